@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.25)
+project(pirkit VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Open, inspect, edit and convert PaddlePaddle models without Paddle")
+
+option(PIRKIT_TESTS "Build the tests" OFF)
+option(PIRKIT_WERROR "Treat warnings as errors" OFF)
+option(PIRKIT_PCH "Precompile the standard headers" ON)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+
+# Warnings and private include paths, for the library and for everything that tests its insides.
+function(pirkit_internal_target target)
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_include_directories(${target} SYSTEM PRIVATE
+    "${fmt_INCLUDE_DIR}" "${protozero_INCLUDE_DIR}")
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    $<$<BOOL:${PIRKIT_WERROR}>:-Werror>)
+endfunction()
+
+# The library.
+
+file(GLOB_RECURSE record_files CONFIGURE_DEPENDS ops/*.ops)
+add_custom_command(OUTPUT embedded_records.cpp
+  COMMAND "${CMAKE_COMMAND}" -DOUTPUT=embedded_records.cpp "-DROOT=${PROJECT_SOURCE_DIR}"
+          "-DFILES=${record_files}" -P "${PROJECT_SOURCE_DIR}/cmake/EmbedRecords.cmake"
+  DEPENDS ${record_files} cmake/EmbedRecords.cmake
+  COMMENT "Embedding the op records"
+  VERBATIM)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(pirkit STATIC ${library_sources} embedded_records.cpp)
+add_library(pirkit::pirkit ALIAS pirkit)
+pirkit_internal_target(pirkit)
+target_compile_features(pirkit PUBLIC cxx_std_20)
+target_include_directories(pirkit PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
+set_source_files_properties(src/model/version.cpp PROPERTIES
+  COMPILE_DEFINITIONS "PIRKIT_VERSION=\"${PROJECT_VERSION}\"")
+
+if(simdjson_FOUND)
+  target_link_libraries(pirkit PRIVATE simdjson::simdjson)
+else()
+  target_sources(pirkit PRIVATE "${simdjson_SOURCE_DIR}/singleheader/simdjson.cpp")
+  target_include_directories(pirkit SYSTEM PRIVATE "${simdjson_SOURCE_DIR}/singleheader")
+endif()
+
+if(PIRKIT_PCH)
+  target_precompile_headers(pirkit PRIVATE
+    <algorithm> <array> <cmath> <functional> <map> <memory> <memory_resource> <numeric> <optional>
+    <span> <string> <unordered_map> <unordered_set> <variant> <vector>)
+endif()
+
+add_subdirectory(cli)
+
+if(PIRKIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+include(cmake/Install.cmake)

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "pirkit/ir/attribute.h"
+#include "pirkit/ir/identifier.h"
+#include "pirkit/ir/type.h"
+
+namespace pirkit {
+
+/// Owns the names, types and attributes of programs, and must outlive them. A context serves one
+/// thread at a time; two contexts share nothing.
+class Context {
+ public:
+  Context();
+  ~Context();
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+
+  Identifier identifier(std::string_view text);
+
+  /// Throws if a rank is past `limits::kRank`.
+  Type type(TypeData data);
+  Type tensor_type(DType dtype, Ints dims);
+
+  /// The kind follows the C++ type: `attribute(1)` is an i32, `attribute(1.0)` an f64.
+  Attribute attribute(AttributeData data);
+  Attribute string_attribute(std::string_view text);
+
+  /// An array whose elements are `values`, each converted to `Element`.
+  template <class Element, class Range>
+  Attribute array_attribute(const Range& values) {
+    ArrayAttr elements;
+    elements.reserve(std::size(values));
+    for (const auto& value : values) {
+      elements.push_back(attribute(static_cast<Element>(value)));
+    }
+    return attribute(std::move(elements));
+  }
+
+  /// This context's one `T`, made from `T(Context&)` on first use. Higher layers keep their tables
+  /// here, so that nothing is process-wide.
+  template <class T>
+  T& extension() {
+    static constexpr char kKey = 0;
+    for (const auto& [key, object] : extensions_) {
+      if (key == &kKey) return *static_cast<T*>(object.get());
+    }
+    auto made = std::make_shared<T>(*this);
+    extensions_.emplace_back(&kKey, made);
+    return *made;
+  }
+
+ private:
+  struct Tables;
+
+  std::unique_ptr<Tables> tables_;
+  std::vector<std::pair<const void*, std::shared_ptr<void>>> extensions_;
+};
+
+}  // namespace pirkit

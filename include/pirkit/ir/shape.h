@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pirkit/support/list_ref.h"
+
+namespace pirkit {
+
+using Ints = std::vector<std::int64_t>;
+
+/// The size of a dimension that is known only at run time.
+inline constexpr std::int64_t kDynamic = -1;
+
+bool is_static(ListRef<std::int64_t> dims);
+
+/// The product of `dims`, or nothing if one is dynamic. Throws past `limits::kElements`.
+std::optional<std::int64_t> element_count(ListRef<std::int64_t> dims);
+
+/// `axis` counted from the front. Throws unless it is in [-rank, rank); rank 0 counts as 1.
+std::int64_t normalize_axis(std::int64_t axis, std::int64_t rank);
+
+/// "[?,3,224,224]"
+std::string shape_to_string(ListRef<std::int64_t> dims);
+
+}  // namespace pirkit

@@ -1,0 +1,40 @@
+#include "pirkit/ir/shape.h"
+
+#include <algorithm>
+
+#include "pirkit/support/limits.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit {
+
+bool is_static(ListRef<std::int64_t> dims) {
+  return std::ranges::all_of(dims, [](std::int64_t dim) { return dim >= 0; });
+}
+
+std::optional<std::int64_t> element_count(ListRef<std::int64_t> dims) {
+  if (!is_static(dims)) return std::nullopt;
+  if (std::ranges::find(dims, 0) != dims.end()) return 0;
+  std::int64_t count = 1;
+  for (const std::int64_t dim : dims) {
+    if (dim > limits::kElements / count) {
+      fail_format("shape {} is past the limit of {} elements", shape_to_string(dims),
+                  limits::kElements);
+    }
+    count *= dim;
+  }
+  return count;
+}
+
+std::int64_t normalize_axis(std::int64_t axis, std::int64_t rank) {
+  const std::int64_t extent = std::max<std::int64_t>(rank, 1);
+  if (axis < -extent || axis >= extent) fail_invalid("axis {} is outside rank {}", axis, rank);
+  return axis < 0 ? axis + extent : axis;
+}
+
+std::string shape_to_string(ListRef<std::int64_t> dims) {
+  const auto spell = [](std::int64_t dim) { return dim == kDynamic ? "?" : std::to_string(dim); };
+  return '[' + join(dims, ",", spell) + ']';
+}
+
+}  // namespace pirkit

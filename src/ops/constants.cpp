@@ -1,0 +1,88 @@
+#include "pirkit/ops/constants.h"
+
+#include <algorithm>
+
+#include "pirkit/ops/access.h"
+#include "pirkit/support/limits.h"
+
+namespace pirkit {
+namespace {
+
+bool has_arithmetic(DType dtype) {
+  return dtype == DType::Bool || is_integer(dtype) || (is_float(dtype) && size_of(dtype) > 1);
+}
+
+/// Integers stay integers all the way, since a double would round the large ones.
+std::optional<Tensor> tensor_of(DType dtype, Ints dims, Attribute values) {
+  const std::optional<std::int64_t> count = element_count(dims);
+  if (!count || *count > limits::kConstantElements || !has_arithmetic(dtype)) return std::nullopt;
+  const ArrayAttr& elements = values.as_array();
+  if (std::ranges::all_of(elements, &Attribute::is_integral)) {
+    return Tensor::from_ints(dtype, std::move(dims), values.as_ints());
+  }
+  if (std::ranges::all_of(elements, &Attribute::is_real)) {
+    return Tensor::from_doubles(dtype, std::move(dims), values.as_doubles());
+  }
+  return std::nullopt;
+}
+
+std::optional<Tensor> single_element(const Value* value) {
+  std::optional<Tensor> tensor = literal_tensor(value);
+  return tensor && tensor->size() == 1 ? tensor : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Tensor> literal_tensor(const Value* value) {
+  const Operation* op = value ? value->defining_op() : nullptr;
+  if (!op) return std::nullopt;
+  const bool is_full = op->is("pd_op.full");
+  const bool is_int_array = op->is("pd_op.full_int_array");
+  const bool is_assign = op->is("pd_op.assign_value") || op->is("pd_op.assign_value_");
+  if (!(is_full || is_int_array || is_assign) || is_overwritten(*value)) return std::nullopt;
+
+  const DType dtype = op->attr("dtype").as_dtype();
+  if (is_int_array) {
+    const Attribute values = op->attr("value");
+    return tensor_of(dtype, {std::ssize(values.as_array())}, values);
+  }
+  const Attribute values =
+      is_full ? op->context().attribute(ArrayAttr{op->attr("value")}) : op->attr("values");
+  return tensor_of(dtype, op->attr("shape").as_ints(), values);
+}
+
+std::optional<Tensor> constant_tensor(const Value* value) {
+  const Operation* parameter = defined_by(value, "builtin.parameter");
+  if (!parameter) return literal_tensor(value);
+  const Weights& weights = parameter->program().weights();
+  const auto found = weights.find(parameter->attr("parameter_name").as_string());
+  if (found == weights.end() || is_overwritten(*value)) return std::nullopt;
+  return found->second;
+}
+
+std::optional<Ints> constant_ints(const Value* value) {
+  const std::optional<ValueRange> parts = combined_values(value);
+  if (!parts) {
+    const std::optional<Tensor> tensor = literal_tensor(value);
+    return tensor ? std::optional(tensor->to_ints()) : std::nullopt;
+  }
+  Ints values;
+  for (const Value* part : *parts) {
+    const std::optional<std::int64_t> element = constant_int(part);
+    if (!element) return std::nullopt;
+    values.push_back(*element);
+  }
+  return values;
+}
+
+std::optional<std::int64_t> constant_int(const Value* value) {
+  const std::optional<Tensor> tensor = single_element(value);
+  return tensor ? std::optional(tensor->to_ints()[0]) : std::nullopt;
+}
+
+std::optional<double> constant_double(const Value* value) {
+  const std::optional<Tensor> tensor = single_element(value);
+  return tensor ? std::optional(tensor->to_doubles()[0]) : std::nullopt;
+}
+
+}  // namespace pirkit

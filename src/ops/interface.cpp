@@ -1,0 +1,51 @@
+#include "pirkit/ops/interface.h"
+
+#include <algorithm>
+
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
+
+namespace pirkit {
+
+std::vector<Port> inputs_of(const Program& program) {
+  std::vector<Port> inputs;
+  for (Operation& op : program.body()) {
+    if ((op.is("pd_op.data") || op.is("pd_op.feed")) && !is_persistable(*op.result())) {
+      inputs.push_back({op.attr("name").as_string(), op.result(), &op});
+    }
+  }
+  return inputs;
+}
+
+std::vector<Port> outputs_of(const Program& program) {
+  std::vector<Port> outputs;
+  for (Operation& op : program.body()) {
+    if (op.is("pd_op.fetch")) outputs.push_back({op.attr("name").as_string(), op.operand(0), &op});
+  }
+  const auto column = [](const Port& port) { return port.op->attr("col").as_int(); };
+  std::ranges::stable_sort(outputs, {}, column);
+  return outputs;
+}
+
+std::vector<Port> parameters_of(const Program& program) {
+  std::vector<Port> parameters;
+  walk(program, [&](Operation& op) {
+    const bool is_parameter = op.is("builtin.parameter");
+    if (!(is_parameter || op.is("pd_op.data")) || !is_persistable(*op.result())) return;
+    const Attribute name = op.attr(is_parameter ? "parameter_name" : "name");
+    parameters.push_back({name.as_string(), op.result(), &op});
+  });
+  std::ranges::stable_sort(parameters, {}, &Port::name);
+  parameters.erase(std::ranges::unique(parameters, {}, &Port::name).begin(), parameters.end());
+  return parameters;
+}
+
+bool is_startup_or_training(const Program& program) {
+  const auto stop_at_training_op = [](const Operation& op) {
+    const bool trains = op.is("builtin.set_parameter") || functional_name(op).ends_with("_grad");
+    return trains ? WalkResult::Stop : WalkResult::Continue;
+  };
+  return walk(program, stop_at_training_op) == WalkResult::Stop;
+}
+
+}  // namespace pirkit

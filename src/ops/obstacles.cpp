@@ -1,0 +1,48 @@
+#include "ops/obstacles.h"
+
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit {
+
+void Obstacles::add(std::string_view op_name, std::string place, std::string reason) {
+  Group& group = groups_[{std::string(op_name), std::move(reason)}];
+  if (group.count++ == 0) group.first_place = std::move(place);
+}
+
+void Obstacles::add(const Operation& op, std::string reason) {
+  std::string place = to_string(op.location());
+  if (op.num_results() > 0 && !op.result()->name().empty()) {
+    place += strformat("{}%{}", place.empty() ? "" : ", ", op.result()->name().str());
+  }
+  add(op.name(), std::move(place), std::move(reason));
+}
+
+bool Obstacles::attempt(const Operation& op, FunctionRef<void()> convert) {
+  try {
+    convert();
+    return true;
+  } catch (const Error& error) {
+    add(op, error.cause());
+    return false;
+  }
+}
+
+void Obstacles::throw_if_any(std::string_view goal, std::string_view advice) const {
+  if (groups_.empty()) return;
+  std::string text = strformat("cannot {}:", goal);
+  for (const auto& [key, group] : groups_) {
+    const auto& [op_name, reason] = key;
+    std::string where = count_of(group.count, "op");
+    if (!group.first_place.empty()) {
+      where += strformat(", {} {}", group.count == 1 ? "at" : "first at", group.first_place);
+    }
+    // One obstacle stays on the first line, which is all that some logs keep.
+    text += groups_.size() == 1 ? " " : "\n  ";
+    text += printable(strformat("{} ({}): {}", op_name, where, reason));
+  }
+  if (!advice.empty()) text += strformat("\n{}", advice);
+  throw Error(ErrorKind::Unconvertible, std::move(text));
+}
+
+}  // namespace pirkit

@@ -1,0 +1,80 @@
+#include "ops/record_text.h"
+
+#include <algorithm>
+
+#include "support/format.h"
+
+namespace pirkit {
+namespace {
+
+constexpr std::size_t kContinuationIndent = 4;
+
+/// Removes the first line from `text` and returns it, with its line end.
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+  text.remove_prefix(line.size());
+  return line;
+}
+
+bool is_space(char c) {
+  return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+std::size_t indent_of(std::string_view line) {
+  return std::ranges::find_if_not(line, is_space) - line.begin();
+}
+
+bool is_blank_or_comment(std::string_view line) {
+  const std::size_t indent = indent_of(line);
+  return indent == line.size() || line[indent] == '#';
+}
+
+void extend_through(std::string_view& text, std::string_view line) {
+  text = {text.data(), line.data() + line.size()};
+}
+
+}  // namespace
+
+std::string_view first_word(std::string_view text) {
+  text.remove_prefix(indent_of(text));
+  const auto ends_word = [](char c) { return is_space(c) || c == '(' || c == ':' || c == ','; };
+  return {text.begin(), std::ranges::find_if(text, ends_word)};
+}
+
+std::vector<RecordText> split_records(RecordFile file) {
+  constexpr std::string_view kOpening = "op ";
+  std::vector<RecordText> records;
+  std::string_view rest = file.text;
+  for (std::size_t number = 1; !rest.empty(); ++number) {
+    const std::string_view line = take_line(rest);
+    if (line.starts_with(kOpening)) {
+      records.push_back({first_word(line.substr(kOpening.size())), line, file.name, number});
+    } else if (is_space(line[0]) && !records.empty()) {
+      extend_through(records.back().text, line);
+    } else if (!is_blank_or_comment(line)) {
+      throw Error(ErrorKind::Format, R"(expected "op" at the start of the line)",
+                  strformat("line {}, column 1", number), std::string(file.name));
+    }
+  }
+  return records;
+}
+
+std::vector<Clause> split_clauses(const RecordText& record) {
+  std::vector<Clause> clauses;
+  std::string_view rest = record.text;
+  for (std::size_t number = record.line; !rest.empty(); ++number) {
+    const std::string_view line = take_line(rest);
+    if (is_blank_or_comment(line)) continue;
+    const std::size_t indent = indent_of(line);
+    if (indent >= kContinuationIndent) {
+      extend_through(clauses.back().text, line);
+      continue;
+    }
+    const std::string_view keyword = first_word(line);
+    const std::size_t start = indent + keyword.size();
+    clauses.push_back({keyword, line.substr(start), record.file, number, start + 1});
+  }
+  return clauses;
+}
+
+}  // namespace pirkit

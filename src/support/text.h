@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pirkit {
+
+/// `text` in double quotes, with quotes, backslashes, control characters and bytes that are not
+/// UTF-8 escaped. Text from a model goes into a message through this; `Lexer` reads it back.
+std::string quote(std::string_view text);
+
+/// `text` with control characters and bytes that are not UTF-8 escaped, but for line ends and
+/// tabs: safe to send to a terminal.
+std::string printable(std::string_view text);
+
+/// `spell(item)` for each item, with `separator` between them.
+template <class Range, class Spell>
+std::string join(const Range& items, std::string_view separator, Spell spell) {
+  std::string text;
+  std::string_view lead;
+  for (const auto& item : items) {
+    text += lead;
+    text += spell(item);
+    lead = separator;
+  }
+  return text;
+}
+
+template <class Range>
+std::string join(const Range& strings, std::string_view separator) {
+  return join(strings, separator, [](std::string_view text) { return text; });
+}
+
+/// "1 op", "2 ops".
+std::string count_of(std::size_t count, std::string_view noun);
+
+/// "; did you mean "a" or "b"?" for the candidates nearest to `word`; empty if there are none.
+std::string suggest(std::string_view word, const std::vector<std::string_view>& candidates);
+
+}  // namespace pirkit

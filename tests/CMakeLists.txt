@@ -1,0 +1,15 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# Each folder in unit/ is one test program, test_<folder>.
+file(GLOB areas CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/unit" unit/*)
+foreach(area IN LISTS areas)
+  file(GLOB sources CONFIGURE_DEPENDS unit/${area}/*.cpp)
+  add_executable(test_${area} ${sources})
+  pirkit_internal_target(test_${area})
+  target_include_directories(test_${area} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_definitions(test_${area} PRIVATE "PIRKIT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+  target_link_libraries(test_${area} PRIVATE pirkit GTest::gmock GTest::gtest_main rapidcheck)
+  add_test(NAME ${area} COMMAND test_${area})
+  set_tests_properties(${area} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+endforeach()
