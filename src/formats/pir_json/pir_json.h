@@ -1,0 +1,29 @@
+#pragma once
+
+// Paddle 3's program files. Ops pass through as they stand; convert/versions gives them the form
+// of one release or another.
+
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pirkit/ir/program.h"
+#include "support/sink.h"
+
+namespace pirkit::pir_json {
+
+struct Decoded {
+  std::unique_ptr<Program> program;
+  /// The defects of Paddle's writer that were met and worked around.
+  std::vector<std::string> notes;
+};
+
+/// An error's place is the path into the document.
+Decoded read(Context& context, std::string_view bytes);
+
+/// Stamps the file with the program's header. Returns what Paddle itself would write in the same
+/// way, but cannot load in any spelling.
+std::vector<std::string> write(const Program& program, Sink& sink, bool readable);
+
+}  // namespace pirkit::pir_json
