@@ -29,6 +29,8 @@ enum class Target : std::uint8_t {
 
 /// "PIR JSON" and the like.
 std::string_view format_name(Format format);
+/// ".json" and the like.
+std::string_view format_extension(Format format);
 /// The format that a file of this name is written in. Throws for an unknown extension.
 Format format_for_path(const std::filesystem::path& path);
 
@@ -52,6 +54,8 @@ struct LoadOptions {
 };
 
 struct SaveOptions {
+  /// By default the extension of the destination picks it.
+  std::optional<Format> format;
   std::optional<Target> target;
   Surgery surgery;
   /// By default only ONNX is optimised.

@@ -1,0 +1,86 @@
+#include "commands.h"
+
+#include "interrupts.h"
+#include "pirkit/model/summary.h"
+#include "progress.h"
+#include "support/format.h"
+#include "support/text.h"
+#include "terminal.h"
+
+namespace pirkit::cli {
+namespace {
+
+void tell_notes(const std::vector<std::string>& notes, const Request& request) {
+  if (request.quiet) return;
+  for (const std::string& note : notes) {
+    tell("note", note);
+  }
+}
+
+SaveReport save(Model model, const Request& request) {
+  Progress progress("converting");
+  SaveOptions options = request.save;
+  options.on_progress = [&](std::uint64_t written) {
+    stop_if_interrupted();
+    progress.set_written(written);
+  };
+  return std::move(model).save(request.other, options);
+}
+
+}  // namespace
+
+Model load(const std::filesystem::path& source, const Request& request,
+           std::shared_ptr<Context> context) {
+  Model model = [&] {
+    const Progress progress("reading");
+    return Model::load(source, request.load, std::move(context));
+  }();
+  tell_notes(model.origin().notes, request);
+  return model;
+}
+
+Model load_program(const Request& request) {
+  Request without_weights = request;
+  without_weights.load.program_only = true;
+  return load(request.source, without_weights);
+}
+
+int convert(const Request& request) {
+  // Bad usage is reported before anything is read.
+  if (!request.save.format) format_for_path(request.other);
+  const SaveReport report = save(load(request.source, request), request);
+  if (request.quiet) return kDone;
+  const auto spell = [](const std::filesystem::path& path) { return path.string(); };
+  show(strformat("wrote {}\n", join(report.files, " and ", spell)));
+  for (const std::string& note : report.notes) {
+    show(note + '\n');
+  }
+  return kDone;
+}
+
+int info(const Request& request) {
+  const Model model = load_program(request);
+  show(request.json ? summary_json(model) + '\n' : summary_text(model));
+  return kDone;
+}
+
+int print(const Request& request) {
+  SaveOptions options = request.save;
+  options.program_only = true;
+  show(load_program(request).to_bytes(Format::Text, options).program);
+  return kDone;
+}
+
+int check(const Request& request) {
+  const Model model = load(request.source, request);
+  {
+    const Progress progress("checking");
+    model.check(request.save);
+  }
+  const std::optional<Target> target = request.save.target;
+  show(strformat("{}: ok{}\n", model.origin().program_path.string(),
+                 target ? strformat(" for {}", target_name(*target)) : ""));
+  return kDone;
+}
+
+}  // namespace pirkit::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+// What each command does, once its arguments are parsed. Each returns the exit status.
+
+#include <filesystem>
+#include <string>
+
+#include "pirkit/model/model.h"
+
+namespace pirkit::cli {
+
+inline constexpr int kDone = 0;
+inline constexpr int kBadInput = 1;
+inline constexpr int kDifferent = 1;
+inline constexpr int kBadUsage = 2;
+
+struct Request {
+  std::filesystem::path source;
+  std::filesystem::path other;  ///< The destination, or the second model of `diff`.
+  LoadOptions load;
+  SaveOptions save;
+  bool json = false;
+  bool quiet = false;
+};
+
+int convert(const Request& request);
+int info(const Request& request);
+int print(const Request& request);
+int check(const Request& request);
+int diff(const Request& request);
+int view(const Request& request);
+int ops(const Request& request);
+
+/// Loads `source` as `request` says, and shows the reader's notes.
+Model load(const std::filesystem::path& source, const Request& request,
+           std::shared_ptr<Context> context = std::make_shared<Context>());
+/// The same, for a command that needs no weights.
+Model load_program(const Request& request);
+
+}  // namespace pirkit::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+// The values of flags that have a syntax of their own. A malformed one is a usage error.
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "pirkit/passes/surgery.h"
+
+namespace pirkit::cli {
+
+/// NAME=1,3,640,640
+Surgery::InputShape parse_shape(std::string_view text);
+
+/// OLD=NEW
+std::pair<std::string, std::string> parse_rename(std::string_view text);
+
+/// KEY=VALUE or KEY=@FILE
+std::pair<std::string, std::string> parse_metadata(std::string_view text);
+
+int parse_opset(std::string_view text);
+
+/// The spellings of true and false that Python command lines take.
+bool parse_truth(std::string_view flag, std::string_view text);
+
+}  // namespace pirkit::cli

@@ -1,0 +1,74 @@
+#include "options.h"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "pirkit/model/model.h"
+#include "support/format.h"
+
+namespace pirkit::cli {
+namespace {
+
+CLI::Option* add(CLI::App& app, const std::string& flag, const std::string& placeholder,
+                 const std::string& help, const Options::Handler& handle) {
+  return app.add_option(flag)->description(help)->type_name(placeholder)->each(handle);
+}
+
+}  // namespace
+
+std::string version_line() {
+  return strformat("pirkit {}", version());
+}
+
+Options::Options(const std::string& command, const std::string& help)
+    : app_(std::make_unique<CLI::App>(help, command)) {
+  app_->set_version_flag("-v,--version", version_line(), "Print the version and exit");
+  app_->get_formatter()->column_width(34);
+}
+
+Options::~Options() = default;
+
+void Options::flag(const std::string& flag, const std::string& help,
+                   const std::function<void()>& handle) {
+  app_->add_flag_callback(flag, handle, help);
+}
+
+void Options::value(const std::string& flag, const std::string& placeholder,
+                    const std::string& help, const Handler& handle) {
+  add(*app_, flag, placeholder, help, handle);
+}
+
+void Options::repeated(const std::string& flag, const std::string& placeholder,
+                       const std::string& help, const Handler& handle) {
+  add(*app_, flag, placeholder, help, handle)->take_all();
+}
+
+void Options::list(const std::string& flag, const std::string& help,
+                   std::vector<std::string>& items) {
+  const Handler append = [&items](const std::string& item) { items.push_back(item); };
+  add(*app_, flag, "A,B", help, append)->take_all()->delimiter(',');
+}
+
+void Options::path(const std::string& name, const std::string& help, std::filesystem::path& path) {
+  const Handler assign = [&path](const std::string& text) { path = text; };
+  add(*app_, name, "PATH", help, assign)->required();
+}
+
+bool Options::parse(std::vector<std::string> words) {
+  for (std::string& word : words) {
+    if (aliases_.contains(word)) word = aliases_[word];
+  }
+  std::ranges::reverse(words);  // CLI11 takes them from the back.
+  try {
+    app_->parse(words);
+    return true;
+  } catch (const CLI::Success& request_for_help) {
+    app_->exit(request_for_help);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    fail(ErrorKind::Usage, "{}; see {} --help", error.what(), app_->get_name());
+  }
+}
+
+}  // namespace pirkit::cli

@@ -1,0 +1,132 @@
+#include "model/bind_weights.h"
+
+#include <algorithm>
+
+#include "formats/weights/weights.h"
+#include "model/locate.h"
+#include "model/sniff.h"
+#include "pirkit/ops/interface.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Releases before 2.5 had no rank 0, and later ones mix up [] and [1].
+bool is_lone_element(const Ints& dims) {
+  return dims.empty() || dims == Ints{1};
+}
+
+bool fits(const Tensor& tensor, const TensorType& declared) {
+  const auto agree = [](std::int64_t size, std::int64_t wanted) {
+    return wanted < 0 || size == wanted;
+  };
+  return tensor.dtype() == declared.dtype &&
+         (std::ranges::equal(tensor.dims(), declared.dims, agree) ||
+          (is_lone_element(tensor.dims()) && is_lone_element(declared.dims)));
+}
+
+void check_fit(const Tensor& tensor, Type declared) {
+  if (declared.dense() && fits(tensor, *declared.dense())) return;
+  fail_format("it is {}{}, but the program declares {}", short_name(tensor.dtype()),
+              shape_to_string(tensor.dims()), to_string(declared));
+}
+
+Tensor read_weight(WeightsReader& reader, const StoredWeight& weight) {
+  const std::size_t offset = reader.offset();
+  try {
+    if (!weight.type || weight.type.is<SelectedRowsType>()) {
+      fail_format("it is no dense tensor, and pirkit reads no other weights");
+    }
+    Tensor tensor = reader.next();
+    check_fit(tensor, weight.type);
+    return tensor;
+  } catch (Error& error) {
+    error.add_place(strformat("tensor {} at byte {}", quote(weight.name), offset));
+    throw;
+  }
+}
+
+[[noreturn]] void fail_on_surplus(WeightsReader& reader, std::size_t declared) {
+  const std::size_t end = reader.offset();
+  std::size_t count = declared;
+  try {
+    for (; !reader.at_end(); ++count) {
+      reader.next();
+    }
+  } catch (const Error&) {
+    fail_format("the last tensor ends at byte {}, and other data follows", end);
+  }
+  fail_format("there are too many tensors: {}, and the program declares {}", count, declared);
+}
+
+Weights bind_file(const fs::path& path, std::span<const StoredWeight> stored) {
+  try {
+    return bind_combined(map_file(path), stored);
+  } catch (Error& error) {
+    error.add_file(path.string());
+    throw;
+  }
+}
+
+}  // namespace
+
+Weights bind_combined(std::shared_ptr<const InputBytes> input,
+                      std::span<const StoredWeight> stored) {
+  const bool opens_like_a_record = input->text().starts_with(std::string_view("\0\0\0\0", 4));
+  if (!stored.empty() && !opens_like_a_record) reject_lookalikes(input->text());
+
+  WeightsReader reader(std::move(input));
+  Weights weights;
+  for (const StoredWeight& weight : stored) {
+    if (reader.at_end()) {
+      fail_format(
+          "there are too few tensors: {}, and the program declares {}; {} is the first to lack one",
+          weights.size(), stored.size(), quote(weight.name));
+    }
+    weights.emplace_hint(weights.end(), weight.name, read_weight(reader, weight));
+  }
+  if (!reader.at_end()) fail_on_surplus(reader, stored.size());
+  return weights;
+}
+
+Weights bind_weights(const fs::path& path, std::span<const StoredWeight> stored) {
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored)) return bind_file(path, stored);
+
+  Weights weights;
+  for (const StoredWeight& weight : stored) {
+    const std::optional<fs::path> file = variable_path(path, weight.name);
+    if (!file) fail_format("the name of variable {} leads out of its folder", quote(weight.name));
+    weights.merge(bind_file(*file, {&weight, 1}));
+  }
+  return weights;
+}
+
+void attach_weights(Program& program, const Weights& weights) {
+  for (const Port& parameter : parameters_of(program)) {
+    const auto found = weights.find(parameter.name);
+    if (found == weights.end()) continue;
+    const Tensor& tensor = found->second;
+    const Ints& dims = parameter.value->dims();
+    const bool changes_rank = is_lone_element(dims) && dims != tensor.dims();
+    program.weights().emplace(parameter.name, changes_rank ? tensor.reshaped(dims) : tensor);
+  }
+}
+
+void check_weights(const Program& program) {
+  if (program.weights().empty()) return;
+  for (const Port& parameter : parameters_of(program)) {
+    const auto found = program.weights().find(parameter.name);
+    if (found == program.weights().end()) continue;
+    try {
+      check_fit(found->second, parameter.value->type());
+    } catch (const Error& error) {
+      throw Error(ErrorKind::Invalid, error.cause(), "weight " + quote(parameter.name));
+    }
+  }
+}
+
+}  // namespace pirkit

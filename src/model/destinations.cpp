@@ -1,0 +1,100 @@
+#include "model/destinations.h"
+
+#include <algorithm>
+
+#include "formats/weights/weights.h"
+#include "model/locate.h"
+
+namespace pirkit {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Compares what is written to it with a file.
+class ComparingSink final : public Sink {
+ public:
+  explicit ComparingSink(const fs::path& path) : file_(map_file(path)), rest_(file_->bytes()) {}
+
+  void write(Bytes bytes) override {
+    if (differs_) return;
+    const Bytes expected = rest_.first(std::min(bytes.size(), rest_.size()));
+    differs_ = !std::ranges::equal(bytes, expected);
+    file_->release(expected);
+    rest_ = rest_.subspan(expected.size());
+  }
+
+  bool matched() const { return !differs_ && rest_.empty(); }
+
+ private:
+  std::shared_ptr<const InputBytes> file_;
+  Bytes rest_;
+  bool differs_ = false;
+};
+
+bool is_same_file(const fs::path& a, const fs::path& b) {
+  std::error_code ignored;
+  return fs::equivalent(a, b, ignored);
+}
+
+bool is_present(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+}  // namespace
+
+void write_weights(const TensorList& tensors, Sink& sink) {
+  for (const Tensor* tensor : tensors) {
+    write_weight(*tensor, sink);
+  }
+}
+
+std::string FileDestination::external_data_name() const {
+  return files_.main_path().filename().string() + ".data";
+}
+
+Sink& FileDestination::external_data() {
+  return files_.file(files_.main_path().parent_path() / external_data_name());
+}
+
+std::optional<fs::path> FileDestination::other_user_of_weights(const Origin& origin) const {
+  const fs::path& path = files_.main_path();
+  for (const fs::path& sibling : programs_with_stem(fs::path(path).replace_extension())) {
+    if (sibling.extension() != path.extension()) return sibling;
+  }
+  const bool source_reads_it = is_same_file(origin.weights_path, weights_path_for(path));
+  if (source_reads_it && !is_same_file(origin.program_path, path)) return origin.program_path;
+  return std::nullopt;
+}
+
+void FileDestination::put_weights(const TensorList& tensors, const Origin& origin) {
+  const fs::path& program_path = files_.main_path();
+  const fs::path path = weights_path_for(program_path);
+  const std::optional<fs::path> other_user =
+      is_present(path) ? other_user_of_weights(origin) : std::nullopt;
+
+  if (other_user) {
+    ComparingSink comparison(path);
+    write_weights(tensors, comparison);
+    if (comparison.matched()) return;
+    const fs::path suggestion = fs::path(program_path).replace_extension() +=
+        "_converted" + program_path.extension().string();
+    throw Error(
+        ErrorKind::Io,
+        strformat("{} uses this file, and {} needs other weights; choose another name, such as {}",
+                  other_user->filename().string(), program_path.filename().string(),
+                  suggestion.string()),
+        {}, path.string());
+  }
+  if (!tensors.empty()) {
+    write_weights(tensors, files_.file(path));
+  } else if (is_present(path) && is_present(program_path)) {
+    files_.remove(path);
+  }
+}
+
+Sink& MemoryDestination::external_data() {
+  refuse("the model needs external data, so it must be saved to a file");
+}
+
+}  // namespace pirkit

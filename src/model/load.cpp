@@ -1,0 +1,116 @@
+#include "model/bind_weights.h"
+#include "model/locate.h"
+#include "model/sniff.h"
+#include "pirkit/ir/clone.h"
+#include "pirkit/model/model.h"
+#include "pirkit/ops/interface.h"
+#include "pirkit/ops/registry.h"
+#include "pirkit/ops/verify.h"
+#include "pirkit/support/limits.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit {
+namespace {
+
+namespace fs = std::filesystem;
+
+Source read_source(Context& context, Format format, std::string_view bytes) {
+  if (format == Format::PirJson) return read_json_source(context, bytes);
+  if (format == Format::Text) return read_text_source(context, bytes);
+  return read_legacy_source(context, bytes);
+}
+
+/// A verified program that is yet to get its weights.
+struct BareProgram {
+  std::unique_ptr<Program> program;
+  std::vector<StoredWeight> stored;
+  Origin origin;
+};
+
+BareProgram read_program(Context& context, std::string_view bytes, const LoadOptions& options) {
+  for (const fs::path& records : options.records) {
+    OpRegistry::of(context).load(std::string(map_file(records)->text()), records.string());
+  }
+  const Format format = require_program(bytes);
+  if (bytes.size() > limits::kProgramBytes) {
+    fail_format("the program is past the limit of {} bytes", limits::kProgramBytes);
+  }
+  Source source = read_source(context, format, bytes);
+  name_values(*source.program);
+  verify(*source.program);
+
+  if (!source.stored) {
+    source.stored.emplace();
+    for (Port& parameter : parameters_of(*source.program)) {
+      source.stored->push_back({std::move(parameter.name), parameter.value->type()});
+    }
+  }
+  return {
+      std::move(source.program), std::move(*source.stored),
+      Origin{
+          .format = format, .writer = std::move(source.writer), .notes = std::move(source.notes)}};
+}
+
+void check_runs_without_weights(const Program& program, std::string_view where_sought) {
+  const std::size_t count = parameters_of(program).size();
+  if (count == 0 || is_startup_or_training(program)) return;
+  fail(ErrorKind::Io,
+       "the program has {}, and {}; give the weights with --weights, or leave them out with "
+       "--program-only",
+       count_of(count, "parameter"), where_sought);
+}
+
+void load_weights(BareProgram& bare, const LoadOptions& options) {
+  const fs::path& program_path = bare.origin.program_path;
+  std::optional<fs::path> path = options.weights;
+  if (!path && !bare.stored.empty()) path = locate_weights(program_path, bare.stored);
+  if (!path) {
+    check_runs_without_weights(
+        *bare.program, strformat("beside it is no {}, __params__, params or file per variable",
+                                 weights_path_for(program_path).filename().string()));
+    return;
+  }
+  attach_weights(*bare.program, bind_weights(*path, bare.stored));
+  bare.origin.weights_path = *path;
+}
+
+}  // namespace
+
+Model::Model(std::shared_ptr<Context> context, std::unique_ptr<Program> program, Origin origin)
+    : context_(std::move(context)), program_(std::move(program)), origin_(std::move(origin)) {}
+
+Model Model::clone() const {
+  return {context_, pirkit::clone(*program_), origin_};
+}
+
+Model Model::load(const fs::path& source, const LoadOptions& options,
+                  std::shared_ptr<Context> context) {
+  const fs::path path = locate_program(source);
+  try {
+    BareProgram bare = read_program(*context, map_file(path)->text(), options);
+    bare.origin.program_path = path;
+    if (!options.program_only) load_weights(bare, options);
+    return {std::move(context), std::move(bare.program), std::move(bare.origin)};
+  } catch (Error& error) {
+    error.add_file(path.string());
+    throw;
+  }
+}
+
+Model Model::from_bytes(std::string_view program, std::optional<std::string> weights,
+                        const LoadOptions& options, std::shared_ptr<Context> context) {
+  BareProgram bare = read_program(*context, program, options);
+  if (!options.program_only) {
+    if (weights) {
+      attach_weights(*bare.program, bind_combined(hold_bytes(std::move(*weights)), bare.stored));
+    } else if (options.weights) {
+      load_weights(bare, options);
+    } else {
+      check_runs_without_weights(*bare.program, "no weights were given");
+    }
+  }
+  return {std::move(context), std::move(bare.program), std::move(bare.origin)};
+}
+
+}  // namespace pirkit

@@ -1,0 +1,121 @@
+#include "model/bind_weights.h"
+#include "model/destinations.h"
+#include "pirkit/model/model.h"
+#include "pirkit/ops/interface.h"
+#include "pirkit/ops/verify.h"
+#include "pirkit/passes/pipeline.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_options(Format format, const SaveOptions& options) {
+  if (options.target && format_of(*options.target) != format) {
+    fail(ErrorKind::Usage, "target {} is written as {}, not as {}", target_name(*options.target),
+         format_extension(format_of(*options.target)), format_extension(format));
+  }
+  if (format != Format::Onnx && (options.opset || options.fp16 || !options.metadata.empty())) {
+    fail(ErrorKind::Usage, "--opset, --fp16 and --metadata are for ONNX output");
+  }
+  if (format != Format::PirJson && options.readable) {
+    fail(ErrorKind::Usage, "--readable is for JSON output");
+  }
+  if (options.optimize.has_value() && !options.passes.empty()) {
+    fail(ErrorKind::Usage, "--passes goes with neither --optimize nor --no-optimize");
+  }
+}
+
+/// Takes `program` through surgery and passes to `destination`, all but Paddle's weights file.
+Written write_program(Program& program, Format format, const SaveOptions& options,
+                      Destination& destination) {
+  check_options(format, options);
+  name_values(program);
+  verify(program);
+  check_weights(program);
+  // Weights that are not written must not be folded into others either.
+  if (options.program_only) program.weights().clear();
+  if (!options.surgery.empty()) apply_surgery(program, options.surgery);
+  if (format == Format::Onnx) return write_onnx(program, options, destination);
+
+  if (options.optimize.value_or(false)) optimize(program);
+  if (!options.passes.empty()) run_passes(program, options.passes);
+  if (format == Format::PirJson) return write_json(program, options, destination);
+  if (format == Format::Text) return write_text(program, options, destination);
+  return write_legacy(program, options, destination);
+}
+
+/// The contents of Paddle's weights file. Nothing if no such file is to be written.
+std::optional<TensorList> weights_to_write(const Program& program, const Written& written,
+                                           Format format, const SaveOptions& options) {
+  if (format == Format::Onnx || options.program_only) return std::nullopt;
+  if (program.weights().empty() && is_startup_or_training(program)) return std::nullopt;
+  TensorList tensors;
+  for (const std::string& name : written.weights) {
+    const auto found = program.weights().find(name);
+    if (found == program.weights().end()) {
+      fail_invalid("parameter {} has no weight; give it one, or write the program only",
+                   quote(name));
+    }
+    tensors.push_back(&found->second);
+  }
+  return tensors;
+}
+
+/// Runs `work`, and lays any fault of the model at its file's door.
+template <class Work>
+auto blaming(const Origin& origin, Work work) {
+  try {
+    return work();
+  } catch (Error& error) {
+    if (error.kind() != ErrorKind::Usage) error.add_file(origin.program_path.string());
+    throw;
+  }
+}
+
+}  // namespace
+
+SaveReport Model::save(const fs::path& destination, const SaveOptions& options) const& {
+  return clone().save(destination, options);
+}
+
+SaveReport Model::save(const fs::path& destination, const SaveOptions& options) && {
+  return blaming(origin_, [&] {
+    const Format format = options.format ? *options.format : format_for_path(destination);
+    FileDestination files(destination, options);
+    Written written = write_program(*program_, format, options, files);
+    if (const auto tensors = weights_to_write(*program_, written, format, options)) {
+      files.put_weights(*tensors, origin_);
+    }
+    return SaveReport{files.commit(), std::move(written.notes)};
+  });
+}
+
+SavedBytes Model::to_bytes(Format format, const SaveOptions& options) const {
+  return blaming(origin_, [&] {
+    const Model copy = clone();
+    SavedBytes saved;
+    MemoryDestination memory(saved.program);
+    Written written = write_program(copy.program(), format, options, memory);
+    if (const auto tensors = weights_to_write(copy.program(), written, format, options)) {
+      StringSink sink(saved.weights);
+      write_weights(*tensors, sink);
+    }
+    saved.notes = std::move(written.notes);
+    return saved;
+  });
+}
+
+void Model::check(const SaveOptions& options) const {
+  blaming(origin_, [&] {
+    verify(*program_);
+    check_weights(*program_);
+    if (!options.target) return;
+    NullDestination nowhere;
+    write_program(clone().program(), format_of(*options.target), options, nowhere);
+  });
+}
+
+}  // namespace pirkit

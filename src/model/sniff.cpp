@@ -1,0 +1,103 @@
+#include "model/sniff.h"
+
+#include <algorithm>
+#include <array>
+
+#include "support/format.h"
+
+namespace pirkit {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Lookalike {
+  std::size_t offset;
+  std::string_view magic;
+  std::string_view explanation;
+};
+
+constexpr std::string_view kPickle =
+    "this is a pickled Python checkpoint (.pdparams), which pirkit never loads; export the model "
+    "with paddle.jit.save, which writes a program and a .pdiparams file";
+constexpr std::string_view kWebPage = "this is a web page, not the file that it links to";
+constexpr std::string_view kUtf16 = "this text is UTF-16; save it as UTF-8";
+
+constexpr auto kLookalikes = std::to_array<Lookalike>({
+    {0, "version https://git-lfs",
+     "this is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"},
+    {0, "PK\x03\x04", "this is a zip archive; unpack it first"},
+    {0, "\x1f\x8b", "this is a gzip archive; unpack it first"},
+    {0, "BZh", "this is a bzip2 archive; unpack it first"},
+    {0,
+     "\xfd"
+     "7zXZ",
+     "this is an xz archive; unpack it first"},
+    {0, "7z\xbc\xaf", "this is a 7z archive; unpack it first"},
+    {0, "Rar!", "this is a RAR archive; unpack it first"},
+    {0, "\x28\xb5\x2f\xfd", "this is a zstd archive; unpack it first"},
+    {257, "ustar", "this is a tar archive; unpack it first"},
+    {0, "\x80\x02", kPickle},
+    {0, "\x80\x03", kPickle},
+    {0, "\x80\x04", kPickle},
+    {0, "\x80\x05", kPickle},
+    {0, "<!DOCTYPE", kWebPage},
+    {0, "<!doctype", kWebPage},
+    {0, "<html", kWebPage},
+    {0, "\xff\xfe", kUtf16},
+    {0, "\xfe\xff", kUtf16},
+});
+
+/// Field 1, its length, and then the first block's `idx`.
+bool is_program_desc(std::string_view bytes) {
+  if (!bytes.starts_with('\x0a')) return false;
+  const auto ends_varint = [](char byte) { return (byte & 0x80) == 0; };
+  bytes.remove_prefix(1);
+  const auto last = std::ranges::find_if(bytes, ends_varint);
+  return last != bytes.end() && std::string_view(last + 1, bytes.end()).starts_with('\x08');
+}
+
+/// From the first character that is not a BOM, white space or a comment.
+std::string_view without_preamble(std::string_view text) {
+  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  while (true) {
+    text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
+    if (!text.starts_with('#')) return text;
+    text.remove_prefix(std::min(text.size(), text.find('\n')));
+  }
+}
+
+}  // namespace
+
+std::optional<Format> sniff_program(std::string_view bytes) {
+  if (is_program_desc(bytes)) return Format::ProgramDesc;
+  const std::string_view text = without_preamble(bytes);
+  if (text.starts_with("pir")) return Format::Text;
+  const auto has = [&](std::string_view key) { return text.find(key) != std::string_view::npos; };
+  if (text.starts_with('{') && (has("\"base_code\"") || has("\"regions\""))) return Format::PirJson;
+  return std::nullopt;
+}
+
+void reject_lookalikes(std::string_view bytes) {
+  if (bytes.empty()) fail_format("the file is empty");
+  for (const auto& [offset, magic, explanation] : kLookalikes) {
+    if (bytes.substr(std::min(offset, bytes.size())).starts_with(magic)) {
+      fail_format("{}", explanation);
+    }
+  }
+}
+
+Format require_program(std::string_view bytes) {
+  if (const std::optional<Format> format = sniff_program(bytes)) return *format;
+  reject_lookalikes(bytes);
+  // The JSON reader says best what is wrong with JSON.
+  if (without_preamble(bytes).starts_with('{')) return Format::PirJson;
+  if (bytes.starts_with("\0\0\0\0"sv)) {
+    fail_format("this looks like a weights file; name the program (.json or .pdmodel) instead");
+  }
+  if (bytes.starts_with('\x08')) {
+    fail_format("this looks like an ONNX model, which pirkit writes but does not read");
+  }
+  fail_format("this is no Paddle program: not PIR JSON, a ProgramDesc or PIR text");
+}
+
+}  // namespace pirkit

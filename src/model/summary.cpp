@@ -1,0 +1,107 @@
+#include "pirkit/model/summary.h"
+
+#include <algorithm>
+#include <map>
+
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/interface.h"
+#include "support/format.h"
+#include "support/json_text.h"
+#include "support/text.h"
+
+namespace pirkit {
+namespace {
+
+struct ParameterTotals {
+  std::size_t tensors = 0;
+  std::uint64_t elements = 0;
+  std::uint64_t bytes = 0;
+};
+
+ParameterTotals total_parameters(const Program& program) {
+  ParameterTotals totals;
+  for (const Port& parameter : parameters_of(program)) {
+    ++totals.tensors;
+    const TensorType* type = parameter.value->type().dense();
+    if (!type) continue;
+    const auto elements = static_cast<std::uint64_t>(element_count(type->dims).value_or(0));
+    totals.elements += elements;
+    totals.bytes += elements * size_of(type->dtype);
+  }
+  return totals;
+}
+
+using OpCounts = std::vector<std::pair<std::string_view, std::size_t>>;
+
+/// The most frequent first.
+OpCounts count_ops(const Program& program) {
+  std::map<std::string_view, std::size_t> by_name;
+  walk(program, [&](const Operation& op) { ++by_name[op.name()]; });
+  OpCounts counts(by_name.begin(), by_name.end());
+  std::ranges::stable_sort(counts, std::greater(), &OpCounts::value_type::second);
+  return counts;
+}
+
+std::string port_lines(const std::vector<Port>& ports) {
+  std::string text;
+  for (const Port& port : ports) {
+    text += strformat("  {}: {}\n", port.name, to_string(port.value->type()));
+  }
+  return text;
+}
+
+std::string ports_json(const std::vector<Port>& ports) {
+  std::vector<std::string> items;
+  for (const Port& port : ports) {
+    const Type type = port.value->type();
+    const TensorType* dense = type.dense();
+    const auto spell = [](std::int64_t dim) { return std::to_string(dim); };
+    items.push_back(json_object({
+        {"name", json_string(port.name)},
+        {"type", json_string(to_string(type))},
+        {"dtype", dense ? json_string(long_name(dense->dtype)) : "null"},
+        {"shape", dense ? '[' + join(dense->dims, ", ", spell) + ']' : "null"},
+    }));
+  }
+  return json_array(items);
+}
+
+}  // namespace
+
+std::string summary_text(const Model& model) {
+  const Program& program = model.program();
+  const ParameterTotals parameters = total_parameters(program);
+  std::string text = strformat("format: {}\n", format_name(model.origin().format));
+  if (!model.origin().writer.empty()) text += strformat("writer: {}\n", model.origin().writer);
+  text += "inputs:\n" + port_lines(inputs_of(program));
+  text += "outputs:\n" + port_lines(outputs_of(program));
+  text += strformat("parameters: {}, {}, {:.1f} MB\n", count_of(parameters.tensors, "tensor"),
+                    count_of(parameters.elements, "element"),
+                    static_cast<double>(parameters.bytes) / 1e6);
+  text += "ops:\n";
+  for (const auto& [name, count] : count_ops(program)) {
+    text += strformat("  {:>5}  {}\n", count, name);
+  }
+  return printable(text);
+}
+
+std::string summary_json(const Model& model) {
+  const Program& program = model.program();
+  const ParameterTotals parameters = total_parameters(program);
+  std::vector<std::pair<std::string_view, std::string>> ops;
+  for (const auto& [name, count] : count_ops(program)) {
+    ops.emplace_back(name, std::to_string(count));
+  }
+  return json_object({
+      {"format", json_string(format_name(model.origin().format))},
+      {"writer", json_string(model.origin().writer)},
+      {"inputs", ports_json(inputs_of(program))},
+      {"outputs", ports_json(outputs_of(program))},
+      {"parameters", json_object({{"tensors", std::to_string(parameters.tensors)},
+                                  {"elements", std::to_string(parameters.elements)},
+                                  {"bytes", std::to_string(parameters.bytes)}})},
+      {"ops", json_object(ops)},
+  });
+}
+
+}  // namespace pirkit

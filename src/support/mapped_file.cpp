@@ -1,0 +1,75 @@
+#include "support/mapped_file.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "support/file_descriptor.h"
+
+namespace pirkit {
+namespace {
+
+class HeldBytes final : public InputBytes {
+ public:
+  explicit HeldBytes(std::string bytes) : bytes_(std::move(bytes)) {}
+  std::string_view text() const override { return bytes_; }
+
+ private:
+  std::string bytes_;
+};
+
+class Mapping final : public InputBytes {
+ public:
+  Mapping(void* start, std::size_t size) : start_(static_cast<char*>(start)), size_(size) {}
+  Mapping(const Mapping&) = delete;
+  Mapping& operator=(const Mapping&) = delete;
+  ~Mapping() override { munmap(start_, size_); }
+
+  std::string_view text() const override { return {start_, size_}; }
+
+  void prefetch([[maybe_unused]] std::span<const std::byte> part) const override {
+#ifdef MADV_POPULATE_READ
+    advise(part, MADV_POPULATE_READ);
+#endif
+  }
+
+  void release(std::span<const std::byte> part) const override { advise(part, MADV_DONTNEED); }
+
+ private:
+  // The kernel maps a fault's neighbours too, so advice covers whole runs of that size.
+  static constexpr std::size_t kRun = std::size_t{1} << 16;
+
+  void advise(std::span<const std::byte> part, int advice) const {
+    const auto offset = static_cast<std::size_t>(part.data() - bytes().data());
+    const std::size_t first = offset / kRun * kRun;
+    const std::size_t last = std::min(size_, (offset + part.size() + kRun - 1) / kRun * kRun);
+    madvise(start_ + first, last - first, advice);
+  }
+
+  char* start_;
+  std::size_t size_;
+};
+
+}  // namespace
+
+std::shared_ptr<const InputBytes> map_file(const std::filesystem::path& path) {
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status = {};
+  if (!file.is_open() || fstat(file.get(), &status) != 0) fail_system(path, "open it");
+  if (!S_ISREG(status.st_mode)) {
+    throw Error(ErrorKind::Io, "it is not a regular file", {}, path.string());
+  }
+  if (status.st_size == 0) return hold_bytes({});
+
+  const auto size = static_cast<std::size_t>(status.st_size);
+  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  if (start == MAP_FAILED) fail_system(path, "map it");
+  return std::make_shared<Mapping>(start, size);
+}
+
+std::shared_ptr<const InputBytes> hold_bytes(std::string bytes) {
+  return std::make_shared<HeldBytes>(std::move(bytes));
+}
+
+}  // namespace pirkit

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace pirkit {
+
+/// The bytes of an input, which stay valid while this lives.
+class InputBytes {
+ public:
+  virtual ~InputBytes() = default;
+
+  virtual std::string_view text() const = 0;
+  std::span<const std::byte> bytes() const { return std::as_bytes(std::span(text())); }
+
+  /// A hint that `part` is about to be read in full.
+  virtual void prefetch(std::span<const std::byte> /*part*/) const {}
+  /// A hint that `part` is not needed for now. It stays readable.
+  virtual void release(std::span<const std::byte> /*part*/) const {}
+};
+
+/// Maps a regular file read-only. Replacing the file afterwards does not change the bytes.
+std::shared_ptr<const InputBytes> map_file(const std::filesystem::path& path);
+
+std::shared_ptr<const InputBytes> hold_bytes(std::string bytes);
+
+}  // namespace pirkit

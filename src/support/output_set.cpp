@@ -1,0 +1,138 @@
+#include "support/output_set.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+namespace pirkit {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+/// Old files under hidden names, until they are either restored or discarded.
+class SetAside {
+ public:
+  void add_if_present(const fs::path& path) {
+    fs::path hidden = hidden_sibling(path, ".old" + path.extension().string());
+    if (std::rename(path.c_str(), hidden.c_str()) == 0) {
+      files_.emplace_back(path, std::move(hidden));
+    } else if (errno != ENOENT) {
+      fail_system(path, "replace it");
+    }
+  }
+
+  /// Last in, first out. Returns what to tell the user of any file that stays hidden.
+  std::string restore() {
+    while (!files_.empty() &&
+           std::rename(files_.back().second.c_str(), files_.back().first.c_str()) == 0) {
+      files_.pop_back();
+    }
+    std::string stranded;
+    for (const auto& [path, hidden] : files_) {
+      stranded += strformat("; the earlier {} is kept as {}", path.string(), hidden.string());
+    }
+    return stranded;
+  }
+
+  void discard() const {
+    for (const auto& [path, hidden] : files_) {
+      unlink(hidden.c_str());
+    }
+  }
+
+ private:
+  std::vector<std::pair<fs::path, fs::path>> files_;
+};
+
+}  // namespace
+
+OutputSet::OutputSet(fs::path main_path, std::function<void(std::uint64_t)> on_progress)
+    : main_path_(std::move(main_path)), on_progress_(std::move(on_progress)) {}
+
+OutputSet::~OutputSet() {
+  files_.clear();
+  for (const fs::path& folder : created_folders_) {
+    rmdir(folder.c_str());
+  }
+}
+
+void OutputSet::report(std::size_t more_bytes) {
+  written_ += more_bytes;
+  if (on_progress_) on_progress_(written_);
+}
+
+void OutputSet::create_folders() {
+  std::error_code error;
+  fs::path missing = main_path_.parent_path();
+  for (; missing.has_relative_path() && !fs::exists(missing, error);
+       missing = missing.parent_path()) {
+    created_folders_.push_back(missing);
+  }
+  if (created_folders_.empty()) return;
+  fs::create_directories(main_path_.parent_path(), error);
+  if (error) {
+    throw Error(ErrorKind::Io, "cannot create its folder: " + error.message(), {},
+                main_path_.string());
+  }
+}
+
+Sink& OutputSet::file(const fs::path& path) {
+  const auto found = std::ranges::find(files_, path, &PendingFile::path);
+  if (found != files_.end()) return *found;
+  if (files_.empty()) {
+    report(0);
+    create_folders();
+  }
+  const auto position = path == main_path_ ? files_.end() : files_.begin();
+  return *files_.emplace(position, path, [this](std::size_t bytes) { report(bytes); });
+}
+
+void OutputSet::swap_files() {
+  SetAside old_files;
+  std::vector<fs::path> published;
+  try {
+    old_files.add_if_present(main_path_);
+    for (const fs::path& path : obsolete_) {
+      old_files.add_if_present(path);
+    }
+    for (PendingFile& pending : files_) {
+      if (pending.path() != main_path_) old_files.add_if_present(pending.path());
+      pending.publish();
+      published.push_back(pending.path());
+    }
+  } catch (const Error& error) {
+    for (const fs::path& path : published) {
+      unlink(path.c_str());
+    }
+    throw Error(error.kind(), error.cause() + old_files.restore(), {}, error.file());
+  }
+  old_files.discard();
+}
+
+std::vector<fs::path> OutputSet::commit() {
+  std::vector<fs::path> paths;
+  for (PendingFile& pending : files_) {
+    pending.finish();
+    paths.insert(paths.begin(), pending.path());
+  }
+  report(0);
+
+  // Two conversions to one destination take turns, where the file system has locks.
+  const FileDescriptor folder(open(folder_of(main_path_).c_str(), O_RDONLY | O_CLOEXEC));
+  flock(folder.get(), LOCK_EX);
+  if (files_.size() == 1 && obsolete_.empty()) {
+    files_.front().publish();
+  } else {
+    swap_files();
+  }
+  created_folders_.clear();
+  return paths;
+}
+
+}  // namespace pirkit
