@@ -1,0 +1,57 @@
+"""The engines that run models, each in a virtual environment of its own."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+HOME = Path(os.environ.get("PIRKIT_ENGINES", Path.home() / ".cache/pirkit/engines"))
+
+PACKAGES = {
+    "2.6.2": ["paddlepaddle==2.6.2", "numpy<2", "setuptools"],
+    "3.0.0": ["paddlepaddle==3.0.0", "setuptools"],
+    "3.1.1": ["paddlepaddle==3.1.1", "setuptools"],
+    "3.2.2": ["paddlepaddle==3.2.2", "setuptools"],
+    "3.3.1": ["paddlepaddle==3.3.1", "paddle2onnx==2.1.0", "setuptools", "packaging"],
+    "runtimes": ["onnx", "onnxruntime", "openvino", "p2o"],
+    "lite": ["paddlelite==2.12", "numpy"],
+}
+
+Job = dict[str, Any]
+
+
+def python_of(environment: str) -> Path:
+    """The interpreter of an environment in PACKAGES, which is installed if need be."""
+    folder = HOME / environment
+    python = folder / "bin/python"
+    if not (folder / "ready").exists():
+        base = "python3.7" if environment == "lite" else sys.executable  # Lite's last wheel
+        subprocess.run([base, "-m", "venv", "--clear", folder], check=True)
+        subprocess.run([python, "-m", "pip", "install", "-q", *PACKAGES[environment]], check=True)
+        (folder / "ready").touch()
+    return python
+
+
+def run_jobs(environment: str, module: str, jobs: list[Job]) -> list[str]:
+    """Has `module` of this package do each job. Returns why each failed, or "" if it did not."""
+    if not jobs:
+        return []
+    with tempfile.NamedTemporaryFile("w+") as exchange:
+        json.dump(jobs, exchange, default=str)
+        exchange.flush()
+        quiet = {"OMP_NUM_THREADS": "1", "GLOG_minloglevel": "2", "PYTHONWARNINGS": "ignore"}
+        done = subprocess.run(
+            [python_of(environment), "-B", "-m", f"tools.oracle.{module}", exchange.name],
+            cwd=ROOT,
+            env=os.environ | quiet,
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        if done.returncode:
+            sys.exit(f"{module} failed in {environment}:\n{done.stderr}")
+        return list(json.loads(Path(exchange.name).read_text()))

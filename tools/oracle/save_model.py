@@ -1,0 +1,46 @@
+"""Builds, saves and runs drawn cases. Runs inside a Paddle environment."""
+
+import importlib
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import paddle
+
+from .draw import Case, Draw
+from .jobs import read_jobs, serve
+from .run_model import run_model
+
+
+def save_model(family: str, name: str, seed: int, folder: str) -> None:
+    case: Case = getattr(importlib.import_module(f"tools.oracle.cases.{family}"), name)
+    if case.releases and paddle.__version__ not in case.releases:
+        raise ValueError("not for this release")
+    draw = Draw([seed, zlib.crc32(name.encode())])
+    paddle.seed(seed)
+    main, startup = paddle.static.Program(), paddle.static.Program()
+    with paddle.static.program_guard(main, startup):
+        outputs: list[Any] = paddle.utils.flatten(case.build(draw))
+
+    executor = paddle.static.Executor(paddle.CPUPlace())
+    executor.run(startup)
+    for weight, values in draw.weights.items():
+        paddle.static.global_scope().var(weight).get_tensor().set(values, paddle.CPUPlace())
+    prefix = Path(folder, "model")
+    paddle.static.save_inference_model(str(prefix), draw.inputs, outputs, executor, program=main)
+
+    for index, feed in enumerate(draw.feeds):
+        np.savez(Path(folder, f"feed{index}.npz"), **feed)
+    suffix = ".pdmodel" if paddle.__version__.startswith("2.") else ".json"
+    run_model("paddle", prefix.with_suffix(suffix), folder)
+    Path(folder, "about.json").write_text(json.dumps({"compare": case.compare}))
+
+
+if __name__ == "__main__":
+    paddle.enable_static()
+    jobs = read_jobs()
+    for module in {job["family"] for job in jobs}:
+        importlib.import_module(f"tools.oracle.cases.{module}")
+    serve(save_model, jobs)
