@@ -56,8 +56,12 @@ def spell(value: Any, kind: str) -> str:
     return json.dumps(value).replace("Infinity", "inf")
 
 
+def spell_name(name: str) -> str:
+    return name if name.isidentifier() else json.dumps(name)
+
+
 def spell_attribute(name: str, kind: str, default: Any, flag: str) -> str:
-    spelled = f"{flag}{name if name.isidentifier() else json.dumps(name)}: {kind}"
+    spelled = f"{flag}{spell_name(name)}: {kind}"
     return spelled if default is None else f"{spelled} = {spell(default, kind)}"
 
 
@@ -81,7 +85,10 @@ def attributes_of(proto: Any) -> Iterator[str]:
 
 
 def spell_slots(slots: Any) -> str:
-    return ", ".join(s.name + "[]" * s.duplicable + "?" * s.dispensable for s in slots)
+    return ", ".join(
+        spell_name(slot.name) + LIST_MARK * slot.duplicable + "?" * slot.dispensable
+        for slot in slots
+    )
 
 
 def spell_op(proto: Any, version: int) -> str:

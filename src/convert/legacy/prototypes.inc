@@ -144,7 +144,7 @@ cholesky(X; upper: boolean = false) -> (Out)
 cholesky_grad(Out?, Out@GRAD?) -> (X@GRAD?) of cholesky
 cholesky_solve(X, Y; upper: boolean = false) -> (Out)
 cholesky_solve_grad(Out?, Out@GRAD?, X?, Y?) -> (X@GRAD?, Y@GRAD?) of cholesky_solve
-chunk_eval(Inference, Label, SeqLength?; num_chunk_types: int, chunk_scheme: string = "IOB", excluded_chunk_types: ints = []) -> (Precision, Recall, F1-Score, NumInferChunks, NumLabelChunks, NumCorrectChunks)
+chunk_eval(Inference, Label, SeqLength?; num_chunk_types: int, chunk_scheme: string = "IOB", excluded_chunk_types: ints = []) -> (Precision, Recall, "F1-Score", NumInferChunks, NumLabelChunks, NumCorrectChunks)
 class_center_sample(Label; num_classes: int, num_samples: int, ring_id: int = 0, rank: int = 0, nranks: int = 1, fix_seed: boolean = false, seed: int = 0) -> (RemappedLabel, SampledLocalClassCenter)
 clear_float_status(FloatStatus) -> (FloatStatusOut)
 clip(X, Min?, Max?; min: float, max: float, ~mkldnn_data_type: string = "float32", ~use_mkldnn: boolean = false) -> (Out) version 1

@@ -17,7 +17,7 @@ constexpr std::string_view kGradientSuffix = "_grad";
 std::string folded(std::string_view name) {
   std::string letters;
   for (const unsigned char c : name) {
-    if (c != '_' && c != '@') letters += static_cast<char>(std::tolower(c));
+    if (std::isalnum(c)) letters += static_cast<char>(std::tolower(c));
   }
   return letters;
 }

@@ -56,7 +56,7 @@ struct Rule {
 /// A rule by convention alone, for an op that no clause mentions.
 Rule conventional_rule(Context& context, const OpDef& def, const Prototype& legacy);
 
-/// Whether two names are the same but for case, underscores and `@`: `x_grad` and `X@GRAD`.
+/// Whether two names are the same but for case and punctuation: `x_grad` and `X@GRAD`.
 bool is_same_name(std::string_view left, std::string_view right);
 
 /// The rules of one context, each parsed when it is first asked for.
