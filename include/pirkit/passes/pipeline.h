@@ -3,14 +3,17 @@
 #include <string>
 #include <vector>
 
-#include "pirkit/ir/program.h"
+#include "pirkit/passes/pass_manager.h"
 
 namespace pirkit {
 
-/// Runs the standard pipeline.
+/// The passes behind `optimize`, without the copies that only Paddle's executor needs.
+PassManager standard_pipeline();
+
+/// Runs the standard pipeline, then `isolate_storage`. Outputs keep their declared types.
 void optimize(Program& program);
 
-/// Runs the passes with these names, in this order.
+/// The same for the passes with these names, in this order.
 void run_passes(Program& program, const std::vector<std::string>& names);
 
 }  // namespace pirkit

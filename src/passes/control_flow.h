@@ -1,0 +1,43 @@
+#pragma once
+
+// Reading and reshaping the `if` and `while` ops of a verified program.
+
+#include <vector>
+
+#include "pirkit/ir/program.h"
+
+namespace pirkit {
+
+inline bool is_if(const Operation& op) {
+  return op.num_regions() == 2 && op.is("pd_op.if");
+}
+inline bool is_while(const Operation& op) {
+  return op.num_regions() == 1 && op.is("pd_op.while");
+}
+
+/// The `cf.yield` that ends `block`; null if there is none.
+Operation* yield_of(const Block& block);
+
+/// One value that a `while` carries, at the four places where it appears.
+struct LoopValue {
+  Value* initial;
+  Value* argument;
+  Value* next;
+  Value* result;
+};
+
+LoopValue loop_value(const Operation& loop, std::size_t index);
+
+/// Calls `visit` on each block of each region of `op`.
+void for_each_block(const Operation& op, FunctionRef<void(Block&)> visit);
+
+/// Whether `value` is defined in the regions of `op`, at any depth.
+bool is_defined_inside(const Value& value, const Operation& op);
+
+void append_operands(Operation& op, ValueRange values);
+
+/// Puts in the place of `op` one that has the results `kept` and then results of the `added` types,
+/// and that takes over its operands and regions. The other results must be unused.
+Operation& change_results(Operation& op, ValueRange kept, ListRef<Type> added = {});
+
+}  // namespace pirkit

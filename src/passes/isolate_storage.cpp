@@ -1,0 +1,73 @@
+// Paddle's executor assumes the forms that its own exporter writes. It frees the initial values of
+// a loop as the loop starts, and overwrites the loop's condition. It lets the results of a region
+// share the memory of what was yielded, and then reuses that memory in place as if it had no other
+// reader. And it gives a fetched value the name of the output, so one value cannot serve for two.
+
+#include <unordered_set>
+
+#include "passes/control_flow.h"
+#include "passes/storage.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/op_builder.h"
+#include "pirkit/passes/passes.h"
+
+namespace pirkit {
+namespace {
+
+/// Whether `value` has a name by which Paddle fills it.
+bool is_supplied(const Value& value) {
+  const Operation* op = value.defining_op();
+  return op && (is_state(value) || op->is("pd_op.data") || op->is("pd_op.feed"));
+}
+
+void copy_operand(Operation& op, std::size_t index) {
+  Value* value = op.operand(index);
+  if (!value->type().is<TensorType>()) return;
+  op.set_operand(index, OpBuilder(op).op("assign", {value}, {}, {value->type()}).result());
+}
+
+class Isolator {
+ public:
+  explicit Isolator(Program& program) : storage_(program) {}
+
+  void visit(Operation& op) {
+    if (is_while(op)) isolate_operands(op, [](const Value& value) { return !value.sole_user(); });
+    if (is_while(op) || is_if(op)) {
+      for_each_block(op, [this](const Block& block) { isolate_yielded(block); });
+    } else if (op.is("pd_op.fetch")) {
+      const Value* value = op.operand(0);
+      if (is_supplied(*value) || !fetched_.insert(value).second) copy_operand(op, 0);
+    }
+  }
+
+ private:
+  void isolate_yielded(const Block& block) {
+    Operation* yield = yield_of(block);
+    if (!yield) return;
+    std::unordered_set<const Value*> seen;
+    isolate_operands(*yield, [&](Value& value) { return !seen.insert(&value).second; });
+  }
+
+  /// A value that an op overwrites is left alone: there the sharing is part of the meaning.
+  void isolate_operands(Operation& op, FunctionRef<bool(Value&)> is_shared) {
+    for (std::size_t i = 0; i < op.num_operands(); ++i) {
+      Value* value = op.operand(i);
+      if (!value || storage_.is_mutable(*value)) continue;
+      if (value->block() != op.block() || is_state(*value) || is_shared(*value)) {
+        copy_operand(op, i);
+      }
+    }
+  }
+
+  Storage storage_;
+  std::unordered_set<const Value*> fetched_;
+};
+
+}  // namespace
+
+void isolate_storage(Program& program) {
+  Isolator isolator(program);
+  walk(program, [&](Operation& op) { isolator.visit(op); });
+}
+
+}  // namespace pirkit
