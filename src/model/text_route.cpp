@@ -1,11 +1,20 @@
 #include "model/routes.h"
-#include "support/format.h"
+#include "pirkit/ops/interface.h"
+#include "pirkit/text.h"
 
 namespace pirkit {
-Source read_text_source(Context&, std::string_view) {
-  refuse("read_text_source is not built yet");
+
+Source read_text_source(Context& context, std::string_view bytes) {
+  return {parse_program(context, bytes), "pirkit"};
 }
-Written write_text(Program&, const SaveOptions&, Destination&) {
-  refuse("write_text is not built yet");
+
+Written write_text(Program& program, const SaveOptions&, Destination& destination) {
+  destination.program().write(to_text(program));
+  Written written;
+  for (const Port& parameter : parameters_of(program)) {
+    written.weights.push_back(parameter.name);
+  }
+  return written;
 }
+
 }  // namespace pirkit

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pirkit/support/limits.h"
+#include "support/byte_order_mark.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -55,8 +56,7 @@ void Node::fail_range(std::size_t bits) const {
 }
 
 Node parse(simdjson::dom::parser& parser, std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text = without_byte_order_mark(text);
 
   simdjson::dom::element root;
   simdjson::error_code error = parser.allocate(text.size(), kParserDepth);

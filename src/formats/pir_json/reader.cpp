@@ -146,9 +146,9 @@ class ProgramReader {
     const Node fields = node["A"];
     const std::array<Node, 4> flags_and_name = fields.items<4>();
     add_attribute(parameter_name_, context_.string_attribute(flags_and_name.back().string()));
-    read_flags(flags_and_name, kParameterFlags);
+    read_flags(flags_and_name, kParameterFlags, /*keep_usual=*/false);
     if (const std::optional<Node> flags = node.find("OA")) {
-      read_flags(flags->items<3>(), kParameterTrainingFlags);
+      read_flags(flags->items<3>(), kParameterTrainingFlags, /*keep_usual=*/true);
     }
     for (const std::string_view key : {"DA", "QA"}) {
       if (const std::optional<Node> more = node.find(key)) read_named_attributes(*more);
@@ -159,10 +159,11 @@ class ProgramReader {
     return op;
   }
 
-  void read_flags(std::span<const Node> nodes, const ParameterFlags& flags) {
+  void read_flags(std::span<const Node> nodes, const ParameterFlags& flags, bool keep_usual) {
     for (std::size_t i = 0; i < flags.size(); ++i) {
       const std::int64_t flag = nodes[i].integer();
       if (flag != 0 && flag != 1) nodes[i].fail_expected("0 or 1");
+      if (!keep_usual && (flag == 1) == flags[i].when_absent) continue;
       add_attribute(context_.identifier(flags[i].name), flag_arrays_.at(flag));
     }
   }
