@@ -12,6 +12,7 @@ from text_views import VIEWS, weights_file
 HERE = Path(__file__).parent
 PIRKIT = Path(os.environ.get("PIRKIT", HERE.parents[1] / "build" / "pirkit")).resolve()
 REFRESH = os.environ.get("PIRKIT_REFRESH") == "1"
+HEADER = "pir 1\n"
 
 
 @dataclass
@@ -50,7 +51,9 @@ def write_inputs(case: Case, folder: Path) -> None:
         if name.endswith(".pdiparams"):
             (folder / name).write_bytes(weights_file(lines))
         else:
-            (folder / name).write_text("\n".join(lines) + "\n")
+            text = "\n".join(lines) + "\n"
+            lacks_header = name.endswith(".pir") and not text.startswith("pir ")
+            (folder / name).write_text(HEADER * lacks_header + text)
 
 
 def pirkit(arguments: list[str], folder: Path) -> tuple[str, int]:
@@ -67,7 +70,7 @@ def transform(flags: list[str], folder: Path) -> str:
     if not (folder / "in.pdiparams").exists():
         flags = [*flags, "--program-only"]
     output, status = pirkit(["convert", "in.pir", "out.pir", *flags], folder)
-    return output if status else (folder / "out.pir").read_text().removeprefix("pir 1\n")
+    return output if status else (folder / "out.pir").read_text().removeprefix(HEADER)
 
 
 def run(command: str, folder: Path) -> str:

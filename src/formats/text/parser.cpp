@@ -272,9 +272,7 @@ class Parser {
       const bool is_abridged = first_region == scratch_.size() && text.is_abridged(context_);
       Operation& op = is_abridged ? build_from_record(builder, text)
                                   : build_as_written(builder, text, first_region);
-      const bool names_all =
-          text.types.empty() || text.results.empty() || text.results.size() == text.types.size();
-      if (!names_all || text.results.size() > op.num_results()) {
+      if (text.results.size() > op.num_results()) {
         fail_invalid("{} for {}", count_of(text.results.size(), "name"),
                      count_of(op.num_results(), "result"));
       }
