@@ -26,8 +26,12 @@ version 4, trainable True
 %z = scale(%y, bias = 1) : f32[3,2] (stop_gradient)
 %n = layer_norm(%z) : f32[3,2], f32[3], f32[3]
 $ transform
-pirkit: error: in.pir: line 5, column 1: 1 name for 3 results
-[exit 1]
+%x = data(name = "x", shape = [2, 3], dtype = float32, place = anywhere) : f32[2,3]
+%full_int_array_0 = full_int_array(value = [3, -1], dtype = int64, place = cpu) : i64[2]
+%y = reshape(%x, %full_int_array_0) : f32[3,2]
+%full_0 = full(shape = [1], value = 1.0, dtype = float32, place = cpu) : f32[1]
+%z = scale(%y, %full_0, bias = 1.0, bias_after_scale = true) : f32[3,2] (stop_gradient)
+%n, %layer_norm_0.1, %layer_norm_0.2 = layer_norm(%z, _, _, epsilon = 1e-05, begin_norm_axis = 1) : f32[3,2], f32[3], f32[3]
 
 === odd names are quoted, and numbers need not be
 %"a/b" = "no dialect"() : f32[]
