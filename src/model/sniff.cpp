@@ -4,6 +4,7 @@
 #include <array>
 
 #include "support/format.h"
+#include "support/text.h"
 
 namespace pirkit {
 namespace {
@@ -58,7 +59,7 @@ bool is_program_desc(std::string_view bytes) {
 
 /// From the first character that is not a BOM, white space or a comment.
 std::string_view without_preamble(std::string_view text) {
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+  text = without_bom(text);
   while (true) {
     text.remove_prefix(std::min(text.size(), text.find_first_not_of(" \t\r\n")));
     if (!text.starts_with('#')) return text;

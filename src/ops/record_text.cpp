@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "support/format.h"
+#include "support/text.h"
 
 namespace pirkit {
 namespace {
@@ -44,7 +45,7 @@ std::string_view first_word(std::string_view text) {
 std::vector<RecordText> split_records(RecordFile file) {
   constexpr std::string_view kOpening = "op ";
   std::vector<RecordText> records;
-  std::string_view rest = file.text;
+  std::string_view rest = without_bom(file.text);
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const std::string_view line = take_line(rest);
     if (line.starts_with(kOpening)) {

@@ -112,6 +112,7 @@ class OpVerifier {
   // Any result may be null: gradient ops leave out what nobody asked for.
   void check_results(const OpDef& def) {
     if (!has_count(op_.num_results(), def.results.size(), "result")) return;
+    if (op_.is("pd_op.feed") || op_.is("pd_op.data")) return;  // An input may be of any type.
     for (const Value* value : op_.results()) {
       const ValueDef& wanted = def.results[value->index()];
       if (!value->type() || fits(value->type(), wanted)) continue;

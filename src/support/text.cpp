@@ -80,6 +80,11 @@ std::string printable(std::string_view text) {
   return out;
 }
 
+std::string_view without_bom(std::string_view text) {
+  constexpr std::string_view kBom = "\xef\xbb\xbf";
+  return text.starts_with(kBom) ? text.substr(kBom.size()) : text;
+}
+
 std::string count_of(std::size_t count, std::string_view noun) {
   return strformat("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

@@ -14,6 +14,9 @@ std::string quote(std::string_view text);
 /// tabs: safe to send to a terminal.
 std::string printable(std::string_view text);
 
+/// `text` without the byte order mark that some editors put before UTF-8.
+std::string_view without_bom(std::string_view text);
+
 /// `spell(item)` for each item, with `separator` between them.
 template <class Range, class Spell>
 std::string join(const Range& items, std::string_view separator, Spell spell) {

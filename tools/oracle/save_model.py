@@ -14,6 +14,15 @@ from .jobs import read_jobs, serve
 from .run_model import run_model
 
 
+def remove_tracebacks(path: Path) -> None:
+    """Paddle 2 stores in each op the Python stack that made it, with this checkout's paths."""
+    program = paddle.base.core.ProgramDesc(path.read_bytes())
+    for block in map(program.block, range(program.num_blocks())):
+        for op in map(block.op, range(block.op_size())):
+            op.remove_attr("op_callstack")
+    path.write_bytes(program.serialize_to_string())
+
+
 def save_model(family: str, name: str, seed: int, folder: str) -> None:
     case: Case = getattr(importlib.import_module(f"tools.oracle.cases.{family}"), name)
     if case.releases and paddle.__version__ not in case.releases:
@@ -34,6 +43,8 @@ def save_model(family: str, name: str, seed: int, folder: str) -> None:
     for index, feed in enumerate(draw.feeds):
         np.savez(Path(folder, f"feed{index}.npz"), **feed)
     suffix = ".pdmodel" if paddle.__version__.startswith("2.") else ".json"
+    if suffix == ".pdmodel":
+        remove_tracebacks(prefix.with_suffix(suffix))
     run_model("paddle", prefix.with_suffix(suffix), folder)
     Path(folder, "about.json").write_text(json.dumps({"compare": case.compare}))
 

@@ -1,0 +1,194 @@
+"""Finding a model's files, and what is said about files that are not what they should be."""
+
+import gzip
+import io
+import json
+import pickle
+import struct
+import tarfile
+import zipfile
+
+import pytest
+
+FLOAT32, INT64 = 5, 3
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
+
+
+def record(dims, dtype=FLOAT32, fill=0):
+    """One tensor of a weights file."""
+    descriptor = bytes([8, dtype]) + b"".join(bytes([16, dim]) for dim in dims)
+    size = 4 if dtype == FLOAT32 else 8
+    for dim in dims:
+        size *= dim
+    return bytes(16) + struct.pack("<i", len(descriptor)) + descriptor + bytes([fill]) * size
+
+
+def tensor_type(dims):
+    return {"#": "0.t_dtensor", "D": [{"#": "0.t_f32"}, dims, "NCHW", [], 0]}
+
+
+def write_program(path, parameters):
+    ops = [
+        {"#": "p", "A": [0, 1, 1, name], "O": {"%": i, "TT": tensor_type(dims)}, "OA": [1, 0, 1]}
+        for i, (name, dims) in enumerate(parameters.items(), 1)
+    ]
+    region = {"#": "region_0", "blocks": [{"#": "block_0", "args": [], "ops": ops}]}
+    header = {"magic": "pir", "trainable": True, "version": 4}
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(json.dumps({"base_code": header, "program": {"regions": [region]}}))
+    return path
+
+
+@pytest.fixture
+def program(tmp_path):
+    """Its weights file holds w_10 and then w_2."""
+    return write_program(tmp_path / "in/m.json", {"w_2": [3], "w_10": [2, 2]})
+
+
+@pytest.fixture
+def refusal(pirkit, tmp_path):
+    def convert(source, *flags):
+        message = pirkit.fails("convert", source, tmp_path / "out/new.json", *flags)
+        assert not (tmp_path / "out").exists()
+        return message
+
+    return convert
+
+
+def zip_archive():
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("model.json", "{}")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "the file is empty"),
+        (LFS_POINTER, "Git LFS pointer"),
+        (zip_archive(), "zip archive"),
+        (gzip.compress(b"model", mtime=0), "gzip archive"),
+        (tarfile.TarInfo("model").tobuf(), "tar archive"),
+        (b"<!DOCTYPE html>", "web page"),
+        ("{}".encode("utf-16"), "UTF-16"),
+        (record([1]), "looks like a weights file"),
+        (b"hello", "no Paddle program"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_that_is_no_program(refusal, tmp_path, content, cause):
+    (tmp_path / "m.pdmodel").write_bytes(content)
+    message = refusal(tmp_path / "m.pdmodel")
+    assert cause in message
+    assert "m.pdmodel" in message
+
+
+def test_a_missing_file(refusal, tmp_path):
+    assert "no such file" in refusal(tmp_path / "absent")
+
+
+def test_programs_that_are_cut_off(refusal, program, example):
+    for path in (program, example):
+        path.write_bytes(path.read_bytes()[:150])
+        assert "cut off" in refusal(path)
+
+
+@pytest.mark.parametrize(
+    ("content", "causes"),
+    [
+        (b"", ["empty"]),
+        (LFS_POINTER, ["Git LFS pointer"]),
+        (pickle.dumps({"w": 1}, protocol=2), ["pickled"]),
+        (record([2, 2]), ["too few", '"w_2"']),
+        (record([2, 2]) + record([3])[:-1], ["cut off", '"w_2"']),
+        (record([2, 2]) + record([3]) + record([1]), ["too many tensors: 3"]),
+        (record([2, 2]) + record([3]) + b"\n", ["other data follows"]),
+        (record([3]) + record([2, 2]), ['"w_10"', "f32[3]", "f32[2,2]"]),
+        (record([2, 2], INT64) + record([3]), ['"w_10"', "i64[2,2]"]),
+    ],
+    ids=lambda value: value[0] if isinstance(value, list) else "",
+)
+def test_weights_that_do_not_fit(refusal, program, content, causes):
+    program.with_suffix(".pdiparams").write_bytes(content)
+    message = refusal(program)
+    for cause in [*causes, "m.pdiparams"]:
+        assert cause in message
+
+
+def test_missing_weights_name_both_remedies(pirkit, refusal, program, tmp_path):
+    message = refusal(program)
+    assert "--weights" in message
+    assert "--program-only" in message
+    pirkit.ok("convert", program, tmp_path / "bare/m.json", "--program-only")
+    assert [path.name for path in (tmp_path / "bare").iterdir()] == ["m.json"]
+
+
+@pytest.mark.parametrize("weights", ["m.pdiparams", "__params__", "params"])
+@pytest.mark.parametrize("source", ["in", "in/m", "in/m.json"])
+def test_files_are_found(pirkit, program, tmp_path, source, weights):
+    content = record([2, 2], fill=1) + record([3], fill=2)
+    program.with_name(weights).write_bytes(content)
+    program.with_name("config.json").write_text("{}")
+    pirkit.ok("convert", tmp_path / source, tmp_path / "新 模型/a b.json")
+    assert (tmp_path / "新 模型/a b.pdiparams").read_bytes() == content
+
+
+def test_a_folder_with_two_programs_is_ambiguous(refusal, program):
+    write_program(program.with_name("n.json"), {})
+    assert "m.json, n.json" in refusal(program.parent)
+
+
+def test_a_file_per_variable(pirkit, tmp_path):
+    program = write_program(tmp_path / "in/__model__.json", {"conv/w@0": [1], "b": [2]})
+    (tmp_path / "in/conv").mkdir()
+    (tmp_path / "in/conv/w@0").write_bytes(record([1], fill=1))
+    (tmp_path / "in/b").write_bytes(record([2], fill=2))
+    pirkit.ok("convert", program.parent, tmp_path / "m.json")
+    assert (tmp_path / "m.pdiparams").read_bytes() == record([2], fill=2) + record([1], fill=1)
+
+
+@pytest.mark.parametrize("name", ["../secret", "a/../../secret", "{folder}/secret"])
+def test_a_variable_name_never_leads_out_of_the_folder(refusal, tmp_path, name):
+    (tmp_path / "secret").write_bytes(record([1]))
+    program = write_program(tmp_path / "in/m.json", {name.format(folder=tmp_path): [1]})
+    (tmp_path / "in/a").mkdir()
+    assert "--weights" in refusal(program)
+    assert "leads out of its folder" in refusal(program, "--weights", program.parent)
+
+
+def test_control_characters_do_not_reach_the_terminal(pirkit, refusal, tmp_path):
+    program = write_program(tmp_path / "in/m.json", {"\x1b[2J\x9b\r": [1]})
+    program.with_suffix(".pdiparams").write_bytes(record([2]))
+    for text in (refusal(program), pirkit.ok("print", program)):
+        assert r"\x1b[2J" in text
+        assert not set(text) & set("\x1b\x9b\r")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        [],
+        ["transmogrify"],
+        ["convert", "{model}"],
+        ["convert", "{model}", "out.txt"],
+        ["convert", "{model}", "out.json", "--target", "paddle-4"],
+        ["convert", "{model}", "out.json", "--target", "lite"],
+        ["convert", "{model}", "out.json", "--fp16"],
+        ["convert", "{model}", "out.onnx", "--opset", "new"],
+        ["convert", "{model}", "out.onnx", "--shape", "1,2"],
+    ],
+)
+def test_bad_usage(pirkit, example, words):
+    before = set(example.parent.iterdir())
+    pirkit.fails(*(word.format(model=example) for word in words), status=2, cwd=example.parent)
+    assert set(example.parent.iterdir()) == before
+
+
+def test_info(pirkit, example):
+    info = json.loads(pirkit.ok("info", example, "--json"))
+    assert info["format"] == "ProgramDesc"
+    assert [(x["name"], x["shape"]) for x in info["inputs"]] == [("x0", [-1, 3, -1, -1])]
+    assert info["parameters"] == {"tensors": 7, "elements": 149, "bytes": 596}
+    assert info["ops"]["pd_op.conv2d"] == 1
+    assert "x0: f32[?,3,?,?]" in pirkit.ok("info", example)

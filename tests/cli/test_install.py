@@ -1,0 +1,19 @@
+"""`cmake --install` gives a package that another CMake project can use."""
+
+import subprocess
+from pathlib import Path
+
+EXAMPLE = Path(__file__).parents[2] / "examples/count_ops"
+
+
+def run(*words):
+    return subprocess.run(words, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def test_the_example_program_builds_against_the_installed_package(pirkit, example, tmp_path):
+    prefix, build = tmp_path / "prefix", tmp_path / "build"
+    run("cmake", "--install", pirkit.path.parent, "--prefix", prefix)
+    run("cmake", "-S", EXAMPLE, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", build)
+    assert "1 pd_op.conv2d\n" in run(build / "count_ops", example, tmp_path / "m.json")
+    assert "ok" in run(prefix / "bin/pirkit", "check", tmp_path / "m.json")

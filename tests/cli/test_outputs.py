@@ -1,0 +1,113 @@
+"""Output is all or nothing, and never spoils another model."""
+
+import itertools
+import os
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def visible(files):
+    return {name: data for name, data in files.items() if not name.startswith(".")}
+
+
+@pytest.fixture(scope="session")
+def failing_calls(tmp_path_factory):
+    library = tmp_path_factory.mktemp("preload") / "failing_calls.so"
+    source = Path(__file__).with_name("failing_calls.c")
+    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    return library
+
+
+@pytest.mark.parametrize("mode", ["once", "always", "interrupt", "kill"])
+def test_a_fault_at_any_call_loses_nothing(pirkit, example, tmp_path, failing_calls, mode):
+    folder = tmp_path / "out"
+    pirkit.ok("convert", example, folder / "m.json")
+    new = contents(folder)
+    old = {"m.json": b"old program", "m.pdiparams": b"old weights"}
+
+    for call in itertools.count(1):
+        shutil.rmtree(folder)
+        folder.mkdir()
+        for name, data in old.items():
+            (folder / name).write_bytes(data)
+        fault = {"LD_PRELOAD": str(failing_calls), "FAULT": f"{mode} {call}"}
+        done = pirkit.run("convert", example, folder / "m.json", env=os.environ | fault)
+        now = contents(folder)
+        if done.returncode == 0:
+            break
+        if mode == "once":
+            assert (done.returncode, now) == (1, old)
+            assert "No space left" in done.stderr
+        elif mode == "interrupt":
+            assert now in (old, new)
+        else:  # Nothing could be undone, so the old files may be under their hidden names.
+            assert set(old.values()) <= set(now.values())
+            assert "m.json" not in now or visible(now) == old
+    assert now == new
+    assert call > 8  # Two writes, two syncs and four renames.
+
+
+def test_a_full_disk_leaves_no_trace(pirkit, example, tmp_path):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+
+    message = pirkit.fails("convert", example, tmp_path / "a/b/m.json", preexec_fn=limit_file_size)
+    assert "cannot write it" in message
+    assert not (tmp_path / "a").exists()
+
+
+def test_converting_a_model_onto_itself(pirkit, example, tmp_path):
+    model = tmp_path / "out/m.json"
+    pirkit.ok("convert", example, model, "--target", "paddle-3.3")
+    model.chmod(0o600)
+    before = contents(model.parent)
+    pirkit.ok("convert", model, model)
+    assert contents(model.parent) == before
+    assert model.stat().st_mode & 0o777 == 0o600
+
+
+def test_shared_weights_that_would_not_change_are_left_alone(pirkit, example):
+    weights = example.with_suffix(".pdiparams")
+    inode = weights.stat().st_ino
+    pirkit.ok("convert", example, example.with_suffix(".json"))
+    assert weights.stat().st_ino == inode
+    pirkit.ok("check", example.with_suffix(".json"))
+
+
+def test_shared_weights_that_would_change_stop_the_conversion(pirkit, example):
+    before = contents(example.parent)
+    message = pirkit.fails("convert", example, example.with_suffix(".json"), "--optimize")
+    assert "model.pdmodel uses this file" in message
+    assert "model_converted.json" in message
+    assert contents(example.parent) == before
+
+
+def test_the_weights_of_the_source_are_not_replaced(pirkit, example):
+    source = example.rename(example.with_name("__model__"))
+    weights = example.with_suffix(".pdiparams")
+    before = contents(example.parent)
+    pirkit.fails("convert", source, example.with_suffix(".json"), "--weights", weights, "--optimize")
+    assert contents(example.parent) == before
+
+
+def test_a_program_without_weights_takes_the_old_ones_away(pirkit, example, tmp_path):
+    pirkit.ok("convert", example, tmp_path / "out/m.json")
+    pirkit.ok("convert", example, tmp_path / "out/m.json", "--outputs", "x0")
+    assert list(contents(tmp_path / "out")) == ["m.json"]
+
+
+def test_conversions_may_race_for_one_destination(pirkit, example, tmp_path):
+    model = tmp_path / "out/m.json"
+    command = [pirkit.path, "convert", "-q", example, model]
+    racers = [subprocess.Popen(command + ["--optimize"] * (index % 2)) for index in range(8)]
+    assert [racer.wait() for racer in racers] == [0] * 8
+    assert sorted(contents(model.parent)) == ["m.json", "m.pdiparams"]
+    pirkit.ok("check", model)

@@ -1,0 +1,59 @@
+"""Stores one draw of each case, with Paddle's results, as the fixtures of tests/oracle."""
+
+import argparse
+import json
+import zipfile
+from pathlib import Path
+
+from .differential import judge
+from .engines import ROOT
+from .samples import draw_samples, families, is_usable
+
+FIXTURES = ROOT / "tests/oracle/fixtures"
+RELEASES = ["2.6.2", "3.3.1"]
+MOST_DRAWS = 4
+
+
+def first_usable_draws(family: str, release: str) -> dict[str, Path]:
+    chosen: dict[str, Path] = {}
+    pattern = f"^{family}/"
+    for seed in range(MOST_DRAWS):
+        rejected = []
+        for sample in draw_samples(pattern, release, range(seed, seed + 1)):
+            name = sample.name.split("-")[0]
+            if is_usable(sample):
+                chosen[name] = sample
+            else:
+                rejected.append(name)
+        pattern = f"^{family}/({'|'.join(rejected)})$"
+    return chosen
+
+
+def record(family: str) -> None:
+    with zipfile.ZipFile(FIXTURES / f"{family}.zip", "w") as archive:
+
+        def store(name: str, data: bytes) -> None:
+            # A ZipInfo has a fixed date, so the same draws give the same archive.
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+
+        for release in RELEASES:
+            samples = first_usable_draws(family, release)
+            verdicts = judge("onnx", list(samples.values()), [])
+            for name, sample in sorted(samples.items()):
+                about = json.loads((sample / "about.json").read_text())
+                about["has_onnx_form"] = verdicts[sample].kind != "refused"
+                store(f"{name}@{release}/about.json", json.dumps(about).encode())
+                for path in sorted([*sample.glob("model.*"), *sample.glob("*.npz")]):
+                    store(f"{name}@{release}/{path.name}", path.read_bytes())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("families", nargs="*", default=families())
+    FIXTURES.mkdir(exist_ok=True)
+    for family in parser.parse_args().families:
+        record(family)
+
+
+if __name__ == "__main__":
+    main()
