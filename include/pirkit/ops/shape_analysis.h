@@ -23,11 +23,15 @@ enum class ShapeBasis : std::uint8_t {
   Inputs,
   /// Also each declared size that the rules can neither confirm nor refute.
   Declared,
+  /// As `Inputs`, but their types have changed, so that not even an op without a rule keeps its
+  /// declared sizes if it takes an input.
+  ChangedInputs,
 };
 
 /// The dtype, symbolic dimensions and, for small tensors, contents of every value of a verified
-/// program. No dimension of a tensor is unknown: where nothing better is known it is a new symbol.
-/// A symbol that arises in a loop stands for a size in one iteration.
+/// program. A size of which nothing is known is a new symbol, and one that arises in a loop stands
+/// for the size in one iteration. Only the sizes of arrays and of tensors that an in-place op
+/// resizes can be unknown.
 class ShapeAnalysis {
  public:
   /// Takes linear time, and changes nothing. An op that cannot run is no error here: see `faults`.

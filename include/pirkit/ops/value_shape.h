@@ -19,7 +19,7 @@ using Element = std::variant<Dim, double>;
 /// What is known of a value in every run of its program.
 struct ValueShape {
   enum class Kind : std::uint8_t {
-    Other,  ///< Nothing is known: a stack, or a result that is not produced.
+    Other,  ///< Nothing is known: a stack, an absent result, or a tensor whose rank varies.
     Tensor,
     Vector,
     Array,
@@ -37,8 +37,8 @@ struct ValueShape {
   /// The values in a vector.
   std::vector<ValueShape> parts;
 
-  /// How many tensors an array holds. While it is 0, `dims` mean nothing.
-  Dim length;
+  /// Whether this is an array to which nothing is written, so that `dims` mean nothing.
+  bool is_empty_array = false;
 
   static ValueShape tensor(DType dtype, Dims dims);
   /// As much as `type` says. Its dynamic sizes are unknown.

@@ -1,0 +1,383 @@
+// One walk in program order is enough unless something flows backwards: around a loop, through a
+// tensor array, or through an in-place op that resizes its operand. The walk starts by assuming
+// that none of these changes a size, remembers each one that does, and goes round again. What it
+// remembers is kept for all rounds, so an inner loop is not settled anew for each outer round.
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <unordered_map>
+
+#include "ops/shape/clause.h"
+#include "ops/shape/storage.h"
+#include "ops/shape/types.h"
+#include "pirkit/ops/registry.h"
+#include "pirkit/ops/shape_analysis.h"
+
+namespace pirkit {
+namespace {
+
+using Kind = ValueShape::Kind;
+
+/// After so many rounds, everything that might still change is taken to.
+constexpr int kHopefulRounds = 8;
+
+/// The ways in which a value has been seen to differ from what it is at first.
+struct Variation {
+  bool rank = false;
+  bool contents = false;
+  std::uint64_t axes = 0;  ///< A bit for each.
+
+  bool operator==(const Variation&) const = default;
+
+  void note(const ValueShape& first, const ValueShape& later) {
+    contents = contents || !std::ranges::equal(first.contents, later.contents, is_kept);
+    // Paddle lets a counter be of rank 0 at one time and of rank 1 at another.
+    if (followed_count(first.dims) == 1 && followed_count(later.dims) == 1) return;
+    rank = rank || later.kind != Kind::Tensor || first.rank() != later.rank();
+    for (std::size_t i = 0; i < first.dims.size() && !rank; ++i) {
+      if (first.dims[i] != later.dims[i]) axes |= std::uint64_t{1} << i;
+    }
+  }
+
+  ValueShape widen(ValueShape shape) const {
+    if (rank) return {};
+    if (contents || axes != 0) shape.contents.clear();
+    for (std::size_t i = 0; i < shape.dims.size(); ++i) {
+      if ((axes >> i & 1) != 0) shape.dims[i] = {};
+    }
+    return shape;
+  }
+
+  static bool is_kept(const Element& first, const Element& later) {
+    return !is_known(first) || surely_equal(first, later);
+  }
+};
+
+bool is_input(const Operation& op) {
+  return (op.is("pd_op.data") || op.is("pd_op.feed")) && op.num_results() == 1;
+}
+
+void forget_sizes(ValueShape& shape) {
+  std::ranges::fill(shape.dims, Dim());
+  std::ranges::for_each(shape.parts, forget_sizes);
+}
+
+void take_declared_sizes(ValueShape& shape, const ValueShape& declared) {
+  for (std::size_t i = 0; i < std::min(shape.parts.size(), declared.parts.size()); ++i) {
+    take_declared_sizes(shape.parts[i], declared.parts[i]);
+  }
+  if (shape.kind != Kind::Tensor || shape.rank() != declared.rank()) return;
+  for (std::size_t i = 0; i < shape.dims.size(); ++i) {
+    if (!shape.dims[i].constant() && declared.dims[i].constant()) shape.dims[i] = declared.dims[i];
+  }
+}
+
+/// Whether something may read `value` after `writer` has run.
+bool is_read_after(const Value& value, const Operation& writer) {
+  if (value.block() != writer.block()) return true;
+  for (const Use& use : value.uses()) {
+    if (use.user().block() != writer.block() || writer.is_before(use.user())) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+class ShapeAnalysis::Walker {
+ public:
+  Walker(const Program& program, ShapeBasis basis)
+      : basis_(basis), storage_(program), shapes_(program.value_id_limit()) {
+    name_input_sizes(program);
+    settle([&] { visit(program.body()); });
+  }
+
+  const std::vector<Fault>& faults() const { return faults_; }
+
+  const ValueShape& of(const Value& value) {
+    if (value.type().is<TensorArrayType>()) return array_of(value).elements;
+    return value.id() < shapes_.size() ? shapes_[value.id()] : nothing_;
+  }
+
+  void visit(const Operation& op) {
+    if (op.num_regions() == 0) return visit_plain(op);
+    if (op.is("pd_op.if")) return visit_if(op);
+    if (op.is("pd_op.while")) return visit_while(op);
+    for (const Region* region : op.regions()) {
+      for (const Block* block : region->blocks()) {
+        visit_with_declared_arguments(*block);
+      }
+    }
+    const bool yields_results = op.is("pd_op.pylayer") || op.is("builtin.group");
+    for (const Value* result : op.results()) {
+      const bool has_body = yields_results && !op.region(0).blocks().empty();
+      define(*result, has_body ? yielded(op.body(), result->index()) : unsized(*result));
+    }
+  }
+
+ private:
+  struct Array {
+    ValueShape elements = {.kind = Kind::Array, .is_empty_array = true};
+    bool has_been_read = false;
+  };
+
+  Dim new_symbol() { return Dim::symbol(next_symbol_++); }
+
+  void name_input_sizes(const Program& program) {
+    std::map<std::string_view, Dim> named;
+    for (const Operation& op : program.body()) {
+      if (!is_input(op)) continue;
+      ValueShape& shape = inputs_[&op] = ValueShape::of(op.result()->type());
+      const auto* names = op.find_attr(kDimNamesAttr).get_if<ArrayAttr>();
+      for (std::size_t i = 0; names && i < std::min(names->size(), shape.dims.size()); ++i) {
+        const auto* name = (*names)[i].get_if<std::string>();
+        if (shape.dims[i].is_known() || !name || name->empty()) continue;
+        if (!named.contains(*name)) named[*name] = Dim::symbol(next_symbol_++, *name);
+        shape.dims[i] = named[*name];
+      }
+      name_unknown_sizes(shape, [&] { return new_symbol(); });
+    }
+    input_symbols_ = next_symbol_;
+  }
+
+  /// Repeats `round` until it learns nothing new. Only the last round leaves symbols and faults.
+  void settle(FunctionRef<void()> round) {
+    const std::uint32_t first_symbol = next_symbol_;
+    const std::size_t fault_count = faults_.size();
+    for (int rounds = 1;; ++rounds) {
+      const std::size_t surprises = surprises_;
+      round();
+      if (surprises == surprises_) return;
+      if (rounds >= kHopefulRounds) is_hopeful_ = false;
+      next_symbol_ = first_symbol;
+      faults_.resize(fault_count);
+    }
+  }
+
+  void visit(const Block& block) {
+    for (const Operation& op : block) {
+      visit(op);
+    }
+  }
+
+  void visit_with_declared_arguments(const Block& block) {
+    for (const ValueRange arguments : {block.arguments(), block.keyword_arguments()}) {
+      for (const Value* argument : arguments) {
+        define(*argument, unsized(*argument));
+      }
+    }
+    visit(block);
+  }
+
+  /// A block that never runs may hold ops that could not.
+  void visit(const Block& block, bool may_run) {
+    const std::size_t fault_count = faults_.size();
+    visit(block);
+    if (!may_run) faults_.resize(fault_count);
+  }
+
+  void visit_plain(const Operation& op) {
+    if (op.num_results() == 0) return;
+    std::vector<ValueShape> results = infer(op);
+    if (op.is_in_place()) note_resizing(op, results);
+    for (const Value* result : op.results()) {
+      ValueShape& shape = results[result->index()];
+      if (result->type().is<TensorArrayType>())
+        write_array(*result, std::move(shape));
+      else
+        define(*result, std::move(shape));
+    }
+  }
+
+  std::vector<ValueShape> infer(const Operation& op) {
+    if (const auto input = inputs_.find(&op); input != inputs_.end()) return {input->second};
+    const auto lookup = [&](const Value& value) -> const ValueShape& { return read(value); };
+    bool trusts_declared = true;
+    try {
+      if (has_shape_rule(op)) return apply_shape_rule(op, lookup, [&] { return new_symbol(); });
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::Unconvertible) {
+        faults_.push_back({&op, with_operand_shapes(error.cause(), op, lookup)});
+      }
+      trusts_declared = false;
+    }
+    trusts_declared = trusts_declared && has_declared_operands(op);
+    std::vector<ValueShape> results;
+    for (const Value* result : op.results()) {
+      results.push_back(trusts_declared ? ValueShape::of(result->type()) : unsized(*result));
+    }
+    return results;
+  }
+
+  /// Whether the operands are still those for which the op's results were declared.
+  bool has_declared_operands(const Operation& op) {
+    return std::ranges::all_of(op.operands(), [&](const Value* operand) {
+      if (!operand) return true;
+      const bool has_changed =
+          basis_ == ShapeBasis::ChangedInputs && inputs_.contains(operand->defining_op());
+      return !has_changed && implies(of(*operand), operand->type());
+    });
+  }
+
+  static ValueShape unsized(const Value& value) {
+    ValueShape shape = ValueShape::of(value.type());
+    forget_sizes(shape);
+    return shape;
+  }
+
+  void define(const Value& value, ValueShape shape) {
+    if (!value.type()) shape = {};
+    if (basis_ == ShapeBasis::Declared) take_declared_sizes(shape, ValueShape::of(value.type()));
+    name_unknown_sizes(shape, [&] { return new_symbol(); });
+    if (!shape.contents.empty() && storage_.is_volatile(value)) shape.contents.clear();
+    if (const auto found = resized_.find(&value); found != resized_.end()) {
+      shape = found->second.widen(std::move(shape));  // No one symbol is its size at all times.
+    }
+    if (value.id() >= shapes_.size()) shapes_.resize(value.program().value_id_limit());
+    shapes_[value.id()] = std::move(shape);
+  }
+
+  void note(Variation& variation, const ValueShape& first, const ValueShape& later) {
+    const Variation before = variation;
+    variation.note(first, later);
+    if (!is_hopeful_) variation = {variation.rank, true, ~std::uint64_t{0}};
+    if (variation != before) ++surprises_;
+  }
+
+  void note_resizing(const Operation& op, const std::vector<ValueShape>& results) {
+    const OpDef* def = definition(op);
+    if (!def) return;
+    for (const Alias& alias : def->overwrites) {
+      const Value* operand = op.operand(alias.operand);
+      if (!operand || of(*operand).kind != Kind::Tensor) continue;
+      const ValueShape& after = results[alias.result];
+      if (after.kind != Kind::Tensor || after.dims == of(*operand).dims) continue;
+      if (is_read_after(*operand, op)) note(resized_[operand], of(*operand), after);
+    }
+  }
+
+  Array& array_of(const Value& value) { return arrays_[storage_.array_of(value)]; }
+
+  const ValueShape& read(const Value& value) {
+    if (value.type().is<TensorArrayType>()) array_of(value).has_been_read = true;
+    return of(value);
+  }
+
+  void write_array(const Value& value, ValueShape written) {
+    for (Dim& dim : written.dims) {
+      // Any other symbol may stand for another size by the time that the element is read.
+      if (!is_hopeful_ || !dim.has_only_symbols_below(input_symbols_)) dim = {};
+    }
+    Array& array = array_of(value);
+    ValueShape joined = either(array.elements, written);
+    const auto known_sizes = [](const ValueShape& shape) {
+      return std::ranges::count(shape.dims, true, &Dim::is_known);
+    };
+    const bool is_new = joined.kind != array.elements.kind ||
+                        joined.is_empty_array != array.elements.is_empty_array ||
+                        known_sizes(joined) != known_sizes(array.elements);
+    if (is_new && array.has_been_read) ++surprises_;
+    array.elements = std::move(joined);
+  }
+
+  const ValueShape& yielded(const Block& block, std::size_t index) {
+    const ValueRange values = yielded_by(block);
+    return index < values.size() && values[index] ? of(*values[index]) : nothing_;
+  }
+
+  /// The value of an op's first operand, as 0 or 1 if that is known.
+  Dim condition_of(const Operation& op) {
+    const ValueShape& condition = op.operand(0) ? of(*op.operand(0)) : nothing_;
+    return condition.contents.size() == 1 ? as_integer(condition.contents[0]) : Dim();
+  }
+
+  void visit_if(const Operation& op) {
+    const Dim condition = condition_of(op);
+    for (const std::size_t branch : {0, 1}) {
+      const bool may_run = condition != (branch == 0 ? 0 : 1);
+      if (!op.region(branch).blocks().empty()) visit(op.body(branch), may_run);
+    }
+    for (const Value* result : op.results()) {
+      const ValueShape& if_true = yielded(op.body(0), result->index());
+      const ValueShape& if_false = yielded(op.body(1), result->index());
+      if (condition.constant()) {
+        define(*result, condition == 0 ? if_false : if_true);
+      } else {
+        define(*result, either(if_true, if_false));
+      }
+    }
+  }
+
+  /// What a loop's variable is before any iteration and after it.
+  ValueShape carried(const Operation& loop, std::size_t index) {
+    const Value* first = loop.operand(index + 1);
+    if (!first || of(*first).kind != Kind::Tensor) return {};
+    return variations_[loop.body().argument(index)].widen(of(*first));
+  }
+
+  void visit_loop_body(const Operation& loop) {
+    const Block& body = loop.body();
+    for (const Value* argument : body.arguments()) {
+      define(*argument, carried(loop, argument->index()));
+    }
+    visit(body, condition_of(loop) != 0);
+    for (const Value* argument : body.arguments()) {
+      const ValueShape first = carried(loop, argument->index());
+      if (first.kind != Kind::Tensor) continue;
+      note(variations_[argument], first, yielded(body, argument->index() + 1));
+    }
+  }
+
+  void visit_while(const Operation& op) {
+    if (is_in_loop_) {
+      visit_loop_body(op);
+    } else {
+      is_in_loop_ = true;
+      settle([&] { visit_loop_body(op); });
+      is_in_loop_ = false;
+    }
+    for (const Value* result : op.results()) {
+      define(*result, carried(op, result->index()));
+    }
+  }
+
+  ShapeBasis basis_;
+  Storage storage_;
+  std::deque<ValueShape> shapes_;  // Growing it leaves references valid.
+  ValueShape nothing_;
+  std::vector<Fault> faults_;
+  std::uint32_t next_symbol_ = 0;
+  std::uint32_t input_symbols_ = 0;
+  std::unordered_map<const Operation*, ValueShape> inputs_;
+  bool is_in_loop_ = false;
+
+  // What is kept from round to round.
+  std::unordered_map<const Value*, Variation> variations_;
+  std::unordered_map<const Value*, Variation> resized_;
+  std::unordered_map<const Value*, Array> arrays_;
+  std::size_t surprises_ = 0;
+  bool is_hopeful_ = true;
+};
+
+ShapeAnalysis::ShapeAnalysis(const Program& program, ShapeBasis basis)
+    : walker_(std::make_unique<Walker>(program, basis)) {}
+
+ShapeAnalysis::~ShapeAnalysis() = default;
+
+const ValueShape& ShapeAnalysis::of(const Value& value) const {
+  return walker_->of(value);
+}
+
+void ShapeAnalysis::update(const Operation& op) {
+  walker_->visit(op);
+}
+
+const std::vector<Fault>& ShapeAnalysis::faults() const {
+  return walker_->faults();
+}
+
+Type ShapeAnalysis::type_of(const Value& value) const {
+  return value.type() ? to_type(value.program().context(), of(value), value.type()) : Type();
+}
+
+}  // namespace pirkit

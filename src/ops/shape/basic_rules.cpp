@@ -1,0 +1,216 @@
+// Elementwise ops, vectors and tensor arrays.
+
+#include "ops/shape/site.h"
+
+namespace pirkit {
+namespace {
+
+ValueShape identity(const Site& site) {
+  return site.any(0);
+}
+
+ValueShape same(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  return ValueShape::tensor(x.dtype, x.dims);
+}
+
+DType real_part(DType dtype) {
+  if (!is_complex(dtype)) return dtype;
+  return dtype == DType::C64 ? DType::F32 : DType::F64;
+}
+
+DType complex_of(DType dtype) {
+  return real_part(dtype) == DType::F64 ? DType::C128 : DType::C64;
+}
+
+/// Paddle promotes only among floats, and where a complex number takes part.
+DType promoted(DType left, DType right) {
+  if (left == right) return left;
+  const bool is_wide = real_part(left) == DType::F64 || real_part(right) == DType::F64;
+  if (is_complex(left) || is_complex(right)) return is_wide ? DType::C128 : DType::C64;
+  if (is_float(left) && is_float(right)) return is_wide ? DType::F64 : DType::F32;
+  return left;
+}
+
+/// For functions that give floats for integers.
+ValueShape floating(const Site& site) {
+  ValueShape out = same(site);
+  if (is_integer(out.dtype) || out.dtype == DType::Bool) out.dtype = DType::F32;
+  return out;
+}
+
+ValueShape real(const Site& site) {
+  return ValueShape::tensor(real_part(site.tensor(0).dtype), site.tensor(0).dims);
+}
+
+ValueShape broadcast_rule(const Site& site) {
+  ValueShape out = same(site);
+  for (int i = 1; i < site.argument_count(); ++i) {
+    out.dims = broadcast_dims(out.dims, site.tensor(i).dims);
+  }
+  return out;
+}
+
+ValueShape promote(const Site& site) {
+  ValueShape out = broadcast_rule(site);
+  out.dtype = promoted(out.dtype, site.tensor(1).dtype);
+  return out;
+}
+
+ValueShape atan2(const Site& site) {
+  ValueShape out = broadcast_rule(site);
+  if (is_integer(out.dtype)) out.dtype = DType::F64;
+  return out;
+}
+
+ValueShape complex(const Site& site) {
+  ValueShape out = broadcast_rule(site);
+  out.dtype = complex_of(out.dtype);
+  return out;
+}
+
+ValueShape as_complex(const Site& site) {
+  const ValueShape& x = site.tensor_from_rank(0, 1);
+  agreed(x.dims.back(), 2);
+  return ValueShape::tensor(complex_of(x.dtype), subrange(x.dims, 0, x.dims.size() - 1));
+}
+
+ValueShape as_real_rule(const Site& site) {
+  ValueShape out = real(site);
+  out.dims.emplace_back(2);
+  return out;
+}
+
+ValueShape real_to_spectrum(const Site& site) {
+  ValueShape out = same(site);
+  out.dtype = complex_of(out.dtype);
+  const Ints axes = site.constants("axes");
+  if (axes.empty() || !site.flag("onesided")) return out;
+  Dim& last = out.dims[axis_index(axes.back(), out.rank())];
+  last = floor_div(last, 2) + 1;
+  return out;
+}
+
+ValueShape spectrum_to_real(const Site& site) {
+  ValueShape out = real(site);
+  const Ints axes = site.constants("axes");
+  if (axes.empty()) fail_invalid("there are no axes");
+  Dim& last = out.dims[axis_index(axes.back(), out.rank())];
+  const std::int64_t wanted = site.constant("last_dim_size");
+  last = wanted > 0 ? wanted : (last - 1) * 2;
+  return out;
+}
+
+ValueShape swiglu(const Site& site) {
+  if (site.has("y")) return same(site);
+  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor_from_rank(0, 1).dims);
+  out.dims.back() = floor_div(out.dims.back(), 2);
+  return out;
+}
+
+ValueShape broadcast_each(const Site& site) {
+  Dims dims;
+  for (const ValueShape& part : site.tensors(0)) {
+    dims = broadcast_dims(dims, part.dims);
+  }
+  std::vector<ValueShape> parts;
+  for (const ValueShape& part : site.tensors(0)) {
+    parts.push_back(ValueShape::tensor(part.dtype, dims));
+  }
+  return vector_of(std::move(parts));
+}
+
+/// The shapes of a list, without their contents.
+ValueShape same_each(const Site& site) {
+  ValueShape out = vector_of(site.tensors(0));
+  for (ValueShape& part : out.parts) {
+    part.contents.clear();
+  }
+  return out;
+}
+
+ValueShape combine(const Site& site) {
+  std::vector<ValueShape> parts;
+  for (const Value* operand : site.op().operands()) {
+    // Vectors within vectors could double in size at each op.
+    const bool is_flat = operand && site.shape(operand).kind != ValueShape::Kind::Vector;
+    parts.push_back(is_flat ? site.shape(operand) : ValueShape());
+  }
+  return vector_of(std::move(parts));
+}
+
+/// The part of a vector at the index given, or else at that of the result.
+ValueShape part(const Site& site) {
+  const std::vector<ValueShape>& parts = site.shape(site.op().operand(0)).parts;
+  const std::size_t index = site.has(0) ? site.constant(0) : site.result_index();
+  if (index >= parts.size()) refuse("the vector has no part {}", index);
+  return parts[index];
+}
+
+/// One of the operands after the first, which chooses.
+ValueShape select_input(const Site& site) {
+  ValueShape out = site.shape(site.op().operand(1));
+  for (const Value* choice : site.op().operands().subspan(2)) {
+    out = either(out, site.shape(choice));
+  }
+  return out;
+}
+
+ValueShape empty_array(const Site&) {
+  return {.kind = ValueShape::Kind::Array, .is_empty_array = true};
+}
+
+ValueShape array_of(const Site& site) {
+  return {ValueShape::Kind::Array, site.tensor(0).dtype, site.tensor(0).dims};
+}
+
+ValueShape array_element(const Site& site) {
+  const ValueShape& array = site.any(0);
+  if (array.kind != ValueShape::Kind::Array || array.is_empty_array) {
+    refuse("the rank of the array's elements is known only at run time");
+  }
+  return ValueShape::tensor(array.dtype, array.dims);
+}
+
+ValueShape array_to_tensor(const Site& site) {
+  ValueShape out = array_element(site);
+  if (site.flag("use_stack")) {
+    out.dims.insert(out.dims.begin() + axis_index(site.constant("axis"), out.rank() + 1), Dim());
+  } else {
+    out.dims[site.axis("axis", out)] = {};
+  }
+  return out;
+}
+
+constexpr Hook<ShapeRule> kRules[] = {
+    {"array_element", array_element},
+    {"array_of", array_of},
+    {"array_to_tensor", array_to_tensor},
+    {"as_complex", as_complex},
+    {"as_real", as_real_rule},
+    {"atan2", atan2},
+    {"broadcast_each", broadcast_each},
+    {"broadcast", broadcast_rule},
+    {"combine", combine},
+    {"complex", complex},
+    {"empty_array", empty_array},
+    {"floating", floating},
+    {"identity", identity},
+    {"part", part},
+    {"promote", promote},
+    {"real", real},
+    {"real_to_spectrum", real_to_spectrum},
+    {"same", same},
+    {"same_each", same_each},
+    {"select_input", select_input},
+    {"spectrum_to_real", spectrum_to_real},
+    {"swiglu", swiglu},
+};
+
+}  // namespace
+
+HookTable<ShapeRule> basic_rules() {
+  return kRules;
+}
+
+}  // namespace pirkit

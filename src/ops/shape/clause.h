@@ -1,0 +1,22 @@
+#pragma once
+
+// The `shape` clause of op records. docs/records/shape.md describes it.
+
+#include <vector>
+
+#include "ops/shape/site.h"
+
+namespace pirkit {
+
+bool has_shape_rule(const Operation& op);
+
+/// The shape of each result of `op`, whose unknown sizes are left unknown, except that those which
+/// the clause names come from `new_symbol`. Throws an Invalid error if the op cannot run, and an
+/// Unconvertible one if it has no rule or a rank cannot be told.
+std::vector<ValueShape> apply_shape_rule(const Operation& op, ShapeLookup lookup,
+                                         FunctionRef<Dim()> new_symbol);
+
+/// Parses every `shape` clause, and throws at the first that is wrong.
+void lint_shape_clauses(Context& context);
+
+}  // namespace pirkit

@@ -1,0 +1,219 @@
+// Arithmetic on the elements of small tensors, exactly as Paddle's kernels do it or not at all.
+
+#include <cmath>
+
+#include "ops/shape/site.h"
+
+namespace pirkit {
+namespace {
+
+using Operands = ListRef<Element>;
+
+/// A float tensor may hold a symbol that was cast to it, but its arithmetic is not the integers'.
+bool is_float_op(const Site& site) {
+  return is_float(site.tensor(0).dtype) || (site.has(1) && is_float(site.tensor(1).dtype));
+}
+
+template <class Real>
+Element on_reals(const Element& left, const Element& right, Real function) {
+  const std::optional<double> a = as_real(left);
+  const std::optional<double> b = as_real(right);
+  return a && b ? Element(function(*a, *b)) : Element();
+}
+
+template <class Function>
+Element arithmetic(const Site& site, Operands x, Function function) {
+  if (is_float_op(site)) return on_reals(x[0], x[1], function);
+  return function(as_integer(x[0]), as_integer(x[1]));
+}
+
+Element add(const Site& site, Operands x) {
+  return arithmetic(site, x, std::plus());
+}
+
+Element subtract(const Site& site, Operands x) {
+  return arithmetic(site, x, std::minus());
+}
+
+Element multiply(const Site& site, Operands x) {
+  return arithmetic(site, x, std::multiplies());
+}
+
+Element floor_divide(const Site& site, Operands x) {
+  return is_float_op(site) ? Dim() : floor_div(as_integer(x[0]), as_integer(x[1]));
+}
+
+Element divide(const Site& site, Operands x) {
+  if (is_float_op(site)) return x[1] == Element(0.0) ? Dim() : on_reals(x[0], x[1], std::divides());
+  // The kernel truncates, which is to floor only where there are no signs.
+  const bool has_no_sign =
+      surely_at_most(0, as_integer(x[0])) && surely_at_most(0, as_integer(x[1]));
+  return has_no_sign ? floor_divide(site, x) : Dim();
+}
+
+Element remainder(const Site& site, Operands x) {
+  return as_integer(x[0]) - as_integer(x[1]) * as_integer(floor_divide(site, x));
+}
+
+/// Whether `left <= right`, or `left < right`, as a bool element.
+Dim ordered(const Element& left, const Element& right, bool is_strict) {
+  const std::optional<double> a = as_real(left);
+  const std::optional<double> b = as_real(right);
+  if (a && b) return (is_strict ? *a < *b : *a <= *b) ? 1 : 0;
+  const Dim least = as_integer(left) + (is_strict ? 1 : 0);
+  if (surely_at_most(least, as_integer(right))) return 1;
+  return surely_at_most(as_integer(right) + 1, least) ? 0 : Dim();
+}
+
+Element less_than(const Site&, Operands x) {
+  return ordered(x[0], x[1], true);
+}
+
+Element less_equal(const Site&, Operands x) {
+  return ordered(x[0], x[1], false);
+}
+
+Element greater_than(const Site&, Operands x) {
+  return ordered(x[1], x[0], true);
+}
+
+Element greater_equal(const Site&, Operands x) {
+  return ordered(x[1], x[0], false);
+}
+
+Element equal(const Site& site, Operands x) {
+  const Dim both = ordered(x[0], x[1], false) * ordered(x[1], x[0], false);
+  // The kernel takes floats that are very near each other for equal.
+  const bool is_whole = as_integer(x[0]).is_known() && as_integer(x[1]).is_known();
+  return both == 1 || is_whole || !is_float_op(site) ? both : Dim();
+}
+
+Element not_equal(const Site& site, Operands x) {
+  return 1 - as_integer(equal(site, x));
+}
+
+/// `second` if it is beyond `first`, and `first` if it is not; unknown where NaN has a say.
+Element extreme_real(const Element& first, const Element& second, bool is_maximum) {
+  if (ordered(first, second, true) == 1) return is_maximum ? second : first;
+  if (ordered(second, first, true) == 1) return is_maximum ? first : second;
+  return surely_equal(first, second) ? first : Element();
+}
+
+Element maximum(const Site& site, Operands x) {
+  if (is_float_op(site)) return extreme_real(x[0], x[1], true);
+  return max(as_integer(x[0]), as_integer(x[1]));
+}
+
+Element minimum(const Site& site, Operands x) {
+  if (is_float_op(site)) return extreme_real(x[0], x[1], false);
+  return min(as_integer(x[0]), as_integer(x[1]));
+}
+
+Element clip(const Site& site, Operands x) {
+  const DType dtype = site.tensor(0).dtype;
+  const Element low = cast_element(site.element("min"), dtype);
+  const Element high = cast_element(site.element("max"), dtype);
+  return minimum(site, {maximum(site, {x[0], low}), high});
+}
+
+Dim truth(const Element& element) {
+  return as_integer(cast_element(element, DType::Bool));
+}
+
+Element logical_not(const Site&, Operands x) {
+  return 1 - truth(x[0]);
+}
+
+Element logical_and(const Site&, Operands x) {
+  return truth(x[0]) * truth(x[1]);
+}
+
+Element logical_or(const Site&, Operands x) {
+  return 1 - (1 - truth(x[0])) * (1 - truth(x[1]));
+}
+
+Element logical_xor(const Site&, Operands x) {
+  return truth(x[0]) - truth(x[1]);
+}
+
+Element where(const Site&, Operands x) {
+  if (!truth(x[2]).is_known()) return {};
+  return truth(x[2]) == 1 ? x[0] : x[1];
+}
+
+/// A scalar setting in the operand's dtype. Releases differ on fractions applied to integers.
+Element setting(const Site& site, Field field) {
+  const DType dtype = site.tensor(0).dtype;
+  return cast_element(is_float(dtype) ? site.element(field) : site.integer(field), dtype);
+}
+
+Element scale(const Site& site, Operands x) {
+  const DType dtype = site.tensor(0).dtype;
+  const Element factor = setting(site, "scale");
+  const Element bias = setting(site, "bias");
+  if (site.flag("bias_after_scale")) {
+    return add(site, {cast_element(multiply(site, {x[0], factor}), dtype), bias});
+  }
+  return multiply(site, {cast_element(add(site, {x[0], bias}), dtype), factor});
+}
+
+Element increment(const Site& site, Operands x) {
+  return add(site, {x[0], setting(site, "value")});
+}
+
+Element abs(const Site&, Operands x) {
+  if (const double* real = std::get_if<double>(x.data())) return std::abs(*real);
+  return max(as_integer(x[0]), as_integer(x[0]) * -1);
+}
+
+Element floor(const Site&, Operands x) {
+  const double* real = std::get_if<double>(x.data());
+  return real ? std::floor(*real) : x[0];
+}
+
+Element ceil(const Site&, Operands x) {
+  const double* real = std::get_if<double>(x.data());
+  return real ? std::ceil(*real) : x[0];
+}
+
+Element sqrt(const Site&, Operands x) {
+  const double* real = std::get_if<double>(x.data());
+  return real && *real >= 0 ? Element(std::sqrt(*real)) : Element();
+}
+
+constexpr Hook<ElementRule> kRules[] = {
+    {"abs", abs},
+    {"add", add},
+    {"ceil", ceil},
+    {"clip", clip},
+    {"divide", divide},
+    {"equal", equal},
+    {"floor", floor},
+    {"floor_divide", floor_divide},
+    {"greater_equal", greater_equal},
+    {"greater_than", greater_than},
+    {"increment", increment},
+    {"less_equal", less_equal},
+    {"less_than", less_than},
+    {"logical_and", logical_and},
+    {"logical_not", logical_not},
+    {"logical_or", logical_or},
+    {"logical_xor", logical_xor},
+    {"maximum", maximum},
+    {"minimum", minimum},
+    {"multiply", multiply},
+    {"not_equal", not_equal},
+    {"remainder", remainder},
+    {"scale", scale},
+    {"sqrt", sqrt},
+    {"subtract", subtract},
+    {"where", where},
+};
+
+}  // namespace
+
+HookTable<ElementRule> element_rules() {
+  return kRules;
+}
+
+}  // namespace pirkit

@@ -1,0 +1,205 @@
+// Ops that pick elements by ranges or by indices.
+
+#include <algorithm>
+#include <limits>
+
+#include "ops/shape/site.h"
+
+namespace pirkit {
+namespace {
+
+/// Exporters write this, or more, for "to the end".
+constexpr std::int64_t kEndless = std::numeric_limits<std::int32_t>::max();
+
+/// Where a bound of a slice falls in [lowest, size + lowest].
+Dim clamped_bound(const Dim& bound, const Dim& size, std::int64_t lowest) {
+  if (!size.constant() && surely_at_most(kEndless, bound)) return size + lowest;
+  if (!size.constant() && surely_at_most(bound, -kEndless)) return lowest;
+  if (surely_at_most(0, bound)) return min(bound, size + lowest);
+  return surely_at_most(bound, -1) ? max(bound + size, lowest) : Dim();
+}
+
+/// The elements that a slice takes along one axis.
+struct Range {
+  Dim first = 0;
+  Dim step = 1;
+  Dim length;
+};
+
+Range range_of(const Dim& start, const Dim& end, const Dim& step, const Dim& size) {
+  if (step == 0) fail_invalid("a step is 0");
+  const bool is_backward = surely_at_most(step, -1);
+  if (!is_backward && !surely_at_most(0, step)) return {{}, step, {}};
+  const std::int64_t lowest = is_backward ? -1 : 0;
+  // A start past the end leaves nothing either way, and the length is simpler without the clamp.
+  const bool is_plain = !is_backward && surely_at_most(0, start);
+  const Dim first = is_plain ? start : clamped_bound(start, size, lowest);
+  return {first, step, max(ceil_div(clamped_bound(end, size, lowest) - first, step), 0)};
+}
+
+Dims per_axis(const Site& site, Field field, std::size_t count) {
+  Dims values = site.any(field).integers().value_or(Dims(count));
+  agreed(std::ssize(values), static_cast<std::int64_t>(count), "the numbers of bounds and axes,");
+  return values;
+}
+
+ValueShape sliced(const ValueShape& x, const std::vector<Range>& ranges) {
+  ValueShape out = ValueShape::tensor(x.dtype, {});
+  for (const Range& range : ranges) {
+    out.dims.push_back(range.length);
+  }
+  if (x.contents.empty()) return out;
+  fill_contents(out, [&](Ints index) {
+    for (std::size_t i = 0; i < index.size(); ++i) {
+      const Dim position = ranges[i].first + ranges[i].step * index[i];
+      if (!position.constant()) return Element();
+      index[i] = *position.constant();
+    }
+    return element_at(x, index);
+  });
+  return out;
+}
+
+ValueShape slice(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  const Ints axes = site.constants("axes");
+  const Dims starts = per_axis(site, "starts", axes.size());
+  const Dims ends = per_axis(site, "ends", axes.size());
+  const Dims steps = site.has(1) ? per_axis(site, 1, axes.size()) : Dims(axes.size(), 1);
+  std::vector<Range> ranges;
+  for (const Dim& size : x.dims) {
+    ranges.push_back({.length = size});
+  }
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const std::size_t axis = axis_index(axes[i], x.rank());
+    ranges[axis] = range_of(starts[i], ends[i], steps[i], x.dims[axis]);
+  }
+  const ValueShape out = sliced(x, ranges);
+  if (!site.has("decrease_axis")) return out;
+  const std::vector<bool> is_dropped = marked_axes(site.constants("decrease_axis"), x.rank());
+  return with_dims(out, without_axes(out.dims, is_dropped));
+}
+
+/// The tensor itself, with any elements that a slice of it is given.
+ValueShape set_slice(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  if (x.contents.empty() || x.rank() != 1 || site.constants("axes").size() != 1) return out;
+  const Range range = range_of(per_axis(site, "starts", 1)[0], per_axis(site, "ends", 1)[0],
+                               per_axis(site, "steps", 1)[0], x.dims[0]);
+  if (range.length != 1 || !range.first.constant()) return out;
+  out.contents = x.contents;
+  Element& target = out.contents[axis_index(*range.first.constant(), std::ssize(x.contents))];
+  if (site.is_operand(1)) {
+    target = site.element(1);
+  } else {
+    const ArrayAttr& values = site.attribute(1).as_array();
+    target = values.size() == 1 ? to_element(values[0]) : Element();
+  }
+  return out;
+}
+
+ValueShape crop(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  Dims dims = per_axis(site, "shape", x.dims.size());
+  const bool has_offsets = site.any("offsets").integers() != Dims();
+  const Dims offsets = has_offsets ? per_axis(site, "offsets", dims.size()) : Dims(dims.size(), 0);
+  for (std::size_t i = 0; i < dims.size(); ++i) {
+    if (dims[i] == -1) dims[i] = x.dims[i] - offsets[i];
+  }
+  return ValueShape::tensor(x.dtype, std::move(dims));
+}
+
+/// The index has rank 0, which drops the axis, or is a vector or a column.
+ValueShape gather(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  const ValueShape& index = site.tensor(1);
+  const bool drops_axis = index.rank() == 0 && !site.flag(3);
+  if (x.rank() == 0) return ValueShape::tensor(x.dtype, subrange(index.dims, 0, 1));
+  if (!site.known_constants(2)) return ValueShape::tensor(x.dtype, Dims(x.rank() - drops_axis));
+  const std::size_t axis = site.axis(2, x);
+  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  out.dims[axis] = product(subrange(index.dims, 0, 1));
+  if (!x.contents.empty() && out.dims[axis] == std::ssize(index.contents)) {
+    fill_contents(out, [&](Ints position) {
+      const Dim picked = as_integer(index.contents[position[axis]]);
+      position[axis] = picked.constant().value_or(-1);
+      return picked.constant() ? element_at(x, position) : Element();
+    });
+  }
+  if (drops_axis) out.dims.erase(out.dims.begin() + axis);
+  return out;
+}
+
+ValueShape gather_nd(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  const Dims& index = site.tensor_from_rank(1, 1).dims;
+  const std::optional<std::int64_t> depth = index.back().constant();
+  if (!depth) refuse("the length of the indices is known only at run time");
+  if (*depth > x.rank()) fail_invalid("the indices are longer than the rank");
+  return ValueShape::tensor(
+      x.dtype, concatenated(subrange(index, 0, index.size() - 1), subrange(x.dims, *depth)));
+}
+
+ValueShape embedding(const Site& site) {
+  const ValueShape& table = site.tensor(1, 2);
+  return ValueShape::tensor(table.dtype, concatenated(site.tensor(0).dims, {table.dims[1]}));
+}
+
+/// The old form of `embedding`, whose indices end in a size of 1.
+ValueShape lookup_table(const Site& site) {
+  site.tensor_from_rank(0, 1);
+  ValueShape out = embedding(site);
+  out.dims.erase(out.dims.end() - 2);
+  return out;
+}
+
+ValueShape nonzero(const Site& site) {
+  return ValueShape::tensor(DType::I64, {{}, site.tensor(0).rank()});
+}
+
+/// The tensor with another size along one axis: the third argument, or one known at run time.
+ValueShape resize_axis(const Site& site) {
+  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0).dims);
+  if (out.rank() > 0) out.dims[site.axis(1, out)] = site.has(2) ? site.integer(2) : Dim();
+  return out;
+}
+
+ValueShape unique(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  return site.constants(1).empty() ? ValueShape::tensor(x.dtype, {Dim()}) : resize_axis(site);
+}
+
+ValueShape unique_inverse(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  if (!site.flag("return_inverse")) return ValueShape::tensor(DType::I64, {Dim()});
+  const bool is_flat = site.constants(1).empty() || x.rank() == 0;
+  return ValueShape::tensor(DType::I64, {is_flat ? product(x.dims) : x.dims[site.axis(1, x)]});
+}
+
+ValueShape search_sorted(const Site& site) {
+  return ValueShape::tensor(site.flag("out_int32") ? DType::I32 : DType::I64, site.tensor(0).dims);
+}
+
+constexpr Hook<ShapeRule> kRules[] = {
+    {"crop", crop},
+    {"embedding", embedding},
+    {"gather", gather},
+    {"gather_nd", gather_nd},
+    {"lookup_table", lookup_table},
+    {"nonzero", nonzero},
+    {"resize_axis", resize_axis},
+    {"search_sorted", search_sorted},
+    {"set_slice", set_slice},
+    {"slice", slice},
+    {"unique", unique},
+    {"unique_inverse", unique_inverse},
+};
+
+}  // namespace
+
+HookTable<ShapeRule> indexing_rules() {
+  return kRules;
+}
+
+}  // namespace pirkit

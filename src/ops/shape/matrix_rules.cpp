@@ -1,0 +1,171 @@
+// Matrix products and linear algebra.
+
+#include <algorithm>
+#include <map>
+
+#include "ops/shape/site.h"
+
+namespace pirkit {
+namespace {
+
+Dims batch_of(const Dims& dims) {
+  return subrange(dims, 0, dims.size() - std::min<std::size_t>(dims.size(), 2));
+}
+
+Dims matrix_product(Dims left, Dims right, bool transposes_left, bool transposes_right) {
+  if (left.empty() || right.empty()) fail_invalid("a factor has rank 0");
+  if (transposes_left && left.size() > 1) std::swap(left.back(), left.end()[-2]);
+  if (transposes_right && right.size() > 1) std::swap(right.back(), right.end()[-2]);
+  agreed(left.back(), right.size() > 1 ? right.end()[-2] : right[0], "inner sizes");
+  Dims dims = broadcast_dims(batch_of(left), batch_of(right));
+  if (left.size() > 1) dims.push_back(left.end()[-2]);
+  if (right.size() > 1) dims.push_back(right.back());
+  return dims;
+}
+
+/// `matmul(x, y, transpose x, transpose y)`
+ValueShape matmul(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  return ValueShape::tensor(
+      x.dtype, matrix_product(x.dims, site.tensor(1).dims, site.flag(2), site.flag(3)));
+}
+
+/// Each factor is a matrix whose rows are made of the number of axes given.
+ValueShape flat_matmul(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  const ValueShape& y = site.tensor(1);
+  const std::size_t x_axes = site.axis(2, x);
+  const std::size_t y_axes = site.axis(3, y);
+  agreed(product(subrange(x.dims, x_axes)), product(subrange(y.dims, 0, y_axes)), "inner sizes");
+  return ValueShape::tensor(x.dtype,
+                            concatenated(subrange(x.dims, 0, x_axes), subrange(y.dims, y_axes)));
+}
+
+ValueShape multi_dot(const Site& site) {
+  const std::vector<ValueShape>& factors = site.tensors(0);
+  Dims dims = factors[0].dims;
+  for (const ValueShape& factor : std::span(factors).subspan(1)) {
+    dims = matrix_product(dims, factor.dims, false, false);
+  }
+  return ValueShape::tensor(factors[0].dtype, std::move(dims));
+}
+
+ValueShape rnn(const Site& site) {
+  const ValueShape& x = site.tensor(0, 3);
+  const Dim width = site.integer("hidden_size") * (site.flag("is_bidirec") ? 2 : 1);
+  return ValueShape::tensor(x.dtype, {x.dims[0], x.dims[1], width});
+}
+
+ValueShape determinant(const Site& site) {
+  const ValueShape& x = site.tensor_from_rank(0, 2);
+  return ValueShape::tensor(x.dtype, batch_of(x.dims));
+}
+
+ValueShape sign_and_determinant(const Site& site) {
+  ValueShape out = determinant(site);
+  out.dims.insert(out.dims.begin(), 2);
+  return out;
+}
+
+/// `solve(matrices, right-hand sides)`
+ValueShape solve(const Site& site) {
+  const ValueShape& matrices = site.tensor_from_rank(0, 2);
+  return ValueShape::tensor(matrices.dtype,
+                            matrix_product(matrices.dims, site.tensor(1).dims, false, false));
+}
+
+/// The sizes that an einsum's labels stand for.
+class Subscripts {
+ public:
+  void bind(std::string_view labels, const Dims& dims) {
+    const std::size_t dots = labels.find(kEllipsis);
+    const bool has_dots = dots != std::string_view::npos;
+    const std::size_t named = labels.size() - (has_dots ? kEllipsis.size() : 0);
+    if (has_dots ? named > dims.size() : named != dims.size()) {
+      fail_invalid("the equation does not fit an operand of rank {}", dims.size());
+    }
+    std::size_t axis = 0;
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      if (i == dots) {
+        const std::size_t end = axis + dims.size() - named;
+        unnamed_ = broadcast_dims(unnamed_, subrange(dims, axis, end));
+        axis = end;
+        i += kEllipsis.size() - 1;
+        continue;
+      }
+      Label& label = labels_[labels[i]];
+      label.size = broadcast_dims({label.size}, {dims[axis++]})[0];
+      ++label.uses;
+    }
+  }
+
+  Dims sizes_of(std::string_view labels) const {
+    Dims dims;
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+      if (labels.substr(i).starts_with(kEllipsis)) {
+        dims = concatenated(std::move(dims), unnamed_);
+        i += kEllipsis.size() - 1;
+        continue;
+      }
+      const auto found = labels_.find(labels[i]);
+      if (found == labels_.end()) fail_invalid("the result has a label that no operand has");
+      dims.push_back(found->second.size);
+    }
+    return dims;
+  }
+
+  /// Without "->", the result has the labels that occur once, in alphabetical order.
+  Dims implied_sizes() const {
+    Dims dims = unnamed_;
+    for (const auto& [letter, label] : labels_) {
+      if (label.uses == 1) dims.push_back(label.size);
+    }
+    return dims;
+  }
+
+ private:
+  static constexpr std::string_view kEllipsis = "...";
+
+  struct Label {
+    Dim size = 1;
+    std::size_t uses = 0;
+  };
+
+  std::map<char, Label> labels_;
+  Dims unnamed_;
+};
+
+ValueShape einsum(const Site& site) {
+  std::string equation = site.text("equation");
+  std::erase(equation, ' ');
+  const std::size_t arrow = equation.find("->");
+  std::string_view inputs = std::string_view(equation).substr(0, arrow);
+  Subscripts subscripts;
+  for (const ValueShape& operand : site.tensors(0)) {
+    const std::string_view labels = inputs.substr(0, inputs.find(','));
+    subscripts.bind(labels, operand.dims);
+    inputs.remove_prefix(std::min(labels.size() + 1, inputs.size()));
+  }
+  Dims dims = arrow == std::string::npos ? subscripts.implied_sizes()
+                                         : subscripts.sizes_of(equation.substr(arrow + 2));
+  return ValueShape::tensor(site.tensors(0)[0].dtype, std::move(dims));
+}
+
+constexpr Hook<ShapeRule> kRules[] = {
+    {"determinant", determinant},
+    {"einsum", einsum},
+    {"flat_matmul", flat_matmul},
+    {"matmul", matmul},
+    {"multi_dot", multi_dot},
+    {"rnn", rnn},
+    {"sign_and_determinant", sign_and_determinant},
+    {"solve", solve},
+};
+
+}  // namespace
+
+HookTable<ShapeRule> matrix_rules() {
+  return kRules;
+}
+
+}  // namespace pirkit

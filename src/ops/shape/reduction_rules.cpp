@@ -1,0 +1,162 @@
+// Reductions, scans, normalisations and losses.
+
+#include <algorithm>
+
+#include "ops/shape/site.h"
+
+namespace pirkit {
+namespace {
+
+/// `reduce(x, axes, keep, all)`. No axes mean all of them.
+ValueShape reduce(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  const bool keeps = site.flag(2);
+  const std::optional<Ints> axes = site.flag(3) ? Ints() : site.known_constants(1);
+  if (!axes) {
+    const std::int64_t dropped = keeps ? 0 : std::min(std::ssize(site.integers(1)), x.rank());
+    return ValueShape::tensor(x.dtype, Dims(x.rank() - dropped));
+  }
+  std::vector<bool> is_reduced = marked_axes(*axes, x.rank());
+  if (axes->empty()) is_reduced.flip();
+  if (!keeps) return ValueShape::tensor(x.dtype, without_axes(x.dims, is_reduced));
+  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  for (std::size_t i = 0; i < out.dims.size(); ++i) {
+    if (is_reduced[i]) out.dims[i] = 1;
+  }
+  return out;
+}
+
+/// A reduction that follows the contents of integers, where it leaves a single one.
+ValueShape fold(const Site& site, FunctionRef<Dim(const Dim&, const Dim&)> combine) {
+  ValueShape out = reduce(site);
+  const ValueShape& x = site.tensor(0);
+  if (x.contents.empty() || is_float(x.dtype) || followed_count(out.dims) != 1) return out;
+  Dim total = as_integer(x.contents[0]);
+  for (const Element& element : std::span(x.contents).subspan(1)) {
+    total = combine(total, as_integer(element));
+  }
+  out.contents = {total};
+  return out;
+}
+
+ValueShape sum(const Site& site) {
+  ValueShape out = fold(site, std::plus());
+  if (out.dtype == DType::Bool || out.dtype == DType::I32) out.dtype = DType::I64;
+  // With a dtype of its own, the op casts before it adds.
+  const DType wanted = site.attribute("dtype").as_dtype();
+  if (wanted != DType::Undefined && !is_integer(wanted)) out.contents.clear();
+  return out;
+}
+
+ValueShape product_rule(const Site& site) {
+  return fold(site, std::multiplies());
+}
+
+ValueShape largest(const Site& site) {
+  return fold(site, [](const Dim& left, const Dim& right) { return max(left, right); });
+}
+
+ValueShape smallest(const Site& site) {
+  return fold(site, [](const Dim& left, const Dim& right) { return min(left, right); });
+}
+
+/// A mean of the two middle elements has the indices of both.
+ValueShape median_indices(const Site& site) {
+  ValueShape out = reduce(site);
+  if (site.text("mode") == "avg") out.dims.emplace_back(2);
+  return out;
+}
+
+ValueShape scan(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  return ValueShape::tensor(x.dtype, site.flag("flatten") ? Dims{product(x.dims)} : x.dims);
+}
+
+/// Half floats are summed up in single precision.
+DType statistics_dtype(DType dtype) {
+  return dtype == DType::F16 || dtype == DType::BF16 ? DType::F32 : dtype;
+}
+
+/// The input, whose channels the other arguments have an element each for.
+ValueShape per_channel(const Site& site) {
+  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0).dims);
+  Dim& channels = out.dims[image_axes(site, out).channel];
+  for (int i = 1; i < site.argument_count(); ++i) {
+    if (site.has(i)) channels = agreed(channels, product(site.tensor(i).dims), "channel counts");
+  }
+  return out;
+}
+
+ValueShape layer_norm(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  const Dim normalized = product(subrange(x.dims, site.axis("begin_norm_axis", x)));
+  for (const char* name : {"scale", "bias"}) {
+    if (site.has(name)) agreed(normalized, product(site.tensor(name).dims), "normalised sizes");
+  }
+  return ValueShape::tensor(x.dtype, x.dims);
+}
+
+ValueShape layer_statistics(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  return ValueShape::tensor(statistics_dtype(x.dtype), subrange(x.dims, 0, site.axis(1, x)));
+}
+
+ValueShape rms_statistics(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  const std::size_t count = std::min(site.constants("normalized_shape").size(), x.dims.size());
+  return ValueShape::tensor(statistics_dtype(x.dtype), subrange(x.dims, 0, x.dims.size() - count));
+}
+
+ValueShape instance_statistics(const Site& site) {
+  const ValueShape& x = site.tensor_from_rank(0, 2);
+  return ValueShape::tensor(statistics_dtype(x.dtype), {x.dims[0] * x.dims[1]});
+}
+
+/// A scalar, unless the op's `reduction` is "none".
+ValueShape loss(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  return ValueShape::tensor(x.dtype, site.text("reduction") == "none" ? x.dims : Dims());
+}
+
+ValueShape channel_scales(const Site& site) {
+  const ValueShape& x = site.tensor(0);
+  return ValueShape::tensor(x.dtype, {x.dims[site.axis("quant_axis", x)]});
+}
+
+ValueShape bincount(const Site& site) {
+  if (!site.has("weights")) return ValueShape::tensor(DType::I64, {Dim()});
+  const DType dtype = site.tensor("weights").dtype;
+  return ValueShape::tensor(dtype == DType::F32 ? dtype : DType::F64, {Dim()});
+}
+
+ValueShape histogram(const Site& site) {
+  const bool counts = !site.has("weight") && !site.flag("density");
+  return ValueShape::tensor(counts ? DType::I64 : DType::F32, {site.integer("bins")});
+}
+
+constexpr Hook<ShapeRule> kRules[] = {
+    {"bincount", bincount},
+    {"channel_scales", channel_scales},
+    {"histogram", histogram},
+    {"instance_statistics", instance_statistics},
+    {"largest", largest},
+    {"layer_norm", layer_norm},
+    {"layer_statistics", layer_statistics},
+    {"loss", loss},
+    {"median_indices", median_indices},
+    {"per_channel", per_channel},
+    {"product", product_rule},
+    {"reduce", reduce},
+    {"rms_statistics", rms_statistics},
+    {"scan", scan},
+    {"smallest", smallest},
+    {"sum", sum},
+};
+
+}  // namespace
+
+HookTable<ShapeRule> reduction_rules() {
+  return kRules;
+}
+
+}  // namespace pirkit

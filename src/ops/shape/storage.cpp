@@ -1,0 +1,123 @@
+#include "ops/shape/storage.h"
+
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/registry.h"
+
+namespace pirkit {
+namespace {
+
+bool is_array(const Value* value) {
+  return value && value->type().is<TensorArrayType>();
+}
+
+std::vector<const Value*> region_sources(const Operation& op, std::size_t index) {
+  std::vector<const Value*> sources;
+  const bool is_loop = op.is("pd_op.while");
+  const auto add = [&](ValueRange values) {
+    const std::size_t position = is_loop ? index + 1 : index;  // The condition comes first.
+    if (position < values.size() && values[position]) sources.push_back(values[position]);
+  };
+  if (is_loop) add(op.operands());
+  for (const Region* region : op.regions()) {
+    if (!region->blocks().empty()) add(yielded_by(region->front()));
+  }
+  return sources;
+}
+
+}  // namespace
+
+ValueRange yielded_by(const Block& block) {
+  const Operation* last = block.last_op();
+  return last && last->is("cf.yield") ? last->operands() : ValueRange();
+}
+
+std::vector<const Value*> shared_sources(const Value& value) {
+  const Operation* op = value.defining_op() ? value.defining_op() : value.block()->parent_op();
+  if (!op) return {};
+  if (op->num_regions() > 0) return region_sources(*op, value.index());
+  const OpDef* def = definition(*op);
+  if (!def) return {};
+  std::vector<const Value*> sources;
+  for (const std::vector<Alias>* aliases : {&def->views, &def->overwrites}) {
+    for (const Alias& alias : *aliases) {
+      const Value* source = alias.result == value.index() ? op->operand(alias.operand) : nullptr;
+      if (source) sources.push_back(source);
+    }
+  }
+  return sources;
+}
+
+Storage::Storage(const Program& program) : is_written_(program.value_id_limit()) {
+  walk(program, [&](const Operation& op) {
+    if (op.is_in_place()) note_writes(op);
+    note_arrays(op);
+  });
+}
+
+bool Storage::is_volatile(const Value& value) const {
+  if (value.id() < is_written_.size() && is_written_[value.id()]) return true;
+  if (!value.defining_op() || !value.defining_op()->is_in_place()) return false;
+  // What an in-place op leaves stays there only if nothing else can reach that memory.
+  for (const Value* source : shared_sources(value)) {
+    if (!source->sole_user() || !shared_sources(*source).empty()) return true;
+  }
+  return false;
+}
+
+const Value* Storage::array_of(const Value& value) {
+  const Value* root = &value;
+  while (array_parents_.contains(root)) {
+    root = array_parents_[root];
+  }
+  for (const Value* member = &value; member != root;) {
+    member = std::exchange(array_parents_[member], root);
+  }
+  return root;
+}
+
+void Storage::note_writes(const Operation& op) {
+  if (const OpDef* def = definition(op)) {
+    for (const Alias& alias : def->overwrites) {
+      mark_written(op.operand(alias.operand));
+    }
+    return;
+  }
+  for (const Value* operand : op.operands()) {
+    mark_written(operand);
+  }
+}
+
+void Storage::mark_written(const Value* value) {
+  std::vector<const Value*> pending = {value};
+  while (!pending.empty()) {
+    const Value* written = pending.back();
+    pending.pop_back();
+    if (!written || is_written_[written->id()]) continue;
+    is_written_[written->id()] = true;
+    const std::vector<const Value*> sources = shared_sources(*written);
+    pending.insert(pending.end(), sources.begin(), sources.end());
+  }
+}
+
+void Storage::note_arrays(const Operation& op) {
+  for (const Value* result : op.results()) {
+    if (!is_array(result)) continue;
+    if (op.num_regions() == 0) {
+      if (op.num_operands() > 0) unite(result, op.operand(0));
+      continue;
+    }
+    for (const Value* source : shared_sources(*result)) {
+      unite(result, source);
+    }
+    if (op.is("pd_op.while")) unite(result, op.body().argument(result->index()));
+  }
+}
+
+void Storage::unite(const Value* left, const Value* right) {
+  if (!is_array(right)) return;
+  left = array_of(*left);
+  right = array_of(*right);
+  if (left != right) array_parents_[left] = right;
+}
+
+}  // namespace pirkit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "pirkit/ir/program.h"
+
+namespace pirkit {
+
+/// Which values of a program share memory, so far as that bears on what is known of them.
+class Storage {
+ public:
+  explicit Storage(const Program& program);
+
+  /// Whether what `value` holds may change after it is defined.
+  bool is_volatile(const Value& value) const;
+
+  /// The same for all the values that may be one tensor array, or a copy of it.
+  const Value* array_of(const Value& value);
+
+ private:
+  void note_writes(const Operation& op);
+  void note_arrays(const Operation& op);
+  void mark_written(const Value* value);
+  void unite(const Value* left, const Value* right);
+
+  std::vector<bool> is_written_;
+  std::unordered_map<const Value*, const Value*> array_parents_;
+};
+
+/// The values whose memory `value` may be: the operand of a view or of an in-place op, or what
+/// enters a loop or leaves a region in its place.
+std::vector<const Value*> shared_sources(const Value& value);
+
+/// What a block yields; nothing if it does not end in a yield.
+ValueRange yielded_by(const Block& block);
+
+}  // namespace pirkit
