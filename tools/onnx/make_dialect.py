@@ -17,6 +17,8 @@ ATTRIBUTE_TYPES = {
 }  # fmt: skip
 # ONNX Runtime has no kernel for these, and runs the functions that define them.
 FUNCTIONS = {"GroupNormalization", "HardSwish", "Mish"}
+RANDOM = ("Random", "Multinomial", "Dropout")
+COMMUTATIVE = {"Add", "And", "Equal", "Mul", "Or", "Xor"}
 # Ops on strings and optionals, and those that the builder makes in its own way.
 LEFT_OUT = ("String", "Regex", "TfIdf", "Optional", "Scan", "Upsample", "If", "Loop")
 
@@ -82,6 +84,10 @@ def clauses(name: str) -> list[str]:
         if form != last:
             lines.append(f"  since {opset} {form or 'gone'}")
         last = form
+    if name.startswith(RANDOM):
+        lines.append("  effects random")
+    if name in COMMUTATIVE:
+        lines.append("  commutative")
     return lines
 
 

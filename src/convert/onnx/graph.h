@@ -87,6 +87,7 @@ class Graph {
  private:
   class InsertionScope;
 
+  Term initializer(const std::string& identity, Type type, const Tensor* tensor);
   Operation& create(std::string_view name, const Terms& inputs, ListRef<Type> result_types,
                     ListRef<NamedAttribute> attributes = {}, std::size_t num_regions = 0);
   Terms results_of(const Operation& node);
@@ -97,7 +98,8 @@ class Graph {
   OpBuilder builder_;
   int opset_;
   bool wants_higher_opset_ = false;
-  std::map<std::string, Value*> small_constants_;  // By type and bytes.
+  bool is_rewriting_ = false;
+  std::map<std::string, Value*> initializers_;  // By name, or by type and bytes.
   const Operation* origin_ = nullptr;
   std::vector<const Operation*> origins_;  // By the id of the node.
 };

@@ -13,9 +13,8 @@
 //
 // term.h has the values and their operators, graph.h nodes, constants and control flow,
 // vocabulary.h the common ops, and source_op.h the op that is being lowered.
-//
-// C++ leaves the order of a call's arguments open, so nodes are sorted afterwards: the order in
-// which a hook builds them does not reach the file.
+
+#include <array>
 
 #include "convert/onnx/source_op.h"
 #include "convert/onnx/vocabulary.h"

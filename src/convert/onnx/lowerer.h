@@ -24,6 +24,9 @@ class Lowerer {
   /// From now on `bundle` stands for `value`. Its terms learn the sizes in the type of `value`.
   void bind(const Value* value, Bundle bundle);
 
+  /// The type of `value`, as far as it is sure to hold at run time.
+  Type type_of(const Value& value) const;
+
   /// The ops that were refused.
   const std::vector<const Operation*>& refused() const { return refused_; }
 
@@ -40,5 +43,7 @@ class Lowerer {
 
 /// How many terms stand for a value of this type.
 std::size_t term_count(Type type);
+/// Whether it is a complex tensor, or a vector with one in it.
+bool holds_complex(Type type);
 
 }  // namespace pirkit::onnx

@@ -1,0 +1,103 @@
+#include "convert/onnx/export.h"
+
+#include <algorithm>
+
+#include "convert/onnx/clean_up.h"
+#include "convert/onnx/lowerer.h"
+#include "convert/onnx/rules.h"
+#include "passes/decompose/decompose.h"
+#include "pirkit/ops/interface.h"
+#include "pirkit/ops/registry.h"
+#include "pirkit/passes/passes.h"
+
+namespace pirkit::onnx {
+namespace {
+
+/// A lowering of the whole program, for one opset.
+class Attempt {
+ public:
+  Attempt(Program& source, int opset)
+      : program_(std::make_unique<Program>(source.context())), graph_(*program_, opset) {
+    for (const Operation* write : find_visible_writes(source)) {
+      obstacles_.add(*write, "it overwrites a parameter or a shared value, which ONNX cannot do");
+    }
+    const auto lacks_rule = [&](const Operation& op) {
+      return !rules_of(op.context(), *definition(op)).at(opset);
+    };
+    decompose(source, lacks_rule, obstacles_);
+    name_values(source);
+    Lowerer lowerer(source, graph_, obstacles_);
+    lowerer.lower_block(source.body());
+  }
+
+  int opset() const { return graph_.opset(); }
+  bool succeeded() const { return obstacles_.empty(); }
+  bool should_go_higher() const {
+    return !succeeded() && graph_.wants_higher_opset() && opset() < kHighestOpset;
+  }
+
+  void throw_if_failed(std::string_view goal, std::string_view advice) const {
+    obstacles_.throw_if_any(goal, advice);
+  }
+
+  Exported finished() && {
+    sweep(graph_);
+    finish(graph_);
+    Exported exported = {.opset = opset()};
+    for (const Port& input : inputs_of(*program_)) {
+      exported.inputs.push_back({input.value, {}});
+    }
+    for (const Port& output : outputs_of(*program_)) {
+      exported.outputs.push_back({output.value, {}});
+    }
+    exported.program = std::move(program_);
+    return exported;
+  }
+
+ private:
+  std::unique_ptr<Program> program_;
+  Graph graph_;
+  Obstacles obstacles_;
+};
+
+/// The first that succeeds, or the first whose obstacles no higher opset removes.
+std::unique_ptr<Attempt> attempt_from(Program& source, int opset) {
+  auto attempt = std::make_unique<Attempt>(source, opset);
+  while (attempt->should_go_higher()) {
+    attempt = std::make_unique<Attempt>(source, attempt->opset() + 1);
+  }
+  return attempt;
+}
+
+int first_opset(const ExportOptions& options) {
+  const int wanted = options.opset.value_or(kDefaultOpset);
+  if (wanted > kHighestOpset || (wanted < kLowestOpset && !options.raise_opset)) {
+    fail(ErrorKind::Usage, "the opset must be from {} to {}", kLowestOpset, kHighestOpset);
+  }
+  return std::max(wanted, kLowestOpset);
+}
+
+}  // namespace
+
+Exported export_program(Program& source, const ExportOptions& options) {
+  const int opset = first_opset(options);
+  if (outputs_of(source).empty()) refuse("cannot export a program without outputs to ONNX");
+  if (options.opset && !options.raise_opset) {
+    Attempt attempt(source, opset);
+    if (attempt.succeeded()) return std::move(attempt).finished();
+    const auto higher = attempt.should_go_higher() ? attempt_from(source, opset + 1) : nullptr;
+    const bool is_way_out = higher && higher->succeeded();
+    attempt.throw_if_failed(
+        strformat("export to ONNX opset {}", opset),
+        is_way_out ? strformat("The lowest opset that can is {}.", higher->opset()) : "");
+  }
+  const std::unique_ptr<Attempt> attempt = attempt_from(source, opset);
+  attempt->throw_if_failed("export to ONNX", "");
+  Exported exported = std::move(*attempt).finished();
+  if (exported.opset != options.opset.value_or(kDefaultOpset)) {
+    exported.notes.push_back(strformat("the opset was raised to {}", exported.opset));
+  }
+  return exported;
+}
+
+}  // namespace pirkit::onnx
