@@ -3,6 +3,7 @@ project(pirkit VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Open, inspect, edit and convert PaddlePaddle models without Paddle")
 
 option(PIRKIT_TESTS "Build the tests" OFF)
+option(PIRKIT_BENCH "Build the benchmarks" OFF)
 option(PIRKIT_WERROR "Treat warnings as errors" OFF)
 option(PIRKIT_PCH "Precompile the standard headers" ON)
 
@@ -65,6 +66,10 @@ add_subdirectory(cli)
 if(PIRKIT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+
+if(PIRKIT_BENCH)
+  add_subdirectory(bench)
 endif()
 
 include(cmake/Install.cmake)

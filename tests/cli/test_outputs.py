@@ -94,7 +94,9 @@ def test_the_weights_of_the_source_are_not_replaced(pirkit, example):
     source = example.rename(example.with_name("__model__"))
     weights = example.with_suffix(".pdiparams")
     before = contents(example.parent)
-    pirkit.fails("convert", source, example.with_suffix(".json"), "--weights", weights, "--optimize")
+    pirkit.fails(
+        "convert", source, example.with_suffix(".json"), "--weights", weights, "--optimize"
+    )
     assert contents(example.parent) == before
 
 

@@ -50,7 +50,9 @@ def test_text_form_loses_nothing(pirkit, sample):
     pirkit.ok("diff", sample, text)
 
 
-@pytest.mark.parametrize(("target", "file"), [("paddle-3.0", "m.json"), ("paddle-2.6", "m.pdmodel")])
+@pytest.mark.parametrize(
+    ("target", "file"), [("paddle-3.0", "m.json"), ("paddle-2.6", "m.pdmodel")]
+)
 def test_meaning_survives_an_older_format(pirkit, sample, target, file):
     older = sample.parent / "older" / file
     done = pirkit.run("convert", sample, older, "--target", target)

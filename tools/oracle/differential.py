@@ -53,7 +53,9 @@ def judge(target: str, samples: list[Path], flags: list[str]) -> dict[Path, Verd
             reason = " ".join(done.stderr.replace(f"{sample}/", "").split())
             verdicts[sample] = Verdict("refused" if done.returncode == 1 else "crashed", reason)
 
-    jobs = [{"engine": route.engine, "program": path, "feeds": key} for key, path in programs.items()]
+    jobs = [
+        {"engine": route.engine, "program": path, "feeds": key} for key, path in programs.items()
+    ]
     for sample, failure in zip(programs, run_jobs(route.environment, "run_model", jobs)):
         problem = failure or differences(sample, sample / target, same_dtype=route.keeps_dtypes)
         verdicts[sample] = Verdict("broken" if failure else "wrong" if problem else "ok", problem)

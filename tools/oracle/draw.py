@@ -29,7 +29,9 @@ class Draw:
         """Both bounds are included."""
         return builtins.int(self.random.integers(low, high + 1))
 
-    def ints(self, count: builtins.int, low: builtins.int, high: builtins.int) -> list[builtins.int]:
+    def ints(
+        self, count: builtins.int, low: builtins.int, high: builtins.int
+    ) -> list[builtins.int]:
         return [self.int(low, high) for _ in range(count)]
 
     def float(self, low: builtins.float, high: builtins.float) -> builtins.float:
@@ -45,7 +47,11 @@ class Draw:
         return self.int(-rank, rank - 1)
 
     def array(
-        self, shape: Shape, dtype: str = "float32", low: builtins.float = -2, high: builtins.float = 2
+        self,
+        shape: Shape,
+        dtype: str = "float32",
+        low: builtins.float = -2,
+        high: builtins.float = 2,
     ) -> np.ndarray:
         """Uniform values. For integers both bounds are included."""
         if dtype == "bool":

@@ -18,6 +18,7 @@ PACKAGES = {
     "3.2.2": ["paddlepaddle==3.2.2", "setuptools"],
     "3.3.1": ["paddlepaddle==3.3.1", "paddle2onnx==2.1.0", "setuptools", "packaging"],
     "runtimes": ["onnx", "onnxruntime", "openvino", "p2o"],
+    "slim": ["onnx", "onnxruntime", "onnxslim"],
     "lite": ["paddlelite==2.12", "numpy"],
 }
 

@@ -74,7 +74,9 @@ def load_onnxruntime(program: Path) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(str(program), options)
-    return lambda feed: list(session.run(None, {x.name: feed[x.name] for x in session.get_inputs()}))
+    return lambda feed: list(
+        session.run(None, {x.name: feed[x.name] for x in session.get_inputs()})
+    )
 
 
 def load_openvino(program: Path) -> Runner:
@@ -83,7 +85,9 @@ def load_openvino(program: Path) -> Runner:
     compiled = openvino.Core().compile_model(program, "CPU", {"INFERENCE_PRECISION_HINT": "f32"})
 
     def run(feed: Feed) -> list[np.ndarray]:
-        given = {port: feed[name] for port in compiled.inputs for name in port.names if name in feed}
+        given = {
+            port: feed[name] for port in compiled.inputs for name in port.names if name in feed
+        }
         return list(compiled(given).to_tuple())
 
     return run

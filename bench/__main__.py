@@ -1,0 +1,27 @@
+"""Measures pirkit beside its peers, and prints the tables of docs/performance.md."""
+
+import argparse
+import shutil
+import sys
+
+from . import conversion, inference, scaling, zoo
+from .measure import SCRATCH
+
+SECTIONS = {
+    "stages": conversion.stages,
+    "programs": conversion.programs,
+    "onnx-export": conversion.onnx_export,
+    "scaling": scaling.scaling,
+    "onnx-speed": inference.onnx_speed,
+    "onnx-cleanliness": inference.onnx_cleanliness,
+    "legacy-speed": inference.legacy_speed,
+}
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; default: all")
+sections = parser.parse_args().sections or SECTIONS
+if not zoo.names():
+    sys.exit(f"The benchmarks need the models in {zoo.SHARED}.")
+for section in sections:
+    SECTIONS[section]()
+shutil.rmtree(SCRATCH)

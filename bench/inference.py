@@ -1,0 +1,60 @@
+"""How well converted models run, beside what Paddle's own tools make of them."""
+
+import subprocess
+
+from . import zoo
+from .conversion import in_engine, paddle2onnx_command
+from .measure import FRESH, PIRKIT, empty_destination, print_table, run
+
+
+def onnx_speed() -> None:
+    rows = {}
+    for name in zoo.HEADLINE + ["bert", "mobilenetv3_small", "ppyoloe_plus_s", "slanet"]:
+        files, exports = zoo.model(name), (FRESH / "ours.onnx", FRESH / "theirs.onnx")
+        empty_destination()
+        run([PIRKIT, "convert", files.program, exports[0]])
+        try:
+            run(paddle2onnx_command(files, exports[1]))
+            ours, theirs = in_engine(
+                "runtimes", "inference_ms", "onnxruntime", files.feed, *exports
+            )
+        except subprocess.CalledProcessError:
+            print(f"\n{name} is left out: an export does not run.")
+            continue
+        rows[name] = [ours, theirs, ours / theirs]
+    print_table("Exports in ONNX Runtime, ms", ["pirkit's", "Paddle2ONNX's", "ratio"], rows)
+
+
+def onnx_cleanliness() -> None:
+    counts = {}
+    for name in zoo.names():
+        empty_destination()
+        run([PIRKIT, "convert", zoo.model(name).program, FRESH / "model.onnx"])
+        counts[name] = in_engine("slim", "slimmed_nodes", FRESH / "model.onnx")
+    worst = sorted(counts, key=lambda name: counts[name][1] / counts[name][0])[:3]
+    shown = {f"all {len(counts)}": [sum(column) for column in zip(*counts.values())]}
+    shown |= {name: counts[name] for name in worst}
+    rows = {name: [ours, slim, 100 * (1 - slim / ours)] for name, (ours, slim) in shown.items()}
+    print_table("Nodes that onnxslim removes", ["pirkit's", "after onnxslim", "%"], dict(rows))
+
+
+def legacy_speed() -> None:
+    runtimes = [("paddle-2.6", "2.6.2", "paddle"), ("openvino", "runtimes", "openvino")]
+    for target, environment, engine in runtimes:
+        rows = {}
+        for name in [
+            "resnet50",
+            "mobilenetv3_small",
+            "ppocrv5_mobile_det",
+            "ppocrv5_mobile_rec",
+            "bert",
+        ]:
+            files, native = zoo.model(name), zoo.model(name, "2.6.2").program
+            converted = FRESH / "model.pdmodel"
+            empty_destination()
+            run([PIRKIT, "convert", files.program, converted, "--target", target])
+            ours, theirs = in_engine(
+                environment, "inference_ms", engine, files.feed, converted, native
+            )
+            rows[name] = [ours, theirs, ours / theirs]
+        print_table(f"Models for {target}, ms", ["converted", "Paddle 2.6's export", "ratio"], rows)
