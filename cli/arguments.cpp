@@ -6,6 +6,7 @@
 #include "option_values.h"
 #include "options.h"
 #include "paddle2onnx.h"
+#include "pirkit/passes/pass_manager.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "terminal.h"
@@ -54,6 +55,10 @@ void add_target(Options& options, SaveOptions& save) {
                [&] { save.fp16 = true; });
 }
 
+std::string spell_pass(const Pass& pass) {
+  return strformat("  {}: {}", pass.name, pass.summary);
+}
+
 void add_edits(Options& options, SaveOptions& save) {
   Surgery& surgery = save.surgery;
   options.repeated("--shape", "NAME=1,3,640,640",
@@ -66,7 +71,8 @@ void add_edits(Options& options, SaveOptions& save) {
   options.flag("--optimize", "Run the standard passes (the default for ONNX)",
                [&] { save.optimize = true; });
   options.flag("--no-optimize", "Run no passes", [&] { save.optimize = false; });
-  options.list("--passes", "Run these passes, in this order", save.passes);
+  options.list("--passes", "Run these, in this order:\n" + join(builtin_passes(), "\n", spell_pass),
+               save.passes);
 }
 
 void declare_convert(Options& options, Request& request) {

@@ -50,6 +50,7 @@ class NullDestination final : public Destination, private Sink {
   Sink& program() override { return *this; }
   Sink& external_data() override { return *this; }
   std::string external_data_name() const override { return "data"; }
+  bool discards() const override { return true; }
 
  private:
   void write(Bytes /*bytes*/) override {}

@@ -44,6 +44,9 @@ class Destination {
   /// A second file, for ONNX's external data, and the name by which the first refers to it.
   virtual Sink& external_data() = 0;
   virtual std::string external_data_name() const = 0;
+
+  /// Whether this is a dry run, which needs no weights.
+  virtual bool discards() const { return false; }
 };
 
 struct Written {
