@@ -1,75 +1,12 @@
 #include "pirkit/ops/infer.h"
 
-#include <unordered_map>
-
-#include "ops/shape/clause.h"
+#include "ops/shape/local_shapes.h"
 #include "ops/shape/types.h"
-#include "pirkit/ops/access.h"
 
 namespace pirkit {
-namespace {
-
-/// How far back the contents of operands are traced, in steps along a chain and in all.
-constexpr int kTracedDepth = 8;
-constexpr int kTracedOps = 128;
-
-/// Shapes from declared types, with the contents that a short look back can find.
-class LocalShapes {
- public:
-  std::vector<ValueShape> results_of(const Operation& op, int depth) {
-    return apply_shape_rule(
-        op, [&](const Value& value) -> const ValueShape& { return of(value, depth); },
-        [&] { return new_symbol(); });
-  }
-
-  const ValueShape& of(const Value& value, int depth) {
-    if (const auto found = known_.find(&value); found != known_.end()) return found->second;
-    ValueShape shape = ValueShape::of(value.type());
-    const bool is_small = shape.kind == ValueShape::Kind::Tensor && followed_count(shape.dims);
-    if (is_small) trace_contents(shape, value, depth);
-    if (const std::optional<ValueRange> parts = combined_values(&value); parts && depth > 0) {
-      shape.parts.clear();
-      for (const Value* part : *parts) {
-        shape.parts.push_back(part ? of(*part, depth - 1) : ValueShape());
-      }
-    }
-    name_unknown_sizes(shape, [&] { return new_symbol(); });
-    return known_[&value] = std::move(shape);
-  }
-
- private:
-  Dim new_symbol() { return Dim::symbol(next_symbol_++); }
-
-  void trace_contents(ValueShape& shape, const Value& value, int depth) {
-    const Operation* op = value.defining_op();
-    if (!op || depth == 0 || !has_shape_rule(*op) || is_overwritten(value)) return;
-    if (op->is_in_place() && !op->is("pd_op.assign_value_")) return;
-    if (++traced_ > kTracedOps) return;
-    try {
-      const ValueShape traced = results_of(*op, depth - 1)[value.index()];
-      if (traced.dtype == shape.dtype) shape = with_dims(traced, shape.dims);
-    } catch (const Error&) {
-      // What is wrong with an earlier op only leaves these contents unknown.
-    }
-  }
-
-  std::unordered_map<const Value*, ValueShape> known_;
-  std::uint32_t next_symbol_ = 0;
-  int traced_ = 0;
-};
-
-}  // namespace
 
 void infer_result_types(Operation& op) {
-  LocalShapes local;
-  std::vector<ValueShape> shapes;
-  try {
-    shapes = local.results_of(op, kTracedDepth);
-  } catch (const Error& error) {
-    if (!has_shape_rule(op)) throw;
-    const auto lookup = [&](const Value& value) -> const ValueShape& { return local.of(value, 0); };
-    fail(error.kind(), "{}: {}", op.name().str(), with_operand_shapes(error.cause(), op, lookup));
-  }
+  const std::vector<ValueShape> shapes = local_result_shapes(op);
   for (Value* result : op.results()) {
     result->set_type(to_type(op.context(), shapes[result->index()], result->type()));
   }

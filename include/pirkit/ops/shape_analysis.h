@@ -21,7 +21,7 @@ enum class ShapeBasis : std::uint8_t {
   /// Only the types of the inputs and parameters. Use this to change a program, since Paddle
   /// sometimes declares sizes that do not hold at run time.
   Inputs,
-  /// Also each declared size that the rules can neither confirm nor refute.
+  /// Also the declared size wherever a rule can say nothing of one.
   Declared,
   /// As `Inputs`, but their types have changed, so that not even an op without a rule keeps its
   /// declared sizes if it takes an input.
@@ -56,7 +56,7 @@ class ShapeAnalysis {
   std::unique_ptr<Walker> walker_;
 };
 
-/// Makes declared types more exact, and corrects those that cannot be right.
+/// Makes declared types more exact, and corrects those that do not hold in every run.
 void refine_types(Program& program);
 
 /// Derives every type from those of the inputs and parameters, as after an input's has changed.

@@ -54,6 +54,16 @@ struct Variation {
   }
 };
 
+const Value* yielded(const Block& block, std::size_t index) {
+  const ValueRange values = yielded_by(block);
+  return index < values.size() ? values[index] : nullptr;
+}
+
+ValueShape without_contents(ValueShape shape) {
+  shape.contents.clear();
+  return shape;
+}
+
 bool is_input(const Operation& op) {
   return (op.is("pd_op.data") || op.is("pd_op.feed")) && op.num_results() == 1;
 }
@@ -63,13 +73,20 @@ void forget_sizes(ValueShape& shape) {
   std::ranges::for_each(shape.parts, forget_sizes);
 }
 
+/// The declared dtype and rank.
+ValueShape unsized(const Value& value) {
+  ValueShape shape = ValueShape::of(value.type());
+  forget_sizes(shape);
+  return shape;
+}
+
 void take_declared_sizes(ValueShape& shape, const ValueShape& declared) {
   for (std::size_t i = 0; i < std::min(shape.parts.size(), declared.parts.size()); ++i) {
     take_declared_sizes(shape.parts[i], declared.parts[i]);
   }
   if (shape.kind != Kind::Tensor || shape.rank() != declared.rank()) return;
   for (std::size_t i = 0; i < shape.dims.size(); ++i) {
-    if (!shape.dims[i].constant() && declared.dims[i].constant()) shape.dims[i] = declared.dims[i];
+    if (!shape.dims[i].is_known()) shape.dims[i] = declared.dims[i];
   }
 }
 
@@ -99,6 +116,8 @@ class ShapeAnalysis::Walker {
     return value.id() < shapes_.size() ? shapes_[value.id()] : nothing_;
   }
 
+  const ValueShape& of(const Value* value) { return value ? of(*value) : nothing_; }
+
   void visit(const Operation& op) {
     if (op.num_regions() == 0) return visit_plain(op);
     if (op.is("pd_op.if")) return visit_if(op);
@@ -111,7 +130,7 @@ class ShapeAnalysis::Walker {
     const bool yields_results = op.is("pd_op.pylayer") || op.is("builtin.group");
     for (const Value* result : op.results()) {
       const bool has_body = yields_results && !op.region(0).blocks().empty();
-      define(*result, has_body ? yielded(op.body(), result->index()) : unsized(*result));
+      define(*result, has_body ? of(yielded(op.body(), result->index())) : unsized(*result));
     }
   }
 
@@ -180,17 +199,21 @@ class ShapeAnalysis::Walker {
     if (op.num_results() == 0) return;
     std::vector<ValueShape> results = infer(op);
     if (op.is_in_place()) note_resizing(op, results);
+    const bool takes_declared = basis_ == ShapeBasis::Declared && has_declared_operands(op);
     for (const Value* result : op.results()) {
       ValueShape& shape = results[result->index()];
-      if (result->type().is<TensorArrayType>())
+      if (takes_declared) take_declared_sizes(shape, ValueShape::of(result->type()));
+      if (result->type().is<TensorArrayType>()) {
         write_array(*result, std::move(shape));
-      else
+      } else {
         define(*result, std::move(shape));
+      }
     }
   }
 
   std::vector<ValueShape> infer(const Operation& op) {
     if (const auto input = inputs_.find(&op); input != inputs_.end()) return {input->second};
+    if (is_placeholder(op.result())) return {unsized(*op.result())};
     const auto lookup = [&](const Value& value) -> const ValueShape& { return read(value); };
     bool trusts_declared = true;
     try {
@@ -219,15 +242,8 @@ class ShapeAnalysis::Walker {
     });
   }
 
-  static ValueShape unsized(const Value& value) {
-    ValueShape shape = ValueShape::of(value.type());
-    forget_sizes(shape);
-    return shape;
-  }
-
   void define(const Value& value, ValueShape shape) {
     if (!value.type()) shape = {};
-    if (basis_ == ShapeBasis::Declared) take_declared_sizes(shape, ValueShape::of(value.type()));
     name_unknown_sizes(shape, [&] { return new_symbol(); });
     if (!shape.contents.empty() && storage_.is_volatile(value)) shape.contents.clear();
     if (const auto found = resized_.find(&value); found != resized_.end()) {
@@ -280,14 +296,9 @@ class ShapeAnalysis::Walker {
     array.elements = std::move(joined);
   }
 
-  const ValueShape& yielded(const Block& block, std::size_t index) {
-    const ValueRange values = yielded_by(block);
-    return index < values.size() && values[index] ? of(*values[index]) : nothing_;
-  }
-
   /// The value of an op's first operand, as 0 or 1 if that is known.
   Dim condition_of(const Operation& op) {
-    const ValueShape& condition = op.operand(0) ? of(*op.operand(0)) : nothing_;
+    const ValueShape& condition = of(op.operand(0));
     return condition.contents.size() == 1 ? as_integer(condition.contents[0]) : Dim();
   }
 
@@ -298,21 +309,25 @@ class ShapeAnalysis::Walker {
       if (!op.region(branch).blocks().empty()) visit(op.body(branch), may_run);
     }
     for (const Value* result : op.results()) {
-      const ValueShape& if_true = yielded(op.body(0), result->index());
-      const ValueShape& if_false = yielded(op.body(1), result->index());
+      const Value* if_true = yielded(op.body(0), result->index());
+      const Value* if_false = yielded(op.body(1), result->index());
       if (condition.constant()) {
-        define(*result, condition == 0 ? if_false : if_true);
+        define(*result, of(condition == 0 ? if_false : if_true));
+      } else if (is_placeholder(if_true) || is_placeholder(if_false)) {
+        if (is_placeholder(if_true)) std::swap(if_true, if_false);
+        define(*result, without_contents(of(if_true)));
+        define(*if_false, of(*result));
       } else {
-        define(*result, either(if_true, if_false));
+        define(*result, either(of(if_true), of(if_false)));
       }
     }
   }
 
   /// What a loop's variable is before any iteration and after it.
   ValueShape carried(const Operation& loop, std::size_t index) {
-    const Value* first = loop.operand(index + 1);
-    if (!first || of(*first).kind != Kind::Tensor) return {};
-    return variations_[loop.body().argument(index)].widen(of(*first));
+    const ValueShape& first = of(loop.operand(index + 1));
+    if (first.kind != Kind::Tensor) return {};
+    return variations_[loop.body().argument(index)].widen(first);
   }
 
   void visit_loop_body(const Operation& loop) {
@@ -324,7 +339,7 @@ class ShapeAnalysis::Walker {
     for (const Value* argument : body.arguments()) {
       const ValueShape first = carried(loop, argument->index());
       if (first.kind != Kind::Tensor) continue;
-      note(variations_[argument], first, yielded(body, argument->index() + 1));
+      note(variations_[argument], first, of(yielded(body, argument->index() + 1)));
     }
   }
 
@@ -337,7 +352,15 @@ class ShapeAnalysis::Walker {
       is_in_loop_ = false;
     }
     for (const Value* result : op.results()) {
-      define(*result, carried(op, result->index()));
+      const std::size_t index = result->index();
+      if (!is_placeholder(op.operand(index + 1))) {
+        define(*result, carried(op, index));
+        continue;
+      }
+      // A variable that only the body sets is of no use unless the body runs.
+      define(*result, without_contents(of(yielded(op.body(), index + 1))));
+      define(*op.operand(index + 1), of(*result));
+      if (!op.body().argument(index)->has_uses()) define(*op.body().argument(index), of(*result));
     }
   }
 
@@ -377,7 +400,10 @@ const std::vector<Fault>& ShapeAnalysis::faults() const {
 }
 
 Type ShapeAnalysis::type_of(const Value& value) const {
-  return value.type() ? to_type(value.program().context(), of(value), value.type()) : Type();
+  if (!value.type()) return {};
+  Context& context = value.program().context();
+  const bool is_lost = of(value).kind == Kind::Other && value.type().is<TensorType>();
+  return to_type(context, is_lost ? unsized(value) : of(value), value.type());
 }
 
 }  // namespace pirkit

@@ -34,7 +34,10 @@ Range range_of(const Dim& start, const Dim& end, const Dim& step, const Dim& siz
   // A start past the end leaves nothing either way, and the length is simpler without the clamp.
   const bool is_plain = !is_backward && surely_at_most(0, start);
   const Dim first = is_plain ? start : clamped_bound(start, size, lowest);
-  return {first, step, max(ceil_div(clamped_bound(end, size, lowest) - first, step), 0)};
+  const Dim last = clamped_bound(end, size, lowest);
+  const bool is_tail = !is_backward && last == size && surely_at_most(start, -1);
+  const Dim span = is_tail ? min(start * -1, size) : last - first;
+  return {first, step, max(ceil_div(span, step), 0)};
 }
 
 Dims per_axis(const Site& site, Field field, std::size_t count) {

@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include "ops/record_parser.h"
+#include "ops/shape/clause.h"
+#include "ops/shape/local_shapes.h"
+#include "ops/shape/storage.h"
 #include "ops/shape/types.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/registry.h"
 #include "pirkit/ops/shape_analysis.h"
 
 namespace pirkit {
@@ -25,13 +30,40 @@ bool is_misdeclared(const ShapeAnalysis& analysis, const Value* value) {
   return value && contradicts(analysis.of(*value), value->type());
 }
 
+/// The declared type, less what the `misdeclared` clause says that Paddle itself gets wrong: all of
+/// it, or the sizes that have one value.
+Type accountable_type(const Value& result) {
+  const Clause* clause = definition(*result.defining_op())->find_clause("misdeclared");
+  if (!clause) return result.type();
+  Lexer lexer = lex(*clause);
+  if (lexer.at_end() || !result.type().is<TensorType>()) return {};
+  Ints dims = result.dims();
+  std::ranges::replace(dims, lexer.integer(), kDynamic);
+  return result.program().context().tensor_type(result.dtype(), std::move(dims));
+}
+
+/// Paddle derives a type from the declared types of the operands, which may be less exact than
+/// ours. It is not to blame unless those are enough to show that it is wrong.
+bool is_locally_evident(const Value& result) {
+  const Operation& op = *result.defining_op();
+  if (!has_shape_rule(op)) return false;
+  try {
+    return contradicts(local_result_shapes(op)[result.index()], accountable_type(result));
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 void find_misdeclared_results(const ShapeAnalysis& analysis, const Operation& op,
                               std::vector<Fault>& faults) {
   const auto is_wrong = [&](const Value* value) { return is_misdeclared(analysis, value); };
+  if (std::ranges::none_of(op.results(), is_wrong)) return;
   if (std::ranges::any_of(op.operands(), is_wrong)) return;  // It is reported where it starts.
   for (const Value* result : op.results()) {
     // Paddle declares what it likes for the scratch results that only gradients read.
-    if (!is_wrong(result) || (result->index() > 0 && !result->has_uses())) continue;
+    const bool is_scratch = result->index() > 0 && !result->has_uses();
+    if (is_scratch || !is_wrong(result) || is_placeholder(result)) continue;
+    if (!is_locally_evident(*result)) continue;
     faults.push_back(
         {&op, strformat("result {} is declared {}, but it is {}", result->index(),
                         to_string(result->type()), to_string(analysis.type_of(*result)))});

@@ -1,6 +1,7 @@
 #include "ops/shape/storage.h"
 
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
 #include "pirkit/ops/registry.h"
 
 namespace pirkit {
@@ -25,6 +26,14 @@ std::vector<const Value*> region_sources(const Operation& op, std::size_t index)
 }
 
 }  // namespace
+
+bool is_placeholder(const Value* value) {
+  const Operation* full = defined_by(value, "pd_op.full");
+  if (!full || !value->type().is<TensorType>() || value->rank() == 0) return false;
+  if (!full->attr("shape").as_ints().empty()) return false;
+  const Operation* user = value->sole_user();
+  return !value->has_uses() || (user && (user->is("pd_op.while") || user->is("cf.yield")));
+}
 
 ValueRange yielded_by(const Block& block) {
   const Operation* last = block.last_op();

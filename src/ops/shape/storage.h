@@ -33,6 +33,10 @@ class Storage {
 /// enters a loop or leaves a region in its place.
 std::vector<const Value*> shared_sources(const Value& value);
 
+/// Whether `value` stands in for a variable that has no value before a loop, or in one branch.
+/// Paddle makes that a scalar zero, and declares it with the type that the variable will have.
+bool is_placeholder(const Value* value);
+
 /// What a block yields; nothing if it does not end in a yield.
 ValueRange yielded_by(const Block& block);
 
