@@ -1,42 +1,34 @@
+#include "convert/versions/versions.h"
 #include "formats/pir_json/pir_json.h"
 #include "model/routes.h"
-#include "passes/decompose/decompose.h"
-#include "pirkit/ir/walk.h"
-#include "pirkit/ops/interface.h"
-#include "pirkit/ops/registry.h"
+#include "model/weight_names.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace pirkit {
 
 Source read_json_source(Context& context, std::string_view bytes) {
   auto [program, notes] = pir_json::read(context, bytes);
+  for (std::string& note : upgrade(*program)) {
+    notes.push_back(std::move(note));
+  }
   const int version = program->header().version;
-  walk(*program, [&](Operation& op) {
-    if (version < 2 && op.is("pd_op.round")) op.set_name("pirkit.round_half_away");
-    const OpDef* def = version < kNewestPirVersion ? definition(op) : nullptr;
-    if (!def) return;
-    for (const AttrDef& attr : def->attributes) {
-      const Attribute value = op.has_attr(attr.name) ? op.attr(attr.name) : attr.default_value;
-      if (value) op.set_attr(attr.name, attr.type.admits(value) ? value : coerce(context, value, attr.type));
-    }
-  });
-  return {std::move(program), strformat("Paddle 3.{}", version - 1), {}, std::move(notes)};
+  return {.program = std::move(program),
+          .writer = version == kNoPirVersion ? "a development build of Paddle 3" : release_name(version),
+          .notes = std::move(notes)};
 }
 
 Written write_json(Program& program, const SaveOptions& options, Destination& destination) {
-  Obstacles obstacles;
-  decompose(program, [](const Operation& op) { return op.dialect() == "pirkit"; }, obstacles);
-  walk(program, [&](const Operation& op) {
-    if (op.dialect() == "legacy") obstacles.add(op, op.attr("reason").as_string());
-  });
-  obstacles.throw_if_any("write PIR JSON");
-  program.header().version = kNewestPirVersion;
-  Written written;
-  for (const Port& parameter : parameters_of(program)) {
-    written.weights.push_back(parameter.name);
+  const std::optional<int> target = options.target ? pir_version_of(*options.target) : std::nullopt;
+  std::vector<std::string> notes = downgrade(program, target);
+  const std::vector<std::string> unloadable =
+      pir_json::write(program, destination.program(), options.readable);
+  if (!unloadable.empty()) {
+    std::string defect = "Paddle cannot load what it writes for " + printable(join(unloadable, ", "));
+    if (target) refuse("cannot convert for {}: {}", release_name(*target), defect);
+    notes.push_back(std::move(defect));
   }
-  pir_json::write(program, destination.program(), options.readable);
-  return written;
+  return {weight_names(program), std::move(notes)};
 }
 
 }  // namespace pirkit

@@ -1,5 +1,5 @@
 #include "model/routes.h"
-#include "pirkit/ops/interface.h"
+#include "model/weight_names.h"
 #include "pirkit/text.h"
 
 namespace pirkit {
@@ -10,11 +10,7 @@ Source read_text_source(Context& context, std::string_view bytes) {
 
 Written write_text(Program& program, const SaveOptions&, Destination& destination) {
   destination.program().write(to_text(program));
-  Written written;
-  for (const Port& parameter : parameters_of(program)) {
-    written.weights.push_back(parameter.name);
-  }
-  return written;
+  return {weight_names(program)};
 }
 
 }  // namespace pirkit

@@ -1,0 +1,79 @@
+#pragma once
+
+// What the records say of each op's past. docs/records/versions.md describes the clauses.
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "convert/versions/versions.h"
+#include "ops/hooks.h"
+
+namespace pirkit::versions {
+
+/// An irregular change, in both directions. Each function returns the op or what replaces it.
+struct Migration {
+  /// Takes any op, and leaves alone one that does not have the older form.
+  Operation& (*upgrade)(Operation& op);
+  Operation& (*downgrade)(Operation& op);
+};
+
+HookTable<const Migration> migrations();
+
+/// What one version changed in one op.
+struct Change {
+  struct Widened {
+    const AttrDef* attribute;
+    AttrType narrow_type;
+    bool is_threshold = false;
+  };
+  struct Gained {
+    const AttrDef* attribute;
+    Attribute neutral;  ///< The value with which the op means what it meant before.
+  };
+
+  int version = 0;
+  std::vector<Widened> widened;
+  std::vector<Gained> attributes;
+  std::vector<std::size_t> operands;  ///< Ascending.
+  std::size_t results = 0;            ///< These come last.
+  bool is_irregular = false;
+  const Migration* migration = nullptr;
+};
+
+/// Before `version`, the name of one op stood for the op `other`.
+struct Displacement {
+  int version;
+  const OpDef* other;
+};
+
+struct History {
+  int since = kOldestPirVersion;
+  std::vector<Change> changes;  ///< Oldest first.
+  /// Whether every later release applies the changes when it loads an older file.
+  bool is_patched = false;
+  std::optional<Displacement> displaces;
+};
+
+History parse_history(Context& context, const OpDef& def);
+
+/// The parsed histories of a context's ops.
+class Histories {
+ public:
+  explicit Histories(Context& context) : context_(context) {}
+
+  const History& of(const OpDef& def);
+
+  /// What `version` calls the op that `def` describes; empty if it has no such op.
+  Identifier name_in(const OpDef& def, int version);
+
+ private:
+  Context& context_;
+  std::vector<std::unique_ptr<History>> by_name_;
+};
+
+/// A copy of `op` with these result types, in its place. Results that it lacks must be unused.
+Operation& with_result_types(Operation& op, ListRef<Type> types);
+
+}  // namespace pirkit::versions

@@ -1,0 +1,38 @@
+#pragma once
+
+// PIR versions. In memory every op has the newest version's form: a program is upgraded when it is
+// read, and downgraded when it is written. docs/versions.md has the whole account.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "pirkit/ir/program.h"
+#include "pirkit/ops/op_def.h"
+
+namespace pirkit {
+
+inline constexpr int kOldestPirVersion = 1;
+
+/// In a header: the program has no version of its own. It comes from a legacy file, or from a
+/// development build of Paddle.
+inline constexpr int kNoPirVersion = 0;
+
+/// "Paddle 3.0" for version 1.
+std::string release_name(int version);
+
+/// Whether that version has an op with the meaning of `def`, under its name or an older one.
+bool version_has_op(Context& context, int version, const OpDef& def);
+
+/// Gives the ops of a program that has just been read the newest form. It takes any program, and
+/// leaves what is amiss to the verifier. Returns notes for the user.
+std::vector<std::string> upgrade(Program& program);
+
+/// Gives a verified program the form and the header of `target`; by default, of its own version.
+/// Throws one error that lists every op in the way. Returns notes for the user.
+std::vector<std::string> downgrade(Program& program, std::optional<int> target);
+
+/// Parses the version clauses of every record, and throws for the first that is wrong.
+void check_version_clauses(Context& context);
+
+}  // namespace pirkit
