@@ -14,7 +14,8 @@ Source read_json_source(Context& context, std::string_view bytes) {
   }
   const int version = program->header().version;
   return {.program = std::move(program),
-          .writer = version == kNoPirVersion ? "a development build of Paddle 3" : release_name(version),
+          .writer =
+              version == kNoPirVersion ? "a development build of Paddle 3" : release_name(version),
           .notes = std::move(notes)};
 }
 
@@ -24,7 +25,8 @@ Written write_json(Program& program, const SaveOptions& options, Destination& de
   const std::vector<std::string> unloadable =
       pir_json::write(program, destination.program(), options.readable);
   if (!unloadable.empty()) {
-    std::string defect = "Paddle cannot load what it writes for " + printable(join(unloadable, ", "));
+    std::string defect =
+        "Paddle cannot load what it writes for " + printable(join(unloadable, ", "));
     if (target) refuse("cannot convert for {}: {}", release_name(*target), defect);
     notes.push_back(std::move(defect));
   }

@@ -93,9 +93,7 @@ class Downgrader {
     Obstacles obstacles;
     replace_ops([&](const OpDef& def) { return !histories_.name_in(def, version).empty(); },
                 obstacles);
-    walk(program_, [&](Operation& op) {
-      obstacles.attempt(op, [&] { convert_op(op, version); });
-    });
+    walk(program_, [&](Operation& op) { obstacles.attempt(op, [&] { convert_op(op, version); }); });
     obstacles.throw_if_any("convert for " + release_name(version));
     program_.header().version = version;
   }
@@ -148,7 +146,8 @@ class Downgrader {
     });
     if (lacks_in_place_form) make_functional(program_);
     if (lacks_op) {
-      decompose(program_, [&](const Operation& op) { return !accepts(*definition(op)); }, obstacles);
+      decompose(
+          program_, [&](const Operation& op) { return !accepts(*definition(op)); }, obstacles);
     }
     if (lacks_in_place_form) isolate_storage(program_);
   }

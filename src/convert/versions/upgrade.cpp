@@ -60,7 +60,8 @@ std::vector<std::string> upgrade(Program& program) {
     const std::optional<versions::Displacement>& displaced = histories.of(*def).displaces;
     if (displaced && version < displaced->version &&
         read.num_operands() == displaced->other->operands.size()) {
-      if (version == kNoPirVersion && notes.empty() && read.num_operands() == def->operands.size()) {
+      if (version == kNoPirVersion && notes.empty() &&
+          read.num_operands() == def->operands.size()) {
         notes.push_back(strformat("a development build wrote this file; {} is read as in {}",
                                   def->name.str(), release_name(displaced->version - 1)));
       }

@@ -79,7 +79,8 @@ Values masked_fill_as_where(OpBuilder& b, Operation& op) {
 }
 
 Values divide_then_trunc(OpBuilder& b, Operation& op) {
-  Value* quotient = b.value("divide", {widened_for_sums(b, op.operand(0)), widened_for_sums(b, op.operand(1))});
+  Value* quotient =
+      b.value("divide", {widened_for_sums(b, op.operand(0)), widened_for_sums(b, op.operand(1))});
   // Paddle's division of integers truncates as it is.
   if (is_float(quotient->dtype())) quotient = b.value("trunc", {quotient});
   return {cast_to(b, quotient, op.result()->dtype())};
@@ -95,8 +96,9 @@ Values sum_without_nan(OpBuilder& b, Operation& op) {
   Value* x = op.operand(0);
   if (is_complex(x->dtype())) refuse("it sums complex numbers");
   if (is_float(x->dtype())) x = b.value("where", {b.value("isnan", {x}), filled_like(b, x, 0), x});
-  return {b.value("sum", {x},
-                  {{"axis", op.attr("axis")}, {"dtype", op.attr("dtype")}, {"keepdim", op.attr("keepdim")}})};
+  return {b.value(
+      "sum", {x},
+      {{"axis", op.attr("axis")}, {"dtype", op.attr("dtype")}, {"keepdim", op.attr("keepdim")}})};
 }
 
 /// Paddle goes by `correction` alone, whatever `unbiased` says.
@@ -143,7 +145,8 @@ Values extreme_with_index(OpBuilder& b, Operation& op) {
 Value* as_rows(OpBuilder& b, Value* x, const Ints& axes) {
   if (x->rank() == 0) return reshaped(b, x, {1});
   Ints order = axes_between(0, x->rank());
-  std::ranges::stable_partition(order, [&](auto axis) { return std::ranges::count(axes, axis) == 0; });
+  std::ranges::stable_partition(order,
+                                [&](auto axis) { return std::ranges::count(axes, axis) == 0; });
   if (!std::ranges::is_sorted(order)) x = b.value("transpose", {x}, {{"perm", order}});
   if (axes.size() == 1) return x;
   return b.value("flatten", {x},
@@ -192,7 +195,8 @@ Values median_by_topk(OpBuilder& b, Operation& op) {
     Value* nan = filled_like(b, results[0], std::numeric_limits<double>::quiet_NaN());
     results[0] = b.value("where", {has_nan, nan, results[0]});
     if (results[1]) {
-      Value* first = b.value("argmax", {cast_to(b, is_nan, DType::I32)}, {{"axis", last}, {"keepdims", true}});
+      Value* first =
+          b.value("argmax", {cast_to(b, is_nan, DType::I32)}, {{"axis", last}, {"keepdims", true}});
       results[1] = b.value("where", {has_nan, first, results[1]});
     }
   }
@@ -219,7 +223,8 @@ Values range_as_arange(OpBuilder& b, Operation& op) {
     steps = b.value("subtract", {b.value("floor", {steps}), b.scalar(dtype, 0.5)});
   }
   Value* past_end = b.value("add", {start, b.value("multiply", {steps, step})});
-  return {b.value("arange", {start, past_end, step}, {{"dtype", dtype}, {"place", op.attr("place")}})};
+  return {
+      b.value("arange", {start, past_end, step}, {{"dtype", dtype}, {"place", op.attr("place")}})};
 }
 
 Values slogdet_in_two(OpBuilder& b, Operation& op) {

@@ -71,7 +71,8 @@ Value* inverse_rms(OpBuilder& b, Value* x, std::int64_t first_axis, double epsil
 }
 
 /// `x` combined with a weight that has an element for each of its last axes, perhaps in one row.
-Value* weighted(OpBuilder& b, std::string_view how, Value* x, Value* weight, std::int64_t first_axis) {
+Value* weighted(OpBuilder& b, std::string_view how, Value* x, Value* weight,
+                std::int64_t first_axis) {
   if (!weight) return x;
   const Ints dims(x->dims().begin() + first_axis, x->dims().end());
   if (weight->rank() != std::ssize(dims)) weight = b.value("reshape", {weight}, {{"shape", dims}});
@@ -92,7 +93,8 @@ std::vector<Value*> rms_norm(OpBuilder& b, Operation& op) {
   const std::int64_t first_axis = x->rank() - (shape ? std::ssize(shape.as_array()) : 1);
   Value* inverse = inverse_rms(b, x, first_axis, op.attr("epsilon").as_double());
   Value* y = weighted(b, "multiply", b.value("multiply", {x, inverse}), op.operand(1), first_axis);
-  return {cast_to(b, y, op.result(0)->dtype()), as_row_result(b, inverse, *op.result(1), first_axis)};
+  return {cast_to(b, y, op.result(0)->dtype()),
+          as_row_result(b, inverse, *op.result(1), first_axis)};
 }
 
 std::vector<Value*> rms_norm_with_residual(OpBuilder& b, Operation& op) {
@@ -101,7 +103,8 @@ std::vector<Value*> rms_norm_with_residual(OpBuilder& b, Operation& op) {
   Value* x = widened_for_sums(b, op.operand(0));
   Value* residual = operand(op, "residual");
   Value* bias = operand(op, "bias");
-  if (bias && !residual) refuse("it has a bias but no residual, which Paddle's kernels treat unalike");
+  if (bias && !residual)
+    refuse("it has a bias but no residual, which Paddle's kernels treat unalike");
   const std::int64_t first_axis = normalize_axis(op.attr("begin_norm_axis").as_int(), x->rank());
   if (residual) x = b.value("add", {x, cast_to(b, residual, x->dtype())});
   x = weighted(b, "add", x, bias, first_axis);
@@ -110,7 +113,8 @@ std::vector<Value*> rms_norm_with_residual(OpBuilder& b, Operation& op) {
   Value* y = b.value("multiply", {x, inverse});
   y = weighted(b, "multiply", y, operand(op, "norm_weight"), first_axis);
   y = weighted(b, "add", y, operand(op, "norm_bias"), first_axis);
-  return {cast_to(b, y, dtype), residual && op.result(1)->has_uses() ? cast_to(b, x, dtype) : nullptr,
+  return {cast_to(b, y, dtype),
+          residual && op.result(1)->has_uses() ? cast_to(b, x, dtype) : nullptr,
           as_row_result(b, inverse, *op.result(2), first_axis)};
 }
 

@@ -15,7 +15,9 @@ Ints axes_between(std::int64_t first, std::int64_t end) {
 Ints reduced_axes(const Ints& axes, std::int64_t rank) {
   Ints reduced = axes_between(0, rank);
   std::erase_if(reduced, [&](std::int64_t candidate) {
-    const auto names_it = [&](std::int64_t axis) { return normalize_axis(axis, rank) == candidate; };
+    const auto names_it = [&](std::int64_t axis) {
+      return normalize_axis(axis, rank) == candidate;
+    };
     return !axes.empty() && std::ranges::none_of(axes, names_it);
   });
   return reduced;

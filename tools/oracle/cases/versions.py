@@ -1,0 +1,134 @@
+"""Ops whose form or meaning differs between Paddle's releases, and ops that older ones lack."""
+
+import numpy as np
+import paddle
+import paddle.nn.functional as F
+from paddle import _C_ops
+
+from ..draw import Draw, Tensor, case
+
+NEWEST = ["3.3.1"]
+SINCE_3_2 = ["3.2.2", "3.3.1"]
+
+
+def with_nans(draw: Draw, shape: list[int], dynamic_axis: int) -> Tensor:
+    longer = [size + (axis == dynamic_axis) for axis, size in enumerate(shape)]
+    runs = [draw.array(sizes) for sizes in (shape, longer)]
+    return draw.given(*(np.where(run > 1.7, np.float32("nan"), run) for run in runs))
+
+
+def some_axes(draw: Draw, rank: int) -> list[int]:
+    return [axis - rank * draw.bool() for axis in range(rank) if draw.bool()]
+
+
+@case
+def round_halves(draw: Draw) -> Tensor:
+    dtype = draw.choice("float32", "float64")
+    edges = [0.49999997, -0.49999997, 8388607.5, 8388609.0, -0.2, 1.25, -15.0, 25.0]
+    x = draw.given(np.array([*np.arange(-4, 4, 0.5), *edges], dtype))
+    rounded = paddle.round(x) if draw.bool() else paddle.round(x, draw.int(-1, 1))
+    return rounded - x  # Or the large values would hide an error of one.
+
+
+@case
+def kthvalue_with_ties(draw: Draw) -> list[Tensor]:
+    x = paddle.floor(draw.input([5, 6, 7], dynamic=[draw.axis(3)]))
+    return list(paddle.kthvalue(x, draw.int(1, 5), draw.axis(3), draw.bool()))
+
+
+@case
+def widened_activations(draw: Draw) -> list[Tensor]:
+    x = draw.input([3, 4], low=0, high=1, dynamic=[0])
+    return [
+        F.leaky_relu(x - 0.5, draw.float(0, 2)),
+        F.softplus(x, draw.float(0.5, 3), draw.float(0, 2)),
+        paddle.logit(x, draw.float(0.01, 0.3)),
+    ]
+
+
+@case
+def interpolate_by_inexact_scale(draw: Draw) -> Tensor:
+    x = draw.input([1, 2, draw.choice(5, 10, 20), draw.choice(10, 30, 50)], dynamic=[0])
+    scales = [draw.choice(0.3, 0.6, 0.7, 0.9, 1.1, 1.3, 1.4, 2.3) for _ in range(2)]
+    return F.interpolate(x, scale_factor=scales, mode=draw.choice("nearest", "bilinear", "bicubic"))
+
+
+@case(releases=NEWEST)
+def in_place_activations(draw: Draw) -> list[Tensor]:
+    x = draw.input([3, 4], dynamic=[0]) * 2
+    before = paddle.tanh(x)
+    x = _C_ops.silu_(x) if draw.bool() else _C_ops.leaky_relu_(x, draw.float(0, 1))
+    return [before, x + 1]
+
+
+@case(releases=NEWEST)
+def linear_v2(draw: Draw) -> Tensor:
+    x = draw.input([*draw.ints(draw.int(1, 3), 1, 3), 4], dynamic=[0])
+    transposed = draw.bool()
+    weight = draw.weight([5, 4] if transposed else [4, 5])
+    return _C_ops.linear_v2(x, weight, draw.weight([5]), transposed)
+
+
+@case(releases=["3.1.1", *SINCE_3_2])
+def masked_fill_broadcast(draw: Draw) -> Tensor:
+    shapes = [([2, 3, 4], [2, 3, 4]), ([2, 3, 4], [2, 1, 4]), ([2, 1, 4], [2, 3, 1])]
+    x_shape, mask_shape = draw.choice(*shapes)
+    dynamic = [0] * draw.bool()
+    dtype = draw.choice("float32", "int64")
+    x = draw.input(x_shape, dtype, dynamic=dynamic)
+    mask = draw.input(mask_shape, "bool", dynamic=dynamic)
+    fill = draw.int(-9, 9) if draw.bool() else draw.input(draw.choice([], [1], [4]), dtype)
+    return paddle.masked_fill(x, mask, fill)
+
+
+@case(releases=SINCE_3_2)
+def median_of_one_axis(draw: Draw) -> Tensor:
+    x = with_nans(draw, draw.ints(3, 1, 5), draw.int(0, 2))
+    axis = draw.choice(None, draw.axis(3), draw.axis(3))
+    return paddle.median(x, axis, draw.bool(), draw.choice("avg", "min"))
+
+
+@case(releases=SINCE_3_2)
+def median_of_integers(draw: Draw) -> Tensor:
+    x = draw.input(draw.ints(3, 1, 4), "int64", low=-9, high=9, dynamic=[draw.axis(3)])
+    return _C_ops.median(x, some_axes(draw, 3), draw.bool(), draw.choice("avg", "min"))[0]
+
+
+@case(releases=SINCE_3_2)
+def range_with_its_end(draw: Draw) -> Tensor:
+    dtype = draw.choice("float32", "float64", "int64")
+    step = draw.choice(1, 3, -2) if dtype == "int64" else draw.choice(0.1, 0.25, -0.3, 2.0)
+    start = draw.int(-3, 3)
+    ends = [np.array([start + step * draw.int(0, 9)], dtype) for _ in range(2)]
+    x = draw.given(*ends)
+    return paddle.range(start, x if draw.bool() else ends[0].item(), step, dtype) + x
+
+
+@case(releases=NEWEST)
+def var_and_std(draw: Draw) -> Tensor:
+    x = draw.input(draw.ints(3, 2, 4), draw.choice("float32", "float64"), dynamic=[draw.axis(3)])
+    function = draw.choice(_C_ops.var, _C_ops.std)
+    return function(x, some_axes(draw, 3), draw.bool(), draw.bool(), draw.choice(0.0, 1.0, 2.5))
+
+
+@case(releases=NEWEST)
+def nansum_as_one_op(draw: Draw) -> Tensor:
+    x = with_nans(draw, [3, 4, 5], 0)
+    return _C_ops.nansum(x, some_axes(draw, 3), draw.choice(x.dtype, paddle.float64), draw.bool())
+
+
+@case(releases=NEWEST)
+def trunc_divide(draw: Draw) -> Tensor:
+    dtype = draw.choice("float32", "int64")
+    x = draw.input([3, 4], dtype, low=-20, high=20, dynamic=[0])
+    return _C_ops.trunc_divide(x, draw.input([4], dtype, low=1, high=4))
+
+
+@case(releases=NEWEST)
+def rint(draw: Draw) -> Tensor:
+    return _C_ops.rint(paddle.floor(draw.input([4, 5], dynamic=[0]) * 4) / 2)
+
+
+@case(releases=NEWEST)
+def slogdet_v2(draw: Draw) -> list[Tensor]:
+    return list(_C_ops.slogdet_v2(draw.input([*draw.ints(draw.int(0, 2), 1, 3), 3, 3])))
