@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from text_views import VIEWS, weights_file
+
+from tests.text.text_views import VIEWS, weights_file
 
 HERE = Path(__file__).parent
 PIRKIT = Path(os.environ.get("PIRKIT", HERE.parents[1] / "build" / "pirkit")).resolve()
