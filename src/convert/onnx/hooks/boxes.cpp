@@ -136,7 +136,7 @@ Results lower_box_coder(Graph& g, const SourceOp& op) {
 }
 
 Results lower_box_clip(Graph&, const SourceOp& op) {
-  const Term info = single_image(op["im_info"]);
+  const Term info = only_item(op["im_info"]);
   const Term image = flatten(round_half_away(widths_and_heights(info) / narrow(info, 1, 2, 3)));
   const Term boxes = op["input"];
   const Corners clipped = clip_boxes(Corners::of(reshape(boxes, {-1, 4})), image, BoxUnits::Pixels);

@@ -17,15 +17,6 @@ void check_are_boxes(Term boxes) {
   }
 }
 
-Ranking top_k(Term x, Term count, std::int64_t largest_first) {
-  Graph& g = x.graph();
-  const Terms results =
-      g.op_with_results(2, "TopK", {x, g.ints({count})}, {{"largest", largest_first}});
-  Ints dims = x.dims();
-  dims.at(static_cast<std::size_t>(x.axis(-1))) = count.integer().value_or(kDynamic);
-  return {assume(results[0], dims), assume(results[1], dims)};
-}
-
 }  // namespace
 
 Corners Corners::of(Term boxes) {
@@ -48,7 +39,8 @@ Edges Edges::transformed(FunctionRef<Term(Term)> change) const {
 }
 
 Term Edges::area(BoxUnits units) const {
-  return where(right < left || bottom < top, 0, side(left, right, units) * side(top, bottom, units));
+  return where(right < left || bottom < top, 0,
+               side(left, right, units) * side(top, bottom, units));
 }
 
 Term overlap(const Edges& a, const Edges& b, BoxUnits units) {
@@ -86,38 +78,6 @@ Term count_by_image(Term image_of_row, Term images) {
   if (images.integer() == 1) return cast(shape_of(image_of_row), DType::I32);
   const Term each_image = unsqueeze(images.graph().range(0, images), {1});
   return cast(count_true(each_image == image_of_row), DType::I32);
-}
-
-Term single_image(Term x) {
-  if (x.size(0) == 1) return x;
-  if (x.size(0) != kDynamic) {
-    refuse("only a LoD tells its {} images apart, and ONNX has none", x.size(0));
-  }
-  // A run with more images fails here, where it would otherwise mix them up.
-  Ints sizes(x.dims().size(), 0);
-  sizes.front() = 1;
-  return reshape(x, sizes);
-}
-
-Ranking largest(Term x, Term count) {
-  return top_k(x, count, 1);
-}
-
-Term ascending_order(Term keys) {
-  return top_k(keys, dim(keys, 0), 0).positions;
-}
-
-Term positions_of(Term mask) {
-  return squeeze(assume(apply("NonZero", flatten(mask)), {1, kDynamic}), {0});
-}
-
-Term count_true(Term mask) {
-  return cast(reduce_sum(cast(mask, DType::I32), {-1}), DType::I64);
-}
-
-Term round_half_away(Term x) {
-  const Term is_tie = x - floor(x) == 0.5;
-  return where(is_tie, x + apply("Sign", x) * 0.5, apply("Round", x));
 }
 
 std::optional<std::int64_t> limit_from(const SourceOp& op, std::string_view name,

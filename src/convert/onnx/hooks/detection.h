@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "convert/onnx/hooks.h"
+#include "convert/onnx/hooks/selection.h"
 
 namespace pirkit::onnx {
 
@@ -56,28 +56,6 @@ Term image_of_each(Term rows, Term counts);
 
 /// How many of `image_of_row` name each of `images` images, as int32.
 Term count_by_image(Term image_of_row, Term images);
-
-/// `x`, with a check that its first size is 1: for ops that have only a LoD to tell images apart.
-Term single_image(Term x);
-
-/// The `count` largest along the last axis, and their positions. Of equal ones the first wins.
-struct Ranking {
-  Term values;
-  Term positions;
-};
-Ranking largest(Term x, Term count);
-
-/// The positions that sort a vector, keeping equal elements in order.
-Term ascending_order(Term keys);
-
-/// The positions at which `mask` holds, as if it were flat.
-Term positions_of(Term mask);
-
-/// How many hold along the last axis, as int64.
-Term count_true(Term mask);
-
-/// As C's `round`.
-Term round_half_away(Term x);
 
 /// A limit that Paddle turns off with a value below `lowest`.
 std::optional<std::int64_t> limit_from(const SourceOp& op, std::string_view name,

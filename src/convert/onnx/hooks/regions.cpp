@@ -13,7 +13,7 @@ constexpr double kLeastRegionSide = 0.1;
 /// The operands that these ops have in common.
 struct Regions {
   explicit Regions(const SourceOp& op)
-      : features(op.has("boxes_num") ? op["x"] : single_image(op["x"])),
+      : features(op.has("boxes_num") ? op["x"] : only_item(op["x"])),
         boxes(op["boxes"]),
         images(image_of_each(boxes, op["boxes_num"])),
         height(op.integer("pooled_height")),

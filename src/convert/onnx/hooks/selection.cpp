@@ -1,0 +1,49 @@
+#include "convert/onnx/hooks/selection.h"
+
+namespace pirkit::onnx {
+namespace {
+
+Ranking top_k(Term x, Term count, std::int64_t largest_first) {
+  Graph& g = x.graph();
+  const Terms results =
+      g.op_with_results(2, "TopK", {x, g.ints({count})}, {{"largest", largest_first}});
+  Ints dims = x.dims();
+  dims.at(static_cast<std::size_t>(x.axis(-1))) = count.integer().value_or(kDynamic);
+  return {assume(results[0], dims), assume(results[1], dims)};
+}
+
+}  // namespace
+
+Term only_item(Term x) {
+  if (x.size(0) == 1) return x;
+  if (x.size(0) != kDynamic) {
+    refuse("only a LoD tells its {} items apart, and ONNX has none", x.size(0));
+  }
+  // A run with more items fails here, where it would otherwise mix them up.
+  Ints sizes(x.dims().size(), 0);
+  sizes.front() = 1;
+  return reshape(x, sizes);
+}
+
+Ranking largest(Term x, Term count) {
+  return top_k(x, count, 1);
+}
+
+Term ascending_order(Term keys) {
+  return top_k(keys, dim(keys, 0), 0).positions;
+}
+
+Term positions_of(Term mask) {
+  return squeeze(assume(apply("NonZero", flatten(mask)), {1, kDynamic}), {0});
+}
+
+Term count_true(Term mask) {
+  return cast(reduce_sum(cast(mask, DType::I32), {-1}), DType::I64);
+}
+
+Term round_half_away(Term x) {
+  const Term is_tie = x - floor(x) == 0.5;
+  return where(is_tie, x + apply("Sign", x) * 0.5, apply("Round", x));
+}
+
+}  // namespace pirkit::onnx
