@@ -1,10 +1,42 @@
+#include "pirkit/diff.h"
+
 #include "commands.h"
-#include "support/format.h"
+#include "pirkit/support/error.h"
+#include "support/text.h"
+#include "terminal.h"
 
 namespace pirkit::cli {
+namespace {
 
-int diff(const Request&) {
-  refuse("diff is not built yet");
+/// A model that comes without its weights still has a program to compare.
+Model load_what_is_there(const std::filesystem::path& source, Request request,
+                         const std::shared_ptr<Context>& context) {
+  try {
+    return load(source, request, context);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Io) throw;
+  }
+  request.load.program_only = true;
+  Model model = load(source, request, context);
+  tell("note", source.string() + " has no weights that can be read, so only programs are compared");
+  return model;
+}
+
+}  // namespace
+
+int diff(const Request& request) {
+  const auto context = std::make_shared<Context>();
+  const Model before = load_what_is_there(request.source, request, context);
+  const Model after = load_what_is_there(request.other, request, context);
+  const std::vector<Difference> differences = pirkit::diff(before.program(), after.program());
+  if (!request.quiet) {
+    for (const Difference& difference : differences) {
+      show(difference.description + '\n');
+    }
+    show(differences.empty() ? "no differences\n"
+                             : count_of(differences.size(), "difference") + '\n');
+  }
+  return differences.empty() ? kDone : kDifferent;
 }
 
 }  // namespace pirkit::cli

@@ -210,6 +210,14 @@ bool version_has_op(Context& context, int version, const OpDef& def) {
   return !context.extension<versions::Histories>().name_in(def, version).empty();
 }
 
+bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute) {
+  const auto widens_it = [&](const versions::Change& change) {
+    return std::ranges::count(change.widened, &attribute, &versions::Change::Widened::attribute) >
+           0;
+  };
+  return std::ranges::any_of(context.extension<versions::Histories>().of(def).changes, widens_it);
+}
+
 void check_version_clauses(Context& context) {
   for (const OpDef* def : OpRegistry::of(context).all()) {
     versions::parse_history(context, *def);

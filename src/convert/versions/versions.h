@@ -24,6 +24,9 @@ std::string release_name(int version);
 /// Whether that version has an op with the meaning of `def`, under its name or an older one.
 bool version_has_op(Context& context, int version, const OpDef& def);
 
+/// Whether some version holds this attribute of `def` in fewer bits than the newest.
+bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute);
+
 /// Gives the ops of a program that has just been read the newest form. It takes any program, and
 /// leaves what is amiss to the verifier. Returns notes for the user.
 std::vector<std::string> upgrade(Program& program);

@@ -107,7 +107,7 @@ pir 1, json_version = 2, trainable = false
 $ pirkit convert in.pir out.json
 wrote out.json
 $ pirkit print out.json
-pir 1, trainable = false
+pir 1, json_version = 2, trainable = false
 %x = data(name = "x", shape = [], dtype = bool, place = anywhere) : bool[]
 
 === weights lie beside the text

@@ -2,18 +2,41 @@
 %x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
 %y = pirkit.round_half_away(%x)
 $ pirkit convert in.pir out.json --program-only --target paddle-3.0
+wrote out.json
 $ json out.json
+version 1, trainable True
+%1 = 1.data(name = "x", shape = [2], dtype = "float32", place = [0, 0, ""])
+%2 = 1.round(%1, decimals = 0:i32)
 $ pirkit diff in.pir out.json --program-only
+no differences
 $ pirkit convert in.pir out.json --program-only --target paddle-3.1
+wrote out.json
 $ json out.json
+version 2, trainable True
+%1 = 1.data(name = "x", shape = [2], dtype = "float32", place = [0, 0, ""])
+%2 = 1.abs(%1)
+%3 = 1.floor(%2)
+%4 = 1.subtract(%2, %3)
+%5 = 1.full(shape = [], value = 0.5:f64, dtype = "float32", place = [1, 0, ""])
+%6 = 1.greater_equal(%4, %5)
+%7 = 1.cast(%6, dtype = "float32")
+%8 = 1.add(%3, %7)
+%9 = 1.sign(%1)
+%10 = 1.multiply(%8, %9)
 
 === the old rms_norm changes its name
 %x = data(name = "x", shape = [2, 4], dtype = float32, place = anywhere)
 %w = data(name = "w", shape = [4], dtype = float32, place = anywhere)
 %y = fused_rms_norm_quant(%x, _, _, %w, _, epsilon = 0.5, begin_norm_axis = 1, quant_scale = -1, quant_round_type = 0, quant_max_bound = 0, quant_min_bound = 0) : f32[2,4], null, null
 $ pirkit convert in.pir out.json --program-only --target paddle-3.2
+wrote out.json
 $ json out.json
+version 3, trainable True
+%1 = 1.data(name = "x", shape = [2, 4], dtype = "float32", place = [0, 0, ""])
+%2 = 1.data(name = "w", shape = [4], dtype = "float32", place = [0, 0, ""])
+%3, %4, %5 = 1.rms_norm(%1, %0, %0, %2, %0, epsilon = 0.5:f32, begin_norm_axis = 1:i32, quant_scale = -1.0:f32, quant_round_type = 0:i32, quant_max_bound = 0.0:f32, quant_min_bound = 0.0:f32)
 $ pirkit diff in.pir out.json --program-only
+no differences
 
 === the new rms_norm is decomposed
 %x = data(name = "x", shape = [2, 4], dtype = float32, place = anywhere)
@@ -22,7 +45,23 @@ $ pirkit diff in.pir out.json --program-only
 fetch(%y, name = "y", col = 0)
 fetch(%inverse, name = "inverse", col = 1)
 $ pirkit convert in.pir out.json --program-only --target paddle-3.2
+wrote out.json
 $ json out.json
+version 3, trainable True
+%1 = 1.data(name = "x", shape = [2, 4], dtype = "float32", place = [0, 0, ""])
+%2 = 1.data(name = "w", shape = [4], dtype = "float32", place = [0, 0, ""])
+%3 = 1.multiply(%1, %1)
+%4 = 1.full_int_array(value = [1:i64], dtype = "int64", place = [1, 0, ""])
+%5 = 1.mean(%3, %4, keepdim = true)
+%6 = 1.full(shape = [], value = 0.25:f64, dtype = "float32", place = [1, 0, ""])
+%7 = 1.add(%5, %6)
+%8 = 1.rsqrt(%7)
+%9 = 1.multiply(%1, %8)
+%10 = 1.multiply(%9, %2)
+%11 = 1.full_int_array(value = [-1:i64], dtype = "int64", place = [1, 0, ""])
+%12 = 1.reshape(%8, %11)
+%13 = 1.fetch(%10, name = "y", col = 0:i32)
+%14 = 1.fetch(%12, name = "inverse", col = 1:i32)
 
 === a convolution with a bias
 %x = data(name = "x", shape = [1, 2, 4, 4], dtype = float32, place = anywhere)
@@ -31,14 +70,32 @@ $ json out.json
 %y = depthwise_conv2d_bias(%x, %w, %b, groups = 2) : f32[1,2,2,2]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.json --program-only --target paddle-3.2
+wrote out.json
 $ json out.json
+version 3, trainable True
+%1 = 1.data(name = "x", shape = [1, 2, 4, 4], dtype = "float32", place = [0, 0, ""])
+%2 = 1.data(name = "w", shape = [2, 1, 3, 3], dtype = "float32", place = [0, 0, ""])
+%3 = 1.data(name = "b", shape = [2], dtype = "float32", place = [0, 0, ""])
+%4 = 1.depthwise_conv2d(%1, %2, strides = [1:i32, 1:i32], paddings = [0:i32, 0:i32], padding_algorithm = "EXPLICIT", groups = 2:i32, dilations = [1:i32, 1:i32], data_format = "NCHW")
+%5 = 1.full_int_array(value = [-1:i64, 1:i64, 1:i64], dtype = "int64", place = [1, 0, ""])
+%6 = 1.reshape(%3, %5)
+%7 = 1.add(%4, %6)
+%8 = 1.fetch(%7, name = "y", col = 0:i32)
 
 === an extreme with its index
 %x = data(name = "x", shape = [2, 4], dtype = float32, place = anywhere)
 %v, %y = max_with_index(%x, dim = 1) : f32[2], i64[2]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.json --program-only --target paddle-3.1
+wrote out.json
 $ json out.json
+version 2, trainable True
+%1 = 1.data(name = "x", shape = [2, 4], dtype = "float32", place = [0, 0, ""])
+%2 = 1.full_int_array(value = [1:i64], dtype = "int64", place = [1, 0, ""])
+%3 = 1.max(%1, %2, keepdim = false)
+%4 = 1.full(shape = [1], value = 1.0:f64, dtype = "int64", place = [1, 0, ""])
+%5 = 1.argmax(%1, %4, keepdims = false, flatten = false, dtype = "int64")
+%6 = 1.fetch(%5, name = "y", col = 0:i32)
 
 === an in-place form that the target lacks
 %x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
@@ -46,4 +103,10 @@ $ json out.json
 %z = silu_(%y)
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.json --program-only --target paddle-3.1
+wrote out.json
 $ json out.json
+version 2, trainable True
+%1 = 1.data(name = "x", shape = [2], dtype = "float32", place = [0, 0, ""])
+%2 = 1.tanh(%1)
+%3 = 1.silu(%2)
+%4 = 1.fetch(%3, name = "y", col = 0:i32)

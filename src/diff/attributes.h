@@ -1,0 +1,19 @@
+#pragma once
+
+// Which attributes count in a comparison, and when two values of one are the same.
+
+#include <cstddef>
+
+#include "pirkit/ir/operation.h"
+
+namespace pirkit::comparison {
+
+/// Whether `name` differs between two ops, either of which may lack it.
+bool attribute_differs(const Operation& a, const Operation& b, std::string_view name);
+
+/// Of the op's name, attributes and result types. Ops that do not differ in those have the same.
+std::size_t fingerprint(const Operation& op);
+
+std::size_t mix(std::size_t hash, std::size_t more);
+
+}  // namespace pirkit::comparison
