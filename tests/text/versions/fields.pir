@@ -73,9 +73,7 @@ version 2, trainable True
 %2, %3 = 1.fused_transpose_split_quant(%1, tokens_per_expert = [1], pow_2_scales = false)
 %4, %5, %6, %7 = 1.moe_permute(%1, %0, %1, %1, num_experts = 1:i32, tokens_per_expert = [1:i32], padding_alignment = 1:i32)
 $ pirkit diff in.pir out.json --program-only
-%c (pd_op.moe_permute): attribute "stop_gradient": [true, true, true, true, true] -> [true, true, true, true, false]
-1 difference
-[exit 1]
+no differences
 
 === irregular changes, down and up again
 %t = test.value() : f32[2]
