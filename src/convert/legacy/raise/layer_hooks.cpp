@@ -1,0 +1,94 @@
+// Normalisation, embeddings, recurrent layers and interpolation.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "convert/legacy/raise/hooks.h"
+#include "convert/legacy/raise/pieces.h"
+#include "support/format.h"
+
+namespace pirkit::legacy {
+namespace {
+
+void batch_norm(LegacyOp& op) {
+  const bool is_test = op.attr("is_test").as_bool() && !op.attr("trainable_statistics").as_bool();
+  if (!is_test && !op.attr("use_global_stats").as_bool())
+    return void(op.apply("pd_op.batch_norm_"));
+  // The running statistics stay as they are, and so need no writing back.
+  if (op.has_input("MomentumTensor")) op.set_input("MomentumTensor", nullptr);
+  op.apply();
+  op.set_output("MeanOut", nullptr);
+  op.set_output("VarianceOut", nullptr);
+}
+
+/// The first version has a last dimension of 1 in its ids.
+void lookup_table(LegacyOp& op) {
+  op.set_input("Ids", op.builder().value("squeeze", {op.input("Ids")}, {{"axis", Ints{-1}}}));
+  op.apply();
+}
+
+/// The state of the dropout generator is an input in PIR. It starts empty.
+void rnn(LegacyOp& op) {
+  op.give_operand("dropout_state_in", op.builder().full(DType::U8, {0}, 0));
+  op.apply();
+}
+
+/// The first interpolation ops use a scale only to find the output's size, and then go by the ratio
+/// of the sizes. Their successors go by the scale itself, which is the same if it is whole.
+void first_interpolation(LegacyOp& op) {
+  OpBuilder& b = op.builder();
+  Value* x = op.input("X");
+  if (x->rank() < 3) refuse("its input has rank {}", x->rank());
+  const double scale = op.attr("scale").as_double();
+  Value* factor = op.has_input("Scale") ? op.input("Scale") : nullptr;
+  op.set_input("Scale", nullptr);
+  op.give_attr("scale", std::vector<double>{});
+
+  const bool has_size = op.has_input("SizeTensor") || op.has_input("OutSize");
+  if (!has_size && !factor && scale > 0 && scale == std::floor(scale)) {
+    op.give_attr("scale", std::vector<double>(x->dims().size() - 2, scale));
+  } else if (!has_size && (factor || scale > 0)) {
+    const std::int64_t first = op.attr("data_layout").as_string().ends_with('C') ? 1 : 2;
+    Value* sizes =
+        cast_to(b, sizes_of(b, x, axes_between(first, first + x->rank() - 2)), DType::F32);
+    factor = factor ? cast_to(b, factor, DType::F32) : b.scalar(DType::F32, scale);
+    op.give_operand("out_size", cast_to(b, b.value("multiply", {sizes, factor}), DType::I32));
+  }
+  op.apply();
+}
+
+/// Row by row; a `Y` of one row serves for all.
+void cos_sim(LegacyOp& op) {
+  OpBuilder& b = op.builder();
+  const auto rows = [&](std::string_view slot) {
+    return b.value("flatten", {op.input(slot)}, {{"start_axis", 1}, {"stop_axis", -1}});
+  };
+  const auto dot = [&](Value* left, Value* right) {
+    return b.value("sum", {b.value("multiply", {left, right})},
+                   {{"axis", Ints{1}}, {"keepdim", true}});
+  };
+  Value* x = rows("X");
+  Value* y = rows("Y");
+  Value* x_norm = b.value("sqrt", {dot(x, x)});
+  Value* y_norm = b.value("sqrt", {dot(y, y)});
+  op.set_output("XNorm", x_norm);
+  op.set_output("YNorm", y_norm);
+  op.set_output("Out", b.value("divide", {dot(x, y), b.value("multiply", {x_norm, y_norm})}));
+}
+
+constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+    {"batch_norm", batch_norm},
+    {"cos_sim", cos_sim},
+    {"first_interpolation", first_interpolation},
+    {"lookup_table", lookup_table},
+    {"rnn", rnn},
+});
+
+}  // namespace
+
+HookTable<Raiser> layer_hooks() {
+  return kHooks;
+}
+
+}  // namespace pirkit::legacy

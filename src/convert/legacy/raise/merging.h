@@ -1,0 +1,24 @@
+#pragma once
+
+// Where two paths meet, a variable may hold values of different types, or none on one of them.
+
+#include "convert/legacy/raise/translator.h"
+
+namespace pirkit::legacy {
+
+/// `type` with every size dynamic.
+Type without_sizes(Context& context, Type type);
+
+/// The type of a value that is one of these two, either of which may be null. `declared` settles a
+/// difference in rank.
+Type merged_type(Context& context, const Value* first, const Value* second, Type declared);
+
+/// Whether `value` is the number that `paddle.jit.to_static` gives to a Python name that is
+/// unbound.
+bool is_unbound_marker(const Value* value);
+
+/// What stands for `value`, which may be null, where `type` is wanted. It is built, provisionally,
+/// at the end of `block`.
+Value* conform(Translator& translator, Block& block, Value* value, Type type);
+
+}  // namespace pirkit::legacy

@@ -1,0 +1,69 @@
+#include "convert/legacy/raise/older_spellings.h"
+
+#include <array>
+
+namespace pirkit::legacy {
+namespace {
+
+struct Renaming {
+  std::string_view op;
+  std::string_view before;
+  std::string_view after;
+};
+
+constexpr auto kRenamings = std::to_array<Renaming>({
+    {"flip", "dims", "axis"},
+    {"roll", "dims", "axis"},
+    {"roll_grad", "dims", "axis"},
+    {"trace", "dim1", "axis1"},
+    {"trace", "dim2", "axis2"},
+    {"trace_grad", "dim1", "axis1"},
+    {"trace_grad", "dim2", "axis2"},
+});
+
+void rename_attributes(Context& context, OpDesc& op) {
+  for (const Renaming& renaming : kRenamings) {
+    if (op.type != renaming.op || op.find_attr(renaming.after)) continue;
+    for (AttrDesc& attr : op.attrs) {
+      if (attr.name == renaming.before) attr.name = context.identifier(renaming.after);
+    }
+  }
+}
+
+/// `fp32_values` and its kin, of which one is filled, become the list of scalars `values`.
+void merge_typed_values(Context& context, OpDesc& op) {
+  const AttrDesc* present = op.find_attr("values");
+  const auto is_filled = [](const AttrDesc& attr) {
+    return is_list(attr.kind) && !attr.value.as_array().empty();
+  };
+  Attribute values = present && is_filled(*present) ? present->value : Attribute();
+  std::erase_if(op.attrs, [&](const AttrDesc& attr) {
+    if (!attr.name.str().ends_with("values") || !is_list(attr.kind)) return false;
+    if (!values && is_filled(attr)) values = attr.value;
+    return true;
+  });
+  if (!values) values = context.attribute(ArrayAttr{});
+  op.attrs.push_back({context.identifier("values"), AttrKind::Scalars, values});
+}
+
+}  // namespace
+
+void update_older_spellings(Context& context, ProgramDesc& desc) {
+  // Every kernel takes "AnyLayout" for channels first.
+  const Attribute any_layout = context.string_attribute("AnyLayout");
+  for (BlockDesc& block : desc.blocks) {
+    for (OpDesc& op : block.ops) {
+      rename_attributes(context, op);
+      if (op.type == "assign_value" || op.type == "set_value" || op.type == "set_value_grad") {
+        merge_typed_values(context, op);
+      }
+      for (AttrDesc& attr : op.attrs) {
+        if (attr.value != any_layout) continue;
+        const bool is_3d = op.type.str().find("3d") != std::string_view::npos;
+        attr.value = context.string_attribute(is_3d ? "NCDHW" : "NCHW");
+      }
+    }
+  }
+}
+
+}  // namespace pirkit::legacy
