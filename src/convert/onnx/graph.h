@@ -13,6 +13,9 @@ inline constexpr int kLowestOpset = 11;
 inline constexpr int kDefaultOpset = 17;
 inline constexpr int kHighestOpset = 23;
 
+struct Form;
+struct Request;
+
 /// What one trip of a loop gives.
 struct Trip {
   Terms next;          ///< The carried values. Each keeps its dtype and its rank.
@@ -24,8 +27,9 @@ struct Trip {
 ///
 /// Every node is checked against its record in ops/onnx/dialect.ops. Where ONNX Runtime lacks a
 /// dtype, the operands are widened exactly (bool and narrow integers to wider ones, bfloat16 to
-/// float32) and the results cast back. Failing that the node is refused, as is an op, operand or
-/// attribute that the opset lacks; the export then tries higher opsets by itself.
+/// float32) and the results cast back. An op that the opset or the dtype lacks is built from others
+/// if substitutes.cpp knows how (Gelu, LayerNormalization, Erf on float64). Failing that the node
+/// is refused, and the export tries higher opsets by itself.
 ///
 /// Nodes fold as they are built: constants, static sizes, and nodes that do nothing. So one code
 /// path serves static and dynamic shapes, and what is built in vain is swept away.
@@ -90,6 +94,7 @@ class Graph {
   Term initializer(const std::string& identity, Type type, const Tensor* tensor);
   Operation& create(std::string_view name, const Terms& inputs, ListRef<Type> result_types,
                     ListRef<NamedAttribute> attributes = {}, std::size_t num_regions = 0);
+  Terms build(const Request& request, const Form& form);
   Terms results_of(const Operation& node);
   Terms simplified(Operation& node);
   void yield(const Terms& terms);

@@ -5,12 +5,12 @@
 #include "convert/onnx/dialect.h"
 #include "convert/onnx/shapes.h"
 #include "convert/onnx/simplify.h"
+#include "convert/onnx/substitutes.h"
 #include "convert/onnx/vocabulary.h"
 #include "support/format.h"
 #include "support/text.h"
 
 namespace pirkit::onnx {
-namespace {
 
 /// A node that is asked for.
 struct Request {
@@ -19,6 +19,8 @@ struct Request {
   ListRef<Setting> attributes;
   std::size_t num_results;
 };
+
+namespace {
 
 /// The dtype that the operands give each type variable.
 using Bindings = std::map<std::string_view, DType>;
@@ -66,15 +68,12 @@ std::optional<std::string> find_lack(const Request& request, const Form* form) {
   return std::nullopt;
 }
 
-const Form& find_form(Graph& g, const Request& request) {
-  const Forms& forms = forms_of(g.program().context(), request.name);
-  const Form* form = form_at(forms, g.opset());
-  const std::optional<std::string> lack = find_lack(request, form);
-  if (!lack) return *form;
+[[noreturn]] void refuse_for_lack(Graph& g, const Request& request, const Forms& forms,
+                                  const std::string& lack) {
   for (int opset = g.opset() + 1; opset <= kHighestOpset; ++opset) {
-    if (!find_lack(request, form_at(forms, opset))) g.require_opset(opset, *lack);
+    if (!find_lack(request, form_at(forms, opset))) g.require_opset(opset, lack);
   }
-  refuse("ONNX Runtime has no {}", *lack);
+  refuse("ONNX Runtime has no {}", lack);
 }
 
 std::vector<NamedAttribute> make_attributes(Context& context, const Request& request,
@@ -118,7 +117,18 @@ Terms Graph::op_with_results(std::size_t count, std::string_view name, ListRef<I
     inputs = inputs.first(inputs.size() - 1);
   }
   const Request request = {name, inputs, attributes, count};
-  const Form& form = find_form(*this, request);
+  const Forms& forms = forms_of(builder_.context(), name);
+  const Form* form = form_at(forms, opset_);
+  const std::optional<std::string> lack = find_lack(request, form);
+  if (!lack) return build(request, *form);
+  const Term other = count == 1 ? substitute(name, inputs, attributes) : Term();
+  if (!other.exists()) refuse_for_lack(*this, request, forms, *lack);
+  return {other};
+}
+
+Terms Graph::build(const Request& request, const Form& form) {
+  const ListRef<Input> inputs = request.inputs;
+  const std::size_t count = request.num_results;
   const Bindings bindings = bind_variables(request, form);
   const auto running_dtype = [&](std::string_view variable) {
     return form.types.at(variable).fit(bindings.at(variable)).value_or(bindings.at(variable));
@@ -145,7 +155,7 @@ Terms Graph::op_with_results(std::size_t count, std::string_view name, ListRef<I
                                 : context.type(ElementType{dtype}));
   }
 
-  Terms results = simplified(create(name, operands, types, attrs));
+  Terms results = simplified(create(request.name, operands, types, attrs));
   for (std::size_t i = 0; i < count; ++i) {
     // A variable that is named after its one dtype ties no result to an operand.
     const auto asked = bindings.find(form.outputs.at(i));

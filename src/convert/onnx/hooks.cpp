@@ -8,16 +8,19 @@ namespace pirkit::onnx {
 
 Lowering* accept_hook(Lexer& lexer) {
   const std::array families = {
-      structure_lowerings(),    arithmetic_lowerings(),  activations_lowerings(),
-      convolution_lowerings(),  pooling_lowerings(),     normalization_lowerings(),
-      resampling_lowerings(),   layers_lowerings(),      creation_lowerings(),
-      manipulation_lowerings(), indexing_lowerings(),    scatter_lowerings(),
-      reductions_lowerings(),   sorting_lowerings(),     linear_algebra_lowerings(),
-      complex_lowerings(),      fourier_lowerings(),     random_lowerings(),
-      boxes_lowerings(),        suppression_lowerings(), proposals_lowerings(),
-      regions_lowerings(),      deformable_lowerings(),  recurrent_lowerings(),
-      sequences_lowerings(),    decoding_lowerings(),    quantization_lowerings(),
-      control_flow_lowerings(), arrays_lowerings(),
+      activations_lowerings(),  arithmetic_lowerings(),     arrays_lowerings(),
+      boxes_lowerings(),        complex_lowerings(),        control_flow_lowerings(),
+      convolution_lowerings(),  counting_lowerings(),       creation_lowerings(),
+      decoding_lowerings(),     deformable_lowerings(),     diagonals_lowerings(),
+      fourier_lowerings(),      indexing_lowerings(),       interpolation_lowerings(),
+      layers_lowerings(),       linear_algebra_lowerings(), losses_lowerings(),
+      manipulation_lowerings(), normalization_lowerings(),  pooling_lowerings(),
+      proposals_lowerings(),    quantization_lowerings(),   random_lowerings(),
+      recurrent_lowerings(),    reductions_lowerings(),     regions_lowerings(),
+      resampling_lowerings(),   reshaping_lowerings(),      scans_lowerings(),
+      scatter_lowerings(),      sequences_lowerings(),      slicing_lowerings(),
+      solvers_lowerings(),      sorting_lowerings(),        structure_lowerings(),
+      suppression_lowerings(),
   };
   for (const HookTable<Lowering> family : families) {
     for (const Hook<Lowering>& hook : family) {

@@ -11,12 +11,6 @@ Term binary(std::string_view name, const Input& a, const Input& b) {
   return graph_of({a, b}).op(name, {a, b});
 }
 
-/// `a <= b` or `a >= b`, which opset 11 lacks.
-Term or_equal(std::string_view strict, const Input& a, const Input& b) {
-  if (graph_of({a, b}).opset() >= 12) return binary(strformat("{}OrEqual", strict), a, b);
-  return binary(strict, a, b) || a == b;
-}
-
 }  // namespace
 
 Graph& Term::graph() const {
@@ -139,7 +133,7 @@ Term operator<(const Input& a, const Input& b) {
 }
 
 Term operator<=(const Input& a, const Input& b) {
-  return or_equal("Less", a, b);
+  return binary("LessOrEqual", a, b);
 }
 
 Term operator>(const Input& a, const Input& b) {
@@ -147,7 +141,7 @@ Term operator>(const Input& a, const Input& b) {
 }
 
 Term operator>=(const Input& a, const Input& b) {
-  return or_equal("Greater", a, b);
+  return binary("GreaterOrEqual", a, b);
 }
 
 Term operator&&(Term a, Term b) {

@@ -27,12 +27,6 @@ Term with_axes(std::string_view name, Term x, const Ints& axes, int operand_sinc
   return g.op(name, {x}, attributes);
 }
 
-/// Before opset 12, Min, Max and Clip take only floats.
-bool lacks_extremes(const Input& a, const Input& b) {
-  const auto is_real = [](const Input& x) { return x.term() && is_float(x.term()->dtype()); };
-  return graph_of({a, b}).opset() < 12 && !is_real(a) && !is_real(b);
-}
-
 /// Before opset 13, these work on all the axes from `axis` on.
 Term softmax_like(std::string_view name, Term x, std::int64_t axis) {
   if (x.rank() == 0) return to_scalar(softmax_like(name, flatten(x), 0));
@@ -248,11 +242,11 @@ Term log(Term x) {
 }
 
 Term floor(Term x) {
-  return is_float(x.dtype()) ? apply("Floor", x) : x;
+  return apply("Floor", x);
 }
 
 Term ceil(Term x) {
-  return is_float(x.dtype()) ? apply("Ceil", x) : x;
+  return apply("Ceil", x);
 }
 
 Term pow(const Input& base, const Input& exponent) {
@@ -272,11 +266,11 @@ Term ceil_div(const Input& a, const Input& b) {
 }
 
 Term minimum(const Input& a, const Input& b) {
-  return lacks_extremes(a, b) ? where(a < b, a, b) : graph_of({a, b}).op("Min", {a, b});
+  return graph_of({a, b}).op("Min", {a, b});
 }
 
 Term maximum(const Input& a, const Input& b) {
-  return lacks_extremes(a, b) ? where(a > b, a, b) : graph_of({a, b}).op("Max", {a, b});
+  return graph_of({a, b}).op("Max", {a, b});
 }
 
 Term clip(Term x, const Input& low, const Input& high) {
@@ -284,8 +278,7 @@ Term clip(Term x, const Input& low, const Input& high) {
   const auto bound = [&](const Input& given) {
     return given.exists() ? to_scalar(g.constant(given, x.dtype())) : Term();
   };
-  const bool has_kernel = x.dtype() == DType::F32 || x.dtype() == DType::F16 || g.opset() >= 12;
-  if (has_kernel && !x.constant()) return g.op("Clip", {x, bound(low), bound(high)});
+  if (!x.constant()) return g.op("Clip", {x, bound(low), bound(high)});
   if (low.exists()) x = maximum(x, bound(low));
   return high.exists() ? minimum(x, bound(high)) : x;
 }

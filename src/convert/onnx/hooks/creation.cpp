@@ -148,24 +148,8 @@ constexpr auto kHooks = std::to_array<Hook<Lowering>>({
 
 }  // namespace
 
-HookTable<Lowering> reshaping_lowerings();
-HookTable<Lowering> diagonals_lowerings();
-HookTable<Lowering> slicing_lowerings();
-HookTable<Lowering> scans_lowerings();
-HookTable<Lowering> counting_lowerings();
-HookTable<Lowering> solvers_lowerings();
-
 HookTable<Lowering> creation_lowerings() {
-  static const std::vector<Hook<Lowering>> kAll = [] {
-    std::vector<Hook<Lowering>> all(kHooks.begin(), kHooks.end());
-    for (const HookTable<Lowering> table :
-         {reshaping_lowerings(), diagonals_lowerings(), slicing_lowerings(), scans_lowerings(),
-          counting_lowerings(), solvers_lowerings()}) {
-      all.insert(all.end(), table.begin(), table.end());
-    }
-    return all;
-  }();
-  return kAll;
+  return kHooks;
 }
 
 }  // namespace pirkit::onnx

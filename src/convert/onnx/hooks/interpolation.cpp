@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <cmath>
+
+#include "convert/onnx/hooks/windows.h"
+
+namespace pirkit::onnx {
+namespace {
+
+enum class Method : std::uint8_t { Nearest, Linear, Cubic };
+
+/// What Paddle's cubic kernel is made with.
+constexpr double kCubicSharpness = -0.75;
+
+/// An interpolation, with all the ways of giving its size settled.
+class Resampling {
+ public:
+  Resampling(const SourceOp& op, Term image)
+      : image_(image), method_(method_of(op)), aligns_corners_(op.flag("align_corners")) {
+    const bool is_centred =
+        method_ == Method::Cubic || (method_ == Method::Linear && op.integer("align_mode") == 0);
+    aligns_centres_ = is_centred && !aligns_corners_;
+    read_sizes(op);
+  }
+
+  Term build() const { return suits_resize() ? resize() : gather_each_axis(); }
+
+ private:
+  static Method method_of(const SourceOp& op) {
+    const std::string& name = op.text("interp_method");
+    if (name == "nearest") return Method::Nearest;
+    if (name == "bicubic") return Method::Cubic;
+    if (!name.ends_with("linear")) fail_invalid("the interpolation method is unknown");
+    return Method::Linear;
+  }
+
+  std::int64_t spatial_rank() const { return image_.rank() - 2; }
+
+  void read_sizes(const SourceOp& op) {
+    Graph& g = image_.graph();
+    if (spatial_rank() < 1 || spatial_rank() > 3)
+      fail_invalid("the input must have rank 3, 4 or 5");
+    if (op.has("size_tensor")) {
+      sizes_ = op.int_list("size_tensor");
+    } else {
+      read_scales(op);
+      const Ints fixed = {op.integer("out_d"), op.integer("out_h"), op.integer("out_w")};
+      is_sized_by_scales_ = scales_.exists() && !op.has("out_size");
+      if (op.has("out_size")) {
+        sizes_ = op.int_list("out_size");
+      } else if (scales_.exists()) {
+        sizes_ = cast(cast(shape_of(image_, 2), DType::F32) * scales_, DType::I64);
+      } else {
+        sizes_ = g.ints(checked_sizes({fixed.end() - spatial_rank(), fixed.end()}, spatial_rank(),
+                                      "the output's sizes"));
+      }
+    }
+    sizes_ = narrow(sizes_, 0, 0, spatial_rank());
+  }
+
+  void read_scales(const SourceOp& op) {
+    const std::vector<double> fixed = op.reals("scale");
+    if (op.has("scale_tensor")) {
+      scales_ = cast(flatten(op["scale_tensor"]), DType::F32);
+    } else if (std::ssize(fixed) >= spatial_rank() && std::ranges::min(fixed) > 0) {
+      scales_ = image_.graph().constant(fixed, DType::F32);
+    }
+    if (scales_.exists()) scales_ = expand(narrow(scales_, 0, 0, spatial_rank()), {spatial_rank()});
+  }
+
+  /// Where in the image each element of the result lies, computed as Paddle's kernels do.
+  Term sources(std::int64_t i) const {
+    const Term count = gather(sizes_, i);
+    const Term from = cast(dim(image_, 2 + i), DType::F32);
+    const Term to = cast(count, DType::F32);
+    Term ratio = scales_.exists() ? 1 / gather(scales_, i) : from / to;
+    if (aligns_corners_) ratio = (from - 1) / (to - 1);
+    ratio = where(count > 1, ratio, 0);
+    const Term numbers = cast(image_.graph().range(0, count), DType::F32);
+    return aligns_centres_ ? (numbers + 0.5) * ratio - 0.5 : numbers * ratio;
+  }
+
+  /// The runtimes divide by the scale where Paddle multiplies by its inverse. For the nearest
+  /// element a last bit matters, so it is left to them only for a whole scale that comes out even.
+  bool repeats_each_element(std::int64_t i) const {
+    const std::optional<Ints> picks = cast(sources(i), DType::I64).ints();
+    if (!picks) {
+      const std::optional<double> scale =
+          is_sized_by_scales_ ? gather(scales_, i).real() : std::nullopt;
+      int exponent = 0;
+      return scale && *scale >= 1 && std::frexp(*scale, &exponent) == 0.5;
+    }
+    const std::int64_t size = image_.size(2 + i);
+    if (size < 1 || std::ssize(*picks) % size != 0) return false;
+    const std::int64_t repeats = std::ssize(*picks) / size;
+    return std::ranges::equal(*picks, axes_between(0, std::ssize(*picks)), {}, {},
+                              [&](std::int64_t number) { return number / repeats; });
+  }
+
+  bool suits_resize() const {
+    if (image_.dtype() != DType::F32 && image_.dtype() != DType::F16) return false;
+    if (scales_.exists() && !is_sized_by_scales_) return false;
+    if (method_ != Method::Nearest) return true;
+    return !aligns_corners_ &&
+           std::ranges::all_of(axes_between(0, spatial_rank()),
+                               [&](std::int64_t i) { return repeats_each_element(i); });
+  }
+
+  std::vector<Setting> resize_attributes() const {
+    const char* placing = aligns_centres_ ? "pytorch_half_pixel" : "asymmetric";
+    const Setting coordinates = {"coordinate_transformation_mode",
+                                 aligns_corners_ ? "align_corners" : placing};
+    if (method_ == Method::Nearest)
+      return {coordinates, {"mode", "nearest"}, {"nearest_mode", "floor"}};
+    if (method_ == Method::Linear) return {coordinates, {"mode", "linear"}};
+    return {coordinates, {"mode", "cubic"}, {"cubic_coeff_a", kCubicSharpness}};
+  }
+
+  Term resize() const {
+    Graph& g = image_.graph();
+    // Before opset 13, what is not given is an empty tensor.
+    const Term nothing = g.opset() >= 13 ? Term() : g.constant(Ints{}, DType::F32);
+    if (is_sized_by_scales_) {
+      const Term scales = concat({g.constant(Ints{1, 1}, DType::F32), scales_}, 0);
+      return g.op("Resize", {image_, nothing, scales}, resize_attributes());
+    }
+    return g.op("Resize", {image_, nothing, nothing, g.ints({shape_of(image_, 0, 2), sizes_})},
+                resize_attributes());
+  }
+
+  static Term cubic_weight(Term distance, bool is_near) {
+    const Term d = distance;
+    if (is_near) return (d * (kCubicSharpness + 2) - (kCubicSharpness + 3)) * d * d + 1;
+    return (((d - 5) * d + 8) * d - 4) * kCubicSharpness;
+  }
+
+  Term gather_axis(Term x, std::int64_t i) const {
+    const std::int64_t axis = 2 + i;
+    const Term places = method_ == Method::Linear ? maximum(sources(i), 0) : sources(i);
+    const auto at = [&](Term positions) {
+      return gather(x, clip(cast(positions, DType::I64), 0, dim(image_, axis) - 1), axis);
+    };
+    if (method_ == Method::Nearest)
+      return at(aligns_corners_ ? cast(places, DType::F64) + 0.5 : places);
+
+    const Term first = floor(places);
+    const Term t = along_axis(cast(places - first, x.dtype()), axis, x.rank());
+    if (method_ == Method::Linear) return at(first) * (1 - t) + at(first + 1) * t;
+    return at(first - 1) * cubic_weight(t + 1, false) + at(first) * cubic_weight(t, true) +
+           at(first + 1) * cubic_weight(1 - t, true) + at(first + 2) * cubic_weight(2 - t, false);
+  }
+
+  Term gather_each_axis() const {
+    Term x = image_;
+    for (std::int64_t i = spatial_rank() - 1; i >= 0; --i) {
+      x = gather_axis(x, i);
+    }
+    return x;
+  }
+
+  Term image_;
+  Method method_;
+  bool aligns_corners_;
+  bool aligns_centres_ = false;
+  Term sizes_;
+  Term scales_;  // If given, they place the samples, whatever gives the sizes.
+  bool is_sized_by_scales_ = false;
+};
+
+Results lower_interpolate(Graph& /*g*/, const SourceOp& op) {
+  const ImageLayout layout(op.text("data_format"));
+  return {layout.to_paddle(Resampling(op, layout.to_onnx(op["x"])).build())};
+}
+
+constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+    {"interpolate", lower_interpolate},
+});
+
+}  // namespace
+
+HookTable<Lowering> interpolation_lowerings() {
+  return kHooks;
+}
+
+}  // namespace pirkit::onnx
