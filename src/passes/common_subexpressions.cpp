@@ -79,14 +79,6 @@ bool is_small_constant(const Operation& op) {
   return tensor && is_static(tensor->dims) && elements <= kMostHoistedElements;
 }
 
-void move_to_top_block(Operation& op) {
-  Operation* outermost = op.parent_op();
-  while (outermost->parent_op()) {
-    outermost = outermost->parent_op();
-  }
-  op.move_before(*outermost);
-}
-
 class Merger {
  public:
   explicit Merger(Program& program)
@@ -105,7 +97,7 @@ class Merger {
       if (!is_first) {
         op.replace_with((*earlier)->results());
       } else if (is_nested && is_small_constant(op)) {
-        move_to_top_block(op);
+        op.move_before(outermost(op));
       } else if (is_nested) {
         local.push_back(&op);
       }
@@ -117,7 +109,7 @@ class Merger {
 
  private:
   Effects& effects_;
-  Storage storage_;
+  SharedStorage storage_;
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_set<Operation*, Equivalence, Equivalence> visible_;
 };

@@ -19,18 +19,24 @@ class Liveness {
       : storage_(program),
         live_ops_(program.op_id_limit()),
         live_values_(program.value_id_limit()) {
-    for (const Storage::Write& write : storage_.writes()) {
+    for (const SharedStorage::Write& write : storage_.writes()) {
       writers_[storage_.group(*write.target)].push_back(write.op);
-      if (storage_.may_be_state(*write.target)) mark(*write.op);
     }
-    Effects& effects = Effects::of(program.context());
-    walk(program, [&](const Operation& op) {
-      if (effects.effect(op) == Effect::Stateful) mark(op);
-    });
+  }
+
+  /// Marks `root` and all that it depends on.
+  void keep(const Operation& root) {
+    mark(root);
     while (!pending_.empty()) {
       const Value* value = pending_.back();
       pending_.pop_back();
       mark_sources_of(*value);
+    }
+  }
+
+  void keep_writes_to_state() {
+    for (const SharedStorage::Write& write : storage_.writes()) {
+      if (storage_.may_be_state(*write.target)) keep(*write.op);
     }
   }
 
@@ -86,72 +92,38 @@ class Liveness {
     }
   }
 
-  Storage storage_;
+  SharedStorage storage_;
   std::vector<bool> live_ops_;
   std::vector<bool> live_values_;
   std::vector<const Value*> pending_;
   std::unordered_map<std::uint32_t, std::vector<const Operation*>> writers_;  // By group.
 };
 
-class Sweeper {
- public:
-  explicit Sweeper(Program& program) : liveness_(program) {}
-
-  /// Backwards, so that an op goes after its users.
-  void sweep(const Block& block) {
-    const Operation* yield = yield_of(block);
-    Operation* previous = yield ? yield->previous() : block.last_op();
-    while (Operation* op = previous) {
-      previous = op->previous();
-      if (!liveness_.is_live(*op)) {
-        op->erase();
-      } else if (is_if(*op) || is_while(*op)) {
-        sweep_control_flow(*op);
-      } else {
-        for_each_block(*op, [this](const Block& inner) { sweep(inner); });
-      }
+/// Backwards, so that an op goes after its users.
+void sweep(const Block& block, const Liveness& liveness) {
+  const auto sweep_inner = [&](const Block& inner) { sweep(inner, liveness); };
+  const Operation* yield = yield_of(block);
+  Operation* previous = yield ? yield->previous() : block.last_op();
+  while (Operation* op = previous) {
+    previous = op->previous();
+    if (!liveness.is_live(*op)) {
+      op->erase();
+    } else if (is_if(*op) || is_while(*op)) {
+      std::vector<Value*> kept = op->results().to_vector();
+      std::erase_if(kept, [&](const Value* result) { return !liveness.is_live(*result); });
+      keep_results(*op, kept, sweep_inner);
+    } else {
+      for_each_block(*op, sweep_inner);
     }
   }
-
- private:
-  void sweep_control_flow(Operation& op) {
-    std::vector<Value*> kept = op.results().to_vector();
-    std::erase_if(kept, [this](const Value* result) { return !liveness_.is_live(*result); });
-    const bool loses_results = kept.size() < op.num_results();
-    const bool is_loop = is_while(op);
-    for_each_block(op, [&](const Block& block) {
-      if (loses_results) keep_operands(*yield_of(block), kept, is_loop);
-      sweep(block);
-    });
-    if (!loses_results) return;
-    if (is_loop) {
-      keep_operands(op, kept, is_loop);
-      for (std::size_t i = op.num_results(); i-- > 0;) {
-        if (!liveness_.is_live(*op.result(i))) op.body().erase_argument(i);
-      }
-    }
-    change_results(op, kept);
-  }
-
-  /// Keeps the operands that stand for the `kept` results, and the condition before them.
-  static void keep_operands(Operation& op, ValueRange kept, bool has_condition) {
-    const std::size_t first = has_condition ? 1 : 0;
-    std::vector<Value*> operands = ValueRange(op.operands().first(first)).to_vector();
-    for (const Value* result : kept) {
-      operands.push_back(op.operand(first + result->index()));
-    }
-    op.set_operands(operands);
-  }
-
-  Liveness liveness_;
-};
+}
 
 void drop_unused_weights(Program& program) {
   if (program.weights().empty()) return;
   std::unordered_set<std::string_view> used;
   walk(program, [&](const Operation& op) {
     if (op.is("builtin.parameter")) used.insert(op.attr("parameter_name").as_string());
-    if (op.is("pd_op.data")) used.insert(op.attr("name").as_string());
+    if (op.is("pd_op.data") && is_state(*op.result())) used.insert(op.attr("name").as_string());
   });
   std::erase_if(program.weights(),
                 [&](const auto& weight) { return !used.contains(weight.first); });
@@ -160,7 +132,22 @@ void drop_unused_weights(Program& program) {
 }  // namespace
 
 void eliminate_dead_code(Program& program) {
-  Sweeper(program).sweep(program.body());
+  Liveness liveness(program);
+  liveness.keep_writes_to_state();
+  Effects& effects = Effects::of(program.context());
+  walk(program, [&](const Operation& op) {
+    if (effects.effect(op) == Effect::Stateful) liveness.keep(op);
+  });
+  sweep(program.body(), liveness);
+  drop_unused_weights(program);
+}
+
+void keep_only(Program& program, ListRef<Operation*> roots) {
+  Liveness liveness(program);
+  for (const Operation* root : roots) {
+    liveness.keep(*root);
+  }
+  sweep(program.body(), liveness);
   drop_unused_weights(program);
 }
 

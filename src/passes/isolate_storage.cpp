@@ -8,6 +8,7 @@
 #include "passes/control_flow.h"
 #include "passes/storage.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/passes/passes.h"
 
@@ -26,11 +27,24 @@ void copy_operand(Operation& op, std::size_t index) {
   op.set_operand(index, OpBuilder(op).op("assign", {value}, {}, {value->type()}).result());
 }
 
+/// The executor keeps a vector's elements alive only for users in the vector's own block.
+void combine_again(Operation& op) {
+  for (std::size_t i = 0; i < op.num_operands(); ++i) {
+    const Value* value = op.operand(i);
+    if (!value || value->block() == op.block()) continue;
+    const std::optional<ValueRange> elements = combined_values(value);
+    if (!elements) continue;
+    op.set_operand(i, OpBuilder(op).combine(*elements));
+    if (!value->has_uses()) value->defining_op()->erase();
+  }
+}
+
 class Isolator {
  public:
   explicit Isolator(Program& program) : storage_(program) {}
 
   void visit(Operation& op) {
+    if (op.parent_op()) combine_again(op);
     if (is_while(op)) isolate_operands(op, [](const Value& value) { return !value.sole_user(); });
     if (is_while(op) || is_if(op)) {
       for_each_block(op, [this](const Block& block) { isolate_yielded(block); });
@@ -59,7 +73,7 @@ class Isolator {
     }
   }
 
-  Storage storage_;
+  SharedStorage storage_;
   std::unordered_set<const Value*> fetched_;
 };
 

@@ -15,6 +15,11 @@ void restore_type(const Port& output, Type declared) {
   output.op->set_operand(0, OpBuilder(*output.op).op("assign", {fetched}, {}, {declared}).result());
 }
 
+Pass simplify_pass(RunsIn runtime) {
+  return {"simplify", "shapes, conditions, constants and identities together",
+          [runtime](Program& program) { simplify(program, runtime); }};
+}
+
 void run_for_paddle(const PassManager& passes, Program& program) {
   const std::vector<Port> outputs = outputs_of(program);
   if (outputs.empty() && is_startup_or_training(program)) {
@@ -39,14 +44,21 @@ std::vector<Pass> builtin_passes() {
       {"functional", "turn in-place ops into functional ones", make_functional},
       {"dce", "remove unused ops, loop values and weights", eliminate_dead_code},
       {"cse", "merge ops that compute the same", eliminate_common_subexpressions},
+      {"shapes", "fold and share shape arithmetic", fold_shapes},
+      {"conditions", "resolve branches and loops with a constant condition", fold_conditions},
+      {"constants", "compute ops whose operands are constants", fold_constants},
+      {"identities", "remove no-ops; join reshapes, transposes and casts", remove_identities},
+      simplify_pass(RunsIn::Paddle),
+      {"loops", "drop unchanged loop values and hoist invariant ops", optimize_loops},
+      {"weights", "fold batch norms, scales and biases into weights", fold_into_weights},
   };
 }
 
-PassManager standard_pipeline() {
+PassManager standard_pipeline(RunsIn runtime) {
   PassManager passes;
-  for (const std::string_view name : {"functional", "cse", "dce"}) {
-    passes.add(name);
-  }
+  // Merging first leaves the shape analysis half as many ops to look at.
+  passes.add("functional").add("cse").add(simplify_pass(runtime));
+  passes.add("loops").add("weights").add("cse").add("dce");
   return passes;
 }
 

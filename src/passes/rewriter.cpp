@@ -116,7 +116,7 @@ class Driver {
   Program& program_;
   ListRef<RewritePattern> patterns_;
   Effects& effects_;
-  Storage storage_;
+  SharedStorage storage_;
   std::vector<std::optional<Candidates>> by_name_;
   std::deque<Operation*> worklist_;
   std::vector<bool> is_queued_;

@@ -10,7 +10,7 @@
 
 namespace pirkit {
 
-Storage::Storage(Program& program)
+SharedStorage::SharedStorage(Program& program)
     : parents_(program.value_id_limit()), flags_(program.value_id_limit()) {
   std::iota(parents_.begin(), parents_.end(), 0);
   Effects& effects = Effects::of(program.context());
@@ -22,7 +22,7 @@ Storage::Storage(Program& program)
   }
 }
 
-std::uint32_t Storage::group(const Value& value) const {
+std::uint32_t SharedStorage::group(const Value& value) const {
   std::uint32_t id = value.id();
   if (id >= parents_.size()) return id;
   while (parents_[id] != id) {
@@ -32,7 +32,7 @@ std::uint32_t Storage::group(const Value& value) const {
   return id;
 }
 
-bool Storage::is_mutable(const Value& value) const {
+bool SharedStorage::is_mutable(const Value& value) const {
   if (value.type().is<TensorArrayType>()) return true;
   if (writes_.empty() && stores_.empty()) return false;
   const auto is_written = [this](const Value* part) { return part && has(group(*part), kWritten); };
@@ -42,18 +42,18 @@ bool Storage::is_mutable(const Value& value) const {
   return elements && std::ranges::any_of(*elements, is_written);
 }
 
-bool Storage::touches_mutable(const Operation& op) const {
+bool SharedStorage::touches_mutable(const Operation& op) const {
   const auto changes = [this](const Value* value) { return value && is_mutable(*value); };
   return std::ranges::any_of(op.operands(), changes) || std::ranges::any_of(op.results(), changes);
 }
 
-void Storage::borrow(const Value* borrower, const Value* lender) {
+void SharedStorage::borrow(const Value* borrower, const Value* lender) {
   if (!borrower || !lender) return;
   flags_[borrower->id()] |= kBorrowed;
   parents_[group(*borrower)] = group(*lender);
 }
 
-void Storage::note_op(Operation& op, Effects& effects) {
+void SharedStorage::note_op(Operation& op, Effects& effects) {
   const OpTraits& traits = effects.traits(op);
   if (!traits.def && op.is_in_place()) {
     for (Value* operand : op.operands()) {
@@ -82,7 +82,7 @@ void Storage::note_op(Operation& op, Effects& effects) {
   }
 }
 
-void Storage::note_write(Operation& op, Value* target) {
+void SharedStorage::note_write(Operation& op, Value* target) {
   if (!target) return;
   writes_.push_back({&op, target});
   for (const Value* element : combined_values(target).value_or(ValueRange())) {
@@ -90,7 +90,7 @@ void Storage::note_write(Operation& op, Value* target) {
   }
 }
 
-void Storage::note_regions(const Operation& op) {
+void SharedStorage::note_regions(const Operation& op) {
   const bool is_loop = is_while(op);
   for (const Value* result : op.results()) {
     if (result->type().is<TensorArrayType>()) continue;
@@ -110,7 +110,7 @@ void Storage::note_regions(const Operation& op) {
   }
 }
 
-void Storage::note_elements(const Operation& op) {
+void SharedStorage::note_elements(const Operation& op) {
   const Value* vector = op.operand(0);
   const std::optional<ValueRange> elements = combined_values(vector);
   if (!elements && vector->sole_user()) return;
@@ -120,7 +120,7 @@ void Storage::note_elements(const Operation& op) {
   }
 }
 
-void Storage::note_state() {
+void SharedStorage::note_state() {
   std::unordered_map<Attribute, const Value*> by_name;
   for (const Operation* op : parameters_) {
     const Attribute name = op->attr(op->is("pd_op.data") ? "name" : "parameter_name");

@@ -10,14 +10,14 @@ namespace pirkit {
 /// Which values may share memory when Paddle runs a program, and which of them an op overwrites.
 /// The result of an in-place op is its operand; and a tensor is not copied on its way into or out
 /// of a region, though a tensor array is. Values made after the analysis count as sharing nothing.
-class Storage {
+class SharedStorage {
  public:
   struct Write {
     Operation* op;
     Value* target;
   };
 
-  explicit Storage(Program& program);
+  explicit SharedStorage(Program& program);
 
   /// In program order.
   const std::vector<Write>& writes() const { return writes_; }

@@ -4,9 +4,16 @@
 // program and keeps its meaning, its inputs, and the names and order of its outputs. A program that
 // is to run in Paddle needs `isolate_storage` after the last of them.
 
+#include <cstdint>
+#include <vector>
+
 #include "pirkit/ir/program.h"
 
 namespace pirkit {
+
+/// What is to run the program. A 0 in the target of a `reshape` copies a size from the operand; but
+/// if that is empty, Paddle takes the 0 for a size, so fewer targets can be constants there.
+enum class RunsIn : std::uint8_t { Paddle, Onnx };
 
 /// Turns in-place ops into functional ones, so that every value is fixed once it is defined. An
 /// outer value that a region overwrites becomes a result of the `if` or a value that the `while`
@@ -23,8 +30,36 @@ std::vector<Operation*> find_visible_writes(Program& program);
 /// Removes the ops, branch results, loop values and weights on which no output or effect depends.
 void eliminate_dead_code(Program& program);
 
+/// Removes all that `roots` do not depend on, inputs and ops with effects included.
+void keep_only(Program& program, ListRef<Operation*> roots);
+
 /// Merges ops that are bound to give the same results.
 void eliminate_common_subexpressions(Program& program);
+
+/// Replaces what shape inference knows by constants, gives a `reshape` or an `expand` a constant
+/// target where one serves for every input size, and computes each dynamic size once.
+void fold_shapes(Program& program);
+
+/// Computes the ops whose operands are constants, within the limits that docs/optimizing.md gives.
+void fold_constants(Program& program);
+
+/// Puts the branch that is taken in the place of an `if` whose condition is a constant, and removes
+/// a `while` that never runs.
+void fold_conditions(Program& program);
+
+/// Removes ops that return their operand, and joins chains of reshapes, transposes and casts.
+void remove_identities(Program& program);
+
+/// The four passes above, at the cost of one shape analysis.
+void simplify(Program& program, RunsIn runtime = RunsIn::Paddle);
+
+/// Drops the values that a loop carries unchanged, and moves before it what does not depend on the
+/// iteration.
+void optimize_loops(Program& program);
+
+/// Folds batch norms, and constant scales and biases, into the convolution or matrix product before
+/// them. The changed weights are computed when they are read.
+void fold_into_weights(Program& program);
 
 /// Copies, with `assign`, the values that Paddle's executor would otherwise free or overwrite while
 /// they are still needed: those that enter or leave a region and are used elsewhere too, and those

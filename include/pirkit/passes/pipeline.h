@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "pirkit/passes/pass_manager.h"
+#include "pirkit/passes/passes.h"
 
 namespace pirkit {
 
 /// The passes behind `optimize`, without the copies that only Paddle's executor needs.
-PassManager standard_pipeline();
+PassManager standard_pipeline(RunsIn runtime = RunsIn::Paddle);
 
 /// Runs the standard pipeline, then `isolate_storage`. Outputs keep their declared types.
 void optimize(Program& program);

@@ -9,12 +9,12 @@
 
 namespace pirkit {
 
-class Storage;
+class SharedStorage;
 
 /// What a pattern builds its replacement with. It inserts before the op that is being matched.
 class Rewriter : public OpBuilder {
  public:
-  Rewriter(Operation& op, const Storage& storage) : OpBuilder(op), storage_(&storage) {}
+  Rewriter(Operation& op, const SharedStorage& storage) : OpBuilder(op), storage_(&storage) {}
 
   /// The op that defines `value`, if it has this name and its operands still hold what it read.
   /// Else null. As for `OpBuilder`, a name without a dialect is in `pd_op`.
@@ -24,7 +24,7 @@ class Rewriter : public OpBuilder {
   bool is_mutable(const Value& value) const;
 
  private:
-  const Storage* storage_;
+  const SharedStorage* storage_;
 };
 
 /// The values that stand for an op's results. Those left off the end, or null, must be unused.

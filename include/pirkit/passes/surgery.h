@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -15,7 +16,7 @@ struct Surgery {
     std::vector<std::string> dims;  ///< Each a size, "-1", or a name for a dynamic size.
   };
 
-  std::vector<std::string> inputs;
+  std::vector<std::string> inputs;  ///< If any are given, these are all the inputs.
   std::vector<std::string> outputs;
   std::vector<InputShape> shapes;
   std::vector<std::pair<std::string, std::string>> renames;  ///< Old name, new name.
@@ -27,5 +28,19 @@ struct Surgery {
 
 /// Cuts, then sets shapes, then renames.
 void apply_surgery(Program& program, const Surgery& surgery);
+
+/// A non-maximum suppression, and the tensors that it reads: where most detectors are cut.
+struct NmsInputs {
+  Operation* op;
+  std::vector<Value*> values;
+};
+
+std::vector<NmsInputs> nms_inputs(const Program& program);
+
+/// The outputs of the largest part of the program that needs none of `ops`, as `Surgery::outputs`
+/// takes them. Nothing if no such part computes anything from the inputs, or if one of its outputs
+/// has no name.
+std::optional<std::vector<std::string>> cut_avoiding(const Program& program,
+                                                     ListRef<const Operation*> ops);
 
 }  // namespace pirkit

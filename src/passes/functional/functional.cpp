@@ -34,7 +34,7 @@ bool only_stores(const Operation& op) {
 
 class Threader {
  public:
-  Threader(Program& program, const Storage& storage)
+  Threader(Program& program, const SharedStorage& storage)
       : context_(program.context()),
         effects_(Effects::of(context_)),
         variables_(program, storage) {}
@@ -199,7 +199,7 @@ class Threader {
 
   Context& context_;
   Effects& effects_;
-  Variables variables_;
+  WrittenVariables variables_;
   std::unordered_map<const Value*, Value*> current_;  // By variable.
 };
 
@@ -219,16 +219,16 @@ void rename_ops_that_write_nothing(Program& program) {
 
 void make_functional(Program& program) {
   rename_ops_that_write_nothing(program);
-  const Storage storage(program);
+  const SharedStorage storage(program);
   if (!storage.writes().empty()) Threader(program, storage).visit(program.body());
 }
 
 std::vector<Operation*> find_visible_writes(Program& program) {
-  const Storage storage(program);
+  const SharedStorage storage(program);
   if (storage.writes().empty()) return {};
-  const Variables variables(program, storage);
+  const WrittenVariables variables(program, storage);
   std::vector<Operation*> ops;
-  for (const Storage::Write& write : storage.writes()) {
+  for (const SharedStorage::Write& write : storage.writes()) {
     if (!variables.find(write.target)) ops.push_back(write.op);
   }
   ops.erase(std::ranges::unique(ops).begin(), ops.end());

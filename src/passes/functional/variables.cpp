@@ -18,7 +18,7 @@ bool exposes_its_operand(const Operation& op) {
 
 }  // namespace
 
-Variables::Variables(Program& program, const Storage& storage)
+WrittenVariables::WrittenVariables(Program& program, const SharedStorage& storage)
     : storage_(storage),
       effects_(Effects::of(program.context())),
       spans_(program.op_id_limit()),
@@ -30,22 +30,22 @@ Variables::Variables(Program& program, const Storage& storage)
     note_reads(*value, *first_of(*value));
   }
   const std::unordered_set<std::uint32_t> entangled = find_entangled_groups();
-  for (const Storage::Write& write : storage_.writes()) {
+  for (const SharedStorage::Write& write : storage_.writes()) {
     if (!entangled.contains(storage_.group(*write.target))) note_write(write);
   }
 }
 
-Value* Variables::find(const Value* value) const {
+Value* WrittenVariables::find(const Value* value) const {
   Value* variable = value ? first_of(*value) : nullptr;
   return variable && is_threaded_[variable->id()] ? variable : nullptr;
 }
 
-void Variables::add(const Value& value, Value* variable) {
+void WrittenVariables::add(const Value& value, Value* variable) {
   if (value.id() >= earlier_.size()) earlier_.resize(2 * value.id());
   earlier_[value.id()] = variable;
 }
 
-std::vector<Value*> Variables::written_by(const Operation& op) const {
+std::vector<Value*> WrittenVariables::written_by(const Operation& op) const {
   const auto found = written_inside_.find(&op);
   if (found == written_inside_.end()) return {};
   std::vector<Value*> variables = found->second;
@@ -57,7 +57,7 @@ std::vector<Value*> Variables::written_by(const Operation& op) const {
 // Which values make up a variable.
 
 /// Null for a value that nothing overwrites.
-Value* Variables::first_of(const Value& value) const {
+Value* WrittenVariables::first_of(const Value& value) const {
   Value* first = value.id() < earlier_.size() ? earlier_[value.id()] : nullptr;
   while (first && earlier_[first->id()] != first) {
     Value*& link = earlier_[first->id()];
@@ -67,18 +67,18 @@ Value* Variables::first_of(const Value& value) const {
   return first;
 }
 
-void Variables::join(const Value* later, Value* earlier) {
+void WrittenVariables::join(const Value* later, Value* earlier) {
   Value* variable = earlier ? first_of(*earlier) : nullptr;
   if (variable) earlier_[later->id()] = variable;
 }
 
-void Variables::note_value(Value* value) {
+void WrittenVariables::note_value(Value* value) {
   if (!storage_.is_mutable(*value)) return;
   earlier_[value->id()] = value;
   mutable_values_.push_back(value);
 }
 
-void Variables::scan(const Block& block) {
+void WrittenVariables::scan(const Block& block) {
   const auto note_values = [this](ValueRange values) {
     std::ranges::for_each(values, [this](Value* value) { note_value(value); });
   };
@@ -93,7 +93,7 @@ void Variables::scan(const Block& block) {
   }
 }
 
-void Variables::join_results(const Operation& op) {
+void WrittenVariables::join_results(const Operation& op) {
   for (const Alias alias : effects_.writes(op)) {
     join(op.result(alias.result), op.operand(alias.operand));
   }
@@ -121,14 +121,15 @@ void Variables::join_results(const Operation& op) {
 
 // When a variable is alive.
 
-Variables::Time Variables::birth(const Value& variable) const {
+WrittenVariables::Time WrittenVariables::birth(const Value& variable) const {
   if (const Operation* op = variable.defining_op()) return spans_[op->id()].end;
   const Operation* owner = variable.block()->parent_op();
   return owner ? spans_[owner->id()].start : 0;
 }
 
 /// An op in a loop reads a variable from outside that loop again after all the rest of the body.
-Variables::Time Variables::latest_run(const Operation& user, const Value& variable) const {
+WrittenVariables::Time WrittenVariables::latest_run(const Operation& user,
+                                                    const Value& variable) const {
   Time time = spans_[user.id()].start;
   for (const Operation* op = user.parent_op(); op && spans_[op->id()].start > birth(variable);
        op = op->parent_op()) {
@@ -137,7 +138,7 @@ Variables::Time Variables::latest_run(const Operation& user, const Value& variab
   return time;
 }
 
-void Variables::note_reads(const Value& value, const Value& variable) {
+void WrittenVariables::note_reads(const Value& value, const Value& variable) {
   Time& last_read = last_reads_[variable.id()];
   if (is_state(value)) last_read = kAfterTheRun;
   for (const Use& use : value.uses()) {
@@ -153,7 +154,7 @@ void Variables::note_reads(const Value& value, const Value& variable) {
 
 // Which variables can be put in SSA form.
 
-bool Variables::can_thread(const Storage::Write& write) const {
+bool WrittenVariables::can_thread(const SharedStorage::Write& write) const {
   if (effects_.effect(*write.op) == Effect::Stateful || write.target->type().is<VectorType>()) {
     return false;
   }
@@ -167,16 +168,16 @@ bool Variables::can_thread(const Storage::Write& write) const {
 }
 
 /// For two variables of one group. Memory that is new cannot be that of an older variable.
-bool Variables::may_share(const Value& a, const Value& b) const {
+bool WrittenVariables::may_share(const Value& a, const Value& b) const {
   return &a != &b && storage_.is_borrowed(birth(a) > birth(b) ? a : b);
 }
 
 /// The groups in which a write cannot be threaded, or may show through a variable that is alive.
-std::unordered_set<std::uint32_t> Variables::find_entangled_groups() {
+std::unordered_set<std::uint32_t> WrittenVariables::find_entangled_groups() {
   std::unordered_set<std::uint32_t> entangled;
   std::unordered_map<std::uint32_t, std::vector<const Value*>> alive;
   auto unborn = mutable_values_.begin();
-  for (const Storage::Write& write : storage_.writes()) {
+  for (const SharedStorage::Write& write : storage_.writes()) {
     const Time now = spans_[write.op->id()].start;
     for (; unborn != mutable_values_.end() && birth(**unborn) < now; ++unborn) {
       if (first_of(**unborn) == *unborn) alive[storage_.group(**unborn)].push_back(*unborn);
@@ -192,7 +193,7 @@ std::unordered_set<std::uint32_t> Variables::find_entangled_groups() {
   return entangled;
 }
 
-void Variables::note_write(const Storage::Write& write) {
+void WrittenVariables::note_write(const SharedStorage::Write& write) {
   Value* variable = first_of(*write.target);
   is_threaded_[variable->id()] = true;
   for (const Operation* op = write.op->parent_op(); op && spans_[op->id()].start > birth(*variable);

@@ -12,9 +12,9 @@ namespace pirkit {
 /// The variables of a program with in-place ops. A variable is a set of values that are sure to be
 /// the same memory, such as an operand and the result of overwriting it; it goes by the first of
 /// them. It can be put in SSA form unless a write to it may show through some other variable.
-class Variables {
+class WrittenVariables {
  public:
-  Variables(Program& program, const Storage& storage);
+  WrittenVariables(Program& program, const SharedStorage& storage);
 
   /// The variable of `value`, if ops write to it and it can be put in SSA form; else null.
   Value* find(const Value* value) const;
@@ -47,12 +47,12 @@ class Variables {
   Time latest_run(const Operation& user, const Value& variable) const;
   void note_reads(const Value& value, const Value& variable);
 
-  bool can_thread(const Storage::Write& write) const;
+  bool can_thread(const SharedStorage::Write& write) const;
   bool may_share(const Value& a, const Value& b) const;
   std::unordered_set<std::uint32_t> find_entangled_groups();
-  void note_write(const Storage::Write& write);
+  void note_write(const SharedStorage::Write& write);
 
-  const Storage& storage_;
+  const SharedStorage& storage_;
   Effects& effects_;
   Time clock_ = 0;
   std::vector<Span> spans_;              // By op.

@@ -1,0 +1,77 @@
+#include "passes/fold/constant_maker.h"
+
+#include <algorithm>
+
+#include "pirkit/ops/constants.h"
+#include "support/format.h"
+
+namespace pirkit {
+namespace {
+
+constexpr std::int64_t kUsualLiteralElements = 64;
+constexpr std::int64_t kMostLiteralElements = 4096;
+constexpr std::string_view kSuffix = ".folded";
+
+bool is_one_value_repeated(const Tensor& tensor) {
+  const Bytes bytes = tensor.bytes();
+  const std::size_t width = size_of(tensor.dtype());
+  return std::ranges::equal(bytes.subspan(width), bytes.first(bytes.size() - width));
+}
+
+}  // namespace
+
+bool has_literal_form(DType dtype) {
+  return dtype == DType::Bool || dtype == DType::I32 || dtype == DType::I64 ||
+         dtype == DType::F32 || dtype == DType::F64;
+}
+
+bool is_literal(const Value* value) {
+  const Operation* op = value ? value->defining_op() : nullptr;
+  return op && op->num_operands() == 0 &&
+         (op->is("pd_op.full") || op->is("pd_op.full_int_array") || op->is("pd_op.assign_value"));
+}
+
+std::optional<Tensor> single_constant(const Value* value) {
+  const auto is_one = [](std::int64_t dim) { return dim == 1; };
+  if (!is_literal(value) || !value->type().dense() || !std::ranges::all_of(value->dims(), is_one)) {
+    return std::nullopt;
+  }
+  std::optional<Tensor> tensor = literal_tensor(value);
+  return tensor && tensor->size() == 1 ? tensor : std::nullopt;
+}
+
+Literal first_element(const Tensor& tensor) {
+  if (is_float(tensor.dtype())) return tensor.to_doubles()[0];
+  return tensor.to_ints()[0];
+}
+
+Value* ConstantMaker::weight(const Tensor& tensor, std::string_view origin) {
+  const std::string stem = std::string(origin.substr(0, origin.find(kSuffix))).append(kSuffix);
+  std::size_t& count = names_made_[stem];
+  std::string name = stem;
+  while (program_.weights().contains(name)) {
+    name = strformat("{}_{}", stem, ++count);
+  }
+  // Paddle looks for parameters in the top block only.
+  OpBuilder builder(program_.body());
+  builder.set_insertion_at_start(program_.body());
+  Value* parameter = builder.parameter(name, tensor);
+  parameter->set_name(program_.context().identifier(name));
+  return parameter;
+}
+
+Value* ConstantMaker::constant(const Tensor& tensor, Operation& op) {
+  const bool has_weights = !program_.weights().empty();
+  if (has_literal_form(tensor.dtype())) {
+    OpBuilder builder(op);
+    const std::int64_t most = has_weights ? kUsualLiteralElements : kMostLiteralElements;
+    if (tensor.size() <= most) return builder.constant(tensor);
+    if (is_one_value_repeated(tensor)) {
+      return builder.full(tensor.dtype(), tensor.dims(), first_element(tensor));
+    }
+  }
+  const Identifier name = op.result()->name();
+  return has_weights ? weight(tensor, name.empty() ? op.short_name() : name.str()) : nullptr;
+}
+
+}  // namespace pirkit

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <string_view>
+#include <unordered_map>
+
+#include "pirkit/ops/shape_analysis.h"
+#include "pirkit/passes/passes.h"
+#include "pirkit/passes/rewriter.h"
+
+namespace pirkit {
+
+/// A shape analysis that outlasts rewrites: what was known of a value holds for its replacement.
+class KnownShapes {
+ public:
+  explicit KnownShapes(const Program& program, RunsIn runtime = RunsIn::Paddle)
+      : analysis_(program), runtime_(runtime), first_new_id_(program.value_id_limit()) {}
+
+  RunsIn runtime() const { return runtime_; }
+
+  const ValueShape& of(const Value& value) const { return analysis_.of(original(value)); }
+
+  /// Null unless `value` is known to be a tensor.
+  const ValueShape* tensor(const Value* value) const;
+
+  void note_replacement(const Value& old, const Value& replacement);
+
+ private:
+  const Value& original(const Value& value) const;
+
+  ShapeAnalysis analysis_;
+  RunsIn runtime_;
+  std::uint32_t first_new_id_;
+  std::unordered_map<const Value*, const Value*> originals_;
+};
+
+struct ShapePattern {
+  std::string_view op_name;
+  Replacement (*rewrite)(Rewriter&, Operation&, const KnownShapes&);
+};
+
+void apply_patterns(Program& program, KnownShapes& shapes, ListRef<ShapePattern> patterns);
+
+// The passes of the same names, on an analysis that they share.
+void fold_shapes(Program& program, KnownShapes& shapes);
+void fold_constants(Program& program, KnownShapes& shapes);
+void remove_identities(Program& program, KnownShapes& shapes);
+
+}  // namespace pirkit

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pirkit/ir/program.h"
+
+namespace pirkit {
+
+/// Makes the named values the inputs and the outputs, and removes what lies outside them. An empty
+/// list leaves that end of the program where it is.
+void cut(Program& program, const std::vector<std::string>& inputs,
+         const std::vector<std::string>& outputs);
+
+}  // namespace pirkit

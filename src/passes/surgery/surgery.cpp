@@ -1,0 +1,138 @@
+#include "pirkit/passes/surgery.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+#include <map>
+#include <set>
+
+#include "passes/surgery/cut.h"
+#include "pirkit/ops/interface.h"
+#include "pirkit/ops/shape_analysis.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit {
+namespace {
+
+const Port& find_port(const std::vector<Port>& ports, std::string_view name,
+                      std::string_view kind) {
+  const auto found = std::ranges::find(ports, name, &Port::name);
+  if (found != ports.end()) return *found;
+  std::vector<std::string_view> names(ports.size());
+  std::ranges::transform(ports, names.begin(), &Port::name);
+  fail_invalid("no {} is named {}{}", kind, quote(name), suggest(name, names));
+}
+
+// Shapes.
+
+bool is_dim_name(std::string_view text) {
+  const auto is_word = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
+  return !text.empty() && !std::isdigit(static_cast<unsigned char>(text[0])) &&
+         std::ranges::all_of(text, is_word);
+}
+
+std::int64_t parse_size(std::string_view text, std::string_view input) {
+  if (is_dim_name(text) || text == "?") return kDynamic;
+  std::int64_t size = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
+  if (error != std::errc() || end != text.data() + text.size() || size < kDynamic) {
+    fail(ErrorKind::Usage, "the shape of {} has {} where a size, -1 or a name belongs",
+         quote(input), quote(text));
+  }
+  return size;
+}
+
+void set_shape(const Port& input, const std::vector<std::string>& dims) {
+  const auto* declared = input.value->type().get_if<TensorType>();
+  if (!declared) fail_invalid("input {} is not a dense tensor", quote(input.name));
+  Context& context = input.op->context();
+  TensorType type = *declared;
+  type.dims.clear();
+  ArrayAttr names;
+  for (const std::string& dim : dims) {
+    type.dims.push_back(parse_size(dim, input.name));
+    names.push_back(context.string_attribute(is_dim_name(dim) ? dim : ""));
+  }
+  element_count(type.dims);  // Throws if it is past the limit.
+  input.value->set_type(context.type(type));
+  if (input.op->is("pd_op.data"))
+    input.op->set_attr("shape", context.attribute(IntArray{type.dims}));
+  input.op->remove_attr(kDimNamesAttr);
+  if (std::ranges::any_of(dims, is_dim_name)) {
+    input.op->set_attr(kDimNamesAttr, context.attribute(std::move(names)));
+  }
+}
+
+void set_shapes(Program& program, const std::vector<Surgery::InputShape>& shapes) {
+  const std::vector<Port> inputs = inputs_of(program);
+  std::vector<std::string> changes;
+  for (const Surgery::InputShape& shape : shapes) {
+    if (std::ranges::count(shapes, shape.input, &Surgery::InputShape::input) > 1) {
+      fail(ErrorKind::Usage, "{} is given two shapes", quote(shape.input));
+    }
+    const Port& input = find_port(inputs, shape.input, "input");
+    const Type declared = input.value->type();
+    set_shape(input, shape.dims);
+    changes.push_back(strformat("[{}] for {}, which was {}", join(shape.dims, ","),
+                                quote(shape.input), shape_to_string(declared.dims())));
+  }
+  try {
+    recompute_types(program);
+  } catch (const Error& error) {
+    fail(error.kind(), "the model cannot take {}: {}", join(changes, "; and "), error.what());
+  }
+}
+
+// Names.
+
+void check_names_are_free(const Program& program, const std::map<std::string, std::string>& renames,
+                          const std::vector<Port>& ports) {
+  const std::vector<Port> parameters = parameters_of(program);
+  std::set<std::string_view> taken;
+  for (const Port& parameter : parameters) {
+    taken.insert(parameter.name);
+  }
+  for (const Port& port : ports) {
+    if (!renames.contains(port.name)) taken.insert(port.name);
+  }
+  for (const auto& [old_name, new_name] : renames) {
+    if (taken.insert(new_name).second) continue;
+    fail_invalid("cannot rename {} to {}: an input, an output or a weight has that name",
+                 quote(old_name), quote(new_name));
+  }
+}
+
+/// All at once, so that two names can be swapped.
+void rename(Program& program, const std::vector<std::pair<std::string, std::string>>& pairs) {
+  std::vector<Port> ports = inputs_of(program);
+  std::ranges::move(outputs_of(program), std::back_inserter(ports));
+  std::map<std::string, std::string> renames;
+  for (const auto& [old_name, new_name] : pairs) {
+    find_port(ports, old_name, "input or output");
+    if (new_name.empty()) fail(ErrorKind::Usage, "the new name of {} is empty", quote(old_name));
+    if (!renames.emplace(old_name, new_name).second) {
+      fail(ErrorKind::Usage, "{} is renamed twice", quote(old_name));
+    }
+  }
+  check_names_are_free(program, renames, ports);
+  for (const Port& port : ports) {
+    const auto found = renames.find(port.name);
+    if (found == renames.end()) continue;
+    port.op->set_attr("name", program.context().string_attribute(found->second));
+  }
+}
+
+}  // namespace
+
+void apply_surgery(Program& program, const Surgery& surgery) {
+  if (surgery.empty()) return;
+  if (!surgery.inputs.empty() || !surgery.outputs.empty()) {
+    cut(program, surgery.inputs, surgery.outputs);
+  }
+  if (!surgery.shapes.empty()) set_shapes(program, surgery.shapes);
+  if (!surgery.renames.empty()) rename(program, surgery.renames);
+  name_values(program);
+}
+
+}  // namespace pirkit
