@@ -152,7 +152,7 @@ def roi_pool(draw: Draw) -> Tensor:
 @case
 def psroi_pool(draw: Draw) -> Tensor:
     height, width = draw.ints(2, 1, 3)
-    inputs = regions(draw, draw.int(1, 2) * height * width)
+    inputs = regions(draw, draw.int(2, 3) * height * width)
     return ops.psroi_pool(*inputs, (height, width), draw.choice(1.0, 0.5, 0.25))
 
 

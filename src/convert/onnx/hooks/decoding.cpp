@@ -119,7 +119,7 @@ Results lower_ctc_align(Graph& g, const SourceOp& op) {
   const Term tokens = op["input"];
   const Term times = g.range(0, dim(tokens, 1));
   const Term spoken = is_spoken(op, tokens) && times < reshape(op["input_length"], {-1, 1});
-  const Term order = largest(cast(spoken, DType::F32), dim(tokens, 1)).positions;
+  const Term order = largest(cast(spoken, DType::F32), dim(tokens, 1)).indices;
   const Term counts = unsqueeze(count_true(spoken), {1});
   return {where(times < counts, pick(tokens, order), op.integer("padding_value")),
           cast(counts, tokens.dtype())};

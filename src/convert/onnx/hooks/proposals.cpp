@@ -36,9 +36,9 @@ Term is_large_enough(const SourceOp& op, const Corners& boxes, Term image, BoxUn
 Results lower_generate_proposals(Graph& g, const SourceOp& op) {
   const BoxUnits units = pixels_if(op.flag("pixel_offset"));
   const Term scores = reshape(transpose(op["scores"], {0, 2, 3, 1}), {0, -1});
-  const Ranking best = largest(scores, at_most(dim(scores, 1), limit_from(op, "pre_nms_top_n", 1)));
+  const Ranked best = largest(scores, at_most(dim(scores, 1), limit_from(op, "pre_nms_top_n", 1)));
   const Term image = unsqueeze(widths_and_heights(op["im_shape"]), {1});
-  const Corners corners = proposed_boxes(g, op, best.positions, image, units);
+  const Corners corners = proposed_boxes(g, op, best.indices, image, units);
   const Term boxes = corners.joined();
 
   Term kept = is_large_enough(op, corners, image, units);
@@ -113,7 +113,7 @@ Results lower_collect_fpn_proposals(Graph& g, const SourceOp& op) {
   const Term total = dim(scores, 0);
   const Term backwards = g.range(total - 1, -1, -1);
   const Term count = at_most(total, limit_from(op, "post_nms_topn"));
-  const Term best = gather(backwards, largest(gather(scores, backwards), count).positions);
+  const Term best = gather(backwards, largest(gather(scores, backwards), count).indices);
 
   const Term image_of_best = gather(concat(level_images, 0), best);
   const Term images = counts.empty() ? g.constant(1, DType::I64) : numel(counts.front());

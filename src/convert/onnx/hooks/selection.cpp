@@ -1,18 +1,6 @@
 #include "convert/onnx/hooks/selection.h"
 
 namespace pirkit::onnx {
-namespace {
-
-Ranking top_k(Term x, Term count, std::int64_t largest_first) {
-  Graph& g = x.graph();
-  const Terms results =
-      g.op_with_results(2, "TopK", {x, g.ints({count})}, {{"largest", largest_first}});
-  Ints dims = x.dims();
-  dims.at(static_cast<std::size_t>(x.axis(-1))) = count.integer().value_or(kDynamic);
-  return {assume(results[0], dims), assume(results[1], dims)};
-}
-
-}  // namespace
 
 Term only_item(Term x) {
   if (x.size(0) == 1) return x;
@@ -25,12 +13,12 @@ Term only_item(Term x) {
   return reshape(x, sizes);
 }
 
-Ranking largest(Term x, Term count) {
-  return top_k(x, count, 1);
+Ranked largest(Term x, Term count) {
+  return top_k(x, count, -1, true);
 }
 
 Term ascending_order(Term keys) {
-  return top_k(keys, dim(keys, 0), 0).positions;
+  return top_k(keys, dim(keys, 0), 0, false).indices;
 }
 
 Term positions_of(Term mask) {

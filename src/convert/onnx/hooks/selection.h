@@ -2,7 +2,7 @@
 
 // Ranking, counting and picking, for the detection, sequence and decoding hooks.
 
-#include "convert/onnx/hooks.h"
+#include "convert/onnx/hooks/sorting.h"
 
 namespace pirkit::onnx {
 
@@ -11,11 +11,7 @@ namespace pirkit::onnx {
 Term only_item(Term x);
 
 /// The `count` largest along the last axis, and their positions. Of equal ones the first wins.
-struct Ranking {
-  Term values;
-  Term positions;
-};
-Ranking largest(Term x, Term count);
+Ranked largest(Term x, Term count);
 
 /// The positions that sort a vector, keeping equal elements in order.
 Term ascending_order(Term keys);

@@ -1,6 +1,7 @@
 // The ops that thin out detections. Each class of each image is a group, and all groups are handled
 // at once, so the graph is the same for any batch size.
 
+#include "convert/onnx/hooks/axes.h"
 #include "convert/onnx/hooks/greedy_suppression.h"
 
 namespace pirkit::onnx {
@@ -27,13 +28,6 @@ struct Candidates {
   Term eligible;  ///< [G, K]
 };
 
-/// Merges the first two of three axes, whichever of them is empty.
-Term merge_leading_axes(Term x) {
-  const bool is_known = x.size(0) != kDynamic && x.size(1) != kDynamic;
-  return assume(apply("Flatten", x, {{"axis", 2}}),
-                {is_known ? x.size(0) * x.size(1) : kDynamic, x.size(2)});
-}
-
 Term group_numbers(Term images, Term classes) {
   return unsqueeze(images.graph().range(0, images * classes), {1});
 }
@@ -44,8 +38,8 @@ Groups groups_of_batch(Term boxes, Term scores) {
   const Term classes = dim(scores, 1);
   return {.images = images,
           .classes = classes,
-          .scores = merge_leading_axes(scores),
-          .boxes = merge_leading_axes(boxes),
+          .scores = merge_axes(scores, 0, 2),
+          .boxes = merge_axes(boxes, 0, 2),
           .first_rows = group_numbers(images, classes) / classes * dim(scores, 2),
           .row_step = scores.graph().constant(1, DType::I64)};
 }
@@ -58,12 +52,12 @@ Groups groups_of_regions(Term boxes, Term scores, Term counts) {
   Term by_class = transpose(scores, {1, 0});
   if (images.integer() != 1) {
     const Term is_own = along_axis(g.range(0, images), 0, 3) == image_of_each(scores, counts);
-    by_class = merge_leading_axes(where(is_own, by_class, -kInfinity));
+    by_class = merge_axes(where(is_own, by_class, -kInfinity), 0, 2);
   }
   return {.images = images,
           .classes = classes,
           .scores = by_class,
-          .boxes = merge_leading_axes(boxes),
+          .boxes = merge_axes(boxes, 0, 2),
           .first_rows = group_numbers(images, classes) % classes,
           .row_step = classes};
 }
@@ -82,8 +76,8 @@ Candidates best_candidates(Graph& g, const SourceOp& op, const Groups& groups) {
   // Few scores pass in a real image, and all that follows is that much smaller.
   const Term most_passing = reduce_max(count_true(groups.scores > thresholds), {0});
   const Term count = minimum(maximum(most_passing, 1), dim(groups.scores, 1));
-  const Ranking best = largest(groups.scores, at_most(count, limit_from(op, "nms_top_k")));
-  const Term rows = groups.first_rows + best.positions * groups.row_step;
+  const Ranked best = largest(groups.scores, at_most(count, limit_from(op, "nms_top_k")));
+  const Term rows = groups.first_rows + best.indices * groups.row_step;
   return {best.values, rows, gather(groups.boxes, rows), best.values > thresholds};
 }
 
@@ -94,8 +88,8 @@ Term best_of_each_image(const Groups& groups, Term scores, Term kept,
   Graph& g = scores.graph();
   const Term by_image = reshape(where(kept, scores, -kInfinity), {groups.images, -1});
   const Term width = dim(by_image, 1);
-  const Ranking best = largest(by_image, at_most(width, limit));
-  const Term cells = best.positions + unsqueeze(g.range(0, groups.images) * width, {1});
+  const Ranked best = largest(by_image, at_most(width, limit));
+  const Term cells = best.indices + unsqueeze(g.range(0, groups.images) * width, {1});
   return gather(flatten(cells), positions_of(best.values > -kInfinity));
 }
 
