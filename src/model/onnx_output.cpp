@@ -37,6 +37,7 @@ Written write_onnx(Program& program, const SaveOptions& options, Destination& de
   run_passes_for_onnx(program, options);
   onnx::Exported exported =
       onnx::export_program(program, {options.opset, options.raise_opset, options.fp16});
+  if (destination.discards()) return {.notes = std::move(exported.notes)};
   check_has_weights(*exported.program);
 
   const OnnxModel model = {exported.program.get(), exported.opset,         exported.inputs,

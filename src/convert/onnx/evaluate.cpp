@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <functional>
+#include <limits>
 #include <map>
 
 #include "pirkit/support/limits.h"
@@ -199,6 +200,10 @@ std::map<std::string_view, Function<Number>> common_functions() {
   };
 }
 
+bool divides(std::int64_t a, std::int64_t b) {
+  return b != 0 && !(b == -1 && a == std::numeric_limits<std::int64_t>::min());
+}
+
 Function<std::int64_t> integer_function(std::string_view name) {
   using Int = std::int64_t;
   using Result = std::optional<Int>;
@@ -208,8 +213,11 @@ Function<std::int64_t> integer_function(std::string_view name) {
     functions["Or"] = predicate<std::logical_or<>>;
     functions["Xor"] = predicate<std::not_equal_to<>>;
     functions["Not"] = [](Int a, Int) -> Result { return a == 0; };
-    functions["Div"] = [](Int a, Int b) { return b > 0 ? Result(a / b) : std::nullopt; };
-    functions["Mod"] = [](Int a, Int b) { return a >= 0 && b > 0 ? Result(a % b) : std::nullopt; };
+    functions["Div"] = [](Int a, Int b) { return divides(a, b) ? Result(a / b) : std::nullopt; };
+    functions["Mod"] = [](Int a, Int b) -> Result {
+      if (!divides(a, b)) return std::nullopt;
+      return a % b != 0 && (a < 0) != (b < 0) ? a % b + b : a % b;
+    };
     return functions;
   }();
   const auto found = kFunctions.find(name);
@@ -304,6 +312,7 @@ Evaluated computed(const Node& node, const Tensors& in) {
   }
   if (in[0].dtype() == DType::U64) return std::nullopt;
   if (is_float(in[0].dtype())) return mapped(real_function(node.name()), in, result);
+  if (node.integer("fmod", 0) != 0) return std::nullopt;
   return mapped(integer_function(node.name()), in, result);
 }
 

@@ -3,9 +3,13 @@
 #include <algorithm>
 
 #include "convert/onnx/clean_up.h"
+#include "convert/onnx/dim_names.h"
+#include "convert/onnx/fuse.h"
+#include "convert/onnx/half_precision.h"
 #include "convert/onnx/lowerer.h"
 #include "convert/onnx/rules.h"
 #include "passes/decompose/decompose.h"
+#include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/passes/passes.h"
@@ -13,11 +17,30 @@
 namespace pirkit::onnx {
 namespace {
 
+/// Paddle declares some types that do not hold at run time, and misses sizes that do.
+void adopt_types(Program& source, const ShapeAnalysis& shapes) {
+  const auto adopt = [&](ValueRange values) {
+    for (Value* value : values) {
+      value->set_type(shapes.type_of(*value));
+    }
+  };
+  walk(source, [&](const Operation& op) {
+    adopt(op.results());
+    for (const Region* region : op.regions()) {
+      for (const Block* block : region->blocks()) {
+        adopt(block->arguments());
+      }
+    }
+  });
+}
+
 /// A lowering of the whole program, for one opset.
 class Attempt {
  public:
   Attempt(Program& source, int opset)
-      : program_(std::make_unique<Program>(source.context())), graph_(*program_, opset) {
+      : source_(source),
+        program_(std::make_unique<Program>(source.context())),
+        graph_(*program_, opset) {
     for (const Operation* write : find_visible_writes(source)) {
       obstacles_.add(*write, "it overwrites a parameter or a shared value, which ONNX cannot do");
     }
@@ -26,6 +49,8 @@ class Attempt {
     };
     decompose(source, lacks_rule, obstacles_);
     name_values(source);
+    shapes_.emplace(source);
+    adopt_types(source, *shapes_);
     Lowerer lowerer(source, graph_, obstacles_);
     lowerer.lower_block(source.body());
   }
@@ -40,21 +65,23 @@ class Attempt {
     obstacles_.throw_if_any(goal, advice);
   }
 
-  Exported finished() && {
+  Exported finished(bool fp16) && {
+    sweep(graph_);
+    fuse_nodes(graph_);
+    if (fp16) use_half_precision(graph_);
     sweep(graph_);
     finish(graph_);
+    DimNamer dims(*shapes_);
     Exported exported = {.opset = opset()};
-    for (const Port& input : inputs_of(*program_)) {
-      exported.inputs.push_back({input.value, {}});
-    }
-    for (const Port& output : outputs_of(*program_)) {
-      exported.outputs.push_back({output.value, {}});
-    }
+    exported.inputs = dims.name(inputs_of(source_), inputs_of(*program_));
+    exported.outputs = dims.name(outputs_of(source_), outputs_of(*program_));
     exported.program = std::move(program_);
     return exported;
   }
 
  private:
+  const Program& source_;
+  std::optional<ShapeAnalysis> shapes_;
   std::unique_ptr<Program> program_;
   Graph graph_;
   Obstacles obstacles_;
@@ -84,7 +111,7 @@ Exported export_program(Program& source, const ExportOptions& options) {
   if (outputs_of(source).empty()) refuse("cannot export a program without outputs to ONNX");
   if (options.opset && !options.raise_opset) {
     Attempt attempt(source, opset);
-    if (attempt.succeeded()) return std::move(attempt).finished();
+    if (attempt.succeeded()) return std::move(attempt).finished(options.fp16);
     const auto higher = attempt.should_go_higher() ? attempt_from(source, opset + 1) : nullptr;
     const bool is_way_out = higher && higher->succeeded();
     attempt.throw_if_failed(
@@ -93,7 +120,7 @@ Exported export_program(Program& source, const ExportOptions& options) {
   }
   const std::unique_ptr<Attempt> attempt = attempt_from(source, opset);
   attempt->throw_if_failed("export to ONNX", "");
-  Exported exported = std::move(*attempt).finished();
+  Exported exported = std::move(*attempt).finished(options.fp16);
   if (exported.opset != options.opset.value_or(kDefaultOpset)) {
     exported.notes.push_back(strformat("the opset was raised to {}", exported.opset));
   }

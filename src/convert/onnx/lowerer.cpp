@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "convert/onnx/node.h"
 #include "convert/onnx/rules.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
@@ -84,8 +85,11 @@ void Lowerer::bind(const Value* value, Bundle bundle) {
   const std::vector<Type> types = term_types(graph_.program().context(), type_of(*value));
   for (std::size_t i = 0; i < bundle.terms.size(); ++i) {
     const Term term = bundle.terms[i];
-    if (types.size() == bundle.terms.size() && types[i].is<TensorType>())
+    // Where the branches of an If differ in rank, the declared one is that of only one of them.
+    const bool is_sure = term.has_rank() || !Node::behind(term, {"If"});
+    if (is_sure && types.size() == bundle.terms.size() && types[i].is<TensorType>()) {
       assume(term, types[i].dims());
+    }
     if (term.value()->name().empty() && !term.constant()) term.value()->set_name(value->name());
   }
   bundles_.at(value->id()) = std::move(bundle);

@@ -37,9 +37,11 @@ Results lower_input(Graph& g, const SourceOp& op) {
 
 Results lower_output(Graph& g, const SourceOp& op) {
   if (op.operation().parent_op()) refuse("an output cannot be inside a branch or a loop");
-  plain_tensor(op.operation().operand(0)->type());
-  g.output(op.text("name"), op.integer("col"), op["x"]);
-  return {op["x"]};
+  const TensorType& type = plain_tensor(op.operation().operand(0)->type());
+  // ONNX asks for the rank of each output, so one that varies goes by the declared one.
+  const Term x = op["x"].has_rank() ? op["x"] : assume(apply("Identity", op["x"]), type.dims);
+  g.output(op.text("name"), op.integer("col"), x);
+  return {x};
 }
 
 Results lower_nothing(Graph& /*g*/, const SourceOp& /*op*/) {

@@ -1,0 +1,92 @@
+"""Matrix products, normalisations, embeddings and losses."""
+
+import paddle
+import paddle.nn.functional as F
+
+from ..draw import Draw, Tensor, case
+from .convolution import LAYOUTS, image
+
+
+@case
+def matmul(draw: Draw) -> Tensor:
+    dtype = draw.choice("float32", "float64", "int64")
+    x = draw.input(draw.choice([3], [3, 3], [2, 1, 3, 3]), dtype)
+    y = draw.input(draw.choice([3], [3, 3], [4, 3, 3]), dtype)
+    return paddle.matmul(x, y, draw.bool(), draw.bool())
+
+
+@case
+def linear_layers(draw: Draw) -> list[Tensor]:
+    x, y = draw.input([2, 3], dynamic=[0]), draw.input([2, 4], dynamic=[0])
+    return [
+        F.linear(x, draw.weight([3, 4]), draw.weight([4])),
+        F.bilinear(x, y, draw.weight([5, 3, 4]), draw.weight([1, 5])),
+        paddle.addmm(y, x, draw.weight([3, 4]), draw.float(-2, 2), draw.float(-2, 2)),
+        paddle.mv(x, draw.weight([3])),
+        paddle.lerp(x, x * x, draw.float(-1, 2)),
+    ]
+
+
+@case
+def embedding(draw: Draw) -> Tensor:
+    ids = draw.input([2, 6], draw.choice("int32", "int64"), low=0, high=4, dynamic=[1])
+    return F.embedding(ids, draw.weight([5, 3]), draw.choice(None, 0, 2, -1))
+
+
+@case
+def norms_of_images(draw: Draw) -> list[Tensor]:
+    rank = draw.int(1, 3)
+    layout = draw.choice(*LAYOUTS[rank])
+    x, epsilon = image(draw, rank, layout), draw.choice(1e-5, 0.1)
+    scale, bias, mean = (draw.weight([4]) for _ in range(3))
+    variance = draw.weight([4], low=0.5, high=2)
+    return [
+        F.batch_norm(x, mean, variance, scale, bias, epsilon=epsilon, data_format=layout),
+        F.local_response_norm(x, draw.int(2, 5), 0.1, data_format=layout),
+    ]
+
+
+@case
+def norms_of_groups(draw: Draw) -> list[Tensor]:
+    dtype = draw.choice("float32", "float64")
+    x, epsilon = draw.input([2, 6, 3, 6], dtype, dynamic=[0, 2]), draw.choice(1e-5, 0.1)
+
+    def weight(size: int) -> Tensor:
+        return draw.weight([size], dtype) if draw.bool() else None
+
+    layout = draw.choice(*LAYOUTS[2])
+    return [
+        F.instance_norm(x, weight=weight(6), bias=weight(6), eps=epsilon),
+        F.layer_norm(x, [6], weight(6), weight(6), epsilon),
+        paddle.nn.GroupNorm(draw.choice(1, 2, 6), 6, epsilon, False, False, layout)(x),
+    ]
+
+
+@case
+def classification_losses(draw: Draw) -> list[Tensor]:
+    x = draw.input([4, 5], low=-8, high=8, dynamic=[0])
+    labels = draw.input([4], "int64", low=0, high=4, dynamic=[0])
+    shares = F.softmax(draw.input([4, 5], dynamic=[0]))
+    options = {"reduction": draw.choice("none", "mean", "sum")}
+    weight = draw.weight([5], low=0.1) if draw.bool() else None
+    return [
+        F.cross_entropy(x, labels, ignore_index=draw.choice(-100, 2), **options),
+        F.cross_entropy(x, shares, soft_label=True, **options),
+        F.cross_entropy(shares, labels, use_softmax=False, **options),
+        F.nll_loss(x, labels, weight, draw.choice(-100, 2), **options),
+        F.kl_div(x, shares, draw.choice("none", "mean", "sum", "batchmean")),
+        F.label_smooth(shares, draw.weight([1, 5]) if draw.bool() else None, draw.float(0, 1)),
+    ]
+
+
+@case
+def binary_losses(draw: Draw) -> list[Tensor]:
+    x = draw.input([4, 1], low=-5, high=5, dynamic=[0])
+    label = draw.input([4, 1], low=0, high=1, dynamic=[0])
+    weight = draw.weight([1], low=0.5, high=3) if draw.bool() else None
+    return [
+        F.binary_cross_entropy(F.sigmoid(x), label, reduction="none"),
+        F.binary_cross_entropy_with_logits(x, label, reduction="none", pos_weight=weight),
+        F.log_loss(F.sigmoid(x), label, draw.float(0.001, 0.1)),
+        F.smooth_l1_loss(x, label, "none", draw.float(0.5, 3)),
+    ]
