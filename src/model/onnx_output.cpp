@@ -12,7 +12,7 @@ namespace {
 void run_passes_for_onnx(Program& program, const SaveOptions& options) {
   make_functional(program);
   const bool is_standard = options.passes.empty() && options.optimize.value_or(true);
-  PassManager passes = is_standard ? standard_pipeline() : PassManager();
+  PassManager passes = is_standard ? standard_pipeline(RunsIn::Onnx) : PassManager();
   for (const std::string& name : options.passes) {
     passes.add(name);
   }

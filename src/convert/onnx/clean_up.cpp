@@ -112,7 +112,9 @@ class Namer {
     if (!op) return "loop_value";
     if (op->is("builtin.parameter")) return "constant";
     const Operation* origin = graph_.origin_of(*op);
-    if (!origin || origin->num_results() == 0) return std::string(op->short_name());
+    if (!origin || origin->num_results() == 0 || origin->result()->name().empty()) {
+      return std::string(op->short_name());
+    }
     return strformat("{}/{}", origin->result()->name().str(), op->short_name());
   }
 

@@ -13,6 +13,8 @@
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/passes/passes.h"
+#include "pirkit/passes/surgery.h"
+#include "support/text.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -41,18 +43,20 @@ class Attempt {
       : source_(source),
         program_(std::make_unique<Program>(source.context())),
         graph_(*program_, opset) {
-    for (const Operation* write : find_visible_writes(source)) {
-      obstacles_.add(*write, "it overwrites a parameter or a shared value, which ONNX cannot do");
-    }
     const auto lacks_rule = [&](const Operation& op) {
       return !rules_of(op.context(), *definition(op)).at(opset);
     };
     decompose(source, lacks_rule, obstacles_);
-    name_values(source);
+
+    for (const Operation* write : find_visible_writes(source)) {
+      obstacles_.add(*write, "it overwrites a parameter or a shared value, which ONNX cannot do");
+      refused_.push_back(write);
+    }
     shapes_.emplace(source);
     adopt_types(source, *shapes_);
     Lowerer lowerer(source, graph_, obstacles_);
     lowerer.lower_block(source.body());
+    refused_.insert(refused_.end(), lowerer.refused().begin(), lowerer.refused().end());
   }
 
   int opset() const { return graph_.opset(); }
@@ -61,8 +65,8 @@ class Attempt {
     return !succeeded() && graph_.wants_higher_opset() && opset() < kHighestOpset;
   }
 
-  void throw_if_failed(std::string_view goal, std::string_view advice) const {
-    obstacles_.throw_if_any(goal, advice);
+  void throw_if_failed(std::string_view goal, std::string_view advice = {}) const {
+    if (!succeeded()) obstacles_.throw_if_any(goal, advice.empty() ? advised_cut() : advice);
   }
 
   Exported finished(bool fp16) && {
@@ -80,11 +84,19 @@ class Attempt {
   }
 
  private:
+  std::string advised_cut() const {
+    const std::optional<std::vector<std::string>> cut = cut_avoiding(source_, refused_);
+    if (!cut) return {};
+    return printable(
+        strformat("The part before that can be exported with --outputs {}", join(*cut, ",")));
+  }
+
   const Program& source_;
   std::optional<ShapeAnalysis> shapes_;
   std::unique_ptr<Program> program_;
   Graph graph_;
   Obstacles obstacles_;
+  std::vector<const Operation*> refused_;
 };
 
 /// The first that succeeds, or the first whose obstacles no higher opset removes.
@@ -119,7 +131,7 @@ Exported export_program(Program& source, const ExportOptions& options) {
         is_way_out ? strformat("The lowest opset that can is {}.", higher->opset()) : "");
   }
   const std::unique_ptr<Attempt> attempt = attempt_from(source, opset);
-  attempt->throw_if_failed("export to ONNX", "");
+  attempt->throw_if_failed("export to ONNX");
   Exported exported = std::move(*attempt).finished(options.fp16);
   if (exported.opset != options.opset.value_or(kDefaultOpset)) {
     exported.notes.push_back(strformat("the opset was raised to {}", exported.opset));

@@ -48,7 +48,7 @@ class Resampling {
       if (op.has("out_size")) {
         sizes_ = op.int_list("out_size");
       } else if (scales_.exists()) {
-        sizes_ = cast(cast(shape_of(image_, 2), DType::F32) * scales_, DType::I64);
+        sizes_ = scaled_sizes(DType::F64);
       } else {
         sizes_ = g.ints(checked_sizes({fixed.end() - spatial_rank(), fixed.end()}, spatial_rank(),
                                       "the output's sizes"));
@@ -60,11 +60,24 @@ class Resampling {
   void read_scales(const SourceOp& op) {
     const std::vector<double> fixed = op.reals("scale");
     if (op.has("scale_tensor")) {
-      scales_ = cast(flatten(op["scale_tensor"]), DType::F32);
+      scales_ = cast(flatten(op["scale_tensor"]), DType::F64);
     } else if (std::ssize(fixed) >= spatial_rank() && std::ranges::min(fixed) > 0) {
-      scales_ = image_.graph().constant(fixed, DType::F32);
+      scales_ = image_.graph().constant(fixed, DType::F64);
     }
     if (scales_.exists()) scales_ = expand(narrow(scales_, 0, 0, spatial_rank()), {spatial_rank()});
+  }
+
+  Term scaled_sizes(DType precision) const {
+    return cast(cast(shape_of(image_, 2), precision) * cast(scales_, precision), DType::I64);
+  }
+
+  /// ONNX multiplies sizes by scales in float32, and Paddle in float64.
+  bool scales_give_same_sizes() const {
+    if (const std::optional<Ints> sizes = sizes_.ints())
+      return sizes == scaled_sizes(DType::F32).ints();
+    const std::optional<Tensor> scales = scales_.constant();
+    const auto has_few_bits = [](double scale) { return std::fmod(scale, 0x1p-6) == 0; };
+    return scales && std::ranges::all_of(scales->to_doubles(), has_few_bits);
   }
 
   /// Where in the image each element of the result lies, computed as Paddle's kernels do.
@@ -72,7 +85,7 @@ class Resampling {
     const Term count = gather(sizes_, i);
     const Term from = cast(dim(image_, 2 + i), DType::F32);
     const Term to = cast(count, DType::F32);
-    Term ratio = scales_.exists() ? 1 / gather(scales_, i) : from / to;
+    Term ratio = scales_.exists() ? cast(1 / gather(scales_, i), DType::F32) : from / to;
     if (aligns_corners_) ratio = (from - 1) / (to - 1);
     ratio = where(count > 1, ratio, 0);
     const Term numbers = cast(image_.graph().range(0, count), DType::F32);
@@ -98,7 +111,7 @@ class Resampling {
 
   bool suits_resize() const {
     if (image_.dtype() != DType::F32 && image_.dtype() != DType::F16) return false;
-    if (scales_.exists() && !is_sized_by_scales_) return false;
+    if (scales_.exists() && !(is_sized_by_scales_ && scales_give_same_sizes())) return false;
     if (method_ != Method::Nearest) return true;
     return !aligns_corners_ &&
            std::ranges::all_of(axes_between(0, spatial_rank()),
@@ -120,7 +133,8 @@ class Resampling {
     // Before opset 13, what is not given is an empty tensor.
     const Term nothing = g.opset() >= 13 ? Term() : g.constant(Ints{}, DType::F32);
     if (is_sized_by_scales_) {
-      const Term scales = concat({g.constant(Ints{1, 1}, DType::F32), scales_}, 0);
+      const Term scales =
+          concat({g.constant(Ints{1, 1}, DType::F32), cast(scales_, DType::F32)}, 0);
       return g.op("Resize", {image_, nothing, scales}, resize_attributes());
     }
     return g.op("Resize", {image_, nothing, nothing, g.ints({shape_of(image_, 0, 2), sizes_})},

@@ -50,29 +50,25 @@ Term sample_linear(Term image, Terms places, std::size_t first = 0) {
   return below * (1 - fraction) + sample_linear(image, places, first + 1) * fraction;
 }
 
-Term round_half_away(Term x) {
-  const Term size = abs(x);
-  return apply("Sign", x) * (floor(size) + cast(size - floor(size) >= 0.5, x.dtype()));
-}
-
 Results lower_grid_sample(Graph& g, const SourceOp& op) {
   const Term image = op["x"];
   const Term grid = op["grid"];
   if (image.rank() != 4 && image.rank() != 5) fail_invalid("the input must have rank 4 or 5");
   const bool is_nearest = op.text("mode") == "nearest";
   const bool is_plain = image.rank() == 4 && image.dtype() != DType::F64;
-  // ONNX's nearest takes halves to the even neighbour, and Paddle's away from zero.
-  if (!is_nearest && g.opset() >= (is_plain ? 16 : 20)) {
-    return {g.op(
-        "GridSample", {image, grid},
-        {{"align_corners", op.flag("align_corners")}, {"padding_mode", op.text("padding_mode")}})};
+  if (g.opset() >= (is_plain ? 16 : 20)) {
+    const char* linear = g.opset() >= 20 ? "linear" : "bilinear";
+    return {g.op("GridSample", {image, grid},
+                 {{"mode", is_nearest ? "nearest" : linear},
+                  {"align_corners", op.flag("align_corners")},
+                  {"padding_mode", op.text("padding_mode")}})};
   }
   const Term points = reshape(grid, {0, 1, -1, image.rank() - 2});
   Terms places;
   for (std::int64_t axis = 2; axis < image.rank(); ++axis) {
     const Term coordinates = gather(points, image.rank() - 1 - axis, 3);
     const Term place = grid_places(op, coordinates, cast(dim(image, axis), grid.dtype()));
-    places.push_back(is_nearest ? round_half_away(place) : place);
+    places.push_back(is_nearest ? apply("Round", place) : place);
   }
   const Term samples = is_nearest ? sample_whole(image, places) : sample_linear(image, places);
   return {reshape(samples, {0, 0, shape_of(grid, 1, -1)})};
