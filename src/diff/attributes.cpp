@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "convert/versions/versions.h"
-#include "pirkit/ir/context.h"
+#include "pirkit/ir/program.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/registry.h"
 
@@ -76,6 +76,8 @@ bool attribute_differs(const Operation& a, const Operation& b, std::string_view 
   if (a.attr(name) == b.attr(name)) return false;
   const Comparable first = comparable(a, name);
   const Comparable second = comparable(b, name);
+  const int version = std::min(a.program().header().version, b.program().header().version);
+  if (version < kNewestPirVersion) return first.narrowed != second.narrowed;
   return first.narrowed != second.exact && first.exact != second.narrowed;
 }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from . import history, records
 from .record_files import RecordFiles
+from .wheel import read_registry
 
 ROOT = Path(__file__).parents[2]
 RELEASES = ("3.0.0", "3.1.1", "3.2.2", "3.3.1")  # PIR versions 1, 2, ...
@@ -14,6 +15,10 @@ RELEASES = ("3.0.0", "3.1.1", "3.2.2", "3.3.1")  # PIR versions 1, 2, ...
 
 def load_registry(release: str, dumps: Path) -> records.Registry:
     path = dumps / f"pir-{release}.jsonl"
+    if not path.exists():
+        lines = [json.dumps(op) + "\n" for op in read_registry(release).values()]
+        dumps.mkdir(parents=True, exist_ok=True)
+        path.write_text("".join(lines))
     return {op["op"]: op for op in map(json.loads, path.read_text().splitlines())}
 
 

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "convert/versions/history.h"
+#include "convert/versions/scales.h"
 #include "passes/decompose/decompose.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
@@ -15,6 +16,25 @@ namespace pirkit {
 namespace {
 
 using versions::Change;
+
+/// `op` must have a record.
+const versions::History& history_of(const Operation& op) {
+  return op.context().extension<versions::Histories>().of(*definition(op));
+}
+
+/// Rewrites the ops that have their form in `version`, but another meaning.
+void emulate_special_cases(Program& program, int version, Obstacles& obstacles) {
+  walk(program, [&](Operation& op) {
+    if (!definition(op)) return;
+    const std::optional<versions::Displacement>& displaced = history_of(op).displaces;
+    if (!displaced || !displaced->only_when || version >= displaced->version) return;
+    if (!displaced->only_when->applies(op)) return;
+    obstacles.attempt(op, [&] {
+      OpBuilder builder(op);
+      op.replace_with({displaced->only_when->emulate(builder, op)});
+    });
+  });
+}
 
 // Undoing one change.
 
@@ -37,7 +57,9 @@ Attribute narrowed(const Operation& op, const Change::Widened& widened) {
         check_float_survives(op, widened, number);
       }
     }
-    return coerce(op.context(), value, widened.narrow_type);
+    const Attribute closest = coerce(op.context(), value, widened.narrow_type);
+    if (widened.attribute != history_of(op).scales) return closest;
+    return versions::narrowed_scales(op, value, op.program().header().version == kNoPirVersion);
   } catch (const Error& error) {
     refuse("attribute {}: {}", quote(widened.attribute->name), error.cause());
   }
@@ -89,8 +111,7 @@ class Downgrader {
   explicit Downgrader(Program& program)
       : program_(program), histories_(program.context().extension<versions::Histories>()) {}
 
-  void convert_to(int version) {
-    Obstacles obstacles;
+  void convert_to(int version, Obstacles& obstacles) {
     replace_ops([&](const OpDef& def) { return !histories_.name_in(def, version).empty(); },
                 obstacles);
     walk(program_, [&](Operation& op) { obstacles.attempt(op, [&] { convert_op(op, version); }); });
@@ -194,11 +215,36 @@ std::optional<std::string> mend_trainable(Program& program, bool has_target) {
 
 }  // namespace
 
+void restore_legacy_meanings(Program& program) {
+  auto& histories = program.context().extension<versions::Histories>();
+  program.header().version = kOldestPirVersion;
+  Obstacles obstacles;
+  emulate_special_cases(program, kOldestPirVersion, obstacles);
+  walk(program, [&](Operation& op) {
+    const OpDef* def = definition(op);
+    if (!def) return;
+    if (const AttrDef* scales = history_of(op).scales) {
+      obstacles.attempt(op, [&] {
+        const Attribute narrow = versions::narrowed_scales(op, op.attr(scales->name), false);
+        op.set_attr(scales->name, coerce(op.context(), narrow, scales->type));
+      });
+    }
+    if (op.dialect() != "pirkit") return;
+    const OpDef* holder = OpRegistry::of(op.context()).find(histories.name_in(*def, kOldestPirVersion));
+    if (holder && histories.of(*holder).displaces->only_when) op.set_name(holder->name);
+  });
+  obstacles.throw_if_any("convert for Paddle 2");
+}
+
 std::vector<std::string> downgrade(Program& program, std::optional<int> target) {
   std::vector<std::string> notes;
   Downgrader downgrader(program);
   int version = target.value_or(program.header().version);
-  if (version == kNoPirVersion) {
+  // From here on, having no version means being bound for every release.
+  if (target && program.header().version == kNoPirVersion) program.header().version = *target;
+  Obstacles obstacles;
+ emulate_special_cases(program, version, obstacles);
+ if (version == kNoPirVersion) {
     const std::optional<std::string_view> obstacle = downgrader.make_portable();
     const std::string newest = release_name(kNewestPirVersion);
     version = obstacle ? kNewestPirVersion : kOldestPirVersion;
@@ -208,7 +254,7 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target) 
                                     newest, *obstacle)
                         : "the result loads in Paddle 3.0, 3.1, 3.2 and 3.3");
   }
-  downgrader.convert_to(version);
+  downgrader.convert_to(version, obstacles);
   if (const auto note = mend_trainable(program, target.has_value())) notes.push_back(*note);
   return notes;
 }

@@ -35,13 +35,14 @@ class HistoryParser {
     each("gained", &HistoryParser::parse_gained);
     each("changed", &HistoryParser::parse_changed);
     each("threshold", &HistoryParser::parse_threshold);
+    each("scales", &HistoryParser::parse_scales);
     each("neutral", &HistoryParser::parse_neutral);
     each("migrate", &HistoryParser::parse_migrate);
     each("displaces", &HistoryParser::parse_displaces);
     history_.is_patched = !def_.functional && def_.find_clause("patched");
 
     // What came before the op took its name is the past of another op.
-    if (history_.displaces) history_.since = history_.displaces->version;
+    if (history_.displaces && !history_.displaces->only_when) history_.since = history_.displaces->version;
     std::erase_if(history_.changes,
                   [this](const Change& change) { return change.version <= history_.since; });
     std::ranges::sort(history_.changes, {}, &Change::version);
@@ -122,6 +123,10 @@ class HistoryParser {
     parse_entry(lexer, &Change::widened, "an attribute that was widened").is_threshold = true;
   }
 
+  void parse_scales(Lexer& lexer) {
+    history_.scales = parse_entry(lexer, &Change::widened, "an attribute that was widened").attribute;
+  }
+
   void parse_neutral(Lexer& lexer) {
     do {
       Change::Gained& gained = parse_entry(lexer, &Change::attributes, "a gained attribute");
@@ -141,6 +146,8 @@ class HistoryParser {
     if (!other) lexer.fail_expected("the name of an op");
     lexer.take();
     history_.displaces = {parse_version(lexer), other};
+    if (!lexer.accept("when")) return;
+    history_.displaces->only_when = parse_hook<const SpecialCase>(lexer, std::array{special_cases()});
   }
 
   void check_is_complete(const Change& change) const {
@@ -178,7 +185,7 @@ Identifier Histories::name_in(const OpDef& def, int version) {
   std::string_view name = def.functional ? def.functional->name : def.name;
   if (name.starts_with("pd_op.")) name.remove_prefix(name.find('.') + 1);
   for (const OpDef* holder : OpRegistry::of(context_).find_by_clause("displaces", name)) {
-    if (version < of(*holder).since) return matching_form(context_, *holder, def)->name;
+    if (version < of(*holder).displaces->version) return matching_form(context_, *holder, def)->name;
   }
   return {};
 }

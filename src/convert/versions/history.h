@@ -10,6 +10,10 @@
 #include "convert/versions/versions.h"
 #include "ops/hooks.h"
 
+namespace pirkit {
+class OpBuilder;
+}
+
 namespace pirkit::versions {
 
 /// An irregular change, in both directions. Each function returns the op or what replaces it.
@@ -27,6 +31,7 @@ struct Change {
     const AttrDef* attribute;
     AttrType narrow_type;
     bool is_threshold = false;
+    
   };
   struct Gained {
     const AttrDef* attribute;
@@ -42,10 +47,21 @@ struct Change {
   const Migration* migration = nullptr;
 };
 
+/// The uses of an op that mean something else in older releases.
+struct SpecialCase {
+  /// Takes any op.
+  bool (*applies)(const Operation& op);
+  /// Builds the op's one result, with its newest meaning, in a way that every release runs alike.
+  Value* (*emulate)(OpBuilder& builder, const Operation& op);
+};
+
+HookTable<const SpecialCase> special_cases();
+
 /// Before `version`, the name of one op stood for the op `other`.
 struct Displacement {
   int version;
   const OpDef* other;
+  const SpecialCase* only_when = nullptr;
 };
 
 struct History {
@@ -54,6 +70,8 @@ struct History {
   /// Whether every later release applies the changes when it loads an older file.
   bool is_patched = false;
   std::optional<Displacement> displaces;
+  /// The widened attribute, if any, that holds the scales of an interpolation.
+  const AttrDef* scales = nullptr;
 };
 
 History parse_history(Context& context, const OpDef& def);

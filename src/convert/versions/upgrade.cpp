@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "convert/versions/history.h"
+#include "convert/versions/scales.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/literal.h"
 #include "pirkit/ops/registry.h"
@@ -23,13 +24,13 @@ void add_attribute(Operation& op, const OpDef& def, const Change::Gained& gained
   op.set_attrs(attrs);
 }
 
-Operation& apply(Operation& op, const OpDef& def, const Change& change) {
-  if (change.migration) return change.migration->upgrade(op);
+Operation& apply(Operation& op, const OpDef& def, const versions::History& history, const Change& change) {
+ if (change.migration) return change.migration->upgrade(op);
   for (const Change::Widened& widened : change.widened) {
     const AttrDef& attribute = *widened.attribute;
     const Attribute value = op.find_attr(attribute.name);
     if (!widened.narrow_type.admits(value)) continue;
-    op.set_attr(attribute.name, coerce(op.context(), value, attribute.type));
+    op.set_attr(attribute.name, &attribute == history.scales ? versions::widened_scales(op, value) : coerce(op.context(), value, attribute.type));
   }
   for (const Change::Gained& gained : change.attributes) {
     if (!op.has_attr(gained.attribute->name)) add_attribute(op, def, gained);
@@ -48,7 +49,28 @@ Operation& apply(Operation& op, const OpDef& def, const Change& change) {
   return versions::with_result_types(op, types);
 }
 
+bool has_older_meaning(const Operation& op, const versions::Displacement& displaced) {
+  if (displaced.only_when) return displaced.only_when->applies(op);
+  return op.num_operands() == displaced.other->operands.size();
+}
+
 }  // namespace
+
+void adopt_legacy_meanings(Program& program) {
+  auto& histories = program.context().extension<versions::Histories>();
+  walk(program, [&](Operation& op) {
+    const OpDef* def = definition(op);
+    if (!def) return;
+    const versions::History& history = histories.of(*def);
+    const std::optional<versions::Displacement>& displaced = history.displaces;
+    if (displaced && displaced->only_when && has_older_meaning(op, *displaced)) {
+      op.set_name(displaced->other->name);
+    }
+    if (const Attribute scales = history.scales ? op.find_attr(history.scales->name) : Attribute()) {
+      op.set_attr(history.scales->name, versions::widened_scales(op, scales));
+    }
+  });
+}
 
 std::vector<std::string> upgrade(Program& program) {
   auto& histories = program.context().extension<versions::Histories>();
@@ -58,8 +80,7 @@ std::vector<std::string> upgrade(Program& program) {
     const OpDef* def = definition(read);
     if (!def || read.num_regions() > 0) return;
     const std::optional<versions::Displacement>& displaced = histories.of(*def).displaces;
-    if (displaced && version < displaced->version &&
-        read.num_operands() == displaced->other->operands.size()) {
+    if (displaced && version < displaced->version && has_older_meaning(read, *displaced)) {
       if (version == kNoPirVersion && notes.empty() &&
           read.num_operands() == def->operands.size()) {
         notes.push_back(strformat("a development build wrote this file; {} is read as in {}",
@@ -69,8 +90,9 @@ std::vector<std::string> upgrade(Program& program) {
       read.set_name(def->name);
     }
     Operation* op = &read;
-    for (const Change& change : histories.of(*def).changes) {
-      op = &apply(*op, *def, change);
+    const versions::History& history = histories.of(*def);
+    for (const Change& change : history.changes) {
+      op = &apply(*op, *def, history, change);
     }
   });
   return notes;

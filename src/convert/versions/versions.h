@@ -35,6 +35,14 @@ std::vector<std::string> upgrade(Program& program);
 /// Throws one error that lists every op in the way. Returns notes for the user.
 std::vector<std::string> downgrade(Program& program, std::optional<int> target);
 
+// A few ops have one form in all releases, but round differently in Paddle 2: `cast`, `grid_sample`
+// and the interpolations. Neither the translation of legacy ops nor its reverse knows of that.
+
+/// For a program that has just been translated from legacy ops.
+void adopt_legacy_meanings(Program& program);
+/// For a verified program that is about to be translated to them.
+void restore_legacy_meanings(Program& program);
+
 /// Parses the version clauses of every record, and throws for the first that is wrong.
 void check_version_clauses(Context& context);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "passes/decompose/decompose.h"
+#include "passes/decompose/roundings.h"
 #include "passes/decompose/sizes.h"
 #include "pirkit/ops/access.h"
 #include "support/format.h"
@@ -11,35 +12,7 @@
 namespace pirkit {
 namespace {
 
-/// Rounds a value that is not negative.
-using Rounding = Value*(OpBuilder& b, Value* size);
-
-/// 1 where `a` and `other` compare so, else 0.
-Value* indicator(OpBuilder& b, std::string_view comparison, Value* a, double other) {
-  Value* holds = b.value(comparison, {a, b.scalar(a->dtype(), other)});
-  return b.value("cast", {holds}, {{"dtype", a->dtype()}});
-}
-
-// Both compare the fraction, which is exact, where floor(size + 0.5) would round twice.
-
-Value* halves_up(OpBuilder& b, Value* size) {
-  Value* whole = b.value("floor", {size});
-  Value* fraction = b.value("subtract", {size, whole});
-  return b.value("add", {whole, indicator(b, "greater_equal", fraction, 0.5)});
-}
-
-Value* halves_to_even(OpBuilder& b, Value* size) {
-  Value* whole = b.value("floor", {size});
-  Value* fraction = b.value("subtract", {size, whole});
-  Value* halved = b.value("multiply", {whole, b.scalar(size->dtype(), 0.5)});
-  Value* is_odd =
-      indicator(b, "greater_than", b.value("subtract", {halved, b.value("floor", {halved})}), 0);
-  Value* odd_tie = b.value("multiply", {indicator(b, "equal", fraction, 0.5), is_odd});
-  Value* step = b.value("add", {indicator(b, "greater_than", fraction, 0.5), odd_tie});
-  return b.value("add", {whole, step});
-}
-
-Value* round_with(OpBuilder& b, const Operation& op, Rounding* rounding) {
+Value* round_with(OpBuilder& b, const Operation& op, Halves halves) {
   Value* x = op.operand(0);
   const std::int64_t decimals = op.attr("decimals").as_int();
   if (is_integer(x->dtype())) return b.value("assign", {x});
@@ -47,17 +20,26 @@ Value* round_with(OpBuilder& b, const Operation& op, Rounding* rounding) {
 
   Value* unit = decimals == 0 ? nullptr : b.scalar(x->dtype(), std::pow(10, std::abs(decimals)));
   if (unit) x = b.value(decimals > 0 ? "multiply" : "divide", {x, unit});
-  Value* size = rounding(b, b.value("abs", {x}));
-  Value* rounded = b.value("multiply", {size, b.value("sign", {x})});
+  Value* rounded = round_to_whole(b, x, halves);
   return unit ? b.value(decimals > 0 ? "divide" : "multiply", {rounded, unit}) : rounded;
 }
 
 std::vector<Value*> round_half_away(OpBuilder& b, Operation& op) {
-  return {round_with(b, op, halves_up)};
+  return {round_with(b, op, Halves::AwayFromZero)};
 }
 
 std::vector<Value*> round_half_even(OpBuilder& b, Operation& op) {
-  return {round_with(b, op, halves_to_even)};
+  return {round_with(b, op, Halves::ToEven)};
+}
+
+std::vector<Value*> cast_toward_zero(OpBuilder& b, Operation& op) {
+  if (op.attr("dtype").as_dtype() != DType::F16) refuse("it casts to another dtype than float16");
+  return {cast_to_f16_toward_zero(b, op.operand(0))};
+}
+
+std::vector<Value*> grid_sample_half_away(OpBuilder& b, Operation& op) {
+  if (op.attr("mode").as_string() != "nearest") refuse("its mode is not nearest");
+  return {sample_nearest(b, op, Halves::AwayFromZero)};
 }
 
 // The two ops that have been called rms_norm.
@@ -140,7 +122,9 @@ std::vector<Value*> kthvalue_by_topk(OpBuilder& b, Operation& op) {
 constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
     {"round_half_away", round_half_away},
     {"round_half_even", round_half_even},
-    {"rms_norm", rms_norm},
+    {"cast_toward_zero", cast_toward_zero},
+{"grid_sample_half_away", grid_sample_half_away},
+{"rms_norm", rms_norm},
     {"rms_norm_with_residual", rms_norm_with_residual},
     {"kthvalue_by_topk", kthvalue_by_topk},
 });

@@ -146,3 +146,9 @@ pirkit: error: in.pir: cannot convert for Paddle 3.3:
   legacy.one (2 ops, first at line 2, column 1): it is too old
   legacy.two (1 op, at line 4, column 1): it is too odd
 [exit 1]
+
+=== the scale of an interpolation moves by a step where that keeps the size
+%x = data(name = "x", shape = [1, 1, 30, 50], dtype = float32, place = anywhere)
+%y = bilinear_interp(%x, scale = [2.1, 0.58]) : f32[1,1,63,28]
+$ pirkit convert in.pir out.json --target paddle-3.2
+$ json out.json

@@ -31,6 +31,27 @@ def round_halves(draw: Draw) -> Tensor:
 
 
 @case
+def cast_through_float16(draw: Draw) -> list[Tensor]:
+    """Gives the error of each cast relative to its value, which would otherwise go unnoticed."""
+    ties = [2049, 2051, 2055, 4095, 1 + 2**-11, 3 * 2**-25, 2**-25, 2**-14 - 2**-25, 65504]
+    values = np.array([*ties, *10 ** draw.array([200], "float64", -9, 4.8)])
+    x = draw.given((values * np.sign(draw.array(values.shape))).astype("float32"))
+    large = draw.given(np.array([65505, 65519, 65520, -1e38, 0], "float32"))
+    overflows = paddle.isinf(large.astype("float16").astype("float32"))
+    return [x.astype("float16").astype("float32") / x - 1, overflows]
+
+
+@case
+def grid_sample_on_halves(draw: Draw) -> Tensor:
+    sizes = [draw.choice(1, 2, 4, 5) for _ in range(draw.int(2, 3))]
+    x = draw.input([1, 2, *sizes], dynamic=[-1] * draw.bool())
+    steps = draw.array([1, *[4] * len(sizes), len(sizes)], "int32", -14, 14)
+    grid = draw.given((steps / 8).astype("float32"))
+    padding = draw.choice("zeros", "border", "reflection")
+    return F.grid_sample(x, grid, "nearest", padding, draw.bool())
+
+
+@case
 def kthvalue_with_ties(draw: Draw) -> list[Tensor]:
     x = paddle.floor(draw.input([5, 6, 7], dynamic=[draw.axis(3)]))
     return list(paddle.kthvalue(x, draw.int(1, 5), draw.axis(3), draw.bool()))
@@ -49,7 +70,7 @@ def widened_activations(draw: Draw) -> list[Tensor]:
 @case
 def interpolate_by_inexact_scale(draw: Draw) -> Tensor:
     x = draw.input([1, 2, draw.choice(5, 10, 20), draw.choice(10, 30, 50)], dynamic=[0])
-    scales = [draw.choice(0.3, 0.6, 0.7, 0.9, 1.1, 1.3, 1.4, 2.3) for _ in range(2)]
+    scales = [draw.choice(0.58, 0.7, 0.85, 0.9, 1.06, 1.1, 1.14, 1.45, 2.1, 2.3) for _ in range(2)]
     return F.interpolate(x, scale_factor=scales, mode=draw.choice("nearest", "bilinear", "bicubic"))
 
 
