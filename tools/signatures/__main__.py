@@ -36,7 +36,9 @@ def update(files: RecordFiles, releases: list[records.Registry]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python3 -m tools.signatures", description=__doc__)
-    parser.add_argument("--check", action="store_true", help="change nothing; exit 1 if out of date")
+    parser.add_argument(
+        "--check", action="store_true", help="change nothing; exit 1 if out of date"
+    )
     parser.add_argument(
         "--dumps",
         type=Path,
@@ -48,7 +50,9 @@ def main() -> int:
     files = RecordFiles(ROOT / "ops")
     releases = [load_registry(release, arguments.dumps) for release in RELEASES]
     update(files, releases)
-    gone = [name for name in files.by_name if "." not in name and f"pd_op.{name}" not in releases[-1]]
+    gone = [
+        name for name in files.by_name if "." not in name and f"pd_op.{name}" not in releases[-1]
+    ]
     for name in gone:
         print(f"Paddle {RELEASES[-1]} has no op {name}; remove its record")
 

@@ -68,7 +68,9 @@ def parse_listing(listing: str) -> Registry:
         elif kind == "undeclared":
             op = ops[name] = {"op": name, "declared": False, "attributes": []}
         elif kind in PARTS:
-            entry: dict[str, Any] = {"name": name, "type": kind_of(fields[0])} if fields else {"name": name}
+            entry: dict[str, Any] = (
+                {"name": name, "type": kind_of(fields[0])} if fields else {"name": name}
+            )
             op[kind].append(entry | {flag: True for flag in fields[1:] if flag})
         else:
             op.setdefault(kind, {})[name] = fields[0]
@@ -121,5 +123,7 @@ def read_registry(release: str) -> Registry:
     find = "import importlib.util; print(importlib.util.find_spec('paddle').origin)"
     package = Path(run(python, "-c", find).strip()).parent
     ops = parse_listing(list_ops(python, package))
-    add_defaults(ops, (package / "include/paddle/fluid/pir/dialect/operator/ir/pd_op.h").read_text())
+    add_defaults(
+        ops, (package / "include/paddle/fluid/pir/dialect/operator/ir/pd_op.h").read_text()
+    )
     return ops

@@ -230,7 +230,8 @@ void restore_legacy_meanings(Program& program) {
       });
     }
     if (op.dialect() != "pirkit") return;
-    const OpDef* holder = OpRegistry::of(op.context()).find(histories.name_in(*def, kOldestPirVersion));
+    const OpDef* holder =
+        OpRegistry::of(op.context()).find(histories.name_in(*def, kOldestPirVersion));
     if (holder && histories.of(*holder).displaces->only_when) op.set_name(holder->name);
   });
   obstacles.throw_if_any("convert for Paddle 2");
@@ -243,8 +244,8 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target) 
   // From here on, having no version means being bound for every release.
   if (target && program.header().version == kNoPirVersion) program.header().version = *target;
   Obstacles obstacles;
- emulate_special_cases(program, version, obstacles);
- if (version == kNoPirVersion) {
+  emulate_special_cases(program, version, obstacles);
+  if (version == kNoPirVersion) {
     const std::optional<std::string_view> obstacle = downgrader.make_portable();
     const std::string newest = release_name(kNewestPirVersion);
     version = obstacle ? kNewestPirVersion : kOldestPirVersion;

@@ -42,7 +42,8 @@ class HistoryParser {
     history_.is_patched = !def_.functional && def_.find_clause("patched");
 
     // What came before the op took its name is the past of another op.
-    if (history_.displaces && !history_.displaces->only_when) history_.since = history_.displaces->version;
+    if (history_.displaces && !history_.displaces->only_when)
+      history_.since = history_.displaces->version;
     std::erase_if(history_.changes,
                   [this](const Change& change) { return change.version <= history_.since; });
     std::ranges::sort(history_.changes, {}, &Change::version);
@@ -124,7 +125,8 @@ class HistoryParser {
   }
 
   void parse_scales(Lexer& lexer) {
-    history_.scales = parse_entry(lexer, &Change::widened, "an attribute that was widened").attribute;
+    history_.scales =
+        parse_entry(lexer, &Change::widened, "an attribute that was widened").attribute;
   }
 
   void parse_neutral(Lexer& lexer) {
@@ -147,7 +149,8 @@ class HistoryParser {
     lexer.take();
     history_.displaces = {parse_version(lexer), other};
     if (!lexer.accept("when")) return;
-    history_.displaces->only_when = parse_hook<const SpecialCase>(lexer, std::array{special_cases()});
+    history_.displaces->only_when =
+        parse_hook<const SpecialCase>(lexer, std::array{special_cases()});
   }
 
   void check_is_complete(const Change& change) const {
@@ -185,7 +188,8 @@ Identifier Histories::name_in(const OpDef& def, int version) {
   std::string_view name = def.functional ? def.functional->name : def.name;
   if (name.starts_with("pd_op.")) name.remove_prefix(name.find('.') + 1);
   for (const OpDef* holder : OpRegistry::of(context_).find_by_clause("displaces", name)) {
-    if (version < of(*holder).displaces->version) return matching_form(context_, *holder, def)->name;
+    if (version < of(*holder).displaces->version)
+      return matching_form(context_, *holder, def)->name;
   }
   return {};
 }

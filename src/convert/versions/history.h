@@ -31,7 +31,6 @@ struct Change {
     const AttrDef* attribute;
     AttrType narrow_type;
     bool is_threshold = false;
-    
   };
   struct Gained {
     const AttrDef* attribute;

@@ -39,14 +39,16 @@ bool picks_alike(double a, double b, double count) {
 std::optional<Ints> scaled_sizes(const Operation& op, const std::vector<double>& scales) {
   const auto* format = op.find_attr("data_format").get_if<std::string>();
   const Value* x = op.num_operands() == 4 ? op.operand(0) : nullptr;
-  if (!format || !x || !x->type().dense() || x->rank() != std::ssize(scales) + 2) return std::nullopt;
+  if (!format || !x || !x->type().dense() || x->rank() != std::ssize(scales) + 2)
+    return std::nullopt;
   if (op.operand(1) || op.operand(2) || op.operand(3)) return std::nullopt;
   const auto first = x->dims().begin() + (format->ends_with('C') ? 1 : 2);
   return Ints(first, first + std::ssize(scales));
 }
 
 bool is_ordinary(double scale, std::int64_t size) {
-  return scale > 0 && std::max(scale, 1.0) * std::max(static_cast<double>(size), 1.0) < kLargestSize;
+  return scale > 0 &&
+         std::max(scale, 1.0) * std::max(static_cast<double>(size), 1.0) < kLargestSize;
 }
 
 /// 0.7 for 0.7f.
@@ -71,7 +73,8 @@ double widen(float scale, std::int64_t size) {
 float narrow(double scale, std::int64_t size, bool is_nearest, bool for_every_release) {
   const auto closest = static_cast<float>(scale);
   if (size <= 0) return closest;
-  const auto candidates = {closest, std::nextafter(closest, 0.0F), std::nextafter(closest, kInfinity)};
+  const auto candidates = {closest, std::nextafter(closest, 0.0F),
+                           std::nextafter(closest, kInfinity)};
   // A file that returns to its own version gets its own scale back.
   for (const float candidate : candidates) {
     if (!for_every_release && widen(candidate, size) == scale) return candidate;

@@ -123,8 +123,8 @@ constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
     {"round_half_away", round_half_away},
     {"round_half_even", round_half_even},
     {"cast_toward_zero", cast_toward_zero},
-{"grid_sample_half_away", grid_sample_half_away},
-{"rms_norm", rms_norm},
+    {"grid_sample_half_away", grid_sample_half_away},
+    {"rms_norm", rms_norm},
     {"rms_norm_with_residual", rms_norm_with_residual},
     {"kthvalue_by_topk", kthvalue_by_topk},
 });

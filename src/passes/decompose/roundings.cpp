@@ -35,7 +35,8 @@ Value* nearest_f16(OpBuilder& b, Value* size) {
   Value* is_subnormal = with(b, "less_than", size, kSmallestNormalF16);
   Value* scaled = with(b, "multiply", size, 0x1p13 + 1);
   Value* sum = b.value("where", {is_subnormal, with(b, "add", size, kSubnormalOffset), scaled});
-  Value* offset = b.value("full_like", {size}, {{"value", kSubnormalOffset}, {"dtype", DType::F32}});
+  Value* offset =
+      b.value("full_like", {size}, {{"value", kSubnormalOffset}, {"dtype", DType::F32}});
   offset = b.value("where", {is_subnormal, offset, b.value("subtract", {scaled, size})});
   return b.value("subtract", {sum, offset});
 }
@@ -70,7 +71,8 @@ Value* grid_in_pixels(OpBuilder& b, const Operation& op, Value* sizes) {
   const std::string& padding = op.attr("padding_mode").as_string();
   Value* last = with(b, "subtract", sizes, 1);
   Value* span = aligns_corners ? last : sizes;
-  Value* position = b.value("multiply", {with(b, "add", op.operand(1), 1), with(b, "multiply", span, 0.5)});
+  Value* position =
+      b.value("multiply", {with(b, "add", op.operand(1), 1), with(b, "multiply", span, 0.5)});
   if (!aligns_corners) position = with(b, "subtract", position, 0.5);
   if (padding == "zeros") return position;
 
@@ -94,7 +96,8 @@ Value* round_to_whole(OpBuilder& b, Value* x, Halves halves) {
   const bool to_even = halves == Halves::ToEven;
   Value* step = indicator(b, to_even ? "greater_than" : "greater_equal", fraction, 0.5);
   if (to_even) {
-    Value* is_odd = indicator(b, "greater_than", fraction_of(b, with(b, "multiply", whole, 0.5)), 0);
+    Value* is_odd =
+        indicator(b, "greater_than", fraction_of(b, with(b, "multiply", whole, 0.5)), 0);
     // `equal` is no use here: Paddle lets floats differ by 1e-8.
     Value* reaches_half = indicator(b, "greater_equal", fraction, 0.5);
     step = b.value("maximum", {step, b.value("multiply", {reaches_half, is_odd})});

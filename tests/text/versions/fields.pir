@@ -151,4 +151,8 @@ pirkit: error: in.pir: cannot convert for Paddle 3.3:
 %x = data(name = "x", shape = [1, 1, 30, 50], dtype = float32, place = anywhere)
 %y = bilinear_interp(%x, scale = [2.1, 0.58]) : f32[1,1,63,28]
 $ pirkit convert in.pir out.json --target paddle-3.2
+wrote out.json
 $ json out.json
+version 3, trainable True
+%1 = 1.data(name = "x", shape = [1, 1, 30, 50], dtype = "float32", place = [0, 0, ""])
+%2 = 1.bilinear_interp(%1, %0, %0, %0, data_format = "NCHW", out_d = 0:i32, out_h = 0:i32, out_w = 0:i32, scale = [2.1000001430511475:f32, 0.5799999237060547:f32], interp_method = "bilinear", align_corners = true, align_mode = 1:i32)
