@@ -2,6 +2,7 @@
 #include "model/destinations.h"
 #include "pirkit/model/model.h"
 #include "pirkit/ops/interface.h"
+#include "pirkit/ops/shape_analysis.h"
 #include "pirkit/ops/verify.h"
 #include "pirkit/passes/pipeline.h"
 #include "support/format.h"
@@ -112,9 +113,12 @@ void Model::check(const SaveOptions& options) const {
   blaming(origin_, [&] {
     verify(*program_);
     check_weights(*program_);
-    if (!options.target) return;
+    throw_if_any(find_shape_faults(*program_));
+    const bool edits = !options.surgery.empty() || options.optimize || !options.passes.empty();
+    if (!options.target && !edits) return;
     NullDestination nowhere;
-    write_program(clone().program(), format_of(*options.target), options, nowhere);
+    const Format format = options.target ? format_of(*options.target) : Format::Text;
+    write_program(clone().program(), format, options, nowhere);
   });
 }
 

@@ -66,6 +66,15 @@ std::string ports_json(const std::vector<Port>& ports) {
   return json_array(items);
 }
 
+/// The values that feed `nms`, under the names that `--outputs` takes.
+std::vector<Port> ports_of(const NmsInputs& nms) {
+  std::vector<Port> ports;
+  for (Value* value : nms.values) {
+    ports.push_back({std::string(value->name()), value, nms.op});
+  }
+  return ports;
+}
+
 }  // namespace
 
 std::string summary_text(const Model& model) {
@@ -75,6 +84,10 @@ std::string summary_text(const Model& model) {
   if (!model.origin().writer.empty()) text += strformat("writer: {}\n", model.origin().writer);
   text += "inputs:\n" + port_lines(inputs_of(program));
   text += "outputs:\n" + port_lines(outputs_of(program));
+  for (const NmsInputs& nms : nms_inputs(program)) {
+    text += strformat("to cut before {}, use --outputs with:\n", nms.op->short_name());
+    text += port_lines(ports_of(nms));
+  }
   text += strformat("parameters: {}, {}, {:.1f} MB\n", count_of(parameters.tensors, "tensor"),
                     count_of(parameters.elements, "element"),
                     static_cast<double>(parameters.bytes) / 1e6);
@@ -92,11 +105,17 @@ std::string summary_json(const Model& model) {
   for (const auto& [name, count] : count_ops(program)) {
     ops.emplace_back(name, std::to_string(count));
   }
+  std::vector<std::string> suppressions;
+  for (const NmsInputs& nms : nms_inputs(program)) {
+    suppressions.push_back(
+        json_object({{"op", json_string(nms.op->name())}, {"inputs", ports_json(ports_of(nms))}}));
+  }
   return json_object({
       {"format", json_string(format_name(model.origin().format))},
       {"writer", json_string(model.origin().writer)},
       {"inputs", ports_json(inputs_of(program))},
       {"outputs", ports_json(outputs_of(program))},
+      {"nms", json_array(suppressions)},
       {"parameters", json_object({{"tensors", std::to_string(parameters.tensors)},
                                   {"elements", std::to_string(parameters.elements)},
                                   {"bytes", std::to_string(parameters.bytes)}})},

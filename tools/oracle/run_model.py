@@ -24,7 +24,7 @@ def add_idle_weight(program: Path) -> Path:
     scalar = {"#": "0.t_dtensor", "D": [{"#": "0.t_f32"}, [], "NCHW", [], 0]}
     parameter = {"#": "p", "A": [0, 1, 0, "idle"], "OA": [1, 1, 0], "O": {"%": 2**30, "TT": scalar}}
     document["program"]["regions"][0]["blocks"][0]["ops"].insert(0, parameter)
-    copy = program.with_name("padded.json")
+    copy = program.with_name(".padded.json")
     copy.write_text(json.dumps(document))
     float32_zero = bytes(16) + struct.pack("<i", 2) + b"\x08\x05" + bytes(4)
     copy.with_suffix(".pdiparams").write_bytes(float32_zero)
