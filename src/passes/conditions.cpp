@@ -8,14 +8,17 @@
 namespace pirkit {
 namespace {
 
+/// Whether `value`, which comes from outside `op`, may be read once `op` has run.
 bool is_used_after(const Value& value, const Operation& op) {
-  return std::ranges::any_of(value.uses(), [&](const Use& use) {
+  for (const Use& use : value.uses()) {
     const Operation* user = &use.user();
-    while (user->block() != op.block()) {
+    while (user && user->block() != op.block()) {
       user = user->parent_op();
     }
-    return op.is_before(*user);
-  });
+    if (user && op.is_before(*user)) return true;
+  }
+  if (value.block() == op.block()) return false;
+  return !is_if(*op.parent_op()) || is_used_after(value, *op.parent_op());
 }
 
 /// A tensor array is copied on its way out of `op`. It can stand for that copy only if nothing else
@@ -25,8 +28,7 @@ bool can_stand_for_results(ValueRange values, const Operation& op) {
     if (!value) return false;
     if (!value->type().is<TensorArrayType>()) return true;
     if (std::ranges::count(values, value) > 1) return false;
-    if (is_defined_inside(*value, op)) return true;
-    return value->block() == op.block() && !is_used_after(*value, op);
+    return is_defined_inside(*value, op) || !is_used_after(*value, op);
   });
 }
 

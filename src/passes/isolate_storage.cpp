@@ -3,6 +3,7 @@
 // share the memory of what was yielded, and then reuses that memory in place as if it had no other
 // reader. And it gives a fetched value the name of the output, so one value cannot serve for two.
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "passes/control_flow.h"
@@ -36,6 +37,31 @@ void combine_again(Operation& op) {
     if (!elements) continue;
     op.set_operand(i, OpBuilder(op).combine(*elements));
     if (!value->has_uses()) value->defining_op()->erase();
+  }
+}
+
+/// Whether `general` is `special` but for sizes that it leaves open.
+bool generalises(const TensorType& general, TensorType special) {
+  for (std::size_t i = 0; i < std::min(general.dims.size(), special.dims.size()); ++i) {
+    if (general.dims[i] == kDynamic) special.dims[i] = kDynamic;
+  }
+  return general == special;
+}
+
+/// Paddle rejects a loop whose initial values are declared otherwise than its results.
+void declare_like_results(Operation& loop) {
+  for (const Value* result : loop.results()) {
+    Value* initial = loop_value(loop, result->index()).initial;
+    const TensorType* tensor = result->type().get_if<TensorType>();
+    if (tensor && initial->type().is<TensorType>()) {
+      if (generalises(*tensor, *initial->type().dense())) continue;
+      if (!defined_by(initial, "pd_op.assign") || !initial->sole_user()) {
+        copy_operand(loop, result->index() + 1);
+      }
+      loop.operand(result->index() + 1)->set_type(result->type());
+    } else if (result->type().is<TensorArrayType>()) {
+      initial->set_type(result->type());
+    }
   }
 }
 
@@ -82,6 +108,11 @@ class Isolator {
 void isolate_storage(Program& program) {
   Isolator isolator(program);
   walk(program, [&](Operation& op) { isolator.visit(op); });
+  // Last to first, since the result of one loop may start the next.
+  const std::vector<Operation*> ops = find_control_flow(program);
+  for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
+    if (is_while(**op)) declare_like_results(**op);
+  }
 }
 
 }  // namespace pirkit
