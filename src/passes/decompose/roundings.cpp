@@ -66,10 +66,9 @@ Value* reflected(OpBuilder& b, Value* position, Value* span) {
 }
 
 /// The grid in pixels, by the kernel's own steps, so that it meets a half where the kernel does.
-Value* grid_in_pixels(OpBuilder& b, const Operation& op, Value* sizes) {
+Value* grid_in_pixels(OpBuilder& b, const Operation& op, Value* sizes, Value* last) {
   const bool aligns_corners = op.attr("align_corners").as_bool();
   const std::string& padding = op.attr("padding_mode").as_string();
-  Value* last = with(b, "subtract", sizes, 1);
   Value* span = aligns_corners ? last : sizes;
   Value* position =
       b.value("multiply", {with(b, "add", op.operand(1), 1), with(b, "multiply", span, 0.5)});
@@ -127,10 +126,21 @@ Value* sample_nearest(OpBuilder& b, const Operation& op, Halves halves) {
   Value* x = op.operand(0);
   if (x->rank() != 4 && x->rank() != 5) refuse("it samples {}", to_string(x->type()));
   Value* sizes = sampled_sizes(b, x, op.operand(1)->dtype());
-  Value* pixel = round_to_whole(b, grid_in_pixels(b, op, sizes), halves);
-  // A grid that points at the centres of pixels leaves nothing to round.
-  Value* doubled_centre = with(b, "add", with(b, "multiply", pixel, 2), 1);
-  Value* grid = with(b, "subtract", b.value("divide", {doubled_centre, sizes}), 1);
+  Value* last = with(b, "subtract", sizes, 1);
+  Value* position = grid_in_pixels(b, op, sizes, last);
+  Value* pixel = round_to_whole(b, position, halves);
+  if (halves == Halves::AwayFromZero && x->rank() == 5) {
+    // For volumes, those releases test the bounds before they round.
+    Value* is_outside = b.value("logical_or", {with(b, "less_than", position, 0),
+                                               b.value("greater_than", {position, last})});
+    Value* outside = b.value("full_like", {pixel}, {{"value", -2}, {"dtype", pixel->dtype()}});
+    pixel = b.value("where", {is_outside, outside, pixel});
+  }
+  // The new grid points a quarter of a pixel inward of each centre, far from any half or bound.
+  Value* inward = b.value("sign", {b.value("subtract", {with(b, "multiply", last, 0.5), pixel})});
+  Value* aim = b.value("add", {pixel, with(b, "multiply", inward, 0.25)});
+  Value* doubled = with(b, "add", with(b, "multiply", aim, 2), 1);
+  Value* grid = with(b, "subtract", b.value("divide", {doubled, sizes}), 1);
   return b.value("grid_sample", {x, grid},
                  {{"mode", "nearest"}, {"padding_mode", "zeros"}, {"align_corners", false}});
 }
