@@ -1,8 +1,21 @@
+#include "convert/legacy/lower/lower.h"
+#include "formats/program_desc/writer.h"
 #include "model/routes.h"
-#include "support/format.h"
 
 namespace pirkit {
-Written write_legacy(Program&, const SaveOptions&, Destination&) {
-  refuse("write_legacy is not built yet");
+namespace {
+
+legacy::Runtime runtime_of(std::optional<Target> target) {
+  if (target == Target::OpenVino) return legacy::Runtime::OpenVino;
+  return target == Target::Lite ? legacy::Runtime::Lite : legacy::Runtime::Paddle;
 }
+
+}  // namespace
+
+Written write_legacy(Program& program, const SaveOptions& options, Destination& destination) {
+  const legacy::ProgramDesc desc = legacy::lower(program, runtime_of(options.target));
+  legacy::write_program_desc(desc, destination.program());
+  return {legacy::stored_variables(desc), {}};
+}
+
 }  // namespace pirkit

@@ -27,6 +27,9 @@ HookTable<Decomposition> newer_op_decompositions();
 HookTable<Decomposition> older_op_decompositions();
 HookTable<Decomposition> math_decompositions();
 HookTable<Decomposition> layer_decompositions();
-HookTable<Decomposition> runtime_decompositions();
+HookTable<Decomposition> pointwise_decompositions();
+HookTable<Decomposition> reduction_decompositions();
+HookTable<Decomposition> movement_decompositions();
+HookTable<Decomposition> quantization_decompositions();
 
 }  // namespace pirkit

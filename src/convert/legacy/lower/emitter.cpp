@@ -1,0 +1,246 @@
+#include "convert/legacy/lower/emitter.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "passes/storage.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/interface.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit::legacy {
+namespace {
+
+constexpr std::int64_t kRelease = release_number(2, 6, 2);
+
+bool is_written_on_demand(const Operation& op) {
+  return op.is("pd_op.full") || op.is("pd_op.full_int_array") || op.is("pd_op.assign_value") ||
+         op.is("builtin.parameter") || op.is("pd_op.data") || op.is("builtin.combine");
+}
+
+VarKind kind_of(Type type) {
+  if (type.is<TensorType>()) return VarKind::Tensor;
+  if (type.is<TensorArrayType>()) return VarKind::TensorArray;
+  if (type.is<SelectedRowsType>()) return VarKind::SelectedRows;
+  if (type.is<SparseCooType>()) return VarKind::SparseCoo;
+  if (type.is<SparseCsrType>()) return VarKind::SparseCsr;
+  refuse("a legacy variable cannot hold {}", to_string(type));
+}
+
+std::vector<OpVersion> versions_of_ops(Context& context, const ProgramDesc& desc) {
+  std::map<std::string_view, OpVersion> by_type;
+  for (const BlockDesc& block : desc.blocks) {
+    for (const OpDesc& op : block.ops) {
+      const Prototype* prototype = Prototypes::of(context).find(op.type);
+      if (prototype && prototype->version > 0) by_type[op.type] = {op.type, prototype->version};
+    }
+  }
+  std::vector<OpVersion> versions;
+  versions.reserve(by_type.size());
+  for (const auto& [type, version] : by_type) {
+    versions.push_back(version);
+  }
+  return versions;
+}
+
+}  // namespace
+
+ProgramDesc emit(Program& program, Runtime runtime, Obstacles& obstacles) {
+  return Emitter(program, runtime, obstacles).run();
+}
+
+Emitter::Emitter(Program& program, Runtime runtime, Obstacles& obstacles)
+    : program_(program), runtime_(runtime), obstacles_(obstacles) {}
+
+ProgramDesc Emitter::run() && {
+  desc_.blocks.emplace_back();
+  reserve_names();
+  block_indexes_[&program_.body()] = 0;
+  write_feeds(*this, program_);
+  write_block(program_.body());
+  if (obstacles_.empty()) write_fetches(*this, program_);
+  desc_.release = kRelease;
+  desc_.op_versions = versions_of_ops(context(), desc_);
+  return std::move(desc_);
+}
+
+// Names.
+
+/// The names that others know, which no other variable may take.
+void Emitter::reserve_names() {
+  for (const std::string_view holder : {"feed", "fetch"}) {
+    name_claims_[holder] = 1;
+  }
+  walk(program_, [&](const Operation& op) {
+    const bool is_port = op.is("pd_op.data") || op.is("pd_op.feed") || op.is("pd_op.fetch");
+    for (const std::string_view key : {is_port ? "name" : "parameter_name", "output_name"}) {
+      if (const auto* name = op.find_attr(key).get_if<std::string>()) name_claims_[*name] = 1;
+    }
+  });
+}
+
+Identifier Emitter::unique_name(std::string_view stem) {
+  const Identifier plain = context().identifier(stem);
+  Identifier name = plain;
+  while (name_claims_[name] > 0) {
+    name = context().identifier(strformat("{}.tmp_{}", stem, name_claims_[plain]++));
+  }
+  name_claims_[name] = 1;
+  return name;
+}
+
+/// A value that is fetched goes by the output's name, if nothing else has that.
+Identifier Emitter::name_for(const Value& value) {
+  const bool is_held_as_it_is = !value.type().dense() || held_dims(value.dims()) == value.dims();
+  for (const Use& use : value.uses()) {
+    if (!use.user().is("pd_op.fetch") || !is_held_as_it_is) continue;
+    const std::string& name = use.user().attr("name").as_string();
+    if (name == value.name().str() && !declared_.contains(name)) return value.name();
+  }
+  if (!value.name().empty()) return unique_name(value.name());
+  return unique_name(value.defining_op() ? value.defining_op()->short_name() : "loop");
+}
+
+// Variables.
+
+Ints Emitter::held_dims(Ints dims) const {
+  return runtime_ == Runtime::Lite && dims.empty() ? Ints{1} : std::move(dims);
+}
+
+VarDesc Emitter::describe(Identifier name, Type type) const {
+  VarDesc var{name, kind_of(type), type.dtype(), held_dims(type.dims())};
+  if (!paddle_code(var.dtype)) refuse("the legacy format has no {}", long_name(var.dtype));
+  var.lod_level = static_cast<std::int32_t>(type.dense()->lod.size());
+  return var;
+}
+
+VarDesc& Emitter::declare(VarDesc var, std::int32_t block) {
+  std::vector<VarDesc>& vars = desc_.blocks[block].vars;
+  declared_[var.name] = {block, vars.size()};
+  return vars.emplace_back(std::move(var));
+}
+
+const VarDesc& Emitter::declaration(Identifier variable) const {
+  const Position position = declared_.at(variable);
+  return desc_.blocks[position.block].vars[position.index];
+}
+
+VarDesc& Emitter::global(std::string_view name, Type type) {
+  if (name.empty()) refuse("a legacy variable needs a name");
+  const auto found = declared_.find(name);
+  if (found != declared_.end()) return desc_.blocks[found->second.block].vars[found->second.index];
+  const Identifier identifier = context().identifier(name);
+  return declare(type ? describe(identifier, type) : VarDesc{.name = identifier, .dims = {}}, 0);
+}
+
+Identifier Emitter::temporary(std::string_view stem, Type type) {
+  return declare(describe(unique_name(stem), type), current_).name;
+}
+
+Identifier Emitter::step_scope() {
+  return declare({.name = unique_name("scope"), .kind = VarKind::StepScopes, .dims = {}}, current_)
+      .name;
+}
+
+Variables Emitter::define(const Value& value) {
+  Variables variables;
+  if (const auto* list = value.type().get_if<VectorType>()) {
+    const Operation* user = value.sole_user();
+    const bool is_split = user && user->is("builtin.split");
+    for (std::size_t i = 0; i < list->elements.size(); ++i) {
+      const Identifier name = name_for(is_split ? *user->result(i) : value);
+      variables.push_back(declare(describe(name, list->elements[i]), current_).name);
+    }
+  } else {
+    variables = {declare(describe(name_for(value), value.type()), current_).name};
+  }
+  return variables_[&value] = std::move(variables);
+}
+
+void Emitter::bind(const Value& value, Variables variables) {
+  variables_[&value] = std::move(variables);
+}
+
+Variables Emitter::read_all(const Value* value) {
+  if (!value) return {};
+  Operation* op = value->defining_op();
+  if (!variables_.contains(value) && op && is_written_on_demand(*op)) {
+    const std::int32_t reader = std::exchange(current_, block_indexes_.at(op->block()));
+    write_op(*op);
+    current_ = reader;
+  }
+  if (variables_.contains(value)) return variables_[value];
+  if (obstacles_.empty()) refuse("it reads a value that no legacy op gives");
+  // What should have given the value has been listed already.
+  return define(*value);
+}
+
+Identifier Emitter::read(const Value* value) {
+  const Variables variables = read_all(value);
+  if (variables.size() != 1) refuse("it needs one tensor where it has {}", variables.size());
+  return variables.front();
+}
+
+// Ops and blocks.
+
+void Emitter::append(OpDesc op) {
+  desc_.blocks[current_].ops.push_back(std::move(op));
+}
+
+void Emitter::copy(Identifier from, Identifier to) {
+  if (from != to) append(draft("assign").input("X", {from}).output("Out", {to}));
+}
+
+void Emitter::cast(Identifier from, Identifier to) {
+  Draft op = draft("cast").input("X", {from}).output("Out", {to});
+  append(op.set("in_dtype", declaration(from).dtype).set("out_dtype", declaration(to).dtype));
+}
+
+void Emitter::write_op(Operation& op) {
+  obstacles_.attempt(op, [&] {
+    const Form* form = form_of(op);
+    if (!form) {
+      write_untranslated(*this, op);
+    } else if (form->writer) {
+      form->writer(*this, op);
+    } else {
+      append(draft_by_rule(*this, op));
+    }
+  });
+}
+
+void Emitter::write_block(const Block& block) {
+  for (Operation& op : block) {
+    if (!is_written_on_demand(op)) write_op(op);
+  }
+}
+
+std::int32_t Emitter::write_sub_block(const Block& block, FunctionRef<void()> finish) {
+  const std::int32_t parent = current_;
+  const auto index = static_cast<std::int32_t>(desc_.blocks.size());
+  desc_.blocks.emplace_back().parent = parent;
+  current_ = block_indexes_[&block] = index;
+  write_block(block);
+  obstacles_.attempt(*block.parent_op(), finish);
+  current_ = parent;
+  return index;
+}
+
+Variables Emitter::outer_variables(std::int32_t block,
+                                   std::vector<SlotDesc> OpDesc::* slots) const {
+  Variables found;
+  std::unordered_set<std::string_view> seen = {kEmptyVariable};
+  for (const OpDesc& op : desc_.blocks[block].ops) {
+    for (const SlotDesc& slot : op.*slots) {
+      for (const Identifier variable : slot.variables) {
+        if (!seen.insert(variable).second || declared_.at(variable).block == block) continue;
+        found.push_back(variable);
+      }
+    }
+  }
+  return found;
+}
+
+}  // namespace pirkit::legacy

@@ -1,0 +1,75 @@
+#include "convert/legacy/lower/lower.h"
+
+#include <algorithm>
+
+#include "convert/legacy/lower/emitter.h"
+#include "convert/legacy/lower/legalize.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/constants.h"
+#include "pirkit/ops/registry.h"
+#include "pirkit/ops/shape_analysis.h"
+#include "pirkit/passes/passes.h"
+#include "support/format.h"
+
+namespace pirkit::legacy {
+namespace {
+
+/// A mutable attribute that is the same in every run becomes a literal, and so an attribute again.
+void settle_mutable_attributes(Operation& op, const ShapeAnalysis& analysis) {
+  const OpDef* def = definition(op);
+  if (!def || !def->has_fixed_values) return;
+  for (std::size_t i = 0; i < def->operands.size(); ++i) {
+    const Value* value = op.operand(i);
+    if (!value || !def->operands[i].mutable_type || constant_ints(value)) continue;
+    const std::optional<Tensor> constant = analysis.of(*value).constant();
+    if (constant) op.set_operand(i, OpBuilder(op).constant(*constant));
+  }
+}
+
+/// Paddle declares some types that do not hold at run time, and the runtimes believe them.
+void use_true_types(Program& program) {
+  const ShapeAnalysis analysis(program);
+  const auto correct = [&](ValueRange values) {
+    for (Value* value : values) {
+      value->set_type(analysis.type_of(*value));
+    }
+  };
+  walk(program, [&](Operation& op) {
+    correct(op.results());
+    if (op.is("pd_op.while")) correct(op.body().arguments());
+    settle_mutable_attributes(op, analysis);
+  });
+}
+
+}  // namespace
+
+std::string_view runtime_name(Runtime runtime) {
+  if (runtime == Runtime::OpenVino) return "OpenVINO";
+  return runtime == Runtime::Lite ? "Paddle-Lite" : "Paddle 2.6";
+}
+
+ProgramDesc lower(Program& program, Runtime runtime) {
+  const std::string goal = strformat("write a .pdmodel for {}", runtime_name(runtime));
+  make_functional(program);
+  eliminate_dead_code(program);
+  use_true_types(program);
+
+  Obstacles obstacles;
+  legalize(program, runtime, obstacles);
+  obstacles.throw_if_any(goal);
+  ProgramDesc desc = emit(program, runtime, obstacles);
+  obstacles.throw_if_any(goal);
+  return desc;
+}
+
+std::vector<std::string> stored_variables(const ProgramDesc& desc) {
+  std::vector<std::string> names;
+  for (const VarDesc& var : desc.blocks.front().vars) {
+    const bool is_holder = var.kind == VarKind::FeedList || var.kind == VarKind::FetchList;
+    if (var.persistable && !is_holder) names.emplace_back(var.name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+}  // namespace pirkit::legacy

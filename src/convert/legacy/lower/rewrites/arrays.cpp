@@ -1,0 +1,107 @@
+// Tensor arrays. The legacy format can only read an element, write one, and count them.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "convert/legacy/lower/forms.h"
+#include "passes/decompose/expression.h"
+#include "passes/decompose/sizes.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/constants.h"
+#include "support/format.h"
+
+namespace pirkit::legacy {
+namespace {
+
+Expr array_index(Expr index) {
+  const std::optional<std::int64_t> constant = constant_int(index);
+  if (constant) return {index.builder(), index.builder().int_array({*constant})};
+  return index.cast(DType::I64).reshape(Ints{1});
+}
+
+Expr length_of(OpBuilder& b, Value* array) {
+  return {b,
+          b.op("array_length", {array}, {}, {b.context().tensor_type(DType::I64, {1})}).result()};
+}
+
+Expr index_from_the_front(Expr index, Value* array) {
+  const std::optional<std::int64_t> constant = constant_int(index);
+  if (constant >= 0) return array_index(index);
+  const Expr length = length_of(index.builder(), array);
+  return constant ? length + array_index(index) : from_the_front(array_index(index), length);
+}
+
+Value* element_of(Value* array, Expr index) {
+  OpBuilder& b = index.builder();
+  const Type type = b.context().tensor_type(array->dtype(), array->dims());
+  return b.op("array_read", {array, index}, {}, {type}).result();
+}
+
+/// A new array of `count` elements, each taken from the place that `source_of` gives for it.
+Value* selection_of(Value* array, Expr count, FunctionRef<Expr(Expr)> source_of) {
+  OpBuilder& b = count.builder();
+  Value* empty = b.op("create_array", {}, {{"dtype", array->dtype()}}, {array->type()}).result();
+  const Expr zero(b, b.int_array({0}));
+  const std::vector<Type> types = {static_cast<Value*>(zero)->type(), array->type()};
+  Operation& loop = b.create("pd_op.while", {zero < count, zero, empty}, types, {}, 1);
+  loop.body().add_arguments(types);
+
+  OpBuilder inner(loop.body());
+  inner.set_location(b.location());
+  const Expr index(inner, loop.body().argument(0));
+  Value* element = element_of(array, source_of(index));
+  Value* longer =
+      inner.op("array_write_", {loop.body().argument(1), element, index}, {}, {array->type()})
+          .result();
+  const Expr next = index + 1.0;
+  inner.yield({next < count, next, longer});
+  return loop.result(1);
+}
+
+Values index_as_int64_vector(OpBuilder& b, Operation& op) {
+  std::vector<Value*> operands = op.operands().to_vector();
+  if (operands.back()->dtype() == DType::I64 && operands.back()->rank() == 1) return {};
+  operands.back() = array_index(Expr(b, operands.back()));
+  return {b.op(op.name(), operands, {}, types_of(op.results())).result()};
+}
+
+Values slice_as_read(OpBuilder& b, Operation& op) {
+  const Expr index = numbers_of(b, op.operand(1)).at(0);
+  return {element_of(op.operand(0), index_from_the_front(index, op.operand(0)))};
+}
+
+Values slice_as_loop(OpBuilder& b, Operation& op) {
+  Value* array = op.operand(0);
+  const auto bound = [&](std::size_t operand) {
+    const Expr index = index_from_the_front(numbers_of(b, op.operand(operand)).at(0), array);
+    return minimum(maximum(index, index.constant(0)), length_of(b, array));
+  };
+  const Expr start = bound(1);
+  return {selection_of(array, bound(2) - start, [&](Expr index) { return index + start; })};
+}
+
+Values pop_as_loop(OpBuilder& b, Operation& op) {
+  Value* array = op.operand(0);
+  const Expr gap = index_from_the_front(size_literal(b, op.attr("index").as_int()), array);
+  Value* popped = element_of(array, gap);
+  const auto skipping_gap = [&](Expr index) {
+    return index + index.with("greater_equal", {gap}).cast(DType::I64);
+  };
+  return {selection_of(array, length_of(b, array) - 1.0, skipping_gap), popped};
+}
+
+constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+    {"index_as_int64_vector", index_as_int64_vector},
+    {"slice_as_read", slice_as_read},
+    {"slice_as_loop", slice_as_loop},
+    {"pop_as_loop", pop_as_loop},
+});
+
+}  // namespace
+
+HookTable<Rewrite> array_rewrites() {
+  return kHooks;
+}
+
+}  // namespace pirkit::legacy

@@ -1,0 +1,240 @@
+// Convolutions, pools and normalisations, in the forms that the runtimes compute as Paddle does.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "convert/legacy/lower/forms.h"
+#include "passes/decompose/expression.h"
+#include "passes/effects.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/constants.h"
+#include "support/format.h"
+
+namespace pirkit::legacy {
+namespace {
+
+Values channels_first(OpBuilder& b, Operation& op) {
+  const std::string& layout = op.attr("data_format").as_string();
+  const Expr x(b, op.operand(0));
+  if (!layout.ends_with('C') || x.rank() <= 2) return {};
+  const bool is_volume = layout == "NDHWC" || layout == "NCDHW";
+  Values results =
+      remake_on(x.move_axis(-1, 1), op, {{"data_format", is_volume ? "NCDHW" : "NCHW"}});
+  return {Expr(b, results[0]).move_axis(1, -1)};
+}
+
+/// A start and an end for each axis.
+Ints paddings_of(const Operation& op) {
+  const Ints given = op.attr("paddings").as_ints();
+  if (op.has_attr("padding_algorithm") && op.attr("padding_algorithm").as_string() == "VALID") {
+    return {0, 0, 0, 0};
+  }
+  if (given.size() == 2) return {given[0], given[0], given[1], given[1]};
+  if (given.size() != 4) refuse("it has {} paddings", given.size());
+  return given;
+}
+
+Ints pair_of(const Operation& op, std::string_view name, std::int64_t otherwise) {
+  Ints pair = op.attr(name).as_ints();
+  if (pair.empty()) return {otherwise, otherwise};
+  if (pair.size() != 2) refuse("it needs two {}", name);
+  return pair;
+}
+
+bool is_same_padded(const Operation& op) {
+  return op.attr("padding_algorithm").as_string() == "SAME";
+}
+
+Expr padded_image(Expr x, const Ints& paddings) {
+  const Ints widths = {paddings[2], paddings[3], paddings[0], paddings[1], 0, 0};
+  return x.unsqueeze({2}).apply("pad3d", {{"paddings", widths}}).squeeze({2});
+}
+
+/// Paddle ignores the dilations of a convolution that is padded "SAME".
+Values same_padding_undilated(OpBuilder& b, Operation& op) {
+  if (!is_same_padded(op) || op.attr("dilations").as_ints() == Ints{1, 1}) return {};
+  return remake(b, op, op.operands().to_vector(), {{"dilations", Ints{1, 1}}});
+}
+
+/// What Paddle takes off the start and the end of an axis of a transposed convolution.
+std::pair<Expr, Expr> cropping_of(const Operation& op, Expr x, std::size_t axis) {
+  OpBuilder& b = x.builder();
+  if (!is_same_padded(op)) {
+    const Ints paddings = paddings_of(op);
+    return {size_literal(b, paddings[2 * axis]), size_literal(b, paddings[2 * axis + 1])};
+  }
+  // It pads as for the plain convolution of this input.
+  const Expr size = x.size(static_cast<std::int64_t>(axis) + 2);
+  const Expr stride = size_literal(b, pair_of(op, "strides", 1)[axis]);
+  const Expr window = Expr(b, op.operand(1)).size(static_cast<std::int64_t>(axis) + 2);
+  const Expr total =
+      maximum(floor_divide(size - 1.0, stride) * stride + window - size, size_literal(b, 0));
+  const Expr start = floor_divide(total, size_literal(b, 2));
+  return {start, total - start};
+}
+
+/// OpenVINO knows neither the size nor the padding of the output: the whole of it is cut to size.
+Values transposed_convolution_uncropped(OpBuilder& b, Operation& op) {
+  const Ints extra = pair_of(op, "output_padding", 0);
+  const bool is_sized = constant_ints(op.operand(2)) != Ints{};
+  if (extra == Ints{0, 0} && !is_sized && !is_same_padded(op)) return {};
+  const Expr x(b, op.operand(0));
+  const Ints strides = pair_of(op, "strides", 1);
+  const Expr whole(
+      b, remake_on(x, op,
+                   {{"paddings", Ints{0, 0}},
+                    {"padding_algorithm", "EXPLICIT"},
+                    {"dilations", is_same_padded(op) ? Ints{1, 1} : pair_of(op, "dilations", 1)},
+                    {"output_padding", Ints{}},
+                    {"output_size", Ints{}}})
+             .front());
+  Expr y =
+      padded_image(whole, {0, std::max(strides[0], extra[0]), 0, std::max(strides[1], extra[1])});
+  const std::vector<Expr> sizes = numbers_of(b, op.operand(2));
+  if (is_sized && sizes.size() != 2) refuse("it needs two output sizes");
+  for (const std::int64_t axis : {0, 1}) {
+    const auto [start, end] = cropping_of(op, x, axis);
+    const Expr natural = whole.size(axis + 2) - end + size_literal(b, extra[axis]);
+    y = y.slice(axis + 2, start, is_sized ? start + sizes[axis] : natural);
+  }
+  return {y};
+}
+
+Values as_plain_transposed_convolution(OpBuilder& b, Operation& op) {
+  std::vector<Setting> settings;
+  for (const AttrDef& attribute : form_of(op)->def->attributes) {
+    settings.push_back({attribute.name, op.attr(attribute.name)});
+  }
+  return {b.value("conv2d_transpose", op.operands(), settings)};
+}
+
+/// OpenVINO takes a pool for global if either size of its result is 1. Two copies give two rows.
+Values adaptive_pool_to_a_line(OpBuilder& b, Operation& op) {
+  std::optional<Ints> sizes = constant_ints(op.operand(1));
+  if (!op.attr("adaptive").as_bool() || op.attr("global_pooling").as_bool() || !sizes) return {};
+  if (sizes->size() != 2 || std::ranges::count(*sizes, 1) != 1) return {};
+  const Expr x(b, op.operand(0));
+  const std::int64_t axis = sizes->front() == 1 ? 2 : 3;
+  (*sizes)[axis - 2] = 2;
+  const Expr both(b, remake_on(concat({x, x}, axis), op, {{"kernel_size", *sizes}}).front());
+  return {both.slice(axis, 0, 1)};
+}
+
+/// Where a window hangs over the padding, Paddle averages over what it covers, padding included.
+Values padding_averaged_as_zeros(OpBuilder& b, Operation& op) {
+  if (op.attr("pooling_type").as_string() != "avg" || op.attr("exclusive").as_bool() ||
+      !op.attr("ceil_mode").as_bool() || op.attr("adaptive").as_bool() ||
+      op.attr("global_pooling").as_bool() || is_same_padded(op)) {
+    return {};
+  }
+  const Expr padded = padded_image(Expr(b, op.operand(0)), paddings_of(op));
+  return remake_on(padded, op, {{"paddings", Ints{0, 0}}, {"exclusive", true}});
+}
+
+Values pool_without_index(OpBuilder& b, Operation& op) {
+  if (op.result(1)->has_uses()) return {};
+  const bool is_flat = op.is("pd_op.max_pool2d_with_index");
+  return {b.value(is_flat ? "pool2d" : "pool3d", op.operands(),
+                  {{"kernel_size", op.attr("kernel_size").as_ints()},
+                   {"strides", op.attr("strides")},
+                   {"paddings", op.attr("paddings")},
+                   {"ceil_mode", op.attr("ceil_mode")},
+                   {"exclusive", true},
+                   {"data_format", is_flat ? "NCHW" : "NCDHW"},
+                   {"pooling_type", "max"},
+                   {"global_pooling", op.attr("global_pooling")},
+                   {"adaptive", op.attr("adaptive")},
+                   {"padding_algorithm", "EXPLICIT"}})};
+}
+
+Values rounded_up_pool_without_index(OpBuilder& b, Operation& op) {
+  return op.attr("ceil_mode").as_bool() ? pool_without_index(b, op) : Values();
+}
+
+Values inference_only(OpBuilder&, Operation& op) {
+  if (is_in_training_mode(op)) refuse("it is in training mode");
+  return {};
+}
+
+Values dropout_as_scale(OpBuilder& b, Operation& op) {
+  inference_only(b, op);
+  const Expr x(b, op.operand(0));
+  if (op.attr("mode").as_string() == "upscale_in_train") return {x};
+  const std::optional<double> share = constant_double(op.operand(2));
+  if (share) return {x * (1 - *share)};
+  return {x * (1.0 - Expr(b, op.operand(2)).cast(x.dtype()).reshape(Ints{}))};
+}
+
+/// The runtimes need both the scale and the bias of a normalisation.
+Values with_scale_and_bias(OpBuilder& b, Operation& op) {
+  std::vector<Value*> operands = op.operands().to_vector();
+  Value*& scale = operands[operands.size() - 2];
+  Value*& bias = operands.back();
+  if (scale && bias) return {};
+  const Expr x(b, op.operand(0));
+  const std::vector<Expr> sizes = x.sizes();
+  const Expr count =
+      op.has_attr("begin_norm_axis")
+          ? product_of(b, std::span(sizes).subspan(x.axis(op.attr("begin_norm_axis").as_int())))
+          : x.size(1);
+  const auto all = [&](int number) {
+    return b.value("full_with_tensor", {x.constant(number), array_of(b, {count})},
+                   {{"dtype", x.dtype()}});
+  };
+  if (!scale) scale = all(1);
+  if (!bias) bias = all(0);
+  return remake(b, op, operands);
+}
+
+Values circular_padding_as_concat(OpBuilder& b, Operation& op) {
+  const std::optional<Ints> widths = constant_ints(op.operand(1));
+  if (op.attr("mode").as_string() != "circular" || !widths || widths->size() != 6) return {};
+  Expr x(b, op.operand(0));
+  for (std::int64_t i = 0; i < 3; ++i) {
+    const std::int64_t axis = 4 - i;
+    const std::int64_t before = (*widths)[2 * i];
+    const std::int64_t after = (*widths)[2 * i + 1];
+    if (x.dim(axis) != kDynamic && std::max(before, after) > x.dim(axis))
+      refuse("it wraps around twice");
+    std::vector<Expr> parts = {x};
+    if (before > 0)
+      parts.insert(parts.begin(), x.slice(axis, size_literal(b, -before), x.size(axis)));
+    if (after > 0) parts.push_back(x.slice(axis, 0, after));
+    x = concat(parts, axis);
+  }
+  return {x};
+}
+
+/// Version 1 of the op is version 2 with a mask of ones.
+Values with_mask(OpBuilder& b, Operation& op) {
+  if (op.operand(3)) return {};
+  const Expr offset(b, op.operand(1));
+  std::vector<Expr> sizes = offset.sizes();
+  sizes.at(1) = floor_divide(offset.size(1), size_literal(b, 2));
+  return remake(b, op, {op.operand(0), offset, op.operand(2), offset.constant(1).expand(sizes)});
+}
+
+constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+    {"channels_first", channels_first},
+    {"same_padding_undilated", same_padding_undilated},
+    {"transposed_convolution_uncropped", transposed_convolution_uncropped},
+    {"as_plain_transposed_convolution", as_plain_transposed_convolution},
+    {"adaptive_pool_to_a_line", adaptive_pool_to_a_line},
+    {"padding_averaged_as_zeros", padding_averaged_as_zeros},
+    {"pool_without_index", pool_without_index},
+    {"rounded_up_pool_without_index", rounded_up_pool_without_index},
+    {"inference_only", inference_only},
+    {"dropout_as_scale", dropout_as_scale},
+    {"with_scale_and_bias", with_scale_and_bias},
+    {"circular_padding_as_concat", circular_padding_as_concat},
+    {"with_mask", with_mask},
+});
+
+}  // namespace
+
+HookTable<Rewrite> layer_rewrites() {
+  return kHooks;
+}
+
+}  // namespace pirkit::legacy

@@ -1,0 +1,133 @@
+// Changes of shape. Paddle-Lite holds a value of rank 0 as one of shape [1], so an op that would
+// count that axis is spelled another way.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "convert/legacy/lower/forms.h"
+#include "passes/decompose/expression.h"
+#include "passes/decompose/sizes.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/constants.h"
+#include "support/format.h"
+
+namespace pirkit::legacy {
+namespace {
+
+/// Paddle passes over an axis whose size is not 1, where OpenVINO fails.
+Values squeeze_only_ones(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const std::optional<Ints> given = constant_ints(op.operand(1));
+  if (!given) return {};
+  if (op.result()->rank() == x.rank()) return {x};
+  if (op.result()->rank() == 0) return {x.reshape(Ints{})};
+  Ints axes = reduced_axes(*given, x.rank());
+  std::erase_if(axes, [&](std::int64_t axis) {
+    return x.dim(axis) != 1 && (x.dim(axis) != kDynamic || given->empty());
+  });
+  if (x.rank() - std::ssize(axes) != op.result()->rank()) {
+    refuse("the rank of its result depends on a dynamic size");
+  }
+  return axes == *given ? Values() : Values{x.squeeze(axes)};
+}
+
+/// Paddle inserts the axes one after another, and OpenVINO all at once.
+Values unsqueeze_at_final_places(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (x.rank() == 0) return {x.reshape(Ints(op.result()->dims().size(), 1))};
+  const std::optional<Ints> given = constant_ints(op.operand(1));
+  if (!given) return {};
+  Ints axes;
+  for (const std::int64_t next : *given) {
+    const std::int64_t place = normalize_axis(next, x.rank() + std::ssize(axes) + 1);
+    for (std::int64_t& axis : axes) {
+      axis += axis >= place ? 1 : 0;
+    }
+    axes.push_back(place);
+  }
+  std::ranges::sort(axes);
+  return axes == *given && !axes.empty() ? Values() : Values{x.unsqueeze(axes)};
+}
+
+Values scalar_as_reshape(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (x.rank() > 0 || !is_static(op.result()->dims())) return {};
+  return element_count(op.result()->dims()) == 1 ? Values{x.reshape(op.result()->dims())}
+                                                 : Values();
+}
+
+/// The runtimes count an empty list of sizes as none at all.
+Values nothing_to_expand(OpBuilder&, Operation& op) {
+  const bool is_same =
+      op.operand(0)->type() == op.result()->type() && is_static(op.result()->dims());
+  return is_same ? Values{op.operand(0)} : Values();
+}
+
+Values stack_as_concat(OpBuilder& b, Operation& op) {
+  const std::vector<Value*> tensors = b.split(op.operand(0));
+  const std::int64_t axis = normalize_axis(op.attr("axis").as_int(), op.result()->rank());
+  std::vector<Expr> parts;
+  parts.reserve(tensors.size());
+  for (Value* tensor : tensors) {
+    parts.push_back(Expr(b, tensor).unsqueeze({axis}));
+  }
+  return {concat(parts, axis)};
+}
+
+Values stack_of_scalars(OpBuilder& b, Operation& op) {
+  return op.result()->rank() == 1 ? stack_as_concat(b, op) : Values();
+}
+
+Values static_shape(OpBuilder& b, Operation& op) {
+  if (op.operand(0)->rank() > 0) return {};
+  return {b.full(DType::I32, {0}, 0)};
+}
+
+Values meshgrid_as_expand(OpBuilder& b, Operation& op) {
+  std::vector<Expr> sizes;
+  for (Value* line : b.split(op.operand(0))) {
+    sizes.push_back(Expr(b, line).reshape(Ints{-1}).size(0));
+  }
+  return {map_tensors(b, op.operand(0), [&](Expr line, std::size_t axis) {
+    return line.along(static_cast<std::int64_t>(axis), std::ssize(sizes)).expand(sizes);
+  })};
+}
+
+/// With a count for each axis, and an axis for each count.
+Values tile_in_one_rank(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  std::vector<Expr> counts = numbers_of(b, op.operand(1));
+  const std::int64_t missing = x.rank() - std::ssize(counts);
+  if (counts.empty()) return {x};
+  if (missing == 0) return {};
+  if (missing > 0) counts.insert(counts.begin(), missing, size_literal(b, 1));
+  return {x.unsqueeze(axes_between(0, -missing)).with("tile", {array_of(b, counts)})};
+}
+
+Values cumsum_along_an_axis(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (!op.attr("flatten").as_bool()) return {};
+  return remake_on(x.reshape(Ints{-1}), op, {{"axis", 0}, {"flatten", false}});
+}
+
+constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+    {"squeeze_only_ones", squeeze_only_ones},
+    {"unsqueeze_at_final_places", unsqueeze_at_final_places},
+    {"scalar_as_reshape", scalar_as_reshape},
+    {"nothing_to_expand", nothing_to_expand},
+    {"stack_as_concat", stack_as_concat},
+    {"stack_of_scalars", stack_of_scalars},
+    {"static_shape", static_shape},
+    {"meshgrid_as_expand", meshgrid_as_expand},
+    {"tile_in_one_rank", tile_in_one_rank},
+    {"cumsum_along_an_axis", cumsum_along_an_axis},
+});
+
+}  // namespace
+
+HookTable<Rewrite> shaping_rewrites() {
+  return kHooks;
+}
+
+}  // namespace pirkit::legacy
