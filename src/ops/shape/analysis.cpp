@@ -9,8 +9,9 @@
 #include <unordered_map>
 
 #include "ops/shape/clause.h"
-#include "ops/shape/storage.h"
+#include "ops/shape/shared_memory.h"
 #include "ops/shape/types.h"
+#include "ops/shape/variation.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/shape_analysis.h"
 
@@ -19,45 +20,9 @@ namespace {
 
 using Kind = ValueShape::Kind;
 
-/// After so many rounds, everything that might still change is taken to.
-constexpr int kHopefulRounds = 8;
-
-/// The ways in which a value has been seen to differ from what it is at first.
-struct Variation {
-  bool rank = false;
-  bool contents = false;
-  std::uint64_t axes = 0;  ///< A bit for each.
-
-  bool operator==(const Variation&) const = default;
-
-  void note(const ValueShape& first, const ValueShape& later) {
-    contents = contents || !std::ranges::equal(first.contents, later.contents, is_kept);
-    // Paddle lets a counter be of rank 0 at one time and of rank 1 at another.
-    if (followed_count(first.dims) == 1 && followed_count(later.dims) == 1) return;
-    rank = rank || later.kind != Kind::Tensor || first.rank() != later.rank();
-    for (std::size_t i = 0; i < first.dims.size() && !rank; ++i) {
-      if (first.dims[i] != later.dims[i]) axes |= std::uint64_t{1} << i;
-    }
-  }
-
-  ValueShape widen(ValueShape shape) const {
-    if (rank) return {};
-    if (contents || axes != 0) shape.contents.clear();
-    for (std::size_t i = 0; i < shape.dims.size(); ++i) {
-      if ((axes >> i & 1) != 0) shape.dims[i] = {};
-    }
-    return shape;
-  }
-
-  static bool is_kept(const Element& first, const Element& later) {
-    return !is_known(first) || surely_equal(first, later);
-  }
-};
-
-const Value* yielded(const Block& block, std::size_t index) {
-  const ValueRange values = yielded_by(block);
-  return index < values.size() ? values[index] : nullptr;
-}
+// So that the number of rounds is bounded, whatever may still change is given up after so many.
+constexpr int kRoundsForSizes = 8;
+constexpr int kRoundsForRanks = 16;
 
 ValueShape without_contents(ValueShape shape) {
   shape.contents.clear();
@@ -68,43 +33,12 @@ bool is_input(const Operation& op) {
   return (op.is("pd_op.data") || op.is("pd_op.feed")) && op.num_results() == 1;
 }
 
-void forget_sizes(ValueShape& shape) {
-  std::ranges::fill(shape.dims, Dim());
-  std::ranges::for_each(shape.parts, forget_sizes);
-}
-
-/// The declared dtype and rank.
-ValueShape unsized(const Value& value) {
-  ValueShape shape = ValueShape::of(value.type());
-  forget_sizes(shape);
-  return shape;
-}
-
-void take_declared_sizes(ValueShape& shape, const ValueShape& declared) {
-  for (std::size_t i = 0; i < std::min(shape.parts.size(), declared.parts.size()); ++i) {
-    take_declared_sizes(shape.parts[i], declared.parts[i]);
-  }
-  if (shape.kind != Kind::Tensor || shape.rank() != declared.rank()) return;
-  for (std::size_t i = 0; i < shape.dims.size(); ++i) {
-    if (!shape.dims[i].is_known()) shape.dims[i] = declared.dims[i];
-  }
-}
-
-/// Whether something may read `value` after `writer` has run.
-bool is_read_after(const Value& value, const Operation& writer) {
-  if (value.block() != writer.block()) return true;
-  for (const Use& use : value.uses()) {
-    if (use.user().block() != writer.block() || writer.is_before(use.user())) return true;
-  }
-  return false;
-}
-
 }  // namespace
 
 class ShapeAnalysis::Walker {
  public:
   Walker(const Program& program, ShapeBasis basis)
-      : basis_(basis), storage_(program), shapes_(program.value_id_limit()) {
+      : basis_(basis), memory_(program), shapes_(program.value_id_limit()) {
     name_input_sizes(program);
     settle([&] { visit(program.body()); });
   }
@@ -163,14 +97,15 @@ class ShapeAnalysis::Walker {
   void settle(FunctionRef<void()> round) {
     const std::uint32_t first_symbol = next_symbol_;
     const std::size_t fault_count = faults_.size();
-    for (int rounds = 1;; ++rounds) {
+    const int outer_rounds = rounds_;
+    for (;; ++rounds_) {
       const std::size_t surprises = surprises_;
       round();
-      if (surprises == surprises_) return;
-      if (rounds >= kHopefulRounds) is_hopeful_ = false;
+      if (surprises == surprises_) break;
       next_symbol_ = first_symbol;
       faults_.resize(fault_count);
     }
+    rounds_ = outer_rounds;
   }
 
   void visit(const Block& block) {
@@ -245,7 +180,7 @@ class ShapeAnalysis::Walker {
   void define(const Value& value, ValueShape shape) {
     if (!value.type()) shape = {};
     name_unknown_sizes(shape, [&] { return new_symbol(); });
-    if (!shape.contents.empty() && storage_.is_volatile(value)) shape.contents.clear();
+    if (!shape.contents.empty() && memory_.is_volatile(value)) shape.contents.clear();
     if (const auto found = resized_.find(&value); found != resized_.end()) {
       shape = found->second.widen(std::move(shape));  // No one symbol is its size at all times.
     }
@@ -256,7 +191,11 @@ class ShapeAnalysis::Walker {
   void note(Variation& variation, const ValueShape& first, const ValueShape& later) {
     const Variation before = variation;
     variation.note(first, later);
-    if (!is_hopeful_) variation = {variation.rank, true, ~std::uint64_t{0}};
+    if (rounds_ >= kRoundsForSizes) {
+      variation.contents = true;
+      variation.axes.set();
+    }
+    if (rounds_ >= kRoundsForRanks) variation.rank = true;
     if (variation != before) ++surprises_;
   }
 
@@ -268,11 +207,13 @@ class ShapeAnalysis::Walker {
       if (!operand || of(*operand).kind != Kind::Tensor) continue;
       const ValueShape& after = results[alias.result];
       if (after.kind != Kind::Tensor || after.dims == of(*operand).dims) continue;
-      if (is_read_after(*operand, op)) note(resized_[operand], of(*operand), after);
+      if (!resized_.contains(operand) && !is_read_after(*operand, op)) continue;
+      note(resized_[operand], of(*operand), after);
+      resized_[op.result(alias.result)] = resized_[operand];  // The two are one tensor.
     }
   }
 
-  Array& array_of(const Value& value) { return arrays_[storage_.array_of(value)]; }
+  Array& array_of(const Value& value) { return arrays_[memory_.array_of(value)]; }
 
   const ValueShape& read(const Value& value) {
     if (value.type().is<TensorArrayType>()) array_of(value).has_been_read = true;
@@ -282,8 +223,9 @@ class ShapeAnalysis::Walker {
   void write_array(const Value& value, ValueShape written) {
     for (Dim& dim : written.dims) {
       // Any other symbol may stand for another size by the time that the element is read.
-      if (!is_hopeful_ || !dim.has_only_symbols_below(input_symbols_)) dim = {};
+      if (rounds_ >= kRoundsForSizes || !dim.has_only_symbols_below(input_symbols_)) dim = {};
     }
+    if (rounds_ >= kRoundsForRanks) written = {};
     Array& array = array_of(value);
     ValueShape joined = either(array.elements, written);
     const auto known_sizes = [](const ValueShape& shape) {
@@ -365,7 +307,7 @@ class ShapeAnalysis::Walker {
   }
 
   ShapeBasis basis_;
-  Storage storage_;
+  SharedMemory memory_;
   std::deque<ValueShape> shapes_;  // Growing it leaves references valid.
   ValueShape nothing_;
   std::vector<Fault> faults_;
@@ -379,7 +321,7 @@ class ShapeAnalysis::Walker {
   std::unordered_map<const Value*, Variation> resized_;
   std::unordered_map<const Value*, Array> arrays_;
   std::size_t surprises_ = 0;
-  bool is_hopeful_ = true;
+  int rounds_ = 0;
 };
 
 ShapeAnalysis::ShapeAnalysis(const Program& program, ShapeBasis basis)

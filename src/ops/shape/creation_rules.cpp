@@ -113,6 +113,11 @@ ValueShape arange(const Site& site) {
   return out;
 }
 
+ValueShape inclusive_range(const Site& site) {
+  const Dim steps = floor_div(site.integer("end") - site.integer("start"), site.integer("step"));
+  return ValueShape::tensor(site.tensor("start").dtype, {max(steps + 1, 0)});
+}
+
 ValueShape eye(const Site& site) {
   const Dim rows = site.integer("num_rows");
   const Dim columns = site.integer("num_columns");
@@ -165,6 +170,7 @@ constexpr Hook<ShapeRule> kRules[] = {
     {"fill", fill},
     {"fill_batch_like", fill_batch_like},
     {"fill_like", fill_like},
+    {"inclusive_range", inclusive_range},
     {"literal", literal},
     {"lower_indices", lower_indices},
     {"meshgrid", meshgrid},

@@ -52,7 +52,8 @@ Element divide(const Site& site, Operands x) {
 }
 
 Element remainder(const Site& site, Operands x) {
-  return as_integer(x[0]) - as_integer(x[1]) * as_integer(floor_divide(site, x));
+  const Dim quotient = as_integer(floor_divide(site, x));
+  return quotient.is_known() ? as_integer(x[0]) - as_integer(x[1]) * quotient : Dim();
 }
 
 /// Whether `left <= right`, or `left < right`, as a bool element.
@@ -92,7 +93,7 @@ Element not_equal(const Site& site, Operands x) {
   return 1 - as_integer(equal(site, x));
 }
 
-/// `second` if it is beyond `first`, and `first` if it is not; unknown where NaN has a say.
+/// Unknown where a NaN or the sign of a zero has a say.
 Element extreme_real(const Element& first, const Element& second, bool is_maximum) {
   if (ordered(first, second, true) == 1) return is_maximum ? second : first;
   if (ordered(second, first, true) == 1) return is_maximum ? first : second;

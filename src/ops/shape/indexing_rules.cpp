@@ -117,7 +117,7 @@ ValueShape crop(const Site& site) {
 ValueShape gather(const Site& site) {
   const ValueShape& x = site.tensor(0);
   const ValueShape& index = site.tensor(1);
-  const bool drops_axis = index.rank() == 0 && !site.flag(3);
+  const bool drops_axis = index.rank() == 0;
   if (x.rank() == 0) return ValueShape::tensor(x.dtype, subrange(index.dims, 0, 1));
   if (!site.known_constants(2)) return ValueShape::tensor(x.dtype, Dims(x.rank() - drops_axis));
   const std::size_t axis = site.axis(2, x);
@@ -180,11 +180,18 @@ ValueShape unique_inverse(const Site& site) {
   return ValueShape::tensor(DType::I64, {is_flat ? product(x.dims) : x.dims[site.axis(1, x)]});
 }
 
+/// A tag for each step: of padded sequences if their lengths are given, else of packed ones.
+ValueShape best_path(const Site& site) {
+  const Dims& steps = site.tensor_from_rank(0, 2).dims;
+  return ValueShape::tensor(DType::I64, {steps[0], site.has("length") ? steps[1] : 1});
+}
+
 ValueShape search_sorted(const Site& site) {
   return ValueShape::tensor(site.flag("out_int32") ? DType::I32 : DType::I64, site.tensor(0).dims);
 }
 
 constexpr Hook<ShapeRule> kRules[] = {
+    {"best_path", best_path},
     {"crop", crop},
     {"embedding", embedding},
     {"gather", gather},

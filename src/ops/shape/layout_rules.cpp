@@ -9,7 +9,9 @@ namespace pirkit {
 namespace {
 
 /// The size that makes up the elements of `source` together with `others`.
-Dim remaining_size(Dims source, const Dims& others) {
+Dim remaining_size(Dims source, Dims others) {
+  // Where a 0 makes both empty already, Paddle balances the sizes that are not 0.
+  if (std::erase(others, Dim(0)) > 0) std::erase(source, Dim(0));
   // Sums cancel only while they are still factors of their own.
   Dim divisor = 1;
   for (const Dim& other : others) {
@@ -38,7 +40,7 @@ ValueShape reshape(const Site& site) {
   if (std::ranges::count(dims, Dim(-1)) > 1) fail_invalid("only one size may be -1");
   // A lone size that is computed at run time is just as much determined by the others.
   auto open = std::ranges::find(dims, Dim(-1));
-  if (open == dims.end()) open = std::ranges::find(dims, false, &Dim::is_known);
+  if (open == dims.end() && !is_empty) open = std::ranges::find(dims, false, &Dim::is_known);
   if (open != dims.end()) {
     *open = 1;
     *open = remaining_size(x.dims, dims);

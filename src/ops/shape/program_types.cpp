@@ -5,7 +5,7 @@
 #include "ops/record_parser.h"
 #include "ops/shape/clause.h"
 #include "ops/shape/local_shapes.h"
-#include "ops/shape/storage.h"
+#include "ops/shape/shared_memory.h"
 #include "ops/shape/types.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
@@ -13,6 +13,15 @@
 
 namespace pirkit {
 namespace {
+
+/// Paddle loads a loop only if each variable's first value is declared with the result's rank.
+void match_first_ranks(const Operation& loop) {
+  for (const Value* result : loop.results()) {
+    Value* first = loop.operand(result->index() + 1);
+    const bool are_tensors = first && first->type().is<TensorType>() && result->type().dense();
+    if (are_tensors && first->rank() != result->rank()) first->set_type(result->type());
+  }
+}
 
 void set_types(Program& program, const ShapeAnalysis& analysis) {
   const auto set = [&](ValueRange values) {
@@ -22,7 +31,9 @@ void set_types(Program& program, const ShapeAnalysis& analysis) {
   };
   walk(program, [&](const Operation& op) {
     set(op.results());
-    if (op.is("pd_op.while")) set(op.body().arguments());
+    if (!op.is("pd_op.while")) return;
+    set(op.body().arguments());
+    match_first_ranks(op);
   });
 }
 

@@ -38,7 +38,28 @@ bool departs(const ValueShape& shape, Type type,
   return false;
 }
 
+void forget_sizes(ValueShape& shape) {
+  std::ranges::fill(shape.dims, Dim());
+  std::ranges::for_each(shape.parts, forget_sizes);
+}
+
 }  // namespace
+
+ValueShape unsized(const Value& value) {
+  ValueShape shape = ValueShape::of(value.type());
+  forget_sizes(shape);
+  return shape;
+}
+
+void take_declared_sizes(ValueShape& shape, const ValueShape& declared) {
+  for (std::size_t i = 0; i < std::min(shape.parts.size(), declared.parts.size()); ++i) {
+    take_declared_sizes(shape.parts[i], declared.parts[i]);
+  }
+  if (shape.kind != Kind::Tensor || shape.rank() != declared.rank()) return;
+  for (std::size_t i = 0; i < shape.dims.size(); ++i) {
+    if (!shape.dims[i].is_known()) shape.dims[i] = declared.dims[i];
+  }
+}
 
 Type to_type(Context& context, const ValueShape& shape, Type declared) {
   if (shape.kind == Kind::Vector) {

@@ -18,6 +18,12 @@ bool contradicts(const ValueShape& shape, Type type);
 /// Whether all that `type` says follows from `shape`.
 bool implies(const ValueShape& shape, Type type);
 
+/// The declared dtype and rank of `value`, with unknown sizes.
+ValueShape unsized(const Value& value);
+
+/// Replaces each unknown size of `shape` by the declared one.
+void take_declared_sizes(ValueShape& shape, const ValueShape& declared);
+
 /// Makes each unknown size of a tensor, or of the tensors in a vector, a symbol of its own.
 void name_unknown_sizes(ValueShape& shape, FunctionRef<Dim()> new_symbol);
 

@@ -9,9 +9,9 @@
 namespace pirkit {
 
 /// Which values of a program share memory, so far as that bears on what is known of them.
-class Storage {
+class SharedMemory {
  public:
-  explicit Storage(const Program& program);
+  explicit SharedMemory(const Program& program);
 
   /// Whether what `value` holds may change after it is defined.
   bool is_volatile(const Value& value) const;
@@ -37,7 +37,10 @@ std::vector<const Value*> shared_sources(const Value& value);
 /// Paddle makes that a scalar zero, and declares it with the type that the variable will have.
 bool is_placeholder(const Value* value);
 
-/// What a block yields; nothing if it does not end in a yield.
-ValueRange yielded_by(const Block& block);
+/// Whether something may read `value` after `writer` has run.
+bool is_read_after(const Value& value, const Operation& writer);
+
+/// One of the values that a block yields; null if there is none at `index`.
+const Value* yielded(const Block& block, std::size_t index);
 
 }  // namespace pirkit

@@ -1,4 +1,4 @@
-#include "ops/shape/storage.h"
+#include "ops/shape/shared_memory.h"
 
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
@@ -13,15 +13,14 @@ bool is_array(const Value* value) {
 
 std::vector<const Value*> region_sources(const Operation& op, std::size_t index) {
   std::vector<const Value*> sources;
-  const bool is_loop = op.is("pd_op.while");
-  const auto add = [&](ValueRange values) {
-    const std::size_t position = is_loop ? index + 1 : index;  // The condition comes first.
-    if (position < values.size() && values[position]) sources.push_back(values[position]);
-  };
-  if (is_loop) add(op.operands());
-  for (const Region* region : op.regions()) {
-    if (!region->blocks().empty()) add(yielded_by(region->front()));
+  if (op.is("pd_op.while")) {
+    ++index;  // The condition comes first.
+    if (index < op.num_operands()) sources.push_back(op.operand(index));
   }
+  for (const Region* region : op.regions()) {
+    if (!region->blocks().empty()) sources.push_back(yielded(region->front(), index));
+  }
+  std::erase(sources, nullptr);
   return sources;
 }
 
@@ -35,9 +34,18 @@ bool is_placeholder(const Value* value) {
   return !value->has_uses() || (user && (user->is("pd_op.while") || user->is("cf.yield")));
 }
 
-ValueRange yielded_by(const Block& block) {
+bool is_read_after(const Value& value, const Operation& writer) {
+  if (value.block() != writer.block()) return true;
+  for (const Use& use : value.uses()) {
+    if (use.user().block() != writer.block() || writer.is_before(use.user())) return true;
+  }
+  return false;
+}
+
+const Value* yielded(const Block& block, std::size_t index) {
   const Operation* last = block.last_op();
-  return last && last->is("cf.yield") ? last->operands() : ValueRange();
+  const bool has_it = last && last->is("cf.yield") && index < last->num_operands();
+  return has_it ? last->operand(index) : nullptr;
 }
 
 std::vector<const Value*> shared_sources(const Value& value) {
@@ -56,14 +64,14 @@ std::vector<const Value*> shared_sources(const Value& value) {
   return sources;
 }
 
-Storage::Storage(const Program& program) : is_written_(program.value_id_limit()) {
+SharedMemory::SharedMemory(const Program& program) : is_written_(program.value_id_limit()) {
   walk(program, [&](const Operation& op) {
     if (op.is_in_place()) note_writes(op);
     note_arrays(op);
   });
 }
 
-bool Storage::is_volatile(const Value& value) const {
+bool SharedMemory::is_volatile(const Value& value) const {
   if (value.id() < is_written_.size() && is_written_[value.id()]) return true;
   if (!value.defining_op() || !value.defining_op()->is_in_place()) return false;
   // What an in-place op leaves stays there only if nothing else can reach that memory.
@@ -73,7 +81,7 @@ bool Storage::is_volatile(const Value& value) const {
   return false;
 }
 
-const Value* Storage::array_of(const Value& value) {
+const Value* SharedMemory::array_of(const Value& value) {
   const Value* root = &value;
   while (array_parents_.contains(root)) {
     root = array_parents_[root];
@@ -84,7 +92,7 @@ const Value* Storage::array_of(const Value& value) {
   return root;
 }
 
-void Storage::note_writes(const Operation& op) {
+void SharedMemory::note_writes(const Operation& op) {
   if (const OpDef* def = definition(op)) {
     for (const Alias& alias : def->overwrites) {
       mark_written(op.operand(alias.operand));
@@ -96,7 +104,7 @@ void Storage::note_writes(const Operation& op) {
   }
 }
 
-void Storage::mark_written(const Value* value) {
+void SharedMemory::mark_written(const Value* value) {
   std::vector<const Value*> pending = {value};
   while (!pending.empty()) {
     const Value* written = pending.back();
@@ -108,7 +116,7 @@ void Storage::mark_written(const Value* value) {
   }
 }
 
-void Storage::note_arrays(const Operation& op) {
+void SharedMemory::note_arrays(const Operation& op) {
   for (const Value* result : op.results()) {
     if (!is_array(result)) continue;
     if (op.num_regions() == 0) {
@@ -122,7 +130,7 @@ void Storage::note_arrays(const Operation& op) {
   }
 }
 
-void Storage::unite(const Value* left, const Value* right) {
+void SharedMemory::unite(const Value* left, const Value* right) {
   if (!is_array(right)) return;
   left = array_of(*left);
   right = array_of(*right);
