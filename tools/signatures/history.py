@@ -4,7 +4,7 @@ from typing import Any
 
 from .records import PARTS, Registry, Signature, in_place_twin
 
-KEYWORDS = ("since", "inplace_since", "widened", "gained", "changed")
+KEYWORDS = ("added", "inplace_added", "widened", "gained", "changed")
 WIDER = {"i32": "i64", "f32": "f64", "i32[]": "i64[]", "f32[]": "f64[]"}
 
 
@@ -48,9 +48,9 @@ def version_clauses(name: str, releases: list[Registry]) -> list[str]:
         return next(version for version, ops in enumerate(releases, 1) if op_name in ops)
 
     since = first_version(name)
-    clauses = [f"since {since}"] if since > 1 else []
+    clauses = [f"added {since}"] if since > 1 else []
     if in_place_twin(name, releases[-1]) and first_version(name + "_") > since:
-        clauses.append(f"inplace_since {first_version(name + '_')}")
+        clauses.append(f"inplace_added {first_version(name + '_')}")
     for version in range(since + 1, len(releases) + 1):
         clauses += change_clauses(releases[version - 2][name], releases[version - 1][name], version)
     return clauses

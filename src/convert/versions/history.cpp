@@ -29,8 +29,8 @@ class HistoryParser {
   History parse() {
     if (def_.name.str().starts_with("pirkit.")) history_.since = kNever;
     // The clauses that are written by hand refer to those that are generated, wherever they stand.
-    each("since", &HistoryParser::parse_since);
-    if (def_.functional) each("inplace_since", &HistoryParser::parse_since);
+    each("added", &HistoryParser::parse_since);
+    if (def_.functional) each("inplace_added", &HistoryParser::parse_since);
     each("widened", &HistoryParser::parse_widened);
     each("gained", &HistoryParser::parse_gained);
     each("changed", &HistoryParser::parse_changed);
