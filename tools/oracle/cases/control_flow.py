@@ -62,7 +62,8 @@ def branches(draw: Draw) -> list[Tensor]:
         lambda: [first(), cond(inner, second, third)],
         lambda: [second(), second()],
     )
-    return [result.sin() for result in results]
+    # Paddle would run an elementwise op in place, though the results may be one tensor.
+    return [paddle.concat([result, x]) for result in results]
 
 
 @case

@@ -56,6 +56,20 @@ Results lower_if(Graph& g, const SourceOp& op) {
   return regrouped(terms, branch.results());
 }
 
+/// A variable that a loop is the first to set starts as a constant that nothing reads, of any rank
+/// and dtype. ONNX wants those of the later values.
+Results initial_values(const SourceOp& op) {
+  Results initial = operands_from(op, 1);
+  const Block& body = op.operation().body();
+  for (std::size_t i = 0; i < initial.size(); ++i) {
+    const auto* later = body.last_op()->operand(i + 1)->type().get_if<TensorType>();
+    Terms& terms = initial[i].terms;
+    if (!later || body.argument(i)->has_uses() || terms.size() != 1 || !terms[0].real()) continue;
+    terms[0] = reshape(cast(terms[0], later->dtype), Ints(later->dims.size(), 1));
+  }
+  return initial;
+}
+
 Results lower_while(Graph& g, const SourceOp& op) {
   const Operation& loop = op.operation();
   if (loop.num_results() == 0) return {};
@@ -67,7 +81,7 @@ Results lower_while(Graph& g, const SourceOp& op) {
                 .go_on = sole_element(yielded.front(), DType::Bool)};
   };
   const Term starts = first_operand_as(op, DType::Bool);
-  return regrouped(g.loop(Term(), starts, joined(operands_from(op, 1)), trip), loop.results());
+  return regrouped(g.loop(Term(), starts, joined(initial_values(op)), trip), loop.results());
 }
 
 /// Only the forward block matters for inference.
