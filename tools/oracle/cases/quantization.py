@@ -5,7 +5,7 @@ import paddle
 import paddle.nn.functional as F
 
 from ..draw import Draw, Tensor, case
-from ..raw import is_legacy, raw_op
+from ..raw import LEGACY, is_legacy, raw_op
 
 OUT = {"Out": "float32"}
 OUT_AND_SCALE = {"Out": "float32", "_OutScale": "float32"}
@@ -113,7 +113,15 @@ def dequantize_log(draw: Draw) -> list[Tensor]:
 
 
 @case
+def quantize_linear(draw: Draw) -> Tensor:
+    x, axis = draw.input([3, 4, 2]), draw.int(-1, 1)
+    scales = scale(draw, 1 if axis < 0 else x.shape[axis])
+    return linear("quantize_linear", x, scales, axis, draw.choice(4, 8), draw.int(0, 1))
+
+
+@case(releases=LEGACY)
 def linear_pair(draw: Draw) -> Tensor:
+    """Paddle 3.3's `dequantize_linear` quantises a second time, so it is no oracle."""
     subject, x = input_or_weight(draw)
     axis = draw.int(-1, 1)
     scales = scale(draw, 1 if axis < 0 else x.shape[axis])
@@ -123,7 +131,7 @@ def linear_pair(draw: Draw) -> Tensor:
 @case
 def network(draw: Draw) -> Tensor:
     """Runtimes fuse these patterns into integer kernels, which must not change the results."""
-    is_fake = draw.bool()
+    is_fake = draw.bool() or not is_legacy()
 
     def activations(x: Tensor) -> Tensor:
         return fake(x, scale(draw)) if is_fake else there_and_back(x, scale(draw))
