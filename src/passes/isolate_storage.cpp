@@ -16,10 +16,11 @@
 namespace pirkit {
 namespace {
 
-/// Whether `value` has a name by which Paddle fills it.
-bool is_supplied(const Value& value) {
+/// Whether Paddle fills `value` under a name that is not `name`.
+bool is_supplied_as_other(const Value& value, Attribute name) {
   const Operation* op = value.defining_op();
-  return op && (is_state(value) || op->is("pd_op.data") || op->is("pd_op.feed"));
+  if (op && op->is("builtin.parameter")) return op->attr("parameter_name") != name;
+  return op && (op->is("pd_op.data") || op->is("pd_op.feed")) && op->attr("name") != name;
 }
 
 void copy_operand(Operation& op, std::size_t index) {
@@ -76,7 +77,9 @@ class Isolator {
       for_each_block(op, [this](const Block& block) { isolate_yielded(block); });
     } else if (op.is("pd_op.fetch")) {
       const Value* value = op.operand(0);
-      if (is_supplied(*value) || !fetched_.insert(value).second) copy_operand(op, 0);
+      const bool has_another_name =
+          is_supplied_as_other(*value, op.attr("name")) || !fetched_.insert(value).second;
+      if (has_another_name) copy_operand(op, 0);
     }
   }
 

@@ -165,10 +165,10 @@ void check_inputs_suffice(const Program& program, const std::vector<Operation*>&
                dependent_output(*missing.front().value), names);
 }
 
-void check_names_differ(const Program& program, const std::vector<CutPoint>& outputs) {
-  for (const Port& input : inputs_of(program)) {
-    if (std::ranges::count(outputs, input.name, &CutPoint::name) == 0) continue;
-    fail_invalid("{} would be both an input and an output", quote(input.name));
+void check_names_differ(const std::vector<CutPoint>& points, const std::vector<Port>& other_end) {
+  for (const CutPoint& point : points) {
+    if (std::ranges::count(other_end, point.name, &Port::name) == 0) continue;
+    fail_invalid("{} would be both an input and an output", quote(point.name));
   }
 }
 
@@ -213,7 +213,8 @@ void cut(Program& program, const std::vector<std::string>& inputs,
   keep_only(program, roots);
 
   if (!inputs.empty()) check_inputs_suffice(program, given);
-  check_names_differ(program, output_points);
+  check_names_differ(input_points, outputs_of(program));
+  check_names_differ(output_points, inputs_of(program));
   renumber_feeds(program);
   isolate_storage(program);
 }

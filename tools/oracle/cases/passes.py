@@ -79,7 +79,7 @@ def nested_writes(draw: Draw) -> list[Tensor]:
     program = RandomProgram(draw)
     values = program.block([program.x * 3, program.x + 1], 0)
     rows, _ = paddle.tensor.manipulation.tensor_array_to_tensor(program.rows, axis=0)
-    return [rows, program.count + 1, *(value.cos() for value in values if draw.bool())]
+    return [rows, program.count * 2, *(value.cos() for value in values if draw.bool())]
 
 
 def constant(draw: Draw, shape: list[int], dtype: str, low: float = -9) -> Tensor:
