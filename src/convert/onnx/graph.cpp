@@ -120,7 +120,7 @@ const Operation* Graph::origin_of(const Operation& node) const {
 
 Term Graph::initializer(const std::string& identity, Type type, const Tensor* tensor) {
   const auto known = initializers_.find(identity);
-  if (known != initializers_.end()) return {*this, known->second};
+  if (known != initializers_.end() && !known->second->is_erased()) return {*this, known->second};
   // Initializers belong to the top graph, where every region sees them.
   OpBuilder top(program().body());
   top.set_insertion_at_start(program().body());

@@ -1,4 +1,5 @@
 #include "convert/onnx/hooks.h"
+#include "convert/onnx/hooks/logits.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -77,7 +78,10 @@ Results lower_softmax(Graph& /*g*/, const SourceOp& op) {
 }
 
 Results lower_log_softmax(Graph& /*g*/, const SourceOp& op) {
-  return {log_softmax(op["x"], op.integer("axis"))};
+  const Term x = op["x"];
+  const std::int64_t axis = op.integer("axis");
+  if (x.rank() == 0) return {full_like(x, 0)};
+  return {log_softmax(bounded_logits(x, axis), axis)};
 }
 
 Results lower_gumbel_softmax(Graph& /*g*/, const SourceOp& op) {

@@ -1,4 +1,5 @@
 #include "convert/onnx/hooks.h"
+#include "convert/onnx/hooks/logits.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -20,13 +21,10 @@ Term labelled(Term x, Term labels, std::int64_t axis, std::int64_t ignored) {
 }
 
 Results lower_softmax_cross_entropy(Graph& /*g*/, const SourceOp& op) {
-  constexpr double kLowestLogit = -64;  // Paddle's kernel raises any below this, after the shift.
   const Term x = op["input"];
   const Term label = op["label"];
   const std::int64_t axis = x.axis(op.integer("axis"));
-  const Term shares = op.flag("use_softmax")
-                          ? softmax(maximum(x - reduce_max(x, {axis}, true), kLowestLogit), axis)
-                          : x;
+  const Term shares = op.flag("use_softmax") ? softmax(bounded_logits(x, axis), axis) : x;
   if (op.flag("soft_label")) {
     return {shares, -reduce_sum(label * maximum(log(shares), -1e20), {axis}, true)};
   }
