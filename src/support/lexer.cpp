@@ -14,6 +14,11 @@ bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
+/// In UTF-8.
+bool continues_character(char c) {
+  return (c & 0xc0) == 0x80;
+}
+
 bool starts_word(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
@@ -88,6 +93,9 @@ void Lexer::scan() {
     token_.kind = Token::Kind::Symbol;
     if (rest_.starts_with("->")) length = 2;
     if (rest_.starts_with("...")) length = 3;
+    while (length < rest_.size() && continues_character(rest_[length])) {
+      ++length;
+    }
   }
   token_.text = rest_.substr(0, length);
   rest_.remove_prefix(length);

@@ -21,12 +21,13 @@ def test_records_are_updated_where_they_stand(tmp_path):
         listing("fresh"),
     ]
     releases = [parse_listing("\n".join(ops)) for ops in (old, new)]
-    add_defaults(
-        releases[-1],
-        'name() { return "pd_op.leaky"; }\n  static void Build(pir::Builder &builder, '
-        "pir::OperationArgument &argument, pir::Value x_, double slope=1.0f/8, "
-        "int64_t count=(2 << 2) - 1);",
-    )
+    for name in ("leaky", "leaky_"):
+        add_defaults(
+            releases[-1],
+            f'name() {{ return "pd_op.{name}"; }}\n  static void Build(pir::Builder &builder, '
+            "pir::OperationArgument &argument, pir::Value x_, double slope=1.0f/8, "
+            "int64_t count=(2 << 2) - 1);",
+        )
     (tmp_path / "family.ops").write_text(
         "op leaky(x) -> (out)\n  # Why.\n  added 9\n  shape same(x)\n\n"
         "op odd(x;\n    b: bool) -> (out)\n"

@@ -17,8 +17,8 @@ def literal(value: Any, kind: str) -> str:
 
 
 def field(entry: dict[str, Any]) -> str:
-    kind = entry.get("type", "any")
-    text = str(entry["name"]) + "?" * entry.get("optional", False)
+    kind: str = entry.get("type", "any")
+    text = str(entry["name"]) + ("?" if entry.get("optional") else "")
     if kind != "tensor":
         text += f": {kind}<{entry['as']}>" if "as" in entry else f": {kind}"
     if "default" in entry:

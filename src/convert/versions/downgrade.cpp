@@ -3,10 +3,10 @@
 #include <ranges>
 
 #include "convert/versions/history.h"
+#include "convert/versions/repairs.h"
 #include "convert/versions/scales.h"
 #include "passes/decompose/decompose.h"
 #include "pirkit/ir/walk.h"
-#include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/passes/passes.h"
 #include "support/format.h"
@@ -202,17 +202,6 @@ class Downgrader {
   versions::Histories& histories_;
 };
 
-/// Without "trainable", a file has no flags to say which parameters have weights.
-std::optional<std::string> mend_trainable(Program& program, bool has_target) {
-  if (program.header().trainable || parameters_of(program).empty()) return std::nullopt;
-  if (!has_target) {
-    return "Paddle cannot run a file that has parameters and is not marked trainable; --target "
-           "repairs that";
-  }
-  program.header().trainable = true;
-  return "marked the file as trainable, without which Paddle does not load its parameters";
-}
-
 }  // namespace
 
 void restore_legacy_meanings(Program& program) {
@@ -243,6 +232,9 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target) 
   int version = target.value_or(program.header().version);
   // From here on, having no version means being bound for every release.
   if (target && program.header().version == kNoPirVersion) program.header().version = *target;
+  if (version == kNoPirVersion || target > kOldestPirVersion) {
+    versions::mend_inputs_named_as_outputs(program, notes);
+  }
   Obstacles obstacles;
   emulate_special_cases(program, version, obstacles);
   if (version == kNoPirVersion) {
@@ -256,7 +248,7 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target) 
                         : "the result loads in Paddle 3.0, 3.1, 3.2 and 3.3");
   }
   downgrader.convert_to(version, obstacles);
-  if (const auto note = mend_trainable(program, target.has_value())) notes.push_back(*note);
+  versions::mend_trainable(program, target.has_value(), notes);
   return notes;
 }
 

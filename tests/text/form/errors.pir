@@ -107,3 +107,7 @@ pir 1, json_version = 5
 $ transform
 pirkit: error: in.pir: line 1, column 8: expected json_version = 0 to 4, or trainable = true or false
 [exit 1]
+
+=== a character that belongs in a string
+%x = 卷积()
+$ transform

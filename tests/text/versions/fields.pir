@@ -156,3 +156,11 @@ $ json out.json
 version 3, trainable True
 %1 = 1.data(name = "x", shape = [1, 1, 30, 50], dtype = "float32", place = [0, 0, ""])
 %2 = 1.bilinear_interp(%1, %0, %0, %0, data_format = "NCHW", out_d = 0:i32, out_h = 0:i32, out_w = 0:i32, scale = [2.1000001430511475:f32, 0.5799999237060547:f32], interp_method = "bilinear", align_corners = true, align_mode = 1:i32)
+
+=== an input with the name of an output is fed in the way that later predictors run
+%a = data(name = "a", shape = [2], dtype = float32, place = anywhere)
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+fetch(%x, name = "x", col = 0)
+$ pirkit convert in.pir out.json --target paddle-3.1
+$ json out.json
+$ pirkit convert in.pir out.json --target paddle-3.0

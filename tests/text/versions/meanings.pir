@@ -110,3 +110,20 @@ version 2, trainable True
 %2 = 1.tanh(%1)
 %3 = 1.silu(%2)
 %4 = 1.fetch(%3, name = "y", col = 0:i32)
+
+=== a cast to f16 is left alone if the model computes in f16
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+%h = cast(%x, dtype = float16)
+%y = relu(%h)
+$ pirkit convert in.pir out.json --target paddle-3.0
+$ json out.json
+
+=== old roundings are plain ops in their own version
+pir 1, json_version = 2
+%x = data(name = "x", shape = [1, 1, 2, 2], dtype = float32, place = anywhere)
+%s = pirkit.grid_sample_half_away(%x, %x, mode = "nearest", padding_mode = "zeros", align_corners = true)
+%y = pirkit.cast_toward_zero(%s, dtype = float16)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.json
+$ json out.json
+$ pirkit diff in.pir out.json
