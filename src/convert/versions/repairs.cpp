@@ -32,7 +32,7 @@ void mend_inputs_named_as_outputs(Program& program, std::vector<std::string>& no
                          .results());
     notes.push_back(strformat(
         "{} names an input and an output, so it is written as a feed op: the predictor needs that, "
-        "and paddle.jit.load fails on it. --rename avoids both",
+        "and paddle.jit.load fails on it",
         quote(name)));
   }
 }

@@ -111,3 +111,5 @@ pirkit: error: in.pir: line 1, column 8: expected json_version = 0 to 4, or trai
 === a character that belongs in a string
 %x = 卷积()
 $ transform
+pirkit: error: in.pir: line 2, column 6: expected an op, found "卷"
+[exit 1]

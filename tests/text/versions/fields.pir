@@ -162,5 +162,12 @@ version 3, trainable True
 %x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
 fetch(%x, name = "x", col = 0)
 $ pirkit convert in.pir out.json --target paddle-3.1
+wrote out.json
+"x" names an input and an output, so it is written as a feed op: the predictor needs that, and paddle.jit.load fails on it
 $ json out.json
+version 2, trainable True
+%1 = 1.data(name = "a", shape = [2], dtype = "float32", place = [0, 0, ""])
+%2 = 1.feed(name = "x", col = 1:i32)
+%3 = 1.fetch(%2, name = "x", col = 0:i32)
 $ pirkit convert in.pir out.json --target paddle-3.0
+wrote out.json

@@ -116,7 +116,12 @@ version 2, trainable True
 %h = cast(%x, dtype = float16)
 %y = relu(%h)
 $ pirkit convert in.pir out.json --target paddle-3.0
+wrote out.json
 $ json out.json
+version 1, trainable True
+%1 = 1.data(name = "x", shape = [2], dtype = "float32", place = [0, 0, ""])
+%2 = 1.cast(%1, dtype = "float16")
+%3 = 1.relu(%2)
 
 === old roundings are plain ops in their own version
 pir 1, json_version = 2
@@ -125,5 +130,12 @@ pir 1, json_version = 2
 %y = pirkit.cast_toward_zero(%s, dtype = float16)
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.json
+wrote out.json
 $ json out.json
+version 2, trainable True
+%1 = 1.data(name = "x", shape = [1, 1, 2, 2], dtype = "float32", place = [0, 0, ""])
+%2 = 1.grid_sample(%1, %1, mode = "nearest", padding_mode = "zeros", align_corners = true)
+%3 = 1.cast(%2, dtype = "float16")
+%4 = 1.fetch(%3, name = "y", col = 0:i32)
 $ pirkit diff in.pir out.json
+no differences
