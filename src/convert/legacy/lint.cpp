@@ -26,7 +26,9 @@ bool excludes(const Rule& rule, const Rule& other) {
   };
   const auto is_needed = [&](const SlotProto* slot) { return binds(other.operands, *slot); };
   return std::ranges::any_of(rule.requirements, contradicts) ||
-         std::ranges::any_of(rule.without, is_needed);
+         std::ranges::any_of(rule.without, is_needed) ||
+         (rule.operands.size() == other.operands.size() &&
+          !std::ranges::equal(rule.def->operands, other.def->operands, {}, &ValueDef::kind, &ValueDef::kind));
 }
 
 class Linter {

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "convert/legacy/raise/dispatch.h"
 #include "convert/legacy/rule.h"
 #include "pirkit/ops/registry.h"
 
@@ -11,6 +12,13 @@ TEST(LegacyRules, PassTheLint) {
   EXPECT_GT(Prototypes::of(context).all().size(), 1000U);
   for (const std::string& fault : lint_rules(context)) {
     ADD_FAILURE() << fault;
+  }
+}
+
+TEST(LegacyRules, NameOnlyHooksThatExist) {
+  Context context;
+  for (const Rule* rule : Rules::of(context).all()) {
+    EXPECT_TRUE(rule->hook.empty() || is_hook(rule->hook)) << rule->hook;
   }
 }
 

@@ -1,8 +1,9 @@
-// Normalisation, embeddings, recurrent layers and interpolation.
+// Normalisation, embeddings, recurrent layers, interpolation and losses.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "convert/legacy/raise/hooks.h"
 #include "convert/legacy/raise/pieces.h"
@@ -77,11 +78,36 @@ void cos_sim(LegacyOp& op) {
   op.set_output("Out", b.value("divide", {dot(x, y), b.value("multiply", {x_norm, y_norm})}));
 }
 
+/// `log(1 + exp(x))`, with no shortcut for a large `x`.
+Value* soft_plus(OpBuilder& b, Value* x) {
+  return b.value("log1p", {b.value("exp", {x})});
+}
+
+void rank_loss(LegacyOp& op) {
+  OpBuilder& b = op.builder();
+  Value* lead = b.value("subtract", {op.input("Left"), op.input("Right")});
+  op.set_output("Out", b.value("subtract", {soft_plus(b, lead), b.value("multiply", {op.input("Label"), lead})}));
+}
+
+/// The mean, over the other classes, of the loss for ranking one of them above the label.
+void bpr_loss(LegacyOp& op) {
+  OpBuilder& b = op.builder();
+  Value* x = op.input("X");
+  Value* right = b.value("take_along_axis", {x, op.input("Label")}, {{"axis", x->rank() - 1}});
+  Value* losses = soft_plus(b, b.value("subtract", {x, right}));
+  Value* total = b.value("sum", {losses}, {{"axis", Ints{-1}}, {"keepdim", true}});
+  Value* of_others = b.value("scale", {total}, {{"bias", -std::numbers::ln2}});
+  Value* classes = cast_to(b, sizes_of(b, x, {x->rank() - 1}), x->dtype());
+  op.set_output("Y", b.value("divide", {of_others, b.value("scale", {classes}, {{"bias", -1}})}));
+}
+
 constexpr auto kHooks = std::to_array<Hook<Raiser>>({
     {"batch_norm", batch_norm},
+    {"bpr_loss", bpr_loss},
     {"cos_sim", cos_sim},
     {"first_interpolation", first_interpolation},
     {"lookup_table", lookup_table},
+    {"rank_loss", rank_loss},
     {"rnn", rnn},
 });
 
