@@ -137,5 +137,10 @@ def run_model(engine: str, program: str | Path, feeds: str | Path) -> None:
 
 if __name__ == "__main__":
     jobs = read_jobs()
+    # Imported once here, and not by each job's process.
     importlib.import_module(jobs[0]["engine"])
+    if jobs[0]["engine"] == "onnxruntime":
+        import onnx
+
+        onnx.defs.get_all_schemas()
     serve(run_model, jobs)
