@@ -145,9 +145,8 @@ def index_put(draw: Draw) -> Tensor:
     places = [draw.input(draw.choice([3], [2, 1]), "int64", low=-2, high=1) for _ in range(count)]
     mask = draw.given(*(draw.array(dims[:count], "bool") for dims in sizes.runs()))
     value = draw.input([1], dtype)
-    return paddle.index_put(x, places, value, accumulate), paddle.index_put(
-        x, [mask], value, accumulate
-    )
+    # Paddle would start the second run from the first one's result, if that were an output.
+    return [paddle.index_put(x, key, value, accumulate) * 2 for key in (places, [mask])]
 
 
 @case

@@ -5,6 +5,7 @@
 
 #include "convert/onnx/hooks/axes.h"
 #include "convert/onnx/hooks/creation.h"
+#include "convert/onnx/special_functions.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -67,13 +68,9 @@ Results lower_angle_of_real(Graph& g, const SourceOp& op) {
   return {where(x < 0, g.constant(std::numbers::pi, x.dtype()), where(x >= 0, 0, x))};
 }
 
-Results lower_angle(Graph& g, const SourceOp& op) {
+Results lower_angle(Graph&, const SourceOp& op) {
   const ComplexTerm z = op.complex("x");
-  const Term slope = where(z.imaginary == 0, 0, z.imaginary / z.real);
-  // Reciprocals tell -0 from 0.
-  const Term pi = g.constant(std::numbers::pi, z.real.dtype());
-  const Term half_turn = where(z.imaginary + 1 / z.imaginary < 0, -pi, pi);
-  return {apply("Atan", slope) + where(z.real + 1 / z.real < 0, half_turn, 0)};
+  return {atan2(z.imaginary, z.real)};
 }
 
 Results lower_complex_abs(Graph&, const SourceOp& op) {

@@ -115,7 +115,9 @@ Results lower_logspace(Graph& g, const SourceOp& op) {
 Results lower_one_hot(Graph& g, const SourceOp& op) {
   const Term off_and_on = g.constant(Ints{0, 1}, DType::F32);
   const Term classes = op.scalar("num_classes", DType::I64);
-  return {g.op("OneHot", {cast(op["x"], DType::I64), classes, off_and_on}, {{"axis", -1}})};
+  const Term labels = cast(at_least_1d(op["x"]), DType::I64);
+  const Term encoded = g.op("OneHot", {labels, classes, off_and_on}, {{"axis", -1}});
+  return {with_rank(encoded, op["x"].rank() + 1)};
 }
 
 Results lower_meshgrid(Graph&, const SourceOp& op) {

@@ -214,12 +214,34 @@ Term einsum_as_products(const Equation& equation) {
   return arranged(summed_to(done, equation.result), equation.result);
 }
 
+bool is_longer_than_one(const Equation& equation, char label) {
+  return std::ranges::any_of(equation.operands, [&](const Labelled& operand) {
+    const auto axis = static_cast<std::int64_t>(operand.labels.find(label));
+    return has_label(operand, label) && operand.tensor.size(axis) != 1;
+  });
+}
+
+/// ONNX's Einsum broadcasts only what an ellipsis covers.
+Labelled without_broadcast_axes(const Labelled& operand, const Equation& equation) {
+  Ints dropped;
+  std::string labels;
+  for (const std::int64_t axis : axes_between(0, operand.tensor.rank())) {
+    if (operand.tensor.size(axis) == 1 && is_longer_than_one(equation, operand.labels[axis])) {
+      dropped.push_back(axis);
+    } else {
+      labels += operand.labels[axis];
+    }
+  }
+  return {squeeze(operand.tensor, dropped), labels};
+}
+
 Results lower_einsum(Graph& g, const SourceOp& op) {
   const Equation equation = parse_equation(op.text("equation"), op.list("x"));
   if (g.opset() < 12 || equation.operands.size() == 1) return {einsum_as_products(equation)};
   std::string text;
   std::vector<Input> inputs;
-  for (const Labelled& operand : equation.operands) {
+  for (const Labelled& given : equation.operands) {
+    const Labelled operand = without_broadcast_axes(given, equation);
     text += (inputs.empty() ? "" : ",") + operand.labels;
     inputs.emplace_back(operand.tensor);
   }

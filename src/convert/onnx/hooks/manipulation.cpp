@@ -7,6 +7,8 @@
 
 #include "convert/onnx/hooks/axes.h"
 #include "convert/onnx/hooks/sorting.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/constants.h"
 
 namespace pirkit::onnx {
 
@@ -155,6 +157,30 @@ Term pad_by_wrapping(Term x, Term before, Term after) {
   return x;
 }
 
+Term pad_in_mode(const SourceOp& op, Term x, Term before, Term after) {
+  const std::string& mode = op.text("mode");
+  if (mode == "constant") return pad(x, before, after, pad_value(op));
+  if (mode == "reflect") return pad(x, before, after, 0, "reflect");
+  if (mode == "replicate") return pad(x, before, after, 0, "edge");
+  if (mode != "circular") refuse("its mode is \"{}\"", mode);
+  return x.graph().opset() >= 19 ? pad(x, before, after, 0, "wrap")
+                                 : pad_by_wrapping(x, before, after);
+}
+
+/// Paddle pads images as volumes, between an unsqueeze and a squeeze. Without the axes that these
+/// add, both fold away.
+Ints added_axes(const SourceOp& op, Term before, Term after) {
+  const Operation* widening = defined_by(operand(op.operation(), "x"), "pd_op.unsqueeze");
+  const std::optional<Ints> axes =
+      widening ? constant_ints(operand(*widening, "axis")) : std::nullopt;
+  Ints added = sorted_axes(op["x"], axes.value_or(Ints{}));
+  std::erase_if(added, [&](std::int64_t axis) {
+    return op["x"].size(axis) != 1 || gather(before, axis).integer() != 0 ||
+           gather(after, axis).integer() != 0;
+  });
+  return added;
+}
+
 Results lower_pad3d(Graph& g, const SourceOp& op) {
   const Term x = op["x"];
   const Term paddings = op.int_list("paddings");  // Left, right, top, bottom, front, back.
@@ -166,12 +192,10 @@ Results lower_pad3d(Graph& g, const SourceOp& op) {
   const Term before = side({4, 2, 0});
   const Term after = side({5, 3, 1});
 
-  const std::string& mode = op.text("mode");
-  if (mode == "constant") return {pad(x, before, after, pad_value(op))};
-  if (mode == "reflect") return {pad(x, before, after, 0, "reflect")};
-  if (mode == "replicate") return {pad(x, before, after, 0, "edge")};
-  if (mode != "circular") refuse("its mode is \"{}\"", mode);
-  return {g.opset() >= 19 ? pad(x, before, after, 0, "wrap") : pad_by_wrapping(x, before, after)};
+  const Ints added = added_axes(op, before, after);
+  const Ints own = other_axes(x, added);
+  return {unsqueeze(pad_in_mode(op, squeeze(x, added), gather(before, own), gather(after, own)),
+                    added)};
 }
 
 Results lower_repeat_interleave(Graph& g, const SourceOp& op) {

@@ -1,6 +1,7 @@
 // Determinants, inverses and linear systems. ONNX has almost none of these, so each is a loop over
 // the columns, which works on all the matrices of a batch at once.
 
+#include <algorithm>
 #include <array>
 
 #include "convert/onnx/hooks/axes.h"
@@ -106,14 +107,23 @@ Results lower_inverse(Graph&, const SourceOp& op) {
   return {inverse(op["x"])};
 }
 
-/// As in NumPy, the right side holds vectors if it has one axis less than the matrices and their
-/// leading sizes.
+/// As in NumPy, `b` holds vectors if it is one, or has the shape of `a` without the last axis.
+bool holds_vectors(Term a, Term b) {
+  if (b.rank() != a.rank() - 1 || b.rank() == 1) return b.rank() == 1;
+  const Ints rows(a.dims().begin(), a.dims().end() - 1);
+  const auto may_be_equal = [](std::int64_t x, std::int64_t y) {
+    return x == y || x == kDynamic || y == kDynamic;
+  };
+  if (b.dims() != rows && std::ranges::equal(b.dims(), rows, may_be_equal)) {
+    refuse("whether its right side holds vectors or matrices depends on sizes at run time");
+  }
+  return b.dims() == rows;
+}
+
 Results lower_solve(Graph&, const SourceOp& op) {
   const Term a = op["x"];
   const Term b = op["y"];
-  const bool has_vectors =
-      b.rank() == 1 || (b.rank() == a.rank() - 1 && op.result_type().rank() == b.rank());
-  if (!has_vectors) return {solve(a, b)};
+  if (!holds_vectors(a, b)) return {solve(a, b)};
   return {squeeze(solve(a, unsqueeze(b, {-1})), {-1})};
 }
 
