@@ -109,10 +109,8 @@ def pirkit(*arguments: str | Path) -> str:
 def write_program(case: Case, stem: Path) -> Job:
     """The case as a model that fetches each tensor that its last op gives."""
     source = stem.with_suffix(".pir")
-    inputs = [
-        f'%{x["name"]} = data(name="{x["name"]}", shape={x["shape"]}, dtype={x["dtype"]}, place=cpu)'
-        for x in case.feeds
-    ]
+    data = '%{name} = data(name="{name}", shape={shape}, dtype={dtype}, place=cpu)'
+    inputs = [data.format(**feed) for feed in case.feeds]
     source.write_text("\n".join(["pir 1", *inputs, *case.ops]))
     lines = pirkit("print", source).splitlines()
     names = lines[-1].split(" = ")[0].split(", ")

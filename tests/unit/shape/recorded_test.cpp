@@ -183,6 +183,7 @@ TEST(RecordedShapes, CoverEveryOpWithARule) {
                                    "pd_op.feed",
                                    "pd_op.fetch",
                                    "pd_op.memcpy_h2d",
+                                   "pd_op.memory_efficient_attention",
                                    "pd_op.sync_batch_norm_",
                                    "pd_op.rms_norm",
                                    "pd_op.max_with_index",
