@@ -18,13 +18,20 @@ std::size_t mix(std::size_t seed, const void* pointer) {
   return product ^ (product >> 32);
 }
 
+/// Paddle moves a tensor to the device that needs it, so one on the host serves everywhere.
+bool is_host_or_anywhere(Attribute attribute) {
+  const auto* place = attribute.get_if<Place>();
+  return place && (place->kind == Place::Kind::Cpu || place->kind == Place::Kind::Undefined);
+}
+
 /// Hashes and compares ops by what they compute.
 class Equivalence {
  public:
   explicit Equivalence(Context& context)
       : effects_(&Effects::of(context)),
         remarks_{context.identifier("struct_name"), context.identifier("stop_gradient"),
-                 context.identifier("persistable"), context.identifier("op_callstack")} {}
+                 context.identifier("persistable"), context.identifier("op_callstack")},
+        place_(context.identifier("place")) {}
 
   std::size_t operator()(const Operation* op) const {
     // Sums, since neither the order of attributes nor that of commuting operands counts.
@@ -51,6 +58,7 @@ class Equivalence {
   }
 
   bool is_remark(const NamedAttribute& attr) const {
+    if (attr.name == place_) return is_host_or_anywhere(attr.value);
     return std::ranges::find(remarks_, attr.name) != remarks_.end();
   }
 
@@ -67,6 +75,7 @@ class Equivalence {
 
   Effects* effects_;
   std::array<Identifier, 4> remarks_;  // Attributes that change nothing that an op computes.
+  Identifier place_;
 };
 
 bool is_small_constant(const Operation& op) {
@@ -77,6 +86,15 @@ bool is_small_constant(const Operation& op) {
     elements *= static_cast<double>(dim);
   }
   return tensor && is_static(tensor->dims) && elements <= kMostHoistedElements;
+}
+
+void merge(Operation& op, Operation& earlier) {
+  // A constant that is asked for on the host is a setting, which is slow to fetch from a device.
+  const Attribute place = op.num_operands() == 0 ? op.find_attr("place") : Attribute();
+  if (place.is<Place>() && place.get_if<Place>()->kind == Place::Kind::Cpu) {
+    earlier.set_attr("place", place);
+  }
+  op.replace_with(earlier.results());
 }
 
 class Merger {
@@ -95,7 +113,7 @@ class Merger {
       if (!effects_.is_pure(op) || storage_.touches_mutable(op)) continue;
       const auto [earlier, is_first] = visible_.insert(&op);
       if (!is_first) {
-        op.replace_with((*earlier)->results());
+        merge(op, **earlier);
       } else if (is_nested && is_small_constant(op)) {
         op.move_before(outermost(op));
       } else if (is_nested) {

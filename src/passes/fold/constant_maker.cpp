@@ -40,9 +40,13 @@ std::optional<Tensor> single_constant(const Value* value) {
   return tensor && tensor->size() == 1 ? tensor : std::nullopt;
 }
 
-Literal first_element(const Tensor& tensor) {
-  if (is_float(tensor.dtype())) return tensor.to_doubles()[0];
-  return tensor.to_ints()[0];
+Value* build_filled(OpBuilder& builder, const Tensor& source, DType dtype, const Ints& dims) {
+  // An integer stays one, since a double would round it.
+  const Literal fill =
+      is_float(source.dtype()) ? Literal(source.to_doubles()[0]) : Literal(source.to_ints()[0]);
+  Value* filled = builder.full(dtype, dims, fill);
+  filled->defining_op()->set_attr("place", builder.context().attribute(Place{}));
+  return filled;
 }
 
 Value* ConstantMaker::weight(const Tensor& tensor, std::string_view origin) {
@@ -60,6 +64,16 @@ Value* ConstantMaker::weight(const Tensor& tensor, std::string_view origin) {
   return parameter;
 }
 
+Value* ConstantMaker::shared_weight(const Tensor& tensor, std::string_view origin) {
+  const std::string_view bytes(reinterpret_cast<const char*>(tensor.bytes().data()),
+                               tensor.byte_size());
+  const std::size_t hash = std::hash<std::string_view>()(bytes);
+  for (auto [known, end] = shared_weights_.equal_range(hash); known != end; ++known) {
+    if (constant_tensor(known->second) == tensor) return known->second;
+  }
+  return shared_weights_.emplace(hash, weight(tensor, origin))->second;
+}
+
 Value* ConstantMaker::constant(const Tensor& tensor, Operation& op) {
   const bool has_weights = !program_.weights().empty();
   if (has_literal_form(tensor.dtype())) {
@@ -67,11 +81,11 @@ Value* ConstantMaker::constant(const Tensor& tensor, Operation& op) {
     const std::int64_t most = has_weights ? kUsualLiteralElements : kMostLiteralElements;
     if (tensor.size() <= most) return builder.constant(tensor);
     if (is_one_value_repeated(tensor)) {
-      return builder.full(tensor.dtype(), tensor.dims(), first_element(tensor));
+      return build_filled(builder, tensor, tensor.dtype(), tensor.dims());
     }
   }
   const Identifier name = op.result()->name();
-  return has_weights ? weight(tensor, name.empty() ? op.short_name() : name.str()) : nullptr;
+  return has_weights ? shared_weight(tensor, name.empty() ? op.short_name() : name.str()) : nullptr;
 }
 
 }  // namespace pirkit

@@ -20,8 +20,8 @@ bool is_literal(const Value* value);
 /// The tensor of a literal that has one element, without making that of a larger one.
 std::optional<Tensor> single_constant(const Value* value);
 
-/// As an integer if that is what it is, since a double would round it.
-Literal first_element(const Tensor& tensor);
+/// A `full` of the first element of `source`, on whichever device the program runs.
+Value* build_filled(OpBuilder& builder, const Tensor& source, DType dtype, const Ints& dims);
 
 class ConstantMaker {
  public:
@@ -35,8 +35,11 @@ class ConstantMaker {
   Value* constant(const Tensor& tensor, Operation& op);
 
  private:
+  Value* shared_weight(const Tensor& tensor, std::string_view origin);
+
   Program& program_;
-  std::unordered_map<std::string, std::size_t> names_made_;  // By stem.
+  std::unordered_multimap<std::size_t, Value*> shared_weights_;  // By the hash of their bytes.
+  std::unordered_map<std::string, std::size_t> names_made_;      // By stem.
 };
 
 }  // namespace pirkit

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "passes/fold/constant_maker.h"
+#include "passes/fold/equal_weights.h"
 #include "passes/fold/evaluation.h"
 #include "passes/fold/known_shapes.h"
 #include "passes/storage.h"
@@ -40,9 +41,9 @@ std::vector<TensorType> static_types(const ValueShape& shape) {
 
 class Folder {
  public:
-  Folder(Program& program, KnownShapes& shapes)
+  Folder(Program& program, const SharedStorage& storage, KnownShapes& shapes)
       : effects_(Effects::of(program.context())),
-        storage_(program),
+        storage_(storage),
         shapes_(shapes),
         maker_(program) {}
 
@@ -174,7 +175,7 @@ class Folder {
   }
 
   Effects& effects_;
-  SharedStorage storage_;
+  const SharedStorage& storage_;
   KnownShapes& shapes_;
   ConstantMaker maker_;
   std::unordered_map<const OpDef*, FoldRule> rules_;
@@ -186,7 +187,9 @@ class Folder {
 }  // namespace
 
 void fold_constants(Program& program, KnownShapes& shapes) {
-  Folder folder(program, shapes);
+  const SharedStorage storage(program);
+  merge_equal_weights(program, storage);
+  Folder folder(program, storage, shapes);
   walk(program, [&](Operation& op) { folder.evaluate(op); });
   folder.replace_computed_ops();
 }

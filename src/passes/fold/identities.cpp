@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include "passes/fold/constant_maker.h"
 #include "passes/fold/reshapes.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
@@ -21,9 +20,13 @@ bool equals(Attribute number, double value) {
   return number.is_real() && number.as_double() == value;
 }
 
-/// Whether every element of `value` is the constant `number`.
-bool is_all(const Value* value, double number) {
-  const Operation* full = defined_by(value, "pd_op.full");
+/// Whether every element of `value` is `number`, which is 0 or 1 and so survives any cast.
+bool is_all(const Rewriter& rewriter, const Value* value, double number) {
+  if (const Operation* cast = rewriter.producer(value, "cast")) value = cast->operand(0);
+  if (const Operation* like = rewriter.producer(value, "full_like")) value = like->operand(1);
+  if (const Operation* fill = rewriter.producer(value, "full_with_tensor"))
+    value = fill->operand(0);
+  const Operation* full = rewriter.producer(value, "full");
   return full && equals(full->attr("value"), number);
 }
 
@@ -52,8 +55,8 @@ Replacement drop_empty_padding(Rewriter&, Operation& op, const KnownShapes&) {
   return {op.operand(0)};
 }
 
-Replacement drop_unit_scale(Rewriter&, Operation& op, const KnownShapes&) {
-  if (!equals(op.attr("bias"), 0) || !is_all(operand(op, "scale"), 1)) return {};
+Replacement drop_unit_scale(Rewriter& rewriter, Operation& op, const KnownShapes&) {
+  if (!equals(op.attr("bias"), 0) || !is_all(rewriter, operand(op, "scale"), 1)) return {};
   return {op.operand(0)};
 }
 
@@ -63,11 +66,11 @@ Replacement drop_first_power(Rewriter&, Operation& op, const KnownShapes&) {
 }
 
 /// `x + 0`, `1 * x` and the like, unless the constant broadcasts `x`.
-Replacement drop_neutral_operand(Rewriter&, Operation& op, const KnownShapes& shapes) {
+Replacement drop_neutral_operand(Rewriter& rewriter, Operation& op, const KnownShapes& shapes) {
   const bool commutes = op.is("pd_op.add") || op.is("pd_op.multiply");
   const double neutral = op.is("pd_op.add") || op.is("pd_op.subtract") ? 0 : 1;
   for (std::size_t kept = 0; kept < (commutes ? 2 : 1); ++kept) {
-    if (is_all(op.operand(1 - kept), neutral) &&
+    if (is_all(rewriter, op.operand(1 - kept), neutral) &&
         looks_the_same(op.operand(kept), op.result(), shapes)) {
       return {op.operand(kept)};
     }

@@ -66,7 +66,7 @@ Replacement fill_with_constant(Rewriter& rewriter, Operation& op, const KnownSha
   const Value* fill = op.operand(op.is("pd_op.full_like") ? 1 : 0);
   const std::optional<Tensor> element = is_static(dims) ? single_constant(fill) : std::nullopt;
   if (!element) return {};
-  return {rewriter.full(shape->dtype, dims, first_element(*element))};
+  return {build_filled(rewriter, *element, shape->dtype, dims)};
 }
 
 /// Finds the tensors that hold the same dynamic sizes, such as the shapes of an activation's

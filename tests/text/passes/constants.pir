@@ -94,3 +94,26 @@ $ transform --passes conditions,dce
 %x = data(name = "x", shape = [2], dtype = float32, place = anywhere) : f32[2]
 %z = cos(%x) : f32[2]
 %fetch_0 = fetch(%z, name = "z", col = 0) : f32[2]
+
+=== equal weights become one, and so does what is computed from them
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+%first = builtin.parameter(parameter_name = "first") : f32[2]
+%other = builtin.parameter(parameter_name = "other") : f32[2]
+%second = builtin.parameter(parameter_name = "second") : f32[2]
+%a = add(%x, %first)
+%b = add(%x, %second)
+%c = add(%b, %other)
+%y = multiply(%a, %c)
+fetch(%y, name = "y", col = 0)
+--- in.pdiparams
+first f32[2] 1 2
+other f32[2] 1 3
+second f32[2] 1 2
+$ transform --optimize
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere) : f32[2]
+%first = builtin.parameter(parameter_name = "first") : f32[2]
+%other = builtin.parameter(parameter_name = "other") : f32[2]
+%a = add(%x, %first) : f32[2]
+%c = add(%a, %other) : f32[2]
+%y = multiply(%a, %c) : f32[2]
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[2]

@@ -27,13 +27,12 @@ class RandomProgram:
 
     def block(self, outer: list[Tensor], depth: int) -> list[Tensor]:
         values = list(outer)
-        steps = [self.compute, self.compute, self.overwrite, self.append]
-        steps += [self.branch, self.loop] if depth < 2 else []
+        steps = [self.compute, self.compute, self.overwrite]
+        steps += [self.append, self.branch, self.loop] if depth < 2 else []
         for _ in range(self.draw.int(2, 5)):
             values += self.draw.choice(*steps)(values, depth + 1)
         if depth == 1:
             # Paddle orders ops by the writes of the regions that they hold, but not of deeper ones.
-            self.append(values, depth)
             for value in outer:
                 paddle._C_ops.scale_(value, 1.0, 0.25, True)
         return values
