@@ -74,6 +74,20 @@ ValueShape solve(const Site& site) {
                             matrix_product(matrices.dims, site.tensor(1).dims, false, false));
 }
 
+/// Like `solve`, but a right-hand side that is shaped like the matrices' rows is a batch of
+/// vectors.
+ValueShape solve_vectors(const Site& site) {
+  const ValueShape& matrices = site.tensor_from_rank(0, 2);
+  const Dims& sides = site.tensor(1).dims;
+  const Dims rows = subrange(matrices.dims, 0, matrices.dims.size() - 1);
+  const auto may_agree = [](const Dim& a, const Dim& b) { return !surely_differ(a, b); };
+  if (sides.size() < 2 || !std::ranges::equal(sides, rows, may_agree)) return solve(site);
+  if (sides != rows && sides.end()[-2] == rows.back()) {
+    refuse("whether it solves for vectors or for matrices depends on the batch size");
+  }
+  return ValueShape::tensor(matrices.dtype, sides);
+}
+
 /// The sizes that an einsum's labels stand for.
 class Subscripts {
  public:
@@ -160,6 +174,7 @@ constexpr Hook<ShapeRule> kRules[] = {
     {"rnn", rnn},
     {"sign_and_determinant", sign_and_determinant},
     {"solve", solve},
+    {"solve_vectors", solve_vectors},
 };
 
 }  // namespace
