@@ -106,7 +106,7 @@ def power_pool(draw: Draw) -> Tensor:
 @case
 def unfold_and_fold(draw: Draw) -> list[Tensor]:
     sizes = draw.ints(2, 6, 9)
-    x = draw.input([2, 3, *sizes], dynamic=[0])
+    x = draw.input([2, 3, *sizes])
     options = {
         "kernel_sizes": draw.ints(2, 1, 3),
         "strides": draw.ints(2, 1, 3),

@@ -42,7 +42,7 @@ def norms_of_images(draw: Draw) -> list[Tensor]:
     variance = draw.weight([4], low=0.5, high=2)
     return [
         F.batch_norm(x, mean, variance, scale, bias, epsilon=epsilon, data_format=layout),
-        F.local_response_norm(x, draw.int(2, 5), 0.1, data_format=layout),
+        F.local_response_norm(draw.input([2] + [4] * (rank + 1)), draw.int(2, 5), 0.1),
     ]
 
 
@@ -55,10 +55,11 @@ def norms_of_groups(draw: Draw) -> list[Tensor]:
         return draw.weight([size], dtype) if draw.bool() else None
 
     layout = draw.choice(*LAYOUTS[2])
+    unweighted = {"weight_attr": False, "bias_attr": False, "data_format": layout}
     return [
         F.instance_norm(x, weight=weight(6), bias=weight(6), eps=epsilon),
         F.layer_norm(x, [6], weight(6), weight(6), epsilon),
-        paddle.nn.GroupNorm(draw.choice(1, 2, 6), 6, epsilon, False, False, layout)(x),
+        paddle.nn.GroupNorm(draw.choice(1, 2, 6), 6, epsilon, **unweighted)(x),
     ]
 
 

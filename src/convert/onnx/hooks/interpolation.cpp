@@ -19,6 +19,9 @@ class Resampling {
     const bool is_centred =
         method_ == Method::Cubic || (method_ == Method::Linear && op.integer("align_mode") == 0);
     aligns_centres_ = is_centred && !aligns_corners_;
+    // Paddle 3.3 rewrote the kernels for one and three dimensions.
+    const bool is_rewritten = op.operation().program().header().version >= 4 && spatial_rank() != 2;
+    centres_lone_sample_ = aligns_centres_ && method_ == Method::Linear && is_rewritten;
     read_sizes(op);
   }
 
@@ -87,7 +90,7 @@ class Resampling {
     const Term to = cast(count, DType::F32);
     Term ratio = scales_.exists() ? cast(1 / gather(scales_, i), DType::F32) : from / to;
     if (aligns_corners_) ratio = (from - 1) / (to - 1);
-    ratio = where(count > 1, ratio, 0);
+    if (!centres_lone_sample_) ratio = where(count > 1, ratio, 0);
     const Term numbers = cast(image_.graph().range(0, count), DType::F32);
     return aligns_centres_ ? (numbers + 0.5) * ratio - 0.5 : numbers * ratio;
   }
@@ -119,7 +122,8 @@ class Resampling {
   }
 
   std::vector<Setting> resize_attributes() const {
-    const char* placing = aligns_centres_ ? "pytorch_half_pixel" : "asymmetric";
+    const char* centred = centres_lone_sample_ ? "half_pixel" : "pytorch_half_pixel";
+    const char* placing = aligns_centres_ ? centred : "asymmetric";
     const Setting coordinates = {"coordinate_transformation_mode",
                                  aligns_corners_ ? "align_corners" : placing};
     if (method_ == Method::Nearest)
@@ -175,6 +179,7 @@ class Resampling {
   Method method_;
   bool aligns_corners_;
   bool aligns_centres_ = false;
+  bool centres_lone_sample_ = false;  // Otherwise a result of size 1 is taken from the start.
   Term sizes_;
   Term scales_;  // If given, they place the samples, whatever gives the sizes.
   bool is_sized_by_scales_ = false;

@@ -12,6 +12,10 @@ Term product(Term x, Term y, bool transposes_x, bool transposes_y) {
   if (are_matrices && (transposes_x || transposes_y)) {
     return x.graph().op("Gemm", {x, y}, {{"transA", transposes_x}, {"transB", transposes_y}});
   }
+  // ONNX Runtime fuses a Transpose into a product with a vector, and then ignores it.
+  if ((transposes_x && x.rank() > 1 && y.rank() == 1) ||
+      (transposes_y && y.rank() > 1 && x.rank() == 1))
+    return matmul(y, x);
   return matmul(transposes_x && x.rank() > 1 ? swap_axes(x, -1, -2) : x,
                 transposes_y && y.rank() > 1 ? swap_axes(y, -1, -2) : y);
 }

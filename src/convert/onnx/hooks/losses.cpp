@@ -65,7 +65,7 @@ Results lower_sigmoid_cross_entropy(Graph& /*g*/, const SourceOp& op) {
   const Term x = op["x"];
   const Term label = op["label"];
   Term of_positive = apply("Softplus", -x);
-  if (op.has("pos_weight")) of_positive = of_positive * ((op["pos_weight"] - 1) * label + 1);
+  if (op.has("pos_weight")) of_positive = of_positive * op["pos_weight"];
   const Term is_counted = cast(label, DType::I64) != op.integer("ignore_index");
   const Term losses = where(is_counted, (1 - label) * x + of_positive, 0);
   if (!op.flag("normalize")) return {losses};
