@@ -144,7 +144,9 @@ def network(draw: Draw) -> Tensor:
 
     x = draw.input([1, 3, 4, 4], dynamic=[0])
     for _ in range(2):
-        x = F.conv2d(activations(x), weights([3, 3, 3, 3], 0), draw.weight([3]), padding=1)
+        bias = draw.weight([3]) if draw.bool() else None
+        x = F.conv2d(activations(x), weights([3, 3, 3, 3], 0), bias, padding=1)
         x = draw.choice(F.relu, activations, lambda same: same)(x)
     x = F.linear(activations(x.flatten(1)), weights([48, 32], 1), draw.weight([32]))
+    x = paddle.matmul(activations(x.t()), activations(x)) if draw.bool() else x
     return paddle.matmul(activations(x) if draw.bool() else x, weights([32, 4], 1))

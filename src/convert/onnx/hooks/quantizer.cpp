@@ -116,7 +116,10 @@ Term Quantizer::quantize(Term x) const {
   }
   Graph& g = x.graph();
   const double length = step->to_doubles().front();
-  const Term inside = clip(x, bottom_level(*this) * length, top * length);
+  // The Max stays even where int8 ends there too. Without it, or with a Clip, ONNX Runtime rounds
+  // the bias of the layer before and fuses that layer into an integer kernel with other results.
+  Term inside = maximum(x, bottom_level(*this) * length);
+  if (top < kTopOfInt8) inside = minimum(inside, top * length);
   return cast(g.op("QuantizeLinear", {inside, g.constant(*step), g.constant(0, DType::I8)}),
               x.dtype());
 }
@@ -124,8 +127,13 @@ Term Quantizer::quantize(Term x) const {
 Term Quantizer::dequantize(Term levels) const {
   Graph& g = levels.graph();
   const std::optional<Tensor> step = step_of(*this);
-  const Term bytes = step && (!axis || g.opset() >= 13) ? as_int8(levels) : Term();
-  if (!bytes.exists()) return cast(levels, scale.dtype()) * (broadcast_scale(*this, levels) / top);
+  const Term bytes = as_int8(levels);
+  // ONNX Runtime fuses DequantizeLinear with a MatMul into kernels that round or saturate.
+  const bool is_matrix = levels.constant() && levels.rank() == 2;
+  if (!step || !bytes.exists() || is_matrix || (axis && g.opset() < 13)) {
+    const Term stored = bytes.exists() && levels.constant() ? bytes : levels;
+    return cast(stored, scale.dtype()) * (broadcast_scale(*this, levels) / top);
+  }
 
   std::vector<Setting> settings;
   if (axis) settings.push_back({"axis", levels.axis(*axis)});
