@@ -74,19 +74,23 @@ Term quantize_by_arithmetic(const Quantizer& quantizer, Term x) {
   return clip(apply("Round", x * factor), bottom_level(quantizer), quantizer.top);
 }
 
-/// The scale of QuantizeLinear and DequantizeLinear, if they can stand for `quantizer`.
+/// The scale of DequantizeLinear, if that can stand for `quantizer`.
 std::optional<Tensor> step_of(const Quantizer& quantizer) {
   const std::optional<Tensor> scale = quantizer.scale.constant();
   if (!scale || scale->dtype() != DType::F32 || (!quantizer.axis && scale->size() != 1)) return {};
-  // QuantizeLinear takes halves to the even level. A step that is shorter by a rounding error takes
-  // them away from zero.
-  const double shortening =
-      quantizer.rounding == Rounding::HalfAway ? 1.5 * std::numeric_limits<float>::epsilon() : 0;
   std::vector<double> steps = scale->to_doubles();
   for (double& step : steps) {
-    step = step / quantizer.top * (1 - shortening);
+    step /= quantizer.top;
   }
   return Tensor::from_doubles(DType::F32, quantizer.axis ? Ints{scale->size()} : Ints{}, steps);
+}
+
+/// QuantizeLinear takes halves to the even level. With the float just below the true step, it takes
+/// them away from zero.
+float dividing_step(double step, Rounding rounding) {
+  const auto nearest = static_cast<float>(step);
+  return rounding == Rounding::HalfToEven || nearest < step ? nearest
+                                                            : std::nextafter(nearest, 0.0F);
 }
 
 /// `levels` as int8, if they are sure to fit.
@@ -110,18 +114,17 @@ Term as_int8(Term levels) {
 Term Quantizer::quantize(Term x) const {
   if (x.dtype() != DType::F32) return quantize_by_arithmetic(*this, x);
   if (x.constant() && scale.constant()) return quantize_now(*this, x);
-  const std::optional<Tensor> step = step_of(*this);
-  if (!step || axis || top > kTopOfInt8 || !(scale.real() > kLeastScale)) {
+  const std::optional<double> range = scale.real();
+  if (!range || *range <= kLeastScale || axis || top > kTopOfInt8) {
     return quantize_by_arithmetic(*this, x);
   }
   Graph& g = x.graph();
-  const double length = step->to_doubles().front();
+  const float step = dividing_step(*range / top, rounding);
   // The Max stays even where int8 ends there too. Without it, or with a Clip, ONNX Runtime rounds
   // the bias of the layer before and fuses that layer into an integer kernel with other results.
-  Term inside = maximum(x, bottom_level(*this) * length);
-  if (top < kTopOfInt8) inside = minimum(inside, top * length);
-  return cast(g.op("QuantizeLinear", {inside, g.constant(*step), g.constant(0, DType::I8)}),
-              x.dtype());
+  Term inside = maximum(x, bottom_level(*this) * step);
+  if (top < kTopOfInt8) inside = minimum(inside, top * step);
+  return cast(g.op("QuantizeLinear", {inside, step, g.constant(0, DType::I8)}), x.dtype());
 }
 
 Term Quantizer::dequantize(Term levels) const {
