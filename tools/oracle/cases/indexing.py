@@ -4,6 +4,7 @@ import numpy as np
 import paddle
 
 from ..draw import Draw, Tensor, case
+from ..raw import PIR
 from ..tensors import ANY, FLOATS, INDICES, NUMBERS, Sizes, fed, maybe_fed, maybe_fed_list
 
 
@@ -137,7 +138,7 @@ def index_add(draw: Draw) -> Tensor:
     return paddle.index_add(x, places, axis, sizes.input([dtype]))
 
 
-@case
+@case(releases=PIR)
 def index_put(draw: Draw) -> Tensor:
     sizes, dtype = Sizes(draw, 1, 3, least=2), draw.choice(*NUMBERS)
     x, accumulate = sizes.input([dtype]), draw.bool()

@@ -4,7 +4,7 @@ import numpy as np
 import paddle
 
 from ..draw import Draw, Tensor, case
-from ..raw import LEGACY
+from ..raw import PIR, raw_op
 from ..tensors import FLOATS, NUMBERS, Sizes, complex_input
 
 EQUATIONS = (
@@ -108,7 +108,7 @@ def triangular_systems(draw: Draw) -> Tensor:
     return factor, solved, paddle.linalg.cholesky_solve(b, factor, upper)
 
 
-@case
+@case(releases=PIR)
 def complex_arithmetic(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 2, 3)
     a, b = complex_input(sizes), complex_input(sizes)
@@ -131,17 +131,15 @@ def fourier(draw: Draw) -> Tensor:
     return y if name in ("irfftn", "hfftn") else paddle.as_real(y)
 
 
-@case(releases=LEGACY)
+@case
 def stft(draw: Draw) -> Tensor:
     size = draw.choice(8, 10, 400)
-    signal, window = draw.input([2, 3 * size], dynamic=[0]), draw.weight([size])
-    spectrum = paddle.signal.stft(
-        signal,
-        size,
-        size // 2,
-        window=window,
-        center=draw.bool(),
-        normalized=draw.bool(),
-        onesided=draw.bool(),
-    )
-    return paddle.as_real(spectrum)
+    signal = draw.input([2, 3 * size], dynamic=[0])
+    inputs = {"X": signal, "Window": draw.weight([size])}
+    options = {
+        "n_fft": size,
+        "hop_length": size // 2,
+        "normalized": draw.bool(),
+        "onesided": draw.bool(),
+    }
+    return paddle.as_real(raw_op("stft", inputs, {"Out": "complex64"}, **options)[0])

@@ -4,6 +4,7 @@ import paddle
 import paddle.nn.functional as F
 
 from ..draw import Draw, Tensor, case
+from ..raw import raw_op
 from ..tensors import ANY, FLOATS, INDICES, NUMBERS, Sizes, fed, maybe_fed, maybe_fed_list
 
 
@@ -96,7 +97,9 @@ def roll(draw: Draw) -> Tensor:
     sizes = Sizes(draw)
     x, axes = sizes.input(NUMBERS), sizes.axes()
     shifts = draw.ints(len(axes), -9, 9)
-    return paddle.roll(x, fed(draw, shifts) if draw.bool() else shifts, axes), paddle.roll(x, shifts[0])
+    return paddle.roll(x, fed(draw, shifts) if draw.bool() else shifts, axes), paddle.roll(
+        x, shifts[0]
+    )
 
 
 @case
@@ -182,3 +185,35 @@ def empty_tensors(draw: Draw) -> Tensor:
         paddle.cumprod(rows, 0),
         paddle.is_empty(rows),
     ]
+
+
+@case(releases=["3.3.1"])
+def narrow_dtypes(draw: Draw) -> Tensor:
+    sizes = Sizes(draw, 2, 3, least=2)
+    x = sizes.input(["int32"], 0, 100).astype(draw.choice("uint8", "int16", "int8", "float16"))
+    moves = [
+        lambda: paddle.concat([x, x], -1)[..., 1:],
+        lambda: paddle.stack([x, x]).flatten(1),
+        lambda: paddle.transpose(x, list(range(sizes.rank))[::-1]),
+        lambda: paddle.gather(x, fed(draw, [1, 0])),
+        lambda: paddle.sum(x, sizes.axis()),
+        lambda: paddle.argmax(x, sizes.axis()),
+        lambda: paddle.full_like(x, 7),
+        lambda: paddle.static.setitem(x, 0, 3),
+    ]
+    return draw.choice(*moves)().astype("float32")
+
+
+@case(releases=["3.3.1"])
+def fill_diagonal(draw: Draw) -> Tensor:
+    x = draw.input([draw.int(2, 9), draw.int(2, 4)], dynamic=[0])
+    return paddle._C_ops.fill_diagonal(x, draw.float(-2, 2), draw.int(-1, 1), draw.bool())
+
+
+@case
+def partial_columns(draw: Draw) -> Tensor:
+    parts = [draw.input([2, 5], dynamic=[0]) for _ in range(2)]
+    window = {"start_index": draw.int(0, 2), "length": draw.choice(-1, 1, 3)}
+    return raw_op(
+        draw.choice("partial_concat", "partial_sum"), {"X": parts}, {"Out": "float32"}, **window
+    )

@@ -4,6 +4,7 @@ import numpy as np
 import paddle
 
 from ..draw import Draw, Tensor, case
+from ..raw import PIR, raw_op
 from ..tensors import ANY, FLOATS, INDICES, NUMBERS, Sizes, fed, maybe_fed, maybe_fed_list
 
 
@@ -110,7 +111,7 @@ def topk_and_kthvalue(draw: Draw) -> Tensor:
     )
 
 
-@case
+@case(releases=PIR)
 def nanmedian(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 1, 3)
     return paddle.nanmedian(sizes.with_nans(), sizes.axes(0) or None, draw.bool())
@@ -175,3 +176,25 @@ def rank_zero(draw: Draw) -> Tensor:
         paddle.mode,
     )
     return [op(x, axis) for op in ops], paddle.topk(x, 1, axis), paddle.flatten(x)
+
+
+@case
+def scan_directions(draw: Draw) -> Tensor:
+    sizes = Sizes(draw, 1, 3)
+    inputs, axis = {"X": sizes.input(["float32"], -2, 2)}, sizes.axis()
+    order = {"flatten": False, "exclusive": draw.bool(), "reverse": draw.bool()}
+    name = draw.choice("cumsum", "logcumsumexp")
+    return paddle.clip(raw_op(name, inputs, {"Out": "float32"}, axis=axis, **order)[0], -99)
+
+
+@case(releases=PIR)
+def cumprod_directions(draw: Draw) -> Tensor:
+    sizes = Sizes(draw, 1, 3)
+    return paddle._C_ops.cumprod(sizes.input(NUMBERS), sizes.axis(), draw.bool(), draw.bool())
+
+
+@case
+def whole_tensor_norms(draw: Draw) -> Tensor:
+    inputs, out = {"X": Sizes(draw).input(["float32"])}, {"Out": "float32"}
+    clipped = raw_op("clip_by_norm", inputs, out, max_norm=draw.float(1, 9))
+    return clipped, raw_op("squared_l2_norm", inputs, out), raw_op("l1_norm", inputs, out)
