@@ -4,7 +4,7 @@ import numpy as np
 import paddle
 
 from ..draw import Draw, Tensor, case
-from ..raw import PIR, raw_op
+from ..raw import PIR
 from ..tensors import FLOATS, NUMBERS, Sizes, complex_input
 
 EQUATIONS = (
@@ -135,11 +135,5 @@ def fourier(draw: Draw) -> Tensor:
 def stft(draw: Draw) -> Tensor:
     size = draw.choice(8, 10, 400)
     signal = draw.input([2, 3 * size], dynamic=[0])
-    inputs = {"X": signal, "Window": draw.weight([size])}
-    options = {
-        "n_fft": size,
-        "hop_length": size // 2,
-        "normalized": draw.bool(),
-        "onesided": draw.bool(),
-    }
-    return paddle.as_real(raw_op("stft", inputs, {"Out": "complex64"}, **options)[0])
+    options = {"center": draw.bool(), "normalized": draw.bool(), "onesided": draw.bool()}
+    return paddle.as_real(paddle.signal.stft(signal, size, size // 2, size - 2, **options))

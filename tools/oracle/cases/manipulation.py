@@ -4,7 +4,7 @@ import paddle
 import paddle.nn.functional as F
 
 from ..draw import Draw, Tensor, case
-from ..raw import raw_op
+from ..raw import LEGACY, raw_op
 from ..tensors import ANY, FLOATS, INDICES, NUMBERS, Sizes, fed, maybe_fed, maybe_fed_list
 
 
@@ -210,7 +210,7 @@ def fill_diagonal(draw: Draw) -> Tensor:
     return paddle._C_ops.fill_diagonal(x, draw.float(-2, 2), draw.int(-1, 1), draw.bool())
 
 
-@case
+@case(releases=LEGACY)
 def partial_columns(draw: Draw) -> Tensor:
     parts = [draw.input([2, 5], dynamic=[0]) for _ in range(2)]
     window = {"start_index": draw.int(0, 2), "length": draw.choice(-1, 1, 3)}

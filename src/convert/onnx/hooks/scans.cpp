@@ -92,12 +92,17 @@ Term flattened_if_asked(const SourceOp& op) {
   return op.flag("flatten") ? flatten(op["x"]) : op["x"];
 }
 
+/// Paddle's sums give a tensor of one element back as it is, even if they are exclusive.
+Term unless_single(const SourceOp& op, Term x, Term sums) {
+  return op.flag("exclusive") ? where(numel(x) == 1, x, sums) : sums;
+}
+
 Results lower_cumsum(Graph&, const SourceOp& op) {
   const Term x = flattened_if_asked(op);
   if (x.rank() == 0) return {x};
   const AxisView view(x, op.scalar("axis", DType::I64));
-  return {
-      view.restore(cumsum(view.tensor(), view.axis(), op.flag("exclusive"), op.flag("reverse")))};
+  const Term sums = cumsum(view.tensor(), view.axis(), op.flag("exclusive"), op.flag("reverse"));
+  return {unless_single(op, x, view.restore(sums))};
 }
 
 Results lower_cumprod(Graph&, const SourceOp& op) {
@@ -115,8 +120,8 @@ Results lower_logcumsumexp(Graph&, const SourceOp& op) {
   const double lowest = working == DType::F64 ? std::numeric_limits<double>::lowest()
                                               : std::numeric_limits<float>::lowest();
   const Term finite = maximum(cast(x, working), lowest);
-  return {
-      cast(scan_as_asked(op, finite, op.integer("axis"), lowest, running_log_sum_exp), x.dtype())};
+  const Term sums = scan_as_asked(op, finite, op.integer("axis"), lowest, running_log_sum_exp);
+  return {unless_single(op, x, cast(sums, x.dtype()))};
 }
 
 /// The later of two equal elements wins, and so does a NaN.
