@@ -115,7 +115,8 @@ class Downgrader {
     replace_ops([&](const OpDef& def) { return !histories_.name_in(def, version).empty(); },
                 obstacles);
     walk(program_, [&](Operation& op) { obstacles.attempt(op, [&] { convert_op(op, version); }); });
-    obstacles.throw_if_any("convert for " + release_name(version));
+    const bool is_for_any = program_.header().version == kNoPirVersion;
+    obstacles.throw_if_any("convert for " + (is_for_any ? "Paddle 3" : release_name(version)));
     program_.header().version = version;
   }
 
