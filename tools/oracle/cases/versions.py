@@ -52,8 +52,8 @@ def grid_sample_on_halves(draw: Draw) -> Tensor:
 
 
 @case
-def kthvalue_with_ties(draw: Draw) -> list[Tensor]:
-    x = paddle.floor(draw.input([5, 6, 7], dynamic=[draw.axis(3)]))
+def kthvalue_in_every_release(draw: Draw) -> list[Tensor]:
+    x = draw.input([5, 6, 7], dynamic=[draw.axis(3)])
     return list(paddle.kthvalue(x, draw.int(1, 5), draw.axis(3), draw.bool()))
 
 
