@@ -22,6 +22,20 @@ const versions::History& history_of(const Operation& op) {
   return op.context().extension<versions::Histories>().of(*definition(op));
 }
 
+/// Lists the ops that cannot keep their meaning on the way from the program's version to `version`.
+void find_divergences(const Program& program, int version, Obstacles& obstacles) {
+  if (version == program.header().version) return;
+  walk(program, [&](const Operation& op) {
+    const versions::History* history = definition(op) ? &history_of(op) : nullptr;
+    if (!history || !history->divergence) return;
+    const int border = history->diverges_at;
+    if ((program.header().version < border) == (version < border)) return;
+    obstacles.attempt(op, [&] {
+      if (const std::string_view why = history->divergence(op); !why.empty()) refuse("{}", why);
+    });
+  });
+}
+
 /// Rewrites the ops that have their form in `version`, but another meaning.
 void emulate_special_cases(Program& program, int version, Obstacles& obstacles) {
   walk(program, [&](Operation& op) {
@@ -207,8 +221,9 @@ class Downgrader {
 
 void restore_legacy_meanings(Program& program) {
   auto& histories = program.context().extension<versions::Histories>();
-  program.header().version = kOldestPirVersion;
   Obstacles obstacles;
+  find_divergences(program, kOldestPirVersion, obstacles);
+  program.header().version = kOldestPirVersion;
   emulate_special_cases(program, kOldestPirVersion, obstacles);
   walk(program, [&](Operation& op) {
     const OpDef* def = definition(op);
@@ -231,12 +246,13 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target) 
   std::vector<std::string> notes;
   Downgrader downgrader(program);
   int version = target.value_or(program.header().version);
+  Obstacles obstacles;
+  find_divergences(program, version == kNoPirVersion ? kNewestPirVersion : version, obstacles);
   // From here on, having no version means being bound for every release.
   if (target && program.header().version == kNoPirVersion) program.header().version = *target;
   if (version == kNoPirVersion || target > kOldestPirVersion) {
     versions::mend_inputs_named_as_outputs(program, notes);
   }
-  Obstacles obstacles;
   emulate_special_cases(program, version, obstacles);
   if (version == kNoPirVersion) {
     const std::optional<std::string_view> obstacle = downgrader.make_portable();

@@ -39,6 +39,7 @@ class HistoryParser {
     each("neutral", &HistoryParser::parse_neutral);
     each("migrate", &HistoryParser::parse_migrate);
     each("displaces", &HistoryParser::parse_displaces);
+    each("diverges", &HistoryParser::parse_diverges);
     history_.is_patched = !def_.functional && def_.find_clause("patched");
 
     // What came before the op took its name is the past of another op.
@@ -151,6 +152,12 @@ class HistoryParser {
     if (!lexer.accept("when")) return;
     history_.displaces->only_when =
         parse_hook<const SpecialCase>(lexer, std::array{special_cases()});
+  }
+
+  void parse_diverges(Lexer& lexer) {
+    history_.diverges_at = parse_version(lexer);
+    lexer.expect("when");
+    history_.divergence = parse_hook<Divergence>(lexer, std::array{divergences()});
   }
 
   void check_is_complete(const Change& change) const {

@@ -56,6 +56,11 @@ struct SpecialCase {
 
 HookTable<const SpecialCase> special_cases();
 
+/// Why an op would give other results on the two sides of a version; empty if it would not.
+using Divergence = std::string_view(const Operation& op);
+
+HookTable<Divergence> divergences();
+
 /// Before `version`, the name of one op stood for the op `other`.
 struct Displacement {
   int version;
@@ -69,6 +74,8 @@ struct History {
   /// Whether every later release applies the changes when it loads an older file.
   bool is_patched = false;
   std::optional<Displacement> displaces;
+  int diverges_at = 0;
+  Divergence* divergence = nullptr;
   /// The widened attribute, if any, that holds the scales of an interpolation.
   const AttrDef* scales = nullptr;
 };

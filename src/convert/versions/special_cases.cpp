@@ -1,5 +1,6 @@
 // Ops that changed their meaning for some uses only.
 
+#include <algorithm>
 #include <array>
 
 #include "convert/versions/history.h"
@@ -38,6 +39,23 @@ Value* cast_to_nearest(OpBuilder& b, const Operation& op) {
   return cast_to_nearest_f16(b, op.operand(0));
 }
 
+std::string_view takes_lone_sample(const Operation& op) {
+  if (op.attr("align_corners").as_bool() || op.attr("align_mode").as_int() != 0) return {};
+  const auto shrinks_to_one = [](std::int64_t from, std::int64_t to) {
+    return to == 1 && from != 1;
+  };
+  const Ints& from = op.operand(0)->dims();
+  const Ints& to = op.result()->dims();
+  for (std::size_t axis = 1; axis < std::min(from.size(), to.size()); ++axis) {
+    if (!shrinks_to_one(from[axis], to[axis])) continue;
+    return "it resizes an axis to 1, for which Paddle 3.3 samples the centre and earlier releases "
+           "the first element";
+  }
+  return {};
+}
+
+constexpr auto kDivergences = std::to_array<Hook<Divergence>>({{"lone_sample", takes_lone_sample}});
+
 constexpr SpecialCase kNearestSampling = {samples_nearest, sample_with_even_halves};
 constexpr SpecialCase kF16OnCpu = {rounds_to_f16_on_cpu, cast_to_nearest};
 
@@ -47,6 +65,10 @@ constexpr auto kHooks = std::to_array<Hook<const SpecialCase>>({
 });
 
 }  // namespace
+
+HookTable<Divergence> divergences() {
+  return kDivergences;
+}
 
 HookTable<const SpecialCase> special_cases() {
   return kHooks;

@@ -139,3 +139,10 @@ version 2, trainable True
 %4 = 1.fetch(%3, name = "y", col = 0:i32)
 $ pirkit diff in.pir out.json
 no differences
+
+=== a lone sample cannot cross to the other side of 3.3
+pir 1, json_version = 1
+%x = data(name = "x", shape = [1, 2, 5], dtype = float32, place = anywhere)
+%y = linear_interp(%x, out_w = 1, interp_method = "linear", align_corners = false, align_mode = 0) : f32[1,2,1]
+$ pirkit convert in.pir out.json --target paddle-3.2
+$ pirkit convert in.pir out.json --target paddle-3.3
