@@ -145,4 +145,7 @@ pir 1, json_version = 1
 %x = data(name = "x", shape = [1, 2, 5], dtype = float32, place = anywhere)
 %y = linear_interp(%x, out_w = 1, interp_method = "linear", align_corners = false, align_mode = 0) : f32[1,2,1]
 $ pirkit convert in.pir out.json --target paddle-3.2
+wrote out.json
 $ pirkit convert in.pir out.json --target paddle-3.3
+pirkit: error: in.pir: cannot convert for Paddle 3.3: pd_op.linear_interp (1 op, at line 3, column 1, %y): it resizes an axis to 1, for which Paddle 3.3 samples the centre and earlier releases the first element
+[exit 1]
