@@ -45,7 +45,7 @@ bool is_startup_or_training(const Program& program) {
     const bool trains = op.is("builtin.set_parameter") || functional_name(op).ends_with("_grad");
     return trains ? WalkResult::Stop : WalkResult::Continue;
   };
-  return walk(program, stop_at_training_op) == WalkResult::Stop;
+  return outputs_of(program).empty() || walk(program, stop_at_training_op) == WalkResult::Stop;
 }
 
 }  // namespace pirkit

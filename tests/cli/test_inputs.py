@@ -32,6 +32,10 @@ def write_program(path, parameters):
         {"#": "p", "A": [0, 1, 1, name], "O": {"%": i, "TT": tensor_type(dims)}, "OA": [1, 0, 1]}
         for i, (name, dims) in enumerate(parameters.items(), 1)
     ]
+    name, column = {"#": "0.a_str", "D": "y"}, {"#": "0.a_i32", "D": 0}
+    attributes = [{"AT": name, "N": "name"}, {"AT": column, "N": "col"}]
+    result = {"%": len(ops) + 1, "TT": ops[0]["O"]["TT"]}
+    ops.append({"#": "1.fetch", "A": attributes, "I": [{"%": 1}], "O": [result], "OA": []})
     region = {"#": "region_0", "blocks": [{"#": "block_0", "args": [], "ops": ops}]}
     header = {"magic": "pir", "trainable": True, "version": 4}
     path.parent.mkdir(exist_ok=True)
@@ -135,7 +139,7 @@ def test_files_are_found(pirkit, program, tmp_path, source, weights):
 
 
 def test_a_folder_with_two_programs_is_ambiguous(refusal, program):
-    write_program(program.with_name("n.json"), {})
+    write_program(program.with_name("n.json"), {"w": [1]})
     assert "m.json, n.json" in refusal(program.parent)
 
 

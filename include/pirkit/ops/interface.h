@@ -26,7 +26,7 @@ std::vector<Port> outputs_of(const Program& program);
 std::vector<Port> parameters_of(const Program& program);
 
 /// Whether the program runs without weights: it sets its parameters itself, as a startup program
-/// does, or it computes gradients and takes them from one.
+/// does, or it takes them from one, and computes gradients or has no outputs.
 bool is_startup_or_training(const Program& program);
 
 /// Gives each value a name that no other has. Inputs, outputs and parameters go by their own, a

@@ -25,6 +25,7 @@ void decompose(Program& program, FunctionRef<bool(const Operation&)> should_go,
 
 HookTable<Decomposition> newer_op_decompositions();
 HookTable<Decomposition> older_op_decompositions();
+HookTable<Decomposition> legacy_op_decompositions();
 HookTable<Decomposition> math_decompositions();
 HookTable<Decomposition> layer_decompositions();
 HookTable<Decomposition> pointwise_decompositions();
