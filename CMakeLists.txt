@@ -3,6 +3,7 @@ project(pirkit VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Open, inspect, edit and convert PaddlePaddle models without Paddle")
 
 option(PIRKIT_TESTS "Build the tests" OFF)
+option(PIRKIT_PYTHON "Build the Python extension" OFF)
 option(PIRKIT_BENCH "Build the benchmarks" OFF)
 option(PIRKIT_WERROR "Treat warnings as errors" OFF)
 option(PIRKIT_PCH "Precompile the standard headers" ON)
@@ -62,6 +63,10 @@ if(PIRKIT_PCH)
 endif()
 
 add_subdirectory(cli)
+
+if(PIRKIT_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(PIRKIT_TESTS)
   enable_testing()

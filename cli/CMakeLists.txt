@@ -1,8 +1,15 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(pirkit-cli ${sources})
-pirkit_internal_target(pirkit-cli)
-target_include_directories(pirkit-cli SYSTEM PRIVATE "${CLI11_INCLUDE_DIR}")
 find_package(Threads REQUIRED)
-target_link_libraries(pirkit-cli PRIVATE pirkit Threads::Threads)
+
+# All but main, which the Python package has too.
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+add_library(pirkit-commands STATIC ${sources})
+pirkit_internal_target(pirkit-commands)
+target_include_directories(pirkit-commands INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_include_directories(pirkit-commands SYSTEM PRIVATE "${CLI11_INCLUDE_DIR}")
+target_link_libraries(pirkit-commands PUBLIC pirkit Threads::Threads)
+
+add_executable(pirkit-cli main.cpp)
+target_link_libraries(pirkit-cli PRIVATE pirkit-commands)
 set_target_properties(pirkit-cli PROPERTIES
   OUTPUT_NAME pirkit RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

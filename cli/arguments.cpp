@@ -167,10 +167,11 @@ const Command& find_command(std::string_view name) {
 
 }  // namespace
 
-Invocation parse_arguments(std::span<char*> arguments) {
-  std::vector<std::string> words(arguments.begin() + 1, arguments.end());
-  if (std::filesystem::path(arguments[0]).filename() == "paddle2onnx") {
-    words.insert(words.begin(), "paddle2onnx");
+Invocation parse_arguments(std::vector<std::string> words) {
+  if (!words.empty() && std::filesystem::path(words[0]).filename() == "paddle2onnx") {
+    words[0] = "paddle2onnx";  // The program's name serves as the command.
+  } else if (!words.empty()) {
+    words.erase(words.begin());
   }
   if (words.empty()) fail(ErrorKind::Usage, "a command is needed; see pirkit --help");
   if (words[0] == "-h" || words[0] == "--help") {

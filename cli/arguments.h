@@ -1,6 +1,7 @@
 #pragma once
 
-#include <span>
+#include <string>
+#include <vector>
 
 #include "commands.h"
 
@@ -11,7 +12,8 @@ struct Invocation {
   Request request;
 };
 
-/// Throws a usage error for a command line that makes no sense.
-Invocation parse_arguments(std::span<char*> arguments);
+/// `words` starts with the program's name. Throws a usage error for a command line that makes no
+/// sense.
+Invocation parse_arguments(std::vector<std::string> words);
 
 }  // namespace pirkit::cli

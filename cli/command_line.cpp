@@ -1,0 +1,36 @@
+#include "command_line.h"
+
+#include <new>
+
+#include "arguments.h"
+#include "interrupts.h"
+#include "pirkit/support/error.h"
+#include "terminal.h"
+
+namespace pirkit::cli {
+namespace {
+
+int run(std::vector<std::string> words) {
+  try {
+    const Invocation invocation = parse_arguments(std::move(words));
+    return invocation.command ? invocation.command(invocation.request) : kDone;
+  } catch (const Error& error) {
+    tell("error", error.what());
+    return error.kind() == ErrorKind::Usage ? kBadUsage : kBadInput;
+  } catch (const std::bad_alloc&) {
+    tell("error", "out of memory");
+  } catch (const std::exception& error) {
+    tell("error", std::string("a fault in pirkit itself, please report it: ") + error.what());
+  }
+  return kBadInput;
+}
+
+}  // namespace
+
+int run_command_line(std::vector<std::string> words) {
+  const int status = run(std::move(words));
+  raise_deferred_signal();
+  return status;
+}
+
+}  // namespace pirkit::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+// Types and attributes, between the IR and Python. Python's copies belong to no context.
+
+#include "bindings.h"
+
+namespace pirkit::python {
+
+struct TypeCopy {
+  explicit TypeCopy(Type type);
+
+  std::string text;
+  std::optional<TensorType> dense;
+};
+
+/// An attribute that no Python value stands for, such as a place.
+struct AttributeCopy {
+  std::string text;
+};
+
+/// From a Type or its spelling.
+Type to_type(Context& context, nb::handle type);
+
+nb::object to_python(Attribute attribute);
+
+/// As the kind that the record of `op_name` declares for `name`. Where it declares none, numbers
+/// are at their widest.
+Attribute to_attribute(Context& context, nb::handle value, std::string_view op_name,
+                       std::string_view name);
+
+}  // namespace pirkit::python

@@ -1,0 +1,220 @@
+import os
+from collections.abc import MutableMapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+__version__: str
+
+class Type:
+    """A type, as the text form spells it: `Type("f32[?,3]")`."""
+
+    def __init__(self, text: str) -> None: ...
+    @property
+    def dtype(self) -> str | None:
+        """As NumPy names it. None, like `shape`, for a type that is no tensor or array."""
+    @property
+    def shape(self) -> tuple[int, ...] | None:
+        """A dynamic size is -1."""
+
+class Attribute:
+    """An attribute that no Python value stands for, in the text form: `Attribute("cpu")`."""
+
+    def __init__(self, text: str) -> None: ...
+
+class Value:
+    """The result of an op, or an argument of a block."""
+
+    name: str
+    @property
+    def type(self) -> Type: ...
+    @type.setter
+    def type(self, type: Type | str) -> None: ...
+    @property
+    def op(self) -> Operation | None:
+        """The op that defines it; None for a block's argument."""
+    @property
+    def block(self) -> Block: ...
+    @property
+    def index(self) -> int: ...
+    @property
+    def uses(self) -> list[tuple[Operation, int]]:
+        """Each user, and the position among its operands."""
+    @property
+    def is_erased(self) -> bool: ...
+    def replace_all_uses_with(self, replacement: Value, *, but: Operation | None = None) -> None:
+        """The op `but` keeps this value."""
+
+class Operation:
+    """An op. An edit that raises changes nothing. `str(op)` is its text form."""
+
+    operands: list[Value | None]
+    """None is an omitted operand. The list is a copy: assign it, or use `set_operand`."""
+    @property
+    def name(self) -> str:
+        """With its dialect: "pd_op.conv2d"."""
+    @property
+    def results(self) -> list[Value]: ...
+    @property
+    def result(self) -> Value:
+        """The first result."""
+    @property
+    def attrs(self) -> MutableMapping[str, Any]:
+        """Python values. One that is assigned takes the kind that the op declares."""
+    @property
+    def num_regions(self) -> int: ...
+    @property
+    def regions(self) -> list[list[Block]]:
+        """The blocks of each region. Paddle's ops have one block a region."""
+    @property
+    def block(self) -> Block: ...
+    @property
+    def location(self) -> str:
+        """Where it stood in its file."""
+    @property
+    def is_erased(self) -> bool: ...
+    def operand(self, name: str) -> Value | None:
+        """By the name in the op's signature."""
+    def set_operand(self, index: int, value: Value | None) -> None: ...
+    def walk(self, *, post_order: bool = False) -> list[Operation]: ...
+    def move_before(self, other: Operation) -> None: ...
+    def move_after(self, other: Operation) -> None: ...
+    def replace_with(self, values: Sequence[Value | None]) -> None:
+        """Redirects the uses of each result, and erases the op."""
+    def erase(self) -> None:
+        """Raises if a result is still used."""
+    def _attributes(self) -> dict[str, Any]: ...
+    def _set_attribute(self, name: str, value: Any) -> None: ...
+    def _remove_attribute(self, name: str) -> bool: ...
+
+class Block:
+    """A list of ops, with positional and keyword arguments. Erasing a used one raises."""
+
+    @property
+    def ops(self) -> list[Operation]: ...
+    @property
+    def parent_op(self) -> Operation | None: ...
+    @property
+    def args(self) -> list[Value]: ...
+    @property
+    def kwargs(self) -> dict[str, Value]: ...
+    def walk(self, *, post_order: bool = False) -> list[Operation]: ...
+    def add_arg(self, type: Type | str) -> Value: ...
+    def erase_arg(self, index: int) -> None: ...
+    def clear_args(self) -> None: ...
+    def add_kwarg(self, key: str, type: Type | str) -> Value: ...
+    def erase_kwarg(self, key: str) -> None: ...
+    def clear_kwargs(self) -> None: ...
+    def clear_ops(self) -> None: ...
+
+class Program:
+    """The ops of a model. `str(program)` is its text form."""
+
+    @property
+    def body(self) -> Block: ...
+    def walk(self, *, post_order: bool = False) -> list[Operation]:
+        """Every op, nested ones too. It is a list, so a loop over it may edit the program."""
+    def value(self, name: str) -> Value:
+        """The result of this name."""
+    def verify(self) -> None:
+        """Raises one InvalidProgramError that lists every fault."""
+    def infer_types(self) -> None:
+        """Derives every type again from those of the inputs and parameters."""
+    def _optimize(self) -> None: ...
+    def _run_pass(self, name: str) -> None: ...
+
+class Builder:
+    """Makes ops at one place, each after the one before. A name without a dialect is in `pd_op`."""
+
+    @staticmethod
+    def at_end(block: Block) -> Builder: ...
+    @staticmethod
+    def before(op: Operation) -> Builder: ...
+    @staticmethod
+    def after(op: Operation) -> Builder: ...
+    def op(
+        self,
+        name: str,
+        operands: Sequence[Value | None] = (),
+        attrs: dict[str, Any] = {},
+        types: Sequence[Type | str] = (),
+    ) -> Operation:
+        """By the op's signature: it fills in defaults and infers the types of the results.
+
+        `attrs` may also hold a constant for an operand such as `reshape`'s `shape`.
+        """
+    def create(
+        self,
+        name: str,
+        operands: Sequence[Value | None] = (),
+        attrs: dict[str, Any] = {},
+        types: Sequence[Type | str] = (),
+        num_regions: int = 0,
+    ) -> Operation:
+        """Any op, exactly as given. Each region gets one empty block."""
+    def clone(self, op: Operation, mapping: dict[Value, Value] = {}) -> Operation:
+        """A deep copy, which uses `mapping[value]` in place of each value that is in it."""
+    def parse(self, text: str) -> Operation:
+        """One op in the text form, whose operands name values of the program."""
+
+# The rest is for this package alone.
+
+_Path = str | os.PathLike[str]
+
+class LoadOptions:
+    def __init__(
+        self, weights: _Path | None, program_only: bool, records: Sequence[_Path], /
+    ) -> None: ...
+
+class SaveOptions:
+    optimize: bool | None
+    passes: list[str]
+    program_only: bool
+    readable: bool
+    opset: int | None
+    raise_opset: bool
+    fp16: bool
+    metadata: list[tuple[str, str]]
+    def set_target(self, name: str, /) -> None: ...
+    def set_format(self, extension: str, /) -> None: ...
+    def set_surgery(
+        self,
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+        shapes: Sequence[tuple[str, Sequence[str]]],
+        renames: Sequence[tuple[str, str]],
+        /,
+    ) -> None: ...
+
+class Model:
+    @property
+    def program(self) -> Program: ...
+    @property
+    def revision(self) -> int: ...
+    @property
+    def program_path(self) -> Path: ...
+    @property
+    def weights_path(self) -> Path: ...
+    def clone(self) -> Model: ...
+    def save(self, destination: _Path, options: SaveOptions, /) -> list[Path]: ...
+    def save_bytes(self, options: SaveOptions, /) -> tuple[bytes, bytes]: ...
+    def check(self, options: SaveOptions, /) -> None: ...
+    def diff(self, other: Model, /) -> list[str]: ...
+    def summary(self, as_json: bool, /) -> str: ...
+    def inputs(self) -> list[tuple[str, Value]]: ...
+    def outputs(self) -> list[tuple[str, Value]]: ...
+    def weight_names(self) -> list[str]: ...
+    def weight(self, name: str, /) -> tuple[NDArray[np.uint8], str, list[int]] | None: ...
+    def set_weight(
+        self, name: str, data: NDArray[np.uint8], dtype: str, shape: Sequence[int], /
+    ) -> None: ...
+    def remove_weight(self, name: str, /) -> bool: ...
+
+def load(source: _Path, options: LoadOptions, /) -> Model: ...
+def load_bytes(program: bytes, weights: bytes | None, options: LoadOptions, /) -> Model: ...
+def convert(
+    source: _Path, destination: _Path, load: LoadOptions, save: SaveOptions, /
+) -> list[Path]: ...
+def run_command_line(words: Sequence[bytes], /) -> int: ...

@@ -1,0 +1,69 @@
+"""The arrays that a model is fed."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .errors import InputError
+from .model import Port
+
+Array = NDArray[Any]
+Feed = dict[str, Array]
+
+
+def spell(dtype: object, shape: Sequence[int] | None) -> str:
+    return f"{dtype}[{', '.join('?' if size < 0 else str(size) for size in shape or ())}]"
+
+
+def fitted(port: Port, given: ArrayLike) -> Array:
+    """Python's numbers take the input's dtype where that loses no kind; an array must have it."""
+    try:
+        array = np.asarray(given)
+    except ValueError as error:
+        raise InputError(str(error), f"input {port.name!r}") from None
+    if not hasattr(given, "dtype") and np.can_cast(array.dtype, port.dtype, "same_kind"):
+        array = np.asarray(given, port.dtype)
+    wanted = port.shape or ()
+    sizes_agree = all(want in (-1, size) for want, size in zip(wanted, array.shape))
+    if array.dtype != port.dtype or array.ndim != len(wanted) or not sizes_agree:
+        cause = f"expected {spell(port.dtype, wanted)}, got {spell(array.dtype, array.shape)}"
+        raise InputError(cause, f"input {port.name!r}")
+    return array
+
+
+def match_inputs(
+    ports: Sequence[Port], by_position: Sequence[ArrayLike], by_name: Mapping[str, ArrayLike]
+) -> Feed:
+    names = [port.name for port in ports]
+    takes = f"the model takes {', '.join(map(repr, names)) or 'none'}"
+    if len(by_position) > len(ports):
+        raise InputError(f"{len(by_position)} inputs were given, and {takes}")
+    given = dict(zip(names, by_position))
+    for name, values in by_name.items():
+        if name not in names:
+            raise InputError(f"there is no input {name!r}; {takes}")
+        if name in given:
+            raise InputError("it was given both by position and by name", f"input {name!r}")
+        given[name] = values
+    for port in ports:
+        if port.name not in given:
+            cause = f"it is missing; expected {spell(port.dtype, port.shape)}"
+            raise InputError(cause, f"input {port.name!r}")
+    return {port.name: fitted(port, given[port.name]) for port in ports}
+
+
+def seeded(port: Port, seed: int) -> Array:
+    """Floats in [-1, 1), and zeros and ones otherwise, which are valid as indexes and as masks.
+
+    A dynamic size is 1 on the first axis and 64 on the others, which most strides divide.
+    """
+    shape = [size if size >= 0 else 64 if axis else 1 for axis, size in enumerate(port.shape or ())]
+    random = np.random.default_rng([seed, zlib.crc32(port.name.encode())])
+    is_float = np.dtype(port.dtype).kind == "f"
+    values = random.uniform(-1, 1, shape) if is_float else random.integers(0, 2, shape)
+    return np.asarray(values, port.dtype)

@@ -1,0 +1,139 @@
+"""One side of a comparison: a model, and the engine that runs it."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib.metadata
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ._inputs import Array, Feed
+from ._onnxruntime import Session, require
+from .errors import FileError, RunError
+from .model import Model, PathLike, Port, load
+
+CPU = ["CPUExecutionProvider"]
+NEWEST_TARGET = (3, 3)
+
+
+class Results(NamedTuple):
+    engine: str
+    arrays: list[Array]
+
+
+class OnnxSide:
+    def __init__(self, path: Path) -> None:
+        if not path.is_file():
+            raise FileError("there is no such file", file=str(path))
+        self.path = path
+        self.session = Session(path, CPU)
+        self.output_names: list[str] = [port.name for port in self.session.native.get_outputs()]
+        self.inputs: list[Port] = []
+        for port in self.session.native.get_inputs():
+            element = port.type.removeprefix("tensor(").removesuffix(")")
+            dtype = {"float": "float32", "double": "float64"}.get(element, element)
+            shape = tuple(size if isinstance(size, int) else -1 for size in port.shape)
+            self.inputs.append(Port(port.name, dtype, shape))
+
+    def run(self, feed: Feed) -> Results:
+        return Results(self.session.engine, self.session.run(feed))
+
+    def tap(self, feed: Feed, names: Sequence[str]) -> dict[str, Array]:
+        """Those of the named values that the graph has."""
+        onnx = require("onnx")
+        model = onnx.load(self.path)
+        present = {output for node in model.graph.node for output in node.output}
+        tapped = [name for name in names if name in present]
+        if not tapped:
+            return {}
+        del model.graph.output[:]
+        model.graph.output.extend(onnx.ValueInfoProto(name=name) for name in tapped)
+        return dict(zip(tapped, Session(model.SerializeToString(), CPU).run(feed)))
+
+
+def paddle_release() -> str | None:
+    for name in ("paddlepaddle", "paddlepaddle-gpu"):
+        with contextlib.suppress(importlib.metadata.PackageNotFoundError):
+            return importlib.metadata.version(name)
+    return None
+
+
+def run_in_paddle(program: Path, weights: Path | None, feed: Feed) -> list[Array]:
+    with tempfile.TemporaryDirectory() as folder:
+        feed_file, results = Path(folder, "feed.npz"), Path(folder, "results.npz")
+        np.savez(feed_file, *feed.values())
+        worker = [sys.executable, str(Path(__file__).with_name("_paddle_worker.py"))]
+        files = map(str, (program, weights or "", feed_file, results))
+        done = subprocess.run([*worker, *files], capture_output=True, errors="replace", check=False)
+        if done.returncode != 0:
+            last_words = "\n".join(done.stderr.strip().splitlines()[-4:])
+            raise RunError(f"Paddle failed with status {done.returncode}: {last_words}")
+        with np.load(results) as arrays:
+            return list(arrays.values())
+
+
+class PaddleSide:
+    """Runs in real Paddle if that is installed, and else in ONNX Runtime."""
+
+    def __init__(self, model: Model, use_paddle: bool) -> None:
+        self.model = model
+        self.inputs = model.inputs
+        self.output_names = [port.name for port in model.outputs]
+        self.release = paddle_release() if use_paddle else None
+
+    def run(self, feed: Feed) -> Results:
+        if self.release and self.paddle_reads_the_files(self.release):
+            native = self.model._native
+            weights = native.weights_path if self.model.weights else None
+            return Results(
+                f"Paddle {self.release}", run_in_paddle(native.program_path, weights, feed)
+            )
+        return self.run_converted(feed, outputs=[])
+
+    def tap(self, feed: Feed, names: Sequence[str]) -> dict[str, Array]:
+        return dict(zip(names, self.run_converted(feed, names).arrays))
+
+    def paddle_reads_the_files(self, release: str) -> bool:
+        """Whether the model is as it was loaded, in a format that this release is sure to read."""
+        native = self.model._native
+        if native.revision > 0 or not native.program_path.is_file():
+            return False
+        about = json.loads(native.summary(True))
+        if about["format"] == "ProgramDesc":
+            return True
+        return bool(
+            about["writer"] == f"Paddle {release[:3]}" and native.program_path.suffix == ".json"
+        )
+
+    def run_converted(self, feed: Feed, outputs: Sequence[str]) -> Results:
+        with tempfile.TemporaryDirectory() as folder:
+            if self.release is None:
+                path = Path(folder, "model.onnx")
+                self.model.save(path, outputs=outputs, optimize=not outputs)
+                side = OnnxSide(path)
+                engine, arrays = side.run({port.name: feed[port.name] for port in side.inputs})
+                return Results(f"{engine}, as exported by pirkit", arrays)
+
+            major, minor = min(tuple(map(int, self.release.split(".")[:2])), NEWEST_TARGET)
+            target, name = (
+                (f"paddle-3.{minor}", "m.json") if major == 3 else ("paddle-2.6", "m.pdmodel")
+            )
+            program, *weights = self.model.save(Path(folder, name), outputs=outputs, target=target)
+            needed = {port.name: feed[port.name] for port in load(program).inputs}
+            arrays = run_in_paddle(program, weights[0] if weights else None, needed)
+            return Results(f"Paddle {self.release}, as converted by pirkit", arrays)
+
+
+def open_side(source: Model | PathLike, use_paddle: bool) -> PaddleSide | OnnxSide:
+    if isinstance(source, Model):
+        return PaddleSide(source, use_paddle)
+    if Path(source).suffix == ".onnx":
+        return OnnxSide(Path(source))
+    return PaddleSide(load(source), use_paddle)

@@ -1,0 +1,134 @@
+"""Two models on the same inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ._core import Operation
+from .errors import InputError, UsageError
+from .model import Model, PathLike
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, NDArray
+
+DEFAULT_TOLERANCE = 1e-4
+
+
+class Gap(NamedTuple):
+    """How far one tensor of B is from A's."""
+
+    name: str
+    absolute: float
+    """The largest difference. Infinite if the shapes differ, or if only one side is finite."""
+    relative: float
+    """That, over the largest finite magnitude in A."""
+    agrees: bool
+    remark: str
+
+
+class Divergence(NamedTuple):
+    op: Operation
+    gap: Gap
+
+
+def measure_gap(name: str, a: NDArray[Any], b: NDArray[Any], tolerance: float) -> Gap:
+    import numpy as np
+
+    if a.shape != b.shape and not a.size == b.size == 1:  # Paddle before 2.5 had no rank 0.
+        return Gap(name, np.inf, np.inf, False, f"shape {list(a.shape)} against {list(b.shape)}")
+    same = (a == b) | ((a != a) & (b != b))
+    with np.errstate(invalid="ignore"):
+        distances = np.where(same, 0, np.abs(a.astype(complex) - b))
+    absolute = float(np.nan_to_num(distances, nan=np.inf, posinf=np.inf).max(initial=0))
+    scale = float(np.abs(a[np.isfinite(a)].astype(complex)).max(initial=0))
+    relative = absolute / scale if scale else absolute
+    agrees = relative <= tolerance if a.dtype.kind in "fc" else bool(same.all())
+    overflowed = int((np.isfinite(a) & ~np.isfinite(b)).sum())
+    remark = f"{overflowed} of {a.size} values are NaN or infinite only in B" if overflowed else ""
+    return Gap(name, absolute, relative, agrees, remark)
+
+
+class Comparison(NamedTuple):
+    """`str()` gives the report of `pirkit compare`."""
+
+    engines: tuple[str, str]
+    outputs: list[Gap]
+    layers: bool
+    divergence: Divergence | None
+
+    @property
+    def agrees(self) -> bool:
+        return all(gap.agrees for gap in self.outputs)
+
+    def __str__(self) -> str:
+        names = [printable(gap.name) for gap in self.outputs]
+        width = max(map(len, [*names, "output"]))
+        lines = [f"{side} ran in {engine}" for side, engine in zip("AB", self.engines)]
+        lines += ["", f"{'output':<{width}}  {'max error':>10}  {'relative':>10}"]
+        for name, gap in zip(names, self.outputs):
+            figures = f"{gap.absolute:>10.3g}  {gap.relative:>10.3g}"
+            verdict = "ok" if gap.agrees else "DIFFERS"
+            lines.append(f"{name:<{width}}  {figures}  {verdict}  {gap.remark}".rstrip())
+        if self.divergence:
+            op, gap = self.divergence
+            lines += ["", f"first to diverge, at {op.location or 'a new op'}:", f"  {op}"]
+            lines += [f"  max error {gap.absolute:.3g}, relative {gap.relative:.3g}  {gap.remark}"]
+        elif self.layers and not self.agrees:
+            lines += ["", "No value that both models have shows where they diverge."]
+        return "\n".join(line.rstrip() for line in lines)
+
+
+def printable(name: str) -> str:
+    return name if name.isprintable() else repr(name)
+
+
+def compare(
+    a: Model | PathLike,
+    b: Model | PathLike,
+    inputs: Mapping[str, ArrayLike] | None = None,
+    *,
+    layers: bool = False,
+    tolerance: float = DEFAULT_TOLERANCE,
+    seed: int = 0,
+    use_paddle: bool = True,
+) -> Comparison:
+    """Runs two models, each a Paddle model or an .onnx file, on the same inputs.
+
+    Inputs that are not given are drawn from `seed`. Floats agree within `tolerance` of A's largest
+    value, and other types must be equal. With `layers`, it also finds the first op that diverges.
+    A Paddle model runs in real Paddle if that is installed and `use_paddle` is set.
+    """
+    from ._inputs import match_inputs, seeded
+    from ._layers import first_divergence
+    from ._sides import PaddleSide, open_side
+
+    first, second = open_side(a, use_paddle), open_side(b, use_paddle)
+    if layers and not isinstance(first, PaddleSide):
+        raise UsageError("layers are those of a Paddle model, so name that one first")
+    for kind, counts in (
+        ("inputs", (len(first.inputs), len(second.inputs))),
+        ("outputs", (len(first.output_names), len(second.output_names))),
+    ):
+        if counts[0] != counts[1]:
+            raise InputError(f"A has {counts[0]} {kind}, and B has {counts[1]}")
+
+    # B's sizes count where it has fixed what A leaves free.
+    drawn: dict[str, ArrayLike] = {}
+    twins = {port.name: port for port in second.inputs}
+    same_names = set(twins) == {port.name for port in first.inputs}
+    for port, at_same_position in zip(first.inputs, second.inputs):
+        twin = twins[port.name] if same_names else at_same_position
+        shape = tuple(map(max, port.shape or (), twin.shape or ()))
+        drawn[port.name] = seeded(port._replace(shape=shape), seed)
+    feed = match_inputs(first.inputs, (), {**drawn, **(inputs or {})})
+    by_position, by_name = ([], feed) if same_names else (list(feed.values()), {})
+    feeds = (feed, match_inputs(second.inputs, by_position, by_name))
+
+    ours, theirs = first.run(feeds[0]), second.run(feeds[1])
+    pairs = zip(first.output_names, ours.arrays, theirs.arrays)
+    gaps = [measure_gap(name, x, y, tolerance) for name, x, y in pairs]
+    comparison = Comparison((ours.engine, theirs.engine), gaps, layers, None)
+    if layers and isinstance(first, PaddleSide) and not comparison.agrees:
+        return comparison._replace(divergence=first_divergence((first, second), feeds, tolerance))
+    return comparison

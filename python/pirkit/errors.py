@@ -1,0 +1,48 @@
+"""What pirkit raises."""
+
+
+class Error(Exception):
+    """The base of all. It reads "file: place: cause", less the parts that are empty."""
+
+    def __init__(self, cause: str, place: str = "", file: str = "") -> None:
+        super().__init__(cause, place, file)
+        self.cause, self.place, self.file = cause, place, file
+
+    def __str__(self) -> str:
+        return ": ".join(part for part in (self.file, self.place, self.cause) if part)
+
+
+class FileError(Error):
+    """A file cannot be found, read or written."""
+
+
+class FormatError(Error):
+    """The bytes are not what their format allows, or are past a limit."""
+
+
+class InvalidProgramError(Error):
+    """The program breaks a rule of the IR, or an edit would make it do so."""
+
+
+class UnconvertibleError(Error):
+    """The program is sound, but the target cannot express it."""
+
+
+class UsageError(Error, ValueError):
+    """The options make no sense, whatever the model."""
+
+
+class ErasedError(Error):
+    """The op, value or block has been erased from its program."""
+
+
+class InputError(Error, ValueError):
+    """An input is missing, unknown, or of the wrong type or shape."""
+
+
+class RunError(Error):
+    """The engine could not load or run the model."""
+
+
+class MissingDependencyError(Error, ImportError):
+    """An optional package is needed. The message has the command that installs it."""

@@ -1,0 +1,158 @@
+"""Loading, saving and calling a model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Union
+
+from . import _core
+from ._views import Weights
+from .options import SaveOptions, native_options
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from numpy.typing import ArrayLike, NDArray
+    from typing_extensions import Unpack
+
+    from ._onnxruntime import Session
+
+PathLike = Union[str, "os.PathLike[str]"]
+Pass = Union[str, Callable[[_core.Program], object]]
+
+
+class Port(NamedTuple):
+    """An input or an output. A dynamic size is -1."""
+
+    name: str
+    dtype: str | None
+    shape: tuple[int, ...] | None
+
+
+def _ports(named: list[tuple[str, _core.Value]]) -> list[Port]:
+    return [Port(name, value.type.dtype, value.type.shape) for name, value in named]
+
+
+class Model:
+    """A program with its weights. Get one from `load` or `parse`."""
+
+    def __init__(self, native: _core.Model) -> None:
+        self._native = native
+        self._session: tuple[object, Session] | None = None
+        self.providers: Sequence[Any] = ("CPUExecutionProvider",)
+        """ONNX Runtime's execution providers, for when the model is called."""
+
+    @property
+    def program(self) -> _core.Program:
+        return self._native.program
+
+    @property
+    def inputs(self) -> list[Port]:
+        return _ports(self._native.inputs())
+
+    @property
+    def outputs(self) -> list[Port]:
+        return _ports(self._native.outputs())
+
+    @property
+    def weights(self) -> MutableMapping[str, NDArray[Any]]:
+        """Read-only views of the mapped file. Assign an array to replace a weight."""
+        return Weights(self._native)
+
+    def save(self, destination: PathLike, **options: Unpack[SaveOptions]) -> list[Path]:
+        """Writes all of the files or none, and returns their paths. The model stays as it is."""
+        return self._native.save(destination, native_options(options))
+
+    def to_bytes(self, **options: Unpack[SaveOptions]) -> tuple[bytes, bytes]:
+        """The program, as JSON unless `format` says otherwise, and Paddle's weights file."""
+        return self._native.save_bytes(native_options(options))
+
+    def check(self, **options: Unpack[SaveOptions]) -> None:
+        """Raises what is wrong with the model; with a `target`, also all that is in its way."""
+        self._native.check(native_options(options))
+
+    def clone(self) -> Model:
+        """A copy that shares the data of the weights."""
+        return Model(self._native.clone())
+
+    def diff(self, other: Model) -> list[str]:
+        """A line for each difference in ops, attributes, types and weights."""
+        return self._native.diff(other._native)
+
+    def optimize(self) -> None:
+        """Runs the standard passes on the program itself."""
+        self.program._optimize()
+
+    def run_passes(self, *passes: Pass) -> None:
+        """Each is the name of a pass, or a function of the program, which is verified after it."""
+        for step in passes:
+            if isinstance(step, str):
+                self.program._run_pass(step)
+            else:
+                step(self.program)
+                self.program.verify()
+
+    def __call__(self, /, *by_position: ArrayLike, **by_name: ArrayLike) -> list[NDArray[Any]]:
+        """Runs the model in ONNX Runtime, and returns its outputs in order."""
+        from ._inputs import match_inputs
+        from ._onnxruntime import Session
+
+        feed = match_inputs(self.inputs, by_position, by_name)
+        state = (self._native.revision, list(self.providers))
+        if self._session is None or self._session[0] != state:
+            self._session = (state, Session.of_model(self, self.providers))
+        return self._session[1].run(feed)
+
+    def run(self, inputs: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
+        """The same, by name."""
+        return dict(zip((output.name for output in self.outputs), self(**inputs)))
+
+    def __str__(self) -> str:
+        """What `pirkit info` shows."""
+        return self._native.summary(False)
+
+    def _repr_html_(self) -> str:
+        import html
+
+        return f"<pre>{html.escape(str(self))}</pre>"
+
+
+def load(
+    source: PathLike | bytes,
+    weights: PathLike | bytes | None = None,
+    *,
+    program_only: bool = False,
+    records: Sequence[PathLike] = (),
+) -> Model:
+    """Opens a model of any format: a program file, its prefix, its folder, or its bytes.
+
+    The weights are looked for beside the program, unless they are given or `program_only` is set.
+    `records` are files that describe custom ops.
+    """
+    path, data = (None, weights) if isinstance(weights, bytes) else (weights, None)
+    options = _core.LoadOptions(path, program_only, records)
+    if data is not None and not isinstance(source, bytes):
+        bare = _core.load(source, _core.LoadOptions(None, True, records))
+        source = bare.program_path.read_bytes()
+    if isinstance(source, bytes):
+        return Model(_core.load_bytes(source, data, options))
+    return Model(_core.load(source, options))
+
+
+def parse(text: str, *, records: Sequence[PathLike] = ()) -> Model:
+    """A model from the text form, as yet without weights."""
+    return load(text.encode(), program_only=True, records=records)
+
+
+def convert(
+    source: PathLike,
+    destination: PathLike,
+    *,
+    weights: PathLike | None = None,
+    records: Sequence[PathLike] = (),
+    **options: Unpack[SaveOptions],
+) -> list[Path]:
+    """`pirkit convert`. Returns the paths of the files that were written."""
+    load_options = _core.LoadOptions(weights, options.get("program_only", False), records)
+    return _core.convert(source, destination, load_options, native_options(options))
