@@ -72,17 +72,13 @@ bool holds_complex(Type type) {
 Lowerer::Lowerer(const Program& source, Graph& graph, Obstacles& obstacles)
     : graph_(graph), obstacles_(obstacles), bundles_(source.value_id_limit()) {}
 
-Type Lowerer::type_of(const Value& value) const {
-  return value.type();
-}
-
 const Bundle& Lowerer::lookup(const Value* value) const {
   static const Bundle kNothing;
   return value ? bundles_.at(value->id()) : kNothing;
 }
 
 void Lowerer::bind(const Value* value, Bundle bundle) {
-  const std::vector<Type> types = term_types(graph_.program().context(), type_of(*value));
+  const std::vector<Type> types = term_types(graph_.program().context(), value->type());
   for (std::size_t i = 0; i < bundle.terms.size(); ++i) {
     const Term term = bundle.terms[i];
     // Where the branches of an If differ in rank, the declared one is that of only one of them.
@@ -134,7 +130,7 @@ void Lowerer::lower(const Operation& op) {
   if (is_lowered) return;
   refused_.push_back(&op);
   for (const Value* value : op.results()) {
-    bundles_.at(value->id()) = placeholders(type_of(*value));
+    bundles_.at(value->id()) = placeholders(value->type());
   }
 }
 
@@ -143,7 +139,7 @@ Results Lowerer::apply_rule(const Operation& op) {
   const Rules* rules = def ? &rules_of(op.context(), *def) : nullptr;
   const Rule* rule = rules ? rules->at(graph_.opset()) : nullptr;
   const auto is_complex_value = [&](const Value* value) {
-    return value && holds_complex(type_of(*value));
+    return value && holds_complex(value->type());
   };
   const bool is_complex_op = std::ranges::any_of(op.operands(), is_complex_value) ||
                              std::ranges::any_of(op.results(), is_complex_value);

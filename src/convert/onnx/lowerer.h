@@ -8,7 +8,8 @@
 
 namespace pirkit::onnx {
 
-/// Lowers the ops of a functional PIR program into a graph, each by its `onnx` clause.
+/// Lowers the ops of a functional PIR program into a graph, each by its `onnx` clause. It trusts
+/// the types of the program's values.
 class Lowerer {
  public:
   Lowerer(const Program& source, Graph& graph, Obstacles& obstacles);
@@ -23,9 +24,6 @@ class Lowerer {
   const Bundle& lookup(const Value* value) const;
   /// From now on `bundle` stands for `value`. Its terms learn the sizes in the type of `value`.
   void bind(const Value* value, Bundle bundle);
-
-  /// The type of `value`, as far as it is sure to hold at run time.
-  Type type_of(const Value& value) const;
 
   /// The ops that were refused.
   const std::vector<const Operation*>& refused() const { return refused_; }

@@ -93,13 +93,36 @@ bool has_ranks(const Node& node) {
 
 // Rewrites.
 
+/// What `x` was before any changes of its shape.
+Term before_reshaping(Term x) {
+  while (const auto node = Node::behind(x, {"Reshape", "Squeeze", "Unsqueeze", "Flatten"})) {
+    x = node->input();
+  }
+  return x;
+}
+
 Term merge_casts(const Node& node) {
   const std::optional<Node> first = Node::behind(node.input(), {"Cast"});
   if (!first || !holds_all_of(first->output().dtype(), first->input().dtype())) return {};
   return cast(first->input(), node.output().dtype());
 }
 
+/// Whether a Reshape with constant sizes can give this shape.
+bool is_spelled_by_constants(const Ints& dims) {
+  return std::ranges::count(dims, kDynamic) <= 1 && std::ranges::count(dims, 0) == 0;
+}
+
+bool moves_only_unit_axes(const Node& transpose) {
+  Ints moved = transpose.ints("perm");
+  std::erase_if(moved, [&](std::int64_t axis) { return transpose.input().size(axis) == 1; });
+  return std::ranges::is_sorted(moved);
+}
+
 Term merge_transposes(const Node& node) {
+  const Ints& dims = node.output().dims();
+  if (moves_only_unit_axes(node) && is_spelled_by_constants(dims)) {
+    return reshape(before_reshaping(node.input()), dims);
+  }
   const std::optional<Node> first = Node::behind(node.input(), {"Transpose"});
   if (!first || !first->input().has_rank()) return {};
   const Ints inner = first->ints("perm");
@@ -136,14 +159,6 @@ std::optional<Ints> constant_target(const Node& node) {
   return sizes;
 }
 
-/// What `x` was before any changes of its shape.
-Term before_reshaping(Term x) {
-  while (const auto node = Node::behind(x, {"Reshape", "Squeeze", "Unsqueeze", "Flatten"})) {
-    x = node->input();
-  }
-  return x;
-}
-
 Term plain_reshape(const Node& node) {
   const std::optional<Ints> sizes = constant_target(node);
   if (!sizes) return {};
@@ -156,9 +171,7 @@ Term merge_reshapes(const Node& node) {
   const Term origin = before_reshaping(node.input());
   if (origin.is(node.input())) return {};
   const Ints& dims = node.output().dims();
-  if (std::ranges::count(dims, kDynamic) <= 1 && std::ranges::count(dims, 0) == 0) {
-    return reshape(origin, dims);
-  }
+  if (is_spelled_by_constants(dims)) return reshape(origin, dims);
   const std::optional<Node> first = Node::behind(node.input(), {"Squeeze", "Unsqueeze"});
   const bool undoes_it = first && !node.is({"Flatten", first->name()}) &&
                          node.attribute_or_operand("axes") == first->attribute_or_operand("axes");

@@ -37,7 +37,7 @@ bool SourceOp::has(std::string_view name) const {
 Terms SourceOp::list(std::string_view name) const {
   const Value* value = operand(*op_, name);
   const Terms& terms = lowerer_->lookup(value).terms;
-  if (terms.empty() || !holds_complex(lowerer_->type_of(*value))) return terms;
+  if (terms.empty() || !holds_complex(value->type())) return terms;
   if (!part_) refuse("it has no ONNX form for complex numbers");
   Terms parts;
   for (std::size_t i = *part_; i < terms.size(); i += 2) {
@@ -64,7 +64,9 @@ Term SourceOp::constant_operand(std::string_view name) const {
     if (!part.constant()) refuse("its {} is computed at run time", quote(name));
     part = flatten(part);
   }
-  return parts.empty() ? lowerer_->graph().ints({}) : concat(parts, 0);
+  const Term joined = parts.empty() ? lowerer_->graph().ints({}) : concat(parts, 0);
+  if (!joined.constant()) refuse("its {} is too large", quote(name));
+  return joined;
 }
 
 bool SourceOp::flag(std::string_view name) const {
@@ -118,7 +120,7 @@ bool SourceOp::is_used(std::string_view result_name) const {
 }
 
 Type SourceOp::result_type(std::size_t index) const {
-  return lowerer_->type_of(*op_->result(index));
+  return op_->result(index)->type();
 }
 
 }  // namespace pirkit::onnx

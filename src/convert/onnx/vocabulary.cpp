@@ -156,6 +156,7 @@ Terms split(Term x, std::int64_t axis, const IntList& sizes) {
   Graph& g = x.graph();
   const Term list = g.ints(sizes);
   if (list.size(0) == kDynamic) refuse("the number of parts is not known before the model runs");
+  if (list.size(0) > limits::kConstantElements) fail_invalid("there are too many parts");
   const std::optional<Ints> known = list.ints();
   const bool is_foldable = known && (x.constant() || (x.rank() == 1 && is_integer(x.dtype())));
   if (!is_foldable && g.opset() >= 13) {

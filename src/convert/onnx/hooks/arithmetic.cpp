@@ -9,10 +9,6 @@
 namespace pirkit::onnx {
 namespace {
 
-Term truncated(Term x) {
-  return is_float(x.dtype()) ? where(x < 0, ceil(x), floor(x)) : x;
-}
-
 Term is_nan(Term x) {
   return apply("IsNaN", x);
 }
@@ -63,12 +59,9 @@ Results lower_floor_divide(Graph& g, const SourceOp& op) {
   return {where(y == 0, x / y, where(is_above, whole - 1, whole))};
 }
 
-Results lower_truncating_divide(Graph& /*g*/, const SourceOp& op) {
-  return {truncated(op["x"] / op["y"])};
-}
-
 Results lower_truncate(Graph& /*g*/, const SourceOp& op) {
-  return {truncated(op["input"])};
+  const Term x = op["input"];
+  return {is_float(x.dtype()) ? where(x < 0, ceil(x), floor(x)) : x};
 }
 
 Results lower_round_to_even(Graph& /*g*/, const SourceOp& op) {
@@ -208,7 +201,7 @@ constexpr auto kHooks = std::to_array<Hook<Lowering>>({
     {"add_all", lower_add_all},
     {"remainder", lower_remainder},
     {"floor_divide", lower_floor_divide},
-    {"truncating_divide", lower_truncating_divide},
+
     {"truncate", lower_truncate},
     {"round_to_even", lower_round_to_even},
     {"fixed_power", lower_fixed_power},

@@ -27,10 +27,6 @@ Term convolve(std::string_view name, const SourceOp& op, Term image, const Windo
   return image.graph().op(name, {image, op["filter"]}, attributes);
 }
 
-Term with_bias(const SourceOp& op, Term image) {
-  return op.has("bias") ? image + along_axis(op["bias"], 1, image.rank()) : image;
-}
-
 Window without_padding(Window window) {
   window.before = window.after = Ints(window.rank(), 0);
   window.pads_at_run_time = false;
@@ -52,7 +48,7 @@ Results lower_convolution(Graph& /*g*/, const SourceOp& op) {
     image = pad_image(image, before, after);
     window = without_padding(window);
   }
-  return {layout.to_paddle(with_bias(op, convolve("Conv", op, image, window)))};
+  return {layout.to_paddle(convolve("Conv", op, image, window))};
 }
 
 /// For each spatial axis, by how much the result is longer than the padding alone would leave it.
@@ -96,7 +92,8 @@ Term convolve_transposed(const SourceOp& op, Term image) {
 
 Results lower_transposed_convolution(Graph& /*g*/, const SourceOp& op) {
   const ImageLayout layout(op.text("data_format"));
-  return {layout.to_paddle(with_bias(op, convolve_transposed(op, layout.to_onnx(op["x"]))))};
+  const Term y = convolve_transposed(op, layout.to_onnx(op["x"]));
+  return {layout.to_paddle(op.has("bias") ? y + along_axis(op["bias"], 1, y.rank()) : y)};
 }
 
 /// The attributes of `fold` and `unfold`, whose paddings are top, left, bottom and right.

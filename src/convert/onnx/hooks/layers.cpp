@@ -47,10 +47,6 @@ Results lower_flattened_product(Graph& /*g*/, const SourceOp& op) {
   return {y_axes == y.rank() - 1 ? rows : reshape(rows, {Ints(x_axes, 0), shape_of(y, y_axes)})};
 }
 
-Results lower_linear(Graph& /*g*/, const SourceOp& op) {
-  return {product(op["input"], op["weight"], false, op.flag("transpose_weight")) + op["bias"]};
-}
-
 Results lower_fully_connected(Graph& /*g*/, const SourceOp& op) {
   if (op.flag("padding_weights")) refuse("its weights are padded");
   const Term y = product_of_rest(op["input"], op.integer("in_num_col_dims"), op["w"]);
@@ -116,7 +112,7 @@ Results lower_attention(Graph& g, const SourceOp& op) {
 constexpr auto kHooks = std::to_array<Hook<Lowering>>({
     {"matrix_product", lower_matrix_product},
     {"flattened_product", lower_flattened_product},
-    {"linear", lower_linear},
+
     {"fully_connected", lower_fully_connected},
     {"product_with_epilogue", lower_product_with_epilogue},
     {"bilinear_form", lower_bilinear_form},

@@ -75,45 +75,33 @@ Results lower_group_norm(Graph& g, const SourceOp& op) {
   return {layout.to_paddle(y), moments.mean, moments.variance};
 }
 
-Term layer_norm(const SourceOp& op, Term x, std::string_view scale, std::string_view bias) {
+Term layer_norm(const SourceOp& op, Term x) {
   const std::int64_t axis = x.axis(op.integer("begin_norm_axis"));
   const Term sizes = shape_of(x, axis);
   return x.graph().op("LayerNormalization",
-                      {x, weight_or(op, scale, 1, x, sizes),
-                       op.has(bias) ? weight_or(op, bias, 0, x, sizes) : Term()},
+                      {x, weight_or(op, "scale", 1, x, sizes),
+                       op.has("bias") ? weight_or(op, "bias", 0, x, sizes) : Term()},
                       {{"axis", axis - x.rank()}, {"epsilon", op.real("epsilon")}});
 }
 
 Results lower_layer_norm(Graph& /*g*/, const SourceOp& op) {
   const Term x = op["x"];
   const Moments moments(x, axes_between(x.axis(op.integer("begin_norm_axis")), x.rank()));
-  return {layer_norm(op, x, "scale", "bias"), shaped_as_result(op, 1, moments.mean),
+  return {layer_norm(op, x), shaped_as_result(op, 1, moments.mean),
           shaped_as_result(op, 2, moments.variance)};
 }
 
 Results lower_layer_norm_of_sum(Graph& /*g*/, const SourceOp& op) {
-  return {layer_norm(op, op["x"] + op["y"], "scale", "bias")};
+  return {layer_norm(op, op["x"] + op["y"])};
 }
 
-Term rms_norm(const SourceOp& op, Term x, std::int64_t axis, std::string_view scale) {
-  return x.graph().op("RMSNormalization", {x, weight_or(op, scale, 1, x, shape_of(x, axis))},
-                      {{"axis", x.axis(axis)}, {"epsilon", op.real("epsilon")}});
-}
-
-Results lower_root_mean_square_norm(Graph& /*g*/, const SourceOp& op) {
+Results lower_root_mean_square_norm(Graph& g, const SourceOp& op) {
   const std::int64_t count =
       op.has("normalized_shape") ? std::ssize(op.ints("normalized_shape")) : 1;
-  return {rms_norm(op, op["x"], -std::max<std::int64_t>(count, 1), "scale")};
-}
-
-Results lower_residual_rms_norm(Graph& /*g*/, const SourceOp& op) {
-  if (op.real("quant_scale") > 0) refuse("it quantises its result");
-  Term x = op["x"];
-  if (op.has("residual")) x = x + op["residual"] + weight_or(op, "bias", 0, x, {dim(x, -1)});
-  const std::int64_t axis = op.integer("begin_norm_axis");
-  const Term y =
-      rms_norm(op, x, axis, "norm_weight") + weight_or(op, "norm_bias", 0, x, shape_of(x, axis));
-  return {y, x};
+  const Term x = op["x"];
+  const std::int64_t axis = x.axis(-std::max<std::int64_t>(count, 1));
+  return {g.op("RMSNormalization", {x, weight_or(op, "scale", 1, x, shape_of(x, axis))},
+               {{"axis", axis}, {"epsilon", op.real("epsilon")}})};
 }
 
 Results lower_local_response_norm(Graph& /*g*/, const SourceOp& op) {
@@ -158,7 +146,7 @@ constexpr auto kHooks = std::to_array<Hook<Lowering>>({
     {"layer_norm", lower_layer_norm},
     {"layer_norm_of_sum", lower_layer_norm_of_sum},
     {"root_mean_square_norm", lower_root_mean_square_norm},
-    {"residual_rms_norm", lower_residual_rms_norm},
+
     {"local_response_norm", lower_local_response_norm},
     {"unit_length", lower_unit_length},
     {"affine_channel", lower_affine_channel},

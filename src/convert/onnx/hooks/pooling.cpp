@@ -159,6 +159,7 @@ Term adaptive_pool(Term image, const Terms& sizes, bool is_max) {
 }
 
 Term pool(const SourceOp& op, Term image, bool is_max) {
+  if (image.rank() < 3) fail_invalid("the input has no spatial axis");
   if (op.flag("global_pooling")) return global_pool(image, is_max);
   if (op.flag("adaptive")) return adaptive_pool(image, adaptive_sizes(op, image), is_max);
   const Window window(op, image, op.ints("kernel_size"));
