@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "convert/legacy/raise/raise.h"
+#include "convert/versions/versions.h"
 #include "model/routes.h"
 #include "support/format.h"
 
@@ -32,8 +33,9 @@ std::vector<StoredWeight> stored_weights(Context& context, const legacy::Program
 Source read_legacy_source(Context& context, std::string_view bytes) {
   legacy::ProgramDesc desc = legacy::read_program_desc(context, bytes);
   Source source{std::make_unique<Program>(context), writer_of(desc), stored_weights(context, desc)};
-  source.program->header().version = 0;
+  source.program->header().version = kNoPirVersion;
   source.notes = legacy::raise(std::move(desc), *source.program);
+  adopt_legacy_meanings(*source.program);
   return source;
 }
 

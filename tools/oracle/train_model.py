@@ -18,7 +18,17 @@ from .jobs import read_jobs, serve
 from .raw import is_legacy
 
 STEPS = 3
-OPTIMIZERS = ["SGD", "Momentum", "Adam", "AdamW", "Adamax", "Adagrad", "Adadelta", "RMSProp", "Lamb"]
+OPTIMIZERS = [
+    "SGD",
+    "Momentum",
+    "Adam",
+    "AdamW",
+    "Adamax",
+    "Adagrad",
+    "Adadelta",
+    "RMSProp",
+    "Lamb",
+]
 
 
 def draw_optimizer(draw: Draw) -> Any:

@@ -53,7 +53,9 @@ def main() -> int:
     verdicts = {each: convert(each, target) for each in draw_samples(options.only, options.seeds)}
     converted = [sample for sample, verdict in verdicts.items() if verdict.kind == "ok"]
     jobs = [{"sample": sample, "converted": sample / target} for sample in converted]
-    for sample, failure in zip(converted, run_jobs(ROUTES[target].environment, "train_model", jobs)):
+    for sample, failure in zip(
+        converted, run_jobs(ROUTES[target].environment, "train_model", jobs)
+    ):
         if problem := failure or differences(sample, sample / target):
             verdicts[sample] = Verdict("broken" if failure else "wrong", problem)
 

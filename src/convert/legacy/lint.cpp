@@ -28,7 +28,8 @@ bool excludes(const Rule& rule, const Rule& other) {
   return std::ranges::any_of(rule.requirements, contradicts) ||
          std::ranges::any_of(rule.without, is_needed) ||
          (rule.operands.size() == other.operands.size() &&
-          !std::ranges::equal(rule.def->operands, other.def->operands, {}, &ValueDef::kind, &ValueDef::kind));
+          !std::ranges::equal(rule.def->operands, other.def->operands, {}, &ValueDef::kind,
+                              &ValueDef::kind));
 }
 
 class Linter {

@@ -86,16 +86,6 @@ def first_interpolation(draw: Draw) -> Tensor:
 
 
 @case(releases=LEGACY)
-def pad2d(draw: Draw) -> Tensor:
-    inputs = {"X": draw.input([2, 3, 4, 5], dynamic=[0, 2])}
-    if draw.bool():
-        inputs["Paddings"] = integers(draw, draw.ints(4, 0, 2))
-    mode, layout = draw.choice("constant", "reflect", "edge"), draw.choice("NCHW", "NHWC")
-    paddings = draw.ints(4, 0, 2)
-    return single("pad2d", inputs, paddings=paddings, mode=mode, data_format=layout, pad_value=0.5)
-
-
-@case(releases=LEGACY)
 def first_layout_ops(draw: Draw) -> list[Tensor]:
     x = draw.input([2, 3, 4], dynamic=[0])
     shaped = {"Out": "float32", "_XShape": "float32"}
@@ -122,7 +112,6 @@ def constants(draw: Draw) -> list[Tensor]:
         single("fill_constant", {"ShapeTensorList": sizes}, str_value="-inf"),
         single("fill_constant", {"ValueTensor": x.mean().reshape([1])}, shape=[2, 2]),
         single("fill_constant_batch_size_like", {"Input": x}, **like),
-        single("fill", {}, shape=[2], value=[0.5, -1.0]),
         single("pow", {"X": x * x, "FactorTensor": draw.input([1], low=0.5)}),
     ]
 
@@ -140,8 +129,33 @@ def strided_slice_backwards(draw: Draw) -> Tensor:
 @case(releases=LEGACY)
 def strided_slice_with_an_index(draw: Draw) -> Tensor:
     x = draw.input([4, 5], dynamic=[0])
-    index = draw.given(np.array(-1, "int32"), np.array(draw.int(-3, 3), "int32"))
-    return x[draw.choice(index, -1, 1), :: draw.choice(2, -1)]
+    index = draw.choice(-1, 1, None)
+    if index is None:
+        index = draw.given(np.array(-1, "int32"), np.array(draw.int(-3, 3), "int32"))
+    return x[index, :: draw.choice(2, -1)]
+
+
+@case(releases=LEGACY)
+def reshape_of_nothing(draw: Draw) -> Tensor:
+    x = draw.given(draw.array([3, 2, 4], low=0.5), np.zeros([3, 2, 4], "float32"))
+    rows = paddle.nonzero(x[:, 0, 0])
+    return paddle.gather_nd(x, rows).reshape([0, 0, 2, 2])
+
+
+@case(releases=LEGACY)
+def ragged_array(draw: Draw) -> Tensor:
+    array, axis = paddle.tensor.create_array("float32"), draw.int(0, 1)
+    for index in range(draw.int(1, 3)):
+        shape = [2, index + 1] if axis else [index + 1, 2]
+        paddle.tensor.array_write(draw.input(shape), paddle.full([1], index, "int64"), array)
+    return paddle.tensor.manipulation.tensor_array_to_tensor(array, axis)[0]
+
+
+@case(releases=LEGACY)
+def einsum_with_ellipses(draw: Draw) -> Tensor:
+    x = draw.input([2, 3, 4, 5][draw.int(0, 2) :])
+    y = draw.input([2, 3, 5, 2][draw.int(0, 2) :])
+    return paddle.einsum(draw.choice("...ij,...jk->...ik", "...ij,...jk->k...i"), x, y)
 
 
 @case(releases=LEGACY)

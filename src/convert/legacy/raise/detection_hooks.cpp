@@ -33,13 +33,20 @@ void multiclass_nms(LegacyOp& op) {
   }
   const Operation& nms =
       b.op("multiclass_nms3", {op.input("BBoxes"), op.input("Scores")}, settings);
+  op.translator().note(
+      "Paddle 3 gives the detections of multiclass_nms no LoD: run it on one image at a time to "
+      "know which image each row belongs to");
   op.set_output("Index", nms.result(1));
   op.set_output("Out", op.has_output("Index") ? nms.result(0) : mark_if_empty(b, nms.result(0)));
 }
 
 Value* last_axis_slice(OpBuilder& b, Value* x, std::int64_t start, std::int64_t end) {
-  return b.value("slice", {x}, {{"starts", Ints{start}}, {"ends", Ints{end}}, {"axes", Ints{x->rank() - 1}},
-                                {"infer_flags", Ints{1}}, {"decrease_axis", Ints{}}});
+  return b.value("slice", {x},
+                 {{"starts", Ints{start}},
+                  {"ends", Ints{end}},
+                  {"axes", Ints{x->rank() - 1}},
+                  {"infer_flags", Ints{1}},
+                  {"decrease_axis", Ints{}}});
 }
 
 /// Of each box in `X` with each in `Y`.
@@ -49,7 +56,8 @@ void iou_similarity(LegacyOp& op) {
   const auto area = [&](Value* low, Value* high, bool may_be_empty) {
     Value* sides = b.value("scale", {b.value("subtract", {high, low})}, {{"bias", pixel}});
     if (may_be_empty) sides = b.value("relu", {sides});
-    return b.value("prod", {sides}, {{"axis", Ints{-1}}, {"keepdim", false}, {"reduce_all", false}});
+    return b.value("prod", {sides},
+                   {{"axis", Ints{-1}}, {"keepdim", false}, {"reduce_all", false}});
   };
   Value* x = b.value("unsqueeze", {op.input("X")}, {{"axis", Ints{1}}});
   Value* y = op.input("Y");
@@ -80,15 +88,18 @@ class DensePriors {
   Value* boxes() {
     Value* cells = width_and_height(op_.input("Input"));
     Value* image = width_and_height(op_.input("Image"));
-    const std::vector<double> given = {op_.attr("step_w").as_double(), op_.attr("step_h").as_double()};
-    Value* steps = given[0] == 0 || given[1] == 0 ? b_.value("divide", {image, cells}) : floats({2}, given);
+    const std::vector<double> given = {op_.attr("step_w").as_double(),
+                                       op_.attr("step_h").as_double()};
+    Value* steps =
+        given[0] == 0 || given[1] == 0 ? b_.value("divide", {image, cells}) : floats({2}, given);
 
     // The grids are laid out in whole pixels.
     Value* span = b_.value("floor", {b_.value("mean", {steps})});
     const std::int64_t count = std::ssize(densities_);
     Value* shift = b_.value("floor", {b_.value("divide", {span, floats({count, 1}, densities_)})});
-    Value* offsets = b_.value("subtract", {b_.value("multiply", {shift, floats({count, 2}, places_)}),
-                                           b_.value("scale", {span}, {{"scale", 0.5}})});
+    Value* offsets =
+        b_.value("subtract", {b_.value("multiply", {shift, floats({count, 2}, places_)}),
+                              b_.value("scale", {span}, {{"scale", 0.5}})});
     Value* centres = b_.value("add", {cell_centres(cells, steps), offsets});
     const auto corner = [&](std::string_view side, std::string_view bound, double limit) {
       Value* pixels = b_.value(side, {centres, floats({count, 2}, half_sides_)});
@@ -100,13 +111,15 @@ class DensePriors {
 
  private:
   void add_grid(std::int64_t density, double width, double height) {
-    if (density < 1 || density > kMostPriors || std::ssize(densities_) + density * density > kMostPriors) {
+    if (density < 1 || density > kMostPriors ||
+        std::ssize(densities_) + density * density > kMostPriors) {
       refuse("it has a density of {}", density);
     }
     for (std::int64_t row = 0; row < density; ++row) {
       for (std::int64_t column = 0; column < density; ++column) {
         densities_.push_back(static_cast<double>(density));
-        places_.insert(places_.end(), {static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5});
+        places_.insert(places_.end(),
+                       {static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5});
         half_sides_.insert(half_sides_.end(), {width / 2, height / 2});
       }
     }
@@ -126,9 +139,11 @@ class DensePriors {
       return b_.value("arange", {nullptr, last_axis_slice(b_, cells, axis, axis + 1)},
                       {{"start", 0.0}, {"step", 1.0}, {"dtype", DType::F32}});
     };
-    const std::vector<Value*> grid = b_.split(b_.value("meshgrid", {b_.combine({positions(1), positions(0)})}));
+    const std::vector<Value*> grid =
+        b_.split(b_.value("meshgrid", {b_.combine({positions(1), positions(0)})}));
     Value* pairs = b_.value("stack", {b_.combine({grid[1], grid[0]})}, {{"axis", 2}});
-    Value* centres = b_.value("multiply", {b_.value("scale", {pairs}, {{"bias", op_.attr("offset")}}), steps});
+    Value* centres =
+        b_.value("multiply", {b_.value("scale", {pairs}, {{"bias", op_.attr("offset")}}), steps});
     return b_.value("unsqueeze", {centres}, {{"axis", Ints{2}}});
   }
 
@@ -146,7 +161,8 @@ void density_prior_box(LegacyOp& op) {
   OpBuilder& b = op.builder();
   Value* boxes = DensePriors(op).boxes();
   if (op.attr("clip").as_bool()) boxes = b.value("clip", {boxes}, {{"min", 0.0}, {"max", 1.0}});
-  if (op.attr("flatten_to_2d").as_bool()) boxes = b.value("reshape", {boxes}, {{"shape", Ints{-1, 4}}});
+  if (op.attr("flatten_to_2d").as_bool())
+    boxes = b.value("reshape", {boxes}, {{"shape", Ints{-1, 4}}});
   const std::vector<double> variances = op.attr("variances").as_doubles();
   if (variances.size() != 4) refuse("it has {} variances", variances.size());
   Value* row = b.constant(Tensor::from_doubles(DType::F32, {4}, variances));

@@ -86,7 +86,8 @@ Value* soft_plus(OpBuilder& b, Value* x) {
 void rank_loss(LegacyOp& op) {
   OpBuilder& b = op.builder();
   Value* lead = b.value("subtract", {op.input("Left"), op.input("Right")});
-  op.set_output("Out", b.value("subtract", {soft_plus(b, lead), b.value("multiply", {op.input("Label"), lead})}));
+  op.set_output("Out", b.value("subtract", {soft_plus(b, lead),
+                                            b.value("multiply", {op.input("Label"), lead})}));
 }
 
 /// The mean, over the other classes, of the loss for ranking one of them above the label.

@@ -81,6 +81,11 @@ void read_from_array(LegacyOp& op) {
   element->set_type(without_sizes(op.context(), declared));
 }
 
+void concatenate_array(LegacyOp& op) {
+  op.apply(op.attr("use_stack").as_bool() ? "pd_op.array_to_tensor"
+                                          : "pirkit.ragged_array_to_tensor");
+}
+
 /// `Out` is scratch memory for a later op, unless it is to have the input's shape and dtype too.
 void share_buffer(LegacyOp& op) {
   op.attr("share_dims_and_dtype");
@@ -115,6 +120,7 @@ void with_forward_inputs(LegacyOp& op) {
 
 constexpr auto kHooks = std::to_array<Hook<Raiser>>({
     {"assign", assign},
+    {"concatenate_array", concatenate_array},
     {"data", data},
     {"feed", feed},
     {"fetch", fetch},

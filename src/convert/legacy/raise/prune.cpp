@@ -1,20 +1,14 @@
 #include "convert/legacy/raise/prune.h"
 
-#include <algorithm>
-
-#include "pirkit/ir/builder.h"
+#include "passes/control_flow.h"
 #include "pirkit/ir/walk.h"
 
 namespace pirkit::legacy {
 namespace {
 
-bool is_loop(const Operation& op) {
-  return op.is("pd_op.while");
-}
-
 /// A loop's operands and yielded values start with its condition.
 std::size_t leading_operands(const Operation& op) {
-  return is_loop(op) ? 1 : 0;
+  return is_while(op) ? 1 : 0;
 }
 
 class Pruner {
@@ -85,7 +79,7 @@ class Pruner {
     for (const Region* region : op->regions()) {
       need(region->front().last_op()->operand(leading_operands(*op) + index));
     }
-    if (!is_loop(*op)) return;
+    if (!is_while(*op)) return;
     need_all({op->operand(1 + index), op->body().argument(index), op->result(index)});
   }
 
@@ -100,7 +94,7 @@ class Pruner {
   }
 
   void drop_unneeded_operands(Operation& op) const {
-    if (is_loop(op)) op.set_operands(kept(op, op.operands()));
+    if (is_while(op)) op.set_operands(kept(op, op.operands()));
     for (const Region* region : op.regions()) {
       Operation& yield = *region->front().last_op();
       yield.set_operands(kept(op, yield.operands()));
@@ -110,25 +104,10 @@ class Pruner {
   void drop_unneeded_results(Operation& op) const {
     const std::vector<Value*> results = kept(op, op.results());
     if (results.size() == op.num_results()) return;
-    Builder builder(op);
-    Operation& smaller =
-        builder.create(op.name(), op.operands(), types_of(results), {}, op.num_regions());
-    for (std::size_t i = 0; i < op.num_regions(); ++i) {
-      for (Value* argument : op.body(i).arguments()) {
-        if (!is_needed(argument)) continue;
-        Value* moved = smaller.body(i).add_argument(argument->type());
-        moved->set_name(argument->name());
-        argument->replace_all_uses_with(moved);
-      }
-      for (Operation& inner : op.body(i)) {
-        smaller.body(i).push_back(inner);
-      }
+    for (std::size_t i = op.body().arguments().size(); i-- > 0;) {
+      if (!is_needed(op.body().argument(i))) op.body().erase_argument(i);
     }
-    std::vector<Value*> replacements(op.num_results());
-    for (std::size_t i = 0; i < results.size(); ++i) {
-      replacements[results[i]->index()] = smaller.result(i);
-    }
-    op.replace_with(replacements);
+    change_results(op, results);
   }
 
   Program& program_;

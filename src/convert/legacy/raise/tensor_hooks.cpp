@@ -208,7 +208,14 @@ void split(LegacyOp& op) {
   op.set_outputs("Out", b.split(parts));
 }
 
+/// Paddle 3 runs this op only if it has both a `Y` and offsets. `Y` is what counts.
 void lod_reset(LegacyOp& op) {
+  const Ints offsets = op.attr("target_lod").as_ints();
+  if (offsets.empty()) op.set_attr("target_lod", Ints{0});
+  if (!op.has_input("Y")) {
+    const Tensor tensor = Tensor::from_ints(DType::I32, {std::ssize(offsets)}, offsets);
+    op.set_input("Y", op.builder().constant(tensor));
+  }
   op.apply();
 }
 

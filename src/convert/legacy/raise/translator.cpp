@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "convert/legacy/raise/dispatch.h"
+#include "convert/legacy/raise/finishing.h"
 #include "convert/legacy/raise/older_spellings.h"
 #include "convert/legacy/raise/prune.h"
 #include "convert/legacy/raise/raise.h"
@@ -80,12 +81,21 @@ std::vector<std::string> Translator::run() {
   store_state();
   place_interface();
   if (!provisional_.empty() || desc_.blocks.size() > 1) prune(program_, provisional_);
-  if (desc_.blocks.size() > 1 && find_faults(program_).empty()) {
-    refine_types(program_);  // The values of a loop have had to go without sizes so far.
-    isolate_storage(program_);
-  }
+  finish();
   set_result_flags();
   return {notes_.begin(), notes_.end()};
+}
+
+void Translator::finish() {
+  // Whoever verifies the program will say what is wrong with one that has faults.
+  const bool has_sound_regions = desc_.blocks.size() > 1 && find_faults(program_).empty();
+  // The values of a loop have had to go without sizes so far.
+  if (has_sound_regions) refine_types(program_);
+  if (desc_.release < release_number(3, 0)) spell_out_copied_sizes(program_);
+  if (!has_sound_regions) return;
+  join_even_arrays_plainly(program_);
+  declare_initial_values_as_results(program_);
+  isolate_storage(program_);
 }
 
 void Translator::survey() {

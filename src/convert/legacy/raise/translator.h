@@ -71,6 +71,7 @@ class Translator {
   Value* make_parameter(const Variable& variable);
   void store_state();
   void place_interface();
+  void finish();
   void set_result_flags();
 
   const ProgramDesc& desc_;
