@@ -23,7 +23,7 @@ class PythonBounds {
   PythonBounds(LegacyOp& op, std::string_view steps_field, bool clamps_ends)
       : op_(op),
         b_(op.builder()),
-        x_(op.input("Input")),
+        x_(op.input(op.has_input("Input") ? "Input" : "Out@GRAD")),
         axes_(op.attr("axes").as_ints()),
         starts_(op.operand("starts")),
         ends_(op.operand("ends")),
@@ -119,7 +119,10 @@ void slice_of_array(LegacyOp& op) {
 }
 
 void slice(LegacyOp& op) {
-  if (op.input("Input")->type().is<TensorArrayType>()) return slice_of_array(op);
+  if (op.input("Input")->type().is<TensorArrayType>()) {
+    if (op.rule().legacy->forward) refuse("it is the gradient of a tensor array");
+    return slice_of_array(op);
+  }
   // Early releases have no flags, and Paddle 3 wants one for each axis.
   const std::size_t count = op.attr("axes").as_array().size();
   if (op.attr("infer_flags").as_array().size() != count) op.set_attr("infer_flags", Ints(count, 1));
@@ -145,21 +148,35 @@ void extend_last_indexes(LegacyOp& op, const Ints& dropped) {
                                             b.int_array(Ints(axes.size(), -kBeforeFirst)), ends}));
 }
 
+void strided_slice_gradient(LegacyOp& op, Ints dropped) {
+  std::ranges::sort(dropped);
+  if (!dropped.empty()) {
+    op.set_input("Out@GRAD",
+                 op.builder().value("unsqueeze", {op.input("Out@GRAD")}, {{"axis", dropped}}));
+  }
+  op.apply();
+}
+
 void strided_slice(LegacyOp& op) {
   if (op.input("Input")->type().is<TensorArrayType>()) refuse("it slices a tensor array");
   Ints dropped = op.attr("decrease_axis").as_ints();
   op.set_attr("decrease_axis", Ints{});
   PythonBounds(op, "strides", true).rewrite();
   extend_last_indexes(op, dropped);
-  Value* sliced = op.apply().result();
   // This op never came to give rank 0.
-  if (std::ssize(dropped) == sliced->rank() && !dropped.empty()) dropped.pop_back();
+  if (std::ssize(dropped) == op.input("Input")->rank() && !dropped.empty()) dropped.pop_back();
+  if (op.rule().legacy->forward) return strided_slice_gradient(op, dropped);
+  Value* sliced = op.apply().result();
   if (!dropped.empty())
     op.set_output("Out", op.builder().value("squeeze", {sliced}, {{"axis", dropped}}));
 }
 
 void set_value(LegacyOp& op) {
   PythonBounds(op, "steps", false).rewrite();
+  // The gradient of the target does not depend on what was assigned.
+  if (op.rule().legacy->forward && !op.has_input("ValueTensor")) {
+    op.give_operand("values", op.builder().full(op.input("Out@GRAD")->dtype(), {1}, 0));
+  }
   op.apply();
 }
 
