@@ -71,9 +71,11 @@ def fetch(name, col=0):
 
 
 def block(*parts, parent=0):
-    return field(1, field(2, parent) + b"".join(parts))
+    return field(2, parent) + b"".join(parts)
 
 
 def program(*parts, blocks=(), release=2006002):
     """`parts` are those of the top block."""
-    return block(*parts, parent=-1) + b"".join(blocks) + field(4, field(1, release))
+    numbered = enumerate([block(*parts, parent=-1), *blocks])
+    body = fields(1, (field(1, index) + each for index, each in numbered))
+    return body + field(4, field(1, release))

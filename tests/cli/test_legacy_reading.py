@@ -5,7 +5,8 @@ import re
 import subprocess
 
 import pytest
-from legacy_programs import (
+
+from tests.cli.legacy_programs import (
     ARRAY,
     BOOL,
     INT64,

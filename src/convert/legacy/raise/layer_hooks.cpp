@@ -102,6 +102,19 @@ void bpr_loss(LegacyOp& op) {
   op.set_output("Y", b.value("divide", {of_others, b.value("scale", {classes}, {{"bias", -1}})}));
 }
 
+/// In Paddle 2, `pos_weight` multiplies the whole loss, and in Paddle 3 only one of its terms.
+void weighted_logistic_loss(LegacyOp& op) {
+  if (!op.has_input("pos_weight") || !op.predates(3, 0)) return void(op.apply());
+  OpBuilder& b = op.builder();
+  Value* weight = op.input("pos_weight");
+  op.set_input("pos_weight", nullptr);
+  if (op.rule().legacy->forward) {
+    op.set_input("Out@GRAD", b.value("multiply", {op.input("Out@GRAD"), weight}));
+    return void(op.apply());
+  }
+  op.set_output("Out", b.value("multiply", {op.apply().result(), weight}));
+}
+
 constexpr auto kHooks = std::to_array<Hook<Raiser>>({
     {"batch_norm", batch_norm},
     {"bpr_loss", bpr_loss},
@@ -110,6 +123,7 @@ constexpr auto kHooks = std::to_array<Hook<Raiser>>({
     {"lookup_table", lookup_table},
     {"rank_loss", rank_loss},
     {"rnn", rnn},
+    {"weighted_logistic_loss", weighted_logistic_loss},
 });
 
 }  // namespace
