@@ -29,8 +29,17 @@ bool leads(const Node& node) {
   return node.is({"Conv", "ConvTranspose", "Einsum", "GRU", "Gemm", "LSTM", "MatMul", "RNN"});
 }
 
+/// ONNX Runtime 1.32 crashes when it fuses such a Transpose into a float16 MatMul.
+bool moves_batch_of_product(const Node& node) {
+  if (!node.is({"Transpose"}) || node.ints("perm", {0}).front() == 0) return false;
+  const UseRange uses = node.output().value()->uses();
+  return std::any_of(uses.begin(), UseRange::end(),
+                     [](const Use& use) { return use.user().is("onnx.MatMul"); });
+}
+
 /// Whether it is safe in float16. Sums, powers, quotients and what takes coordinates are not.
 bool follows(const Node& node) {
+  if (moves_batch_of_product(node)) return false;
   return node.is({"Abs",
                   "Add",
                   "ArgMax",

@@ -51,7 +51,7 @@ class Resampling {
       if (op.has("out_size")) {
         sizes_ = op.int_list("out_size");
       } else if (scales_.exists()) {
-        sizes_ = scaled_sizes(DType::F64);
+        sizes_ = scaled_sizes(scales_);
       } else {
         sizes_ = g.ints(checked_sizes({fixed.end() - spatial_rank(), fixed.end()}, spatial_rank(),
                                       "the output's sizes"));
@@ -70,14 +70,17 @@ class Resampling {
     if (scales_.exists()) scales_ = expand(narrow(scales_, 0, 0, spatial_rank()), {spatial_rank()});
   }
 
-  Term scaled_sizes(DType precision) const {
-    return cast(cast(shape_of(image_, 2), precision) * cast(scales_, precision), DType::I64);
+  Term scaled_sizes(Term scales) const {
+    return cast(cast(shape_of(image_, 2), scales.dtype()) * scales, DType::I64);
   }
 
-  /// ONNX multiplies sizes by scales in float32, and Paddle in float64.
+  /// Paddle's scales are float64. ONNX's are float32, and its runtimes multiply by them in either.
   bool scales_give_same_sizes() const {
-    if (const std::optional<Ints> sizes = sizes_.ints())
-      return sizes == scaled_sizes(DType::F32).ints();
+    if (const std::optional<Ints> sizes = sizes_.ints()) {
+      const Term rounded = cast(scales_, DType::F32);
+      return sizes == scaled_sizes(rounded).ints() &&
+             sizes == scaled_sizes(cast(rounded, DType::F64)).ints();
+    }
     const std::optional<Tensor> scales = scales_.constant();
     const auto has_few_bits = [](double scale) { return std::fmod(scale, 0x1p-6) == 0; };
     return scales && std::ranges::all_of(scales->to_doubles(), has_few_bits);
