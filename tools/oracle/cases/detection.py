@@ -4,7 +4,7 @@ import numpy as np
 from paddle.vision import ops
 
 from ..draw import Draw, Tensor, case
-from ..raw import raw_op
+from ..raw import PIR, raw_op
 
 
 def random_boxes(draw: Draw, shape: list[int], extent: float = 20, least: float = 1) -> np.ndarray:
@@ -149,7 +149,7 @@ def roi_pool(draw: Draw) -> Tensor:
     return ops.roi_pool(*regions(draw, 2), tuple(draw.ints(2, 1, 3)), draw.choice(1.0, 0.5, 0.3))
 
 
-@case
+@case(releases=PIR)
 def psroi_pool(draw: Draw) -> Tensor:
     height, width = draw.ints(2, 1, 3)
     inputs = regions(draw, draw.int(2, 3) * height * width)

@@ -74,7 +74,7 @@ def gru(draw: Draw) -> list[Tensor]:
         gate_activation=draw.choice("sigmoid", "tanh"),
         is_reverse=draw.bool(),
         origin_mode=draw.bool(),
-        is_test=True,
+        is_test=False,
     )
 
 
