@@ -3,6 +3,7 @@
 import numpy as np
 import paddle
 from paddle.static.nn import cond, static_pylayer, switch_case, while_loop
+from paddle.static.nn.control_flow import Assert
 from paddle.tensor import array_length, array_read, array_write, create_array
 from paddle.tensor.manipulation import tensor_array_to_tensor
 
@@ -159,3 +160,10 @@ def array_popped(draw: Draw) -> list[Tensor]:
 def custom_layer(draw: Draw) -> Tensor:
     x = draw.input([2, 3], dynamic=[0])
     return static_pylayer(lambda value: value.tanh() * 2, [x.exp()]).sin()
+
+
+@case
+def assertion(draw: Draw) -> Tensor:
+    x = draw.input([2, 3], dynamic=[0])
+    Assert(x.max() < 5, [x])
+    return x.sin()

@@ -3,7 +3,7 @@
 import paddle
 
 from ..draw import Draw, Tensor, case
-from ..raw import LEGACY, raw_op
+from ..raw import LEGACY, PIR, raw_op
 
 
 def sequence(draw: Draw, width: list[int], dtype: str = "float32", **bounds: float) -> Tensor:
@@ -58,7 +58,7 @@ def lstm(draw: Draw) -> list[Tensor]:
     )
 
 
-@case
+@case(releases=PIR)
 def gru(draw: Draw) -> list[Tensor]:
     inputs = {
         "Input": sequence(draw, [9]),

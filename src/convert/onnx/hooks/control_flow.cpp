@@ -44,11 +44,21 @@ Term first_operand_as(const SourceOp& op, DType dtype) {
   return sole_element(op.lowerer().lookup(op.operation().operand(0)), dtype);
 }
 
+/// A branch must make what it yields, and opset 13 has no Identity on sequences.
+Term own_copy(Graph& g, Term term) {
+  if (g.opset() != 13 || !term.is_sequence()) return term;
+  return apply("SequenceErase", append(term, g.constant(0, term.dtype())));
+}
+
 Results lower_if(Graph& g, const SourceOp& op) {
   const Operation& branch = op.operation();
   if (branch.num_results() == 0) return {};
   const auto lower_region = [&](std::size_t index) {
-    return joined(op.lowerer().lower_block(branch.body(index)));
+    Terms yielded = joined(op.lowerer().lower_block(branch.body(index)));
+    for (Term& term : yielded) {
+      term = own_copy(g, term);
+    }
+    return yielded;
   };
   const Terms terms = g.branch(
       first_operand_as(op, DType::Bool), [&] { return lower_region(0); },

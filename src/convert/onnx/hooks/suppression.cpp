@@ -86,11 +86,16 @@ Candidates best_candidates(Graph& g, const SourceOp& op, const Groups& groups) {
 Term best_of_each_image(const Groups& groups, Term scores, Term kept,
                         std::optional<std::int64_t> limit) {
   Graph& g = scores.graph();
-  const Term by_image = reshape(where(kept, scores, -kInfinity), {groups.images, -1});
-  const Term width = dim(by_image, 1);
+  const Term width = groups.classes * dim(scores, 1);
+  const Term by_image = reshape(where(kept, scores, -kInfinity), {groups.images, width});
   const Ranked best = largest(by_image, at_most(width, limit));
   const Term cells = best.indices + unsqueeze(g.range(0, groups.images) * width, {1});
   return gather(flatten(cells), positions_of(best.values > -kInfinity));
+}
+
+Term group_of(Term cells, const Candidates& candidates) {
+  // ONNX Runtime rejects a divisor of 0 even where there is nothing to divide.
+  return cells / maximum(dim(candidates.scores, 1), 1);
 }
 
 Term sorted_by(Term values, Term keys) {
@@ -99,7 +104,7 @@ Term sorted_by(Term values, Term keys) {
 
 /// Rows of label, score and box; the index of each box; and how many rows each image has.
 Results detections(const Groups& groups, const Candidates& candidates, Term scores, Term cells) {
-  const Term group = cells / dim(scores, 1);
+  const Term group = group_of(cells, candidates);
   const Term rows = gather(flatten(candidates.rows), cells);
   const Term label = cast(group % groups.classes, scores.dtype());
   const Term score = gather(flatten(scores), cells);
@@ -122,11 +127,12 @@ Results lower_multiclass_nms(Graph& g, const SourceOp& op) {
                                 : positions_of(kept);
 
   // Paddle lists a group's boxes best first, but in their own order if they are regions.
-  Term ordered = rule.limit ? sorted_by(cells, cells) : cells;
+  Term ordered = cells;
   if (has_regions) {
-    const Term group = cells / dim(kept, 1);
     const Term row = gather(flatten(candidates.rows), cells);
-    ordered = sorted_by(cells, group * dim(groups.boxes, 0) + row);
+    ordered = sorted_by(cells, group_of(cells, candidates) * dim(groups.boxes, 0) + row);
+  } else if (rule.limit) {
+    ordered = sorted_by(cells, cells);
   }
   return detections(groups, candidates, candidates.scores, ordered);
 }
