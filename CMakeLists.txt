@@ -5,6 +5,7 @@ project(pirkit VERSION 0.1.0 LANGUAGES CXX
 option(PIRKIT_TESTS "Build the tests" OFF)
 option(PIRKIT_PYTHON "Build the Python extension" OFF)
 option(PIRKIT_BENCH "Build the benchmarks" OFF)
+option(PIRKIT_FUZZ "Build the fuzzers, with Clang" OFF)
 option(PIRKIT_WERROR "Treat warnings as errors" OFF)
 option(PIRKIT_PCH "Precompile the standard headers" ON)
 
@@ -75,6 +76,10 @@ endif()
 
 if(PIRKIT_BENCH)
   add_subdirectory(bench)
+endif()
+
+if(PIRKIT_FUZZ)
+  add_subdirectory(fuzz)
 endif()
 
 include(cmake/Install.cmake)

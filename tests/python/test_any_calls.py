@@ -11,7 +11,7 @@ from pirkit import Builder
 TEXT = """pir 1
 %x = data(name = "x", shape = [-1, 3], dtype = float32, place = cpu)
 %c = data(name = "c", shape = [], dtype = bool, place = cpu)
-%a = softmax(%x)
+%a = softmax(%x, axis = -1)
 %r = if(%c) : f32[?,3] {
   %t = tanh(%a)
   cf.yield(%t)

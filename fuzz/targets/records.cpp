@@ -1,0 +1,39 @@
+// Op records, and the clauses that the other layers parse.
+
+#include "convert/onnx/rules.h"
+#include "harness.h"
+#include "ops/record_text.h"
+#include "passes/decompose/decompose.h"
+#include "pirkit/ops/op_builder.h"
+#include "pirkit/ops/registry.h"
+
+namespace pirkit {
+namespace {
+
+/// Builds the op, which runs its shape rule.
+void use(Context& context, const OpDef& def) {
+  Program program(context);
+  OpBuilder builder(program.body());
+  Value* x = builder.input("x", context.tensor_type(DType::F32, {2, kDynamic}));
+  fuzz::succeeds([&] { builder.op(def.name, std::vector(def.operands.size(), x)); });
+  fuzz::succeeds([&] { onnx::rules_of(context, def); });
+  fuzz::succeeds([&] { find_decomposition(def); });
+}
+
+}  // namespace
+}  // namespace pirkit
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace pirkit;
+  const std::string_view text = fuzz::as_text(data, size);
+  fuzz::succeeds([&] {
+    const std::vector<RecordText> records = split_records({"fuzz.ops", text});
+    Context context;
+    OpRegistry& registry = OpRegistry::of(context);
+    registry.load(std::string(text), "fuzz.ops");
+    for (const RecordText& record : records) {
+      if (const OpDef* def = registry.find(qualified_name(record.op_name))) use(context, *def);
+    }
+  });
+  return 0;
+}

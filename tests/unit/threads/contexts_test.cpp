@@ -1,0 +1,33 @@
+// `make race` runs this under ThreadSanitizer.
+
+#include <future>
+
+#include <gtest/gtest.h>
+
+#include "pirkit/model/model.h"
+
+namespace pirkit {
+namespace {
+
+/// The example model, through every reader, the passes and every writer, in contexts of its own.
+std::string convert_every_way() {
+  const Model legacy = Model::load(PIRKIT_SOURCE_DIR "/examples/classifier");
+  std::string all;
+  for (const Format format : {Format::PirJson, Format::Text}) {
+    const SavedBytes saved = legacy.to_bytes(format);
+    const Model model = Model::from_bytes(saved.program, saved.weights);
+    for (const Target target : all_targets()) {
+      all += model.to_bytes(format_of(target), {.target = target, .optimize = true}).program;
+    }
+  }
+  return all;
+}
+
+TEST(Contexts, ShareNothingBetweenThreads) {
+  std::future<std::string> other = std::async(std::launch::async, convert_every_way);
+  const std::string ours = convert_every_way();
+  EXPECT_TRUE(other.get() == ours);
+}
+
+}  // namespace
+}  // namespace pirkit
