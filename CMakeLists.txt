@@ -42,6 +42,7 @@ add_custom_command(OUTPUT embedded_records.cpp
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(pirkit STATIC ${library_sources} embedded_records.cpp)
 add_library(pirkit::pirkit ALIAS pirkit)
+include(cmake/EmbedPage.cmake)
 pirkit_internal_target(pirkit)
 target_compile_features(pirkit PUBLIC cxx_std_20)
 target_include_directories(pirkit PUBLIC

@@ -1,10 +1,23 @@
+#include "pirkit/model/view.h"
+
 #include "commands.h"
+#include "interrupts.h"
+#include "progress.h"
 #include "support/format.h"
+#include "terminal.h"
 
 namespace pirkit::cli {
 
-int view(const Request&) {
-  refuse("view is not built yet");
+int view(const Request& request) {
+  // Bad usage is reported before anything is read.
+  picture_format_for_path(request.other);
+  const Model model = load_program(request);
+  {
+    const Progress progress("drawing");
+    save_picture(model, request.other, [](std::uint64_t) { stop_if_interrupted(); });
+  }
+  if (!request.quiet) show(strformat("wrote {}\n", request.other.string()));
+  return kDone;
 }
 
 }  // namespace pirkit::cli

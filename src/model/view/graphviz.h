@@ -1,0 +1,11 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace pirkit::view {
+
+/// Has the `dot` program lay out `graph`, and returns its SVG.
+std::string run_graphviz(std::string_view graph);
+
+}  // namespace pirkit::view
