@@ -140,6 +140,11 @@ def test_a_dtype_without_a_kernel_is_widened_exactly(export):
     assert (z.dtype, z.tolist()) == (np.int16, [-32768, 32766])
 
 
+def test_a_dtype_that_the_opset_cannot_cast_is_refused(export):
+    source = data("x", [2], "bfloat16") + "%y = sqrt(%x)\n" + fetch("y")
+    assert "The lowest opset that can is 13" in export.fails(source, "--opset", 11)
+
+
 def test_fp16_halves_the_weights_and_keeps_the_interface(export, example):
     single, half = export(example), export(example, "--fp16")
     assert {w.data_type for w in half.graph.initializer if len(w.dims) > 1} == {10}

@@ -55,7 +55,8 @@ std::optional<std::string> find_lack(const Request& request, const Form* form) {
   }
   for (const auto& [variable, dtype] : bind_variables(request, *form)) {
     const TypeSet& types = form->types.at(variable);
-    if (types.has_only_sequences() || types.fit(dtype)) continue;
+    const bool can_widen = request.name != "Cast" && types.fit(dtype);
+    if (types.has_only_sequences() || types.has(dtype) || can_widen) continue;
     return strformat("{} on {}", request.name, long_name(dtype));
   }
   for (std::size_t i = 0; i < request.inputs.size(); ++i) {

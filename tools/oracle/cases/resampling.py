@@ -6,7 +6,14 @@ import paddle.nn.functional as F
 from ..draw import Draw, Tensor, case
 from .convolution import LAYOUTS, image
 
-MODES = [("linear", 1), ("bilinear", 2), ("trilinear", 3), ("bicubic", 2), ("nearest", 2), ("nearest", 3)]
+MODES = [
+    ("linear", 1),
+    ("bilinear", 2),
+    ("trilinear", 3),
+    ("bicubic", 2),
+    ("nearest", 2),
+    ("nearest", 3),
+]
 
 
 def interpolate(draw: Draw, by_scale: bool) -> Tensor:
