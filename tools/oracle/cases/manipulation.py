@@ -34,6 +34,12 @@ def squeeze(draw: Draw) -> Tensor:
 
 
 @case
+def squeeze_to_varying_rank(draw: Draw) -> Tensor:
+    x = draw.input([1, 3, 1, 1], dynamic=draw.choice([0], [2], [0, 2, 3]))
+    return paddle.squeeze(x, draw.choice(None, [2, 3], [0, 1, -2]))
+
+
+@case
 def unsqueeze(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 0, 3)
     axes = [draw.axis(sizes.rank + 1 + i) for i in range(draw.int(1, 3))]

@@ -55,8 +55,32 @@ Term squeeze_at_run_time(Graph& g, Term x, Term axes) {
                      std::max<std::int64_t>(x.rank() - axes.size(0), 0));
 }
 
-/// Paddle leaves an axis alone unless its size is 1, so a dynamic size leaves the rank open. The
-/// declared rank of the result settles that.
+bool is_output(const Operation& op) {
+  return op.is("pd_op.fetch") || op.is("builtin.shadow_output");
+}
+
+/// Whether `value` goes nowhere but out, perhaps through the `scale` that Paddle adds in saving.
+bool is_only_an_output(const Value& value) {
+  for (const Use& use : value.uses()) {
+    const Operation* next =
+        use.user().is("pd_op.scale") ? use.user().result()->sole_user() : nullptr;
+    if (!is_output(use.user()) && !(next && is_output(*next))) return false;
+  }
+  return true;
+}
+
+/// Drops those of `axes` whose size is 1 in the run at hand, so the rank varies.
+Term squeeze_where_one(Graph& g, Term x, const Ints& axes) {
+  Ints dropped_sizes(x.rank(), -1);
+  for (const std::int64_t axis : axes) {
+    dropped_sizes[axis] = 1;
+  }
+  const Term sizes = shape_of(x);
+  return reshape_exactly(x, g.op("Compress", {sizes, sizes != dropped_sizes}, {{"axis", 0}}));
+}
+
+/// Paddle leaves an axis alone unless its size is 1, so a dynamic size leaves the rank open. An
+/// output can follow that. Other ops need one rank, and get the declared one.
 Results lower_squeeze(Graph& g, const SourceOp& op) {
   const Term x = op["x"];
   const Term given = op.int_list("axis");
@@ -68,6 +92,9 @@ Results lower_squeeze(Graph& g, const SourceOp& op) {
   for (const std::int64_t axis : axes_or_all(x, *named)) {
     if (x.size(axis) == 1) sure.push_back(axis);
     if (x.size(axis) == 1 || x.size(axis) == kDynamic) possible.push_back(axis);
+  }
+  if (possible != sure && is_only_an_output(*op.operation().result())) {
+    return {squeeze_where_one(g, x, possible)};
   }
   const std::int64_t dropped = x.rank() - op.result_type().rank();
   if (!named->empty() && dropped != std::ssize(sure)) return {squeeze(x, possible)};
