@@ -16,9 +16,10 @@ ALLOWED = {
     "formats": CORE,
     "passes": CORE,
     "convert": CORE | {"passes", "formats"},
-    "model": CORE | {"passes", "formats", "convert"},
+    "diff": CORE | {"passes", "convert"},
+    "model": CORE | {"passes", "formats", "convert", "diff"},
 }
-PUBLIC_HEADER_LAYERS = {"text.h": "formats/text", "diff.h": "passes"}
+PUBLIC_HEADER_LAYERS = {"text.h": "formats/text", "diff.h": "diff"}
 
 
 def layer_of(path: str) -> str:

@@ -5,6 +5,7 @@
 #include "bindings.h"
 #include "pirkit/diff.h"
 #include "pirkit/model/summary.h"
+#include "pirkit/model/view.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/verify.h"
 #include "pirkit/text.h"
@@ -103,6 +104,12 @@ nb::tuple save_bytes(Self self, const SaveOptions& options) {
   return nb::make_tuple(to_bytes(saved.program), to_bytes(saved.weights));
 }
 
+void view(Self self, const fs::path& path) {
+  const Locked<Model> model = self.read();
+  verify(model->program());
+  without_gil([&] { save_picture(*model, path); });
+}
+
 void check(Self self, const SaveOptions& options) {
   const Locked<Model> model = self.read();
   without_gil([&] { model->check(options); });
@@ -189,6 +196,7 @@ void bind_model(nb::module_& module) {
       .def("clone", clone_model)
       .def("save", save)
       .def("save_bytes", save_bytes)
+      .def("view", view)
       .def("check", check)
       .def("diff", differences)
       .def("summary", summary)

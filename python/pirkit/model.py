@@ -72,6 +72,10 @@ class Model:
         """Raises what is wrong with the model; with a `target`, also all that is in its way."""
         self._native.check(native_options(options))
 
+    def view(self, path: PathLike) -> None:
+        """Draws the graph as an .svg or .html file. It needs Graphviz."""
+        self._native.view(path)
+
     def clone(self) -> Model:
         """A copy that shares the data of the weights."""
         return Model(self._native.clone())

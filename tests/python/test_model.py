@@ -154,6 +154,11 @@ def test_a_notebook_shows_names_as_text():
     assert "&lt;/pre&gt;&lt;script&gt;" in model._repr_html_()
 
 
+def test_view(model, tmp_path):
+    model.view(tmp_path / "graph.svg")
+    assert "conv2d" in (tmp_path / "graph.svg").read_text()
+
+
 def test_paddle2onnx_export(example, tmp_path):
     import onnx
 
