@@ -50,7 +50,7 @@ Results lower_reshape(Graph& g, const SourceOp& op) {
 /// Squeezes axes that are known only at run time, each of which must have size 1.
 Term squeeze_at_run_time(Graph& g, Term x, Term axes) {
   if (axes.size(0) == kDynamic) refuse("the number of its axes is known only at run time");
-  g.require_opset(13, "axes that are known only at run time");
+  g.require_opset(13, "an axis that is known only at run time");
   return assume_rank(g.op("Squeeze", {x, axes}),
                      std::max<std::int64_t>(x.rank() - axes.size(0), 0));
 }
