@@ -60,11 +60,29 @@ Variables write_branch(Emitter& emitter, const Operation& op, std::size_t region
   return targets;
 }
 
+/// The outer array that a result of an `if` is on both paths, if at least one of them writes to it.
+const Value* array_written_in_place(const Operation& op, std::size_t index) {
+  std::array<const Value*, 2> arrays{};
+  bool is_written = false;
+  for (const std::size_t region : {0, 1}) {
+    const Value*& array = arrays[region] = yield_of(op.body(region))->operand(index);
+    while (array->block() == &op.body(region) && defined_by(array, "pd_op.array_write_")) {
+      array = array->defining_op()->operand(0);
+      is_written = true;
+    }
+  }
+  return is_written && arrays[0] == arrays[1] ? arrays[0] : nullptr;
+}
+
 void branches(Emitter& emitter, Operation& op) {
   const Value* condition = op.operand(0);
   const Identifier holds = emitter.read(condition);
   for (const Value* result : op.results()) {
-    emitter.define(*result);
+    if (const Value* array = array_written_in_place(op, result->index())) {
+      emitter.bind(*result, emitter.read_all(array));
+    } else {
+      emitter.define(*result);
+    }
   }
   const Variables if_true = write_branch(emitter, op, 0, holds);
   const Identifier fails = emitter.temporary("logical_not", condition->type());

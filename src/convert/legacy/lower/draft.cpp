@@ -100,6 +100,7 @@ Draft& Draft::set(std::string_view name, AttrKind kind, const Literal& value) {
 
 Draft& Draft::remove(std::string_view name) {
   std::erase_if(op_.attrs, [&](const AttrDesc& attr) { return attr.name == name; });
+  std::erase_if(op_.outputs, [&](const SlotDesc& slot) { return slot.name == name; });
   return *this;
 }
 

@@ -20,6 +20,7 @@ class Draft {
   /// As the kind that the prototype declares. Refuses a value that does not fit.
   Draft& set(std::string_view name, const Literal& value);
   Draft& set(std::string_view name, AttrKind kind, const Literal& value);
+  /// An attribute or an output.
   Draft& remove(std::string_view name);
 
   const OpDesc& desc() const { return op_; }

@@ -9,6 +9,8 @@
 namespace pirkit::legacy {
 namespace {
 
+constexpr std::string_view kSettledAttr = "pirkit.settled";
+
 /// What the two kinds of clause have in common: items between commas that name an op's fields.
 class ItemParser {
  public:
@@ -167,6 +169,16 @@ std::optional<Support> parse_support(Context& context, const OpDef& def, std::st
 }
 
 }  // namespace
+
+std::vector<Value*> settled(std::vector<Value*> results) {
+  Operation& op = *results.front()->defining_op();
+  op.set_attr(kSettledAttr, op.context().attribute(true));
+  return results;
+}
+
+bool is_settled(const Operation& op) {
+  return op.has_attr(kSettledAttr);
+}
 
 bool Form::drops(std::string_view field) const {
   return std::ranges::count(dropped, field) > 0;

@@ -19,6 +19,11 @@ class Emitter;
 /// Like a decomposition, but it returns nothing, and builds nothing, if the op may stand as it is.
 using Rewrite = Decomposition;
 
+/// For a rewrite that makes the same op again: marks the op that gave `results`, so that the
+/// rewrite can tell it from those that it has yet to see. Returns `results`.
+std::vector<Value*> settled(std::vector<Value*> results);
+bool is_settled(const Operation& op);
+
 /// Writes an op in the engine's place.
 using Writer = void(Emitter& emitter, Operation& op);
 

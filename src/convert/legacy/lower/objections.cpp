@@ -118,8 +118,9 @@ std::optional<DType> wider_dtype(const Operation& op, const Support* support) {
   const TensorType* subject = support ? subject_of(op) : nullptr;
   if (!subject || op.num_operands() == 0 || definition(op)->operands[0].mutable_type) return {};
   if (std::ranges::count(support->dtypes, subject->dtype) > 0) return {};
-  for (const DType dtype : support->dtypes) {
-    if (holds_every_value(dtype, subject->dtype)) return dtype;
+  for (const DType dtype : {DType::I32, DType::I64, DType::F32}) {
+    const bool has_kernel = std::ranges::count(support->dtypes, dtype) > 0;
+    if (has_kernel && holds_every_value(dtype, subject->dtype)) return dtype;
   }
   return {};
 }
@@ -135,6 +136,7 @@ std::vector<Value*> computed_in(DType dtype, OpBuilder& b, const Operation& op) 
     });
   }
   std::vector<Value*> results = remake(b, op, operands);
+  if (is_settled(op)) results = settled(results);
   for (const Value* old : op.results()) {
     if (!old->has_uses()) continue;
     const auto* list = old->type().get_if<VectorType>();

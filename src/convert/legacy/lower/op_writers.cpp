@@ -59,9 +59,7 @@ void slice(Emitter& emitter, Operation& op) {
 }
 
 void set_value(Emitter& emitter, Operation& op) {
-  Draft draft = draft_by_rule(emitter, op).set("dtype", op.operand(0)->dtype());
-  if (emitter.runtime() != Runtime::Paddle) draft.remove("values");
-  emitter.append(std::move(draft));
+  emitter.append(draft_by_rule(emitter, op).set("dtype", op.operand(0)->dtype()));
 }
 
 /// The running statistics must be the same variables going in and coming out.
@@ -95,11 +93,19 @@ void batch_norm(Emitter& emitter, Operation& op) {
   emitter.append(std::move(draft));
 }
 
+/// Given `XShape`, Paddle-Lite fuses `unsqueeze2`, `pad3d` and `squeeze2`, and pads the wrong axes.
+void squeeze(Emitter& emitter, Operation& op) {
+  Draft draft = draft_by_rule(emitter, op);
+  if (emitter.runtime() == Runtime::Lite) draft.remove("XShape");
+  emitter.append(std::move(draft));
+}
+
 constexpr auto kHooks = std::to_array<Hook<Writer>>({
     {"cast", cast},
     {"reshape", reshape},
     {"reduction", reduction},
     {"slice", slice},
+    {"squeeze", squeeze},
     {"set_value", set_value},
     {"batch_norm", batch_norm},
 });

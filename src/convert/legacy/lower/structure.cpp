@@ -51,6 +51,10 @@ void parameter(Emitter& emitter, Operation& op) {
   const Value& value = *op.result();
   const bool is_data = op.is("pd_op.data");
   if (!is_persistable(value)) refuse("it is neither fed nor in the weights file");
+  const bool is_unloadable = value.dtype() == DType::Bool || value.dtype() == DType::F16;
+  if (is_unloadable && emitter.runtime() == Runtime::Lite) {
+    refuse("Paddle-Lite loads no weights of {}", long_name(value.dtype()));
+  }
   const std::string& name = op.attr(is_data ? "name" : "parameter_name").as_string();
   VarDesc& var = named_variable(emitter, name, value.type());
   var.persistable = true;

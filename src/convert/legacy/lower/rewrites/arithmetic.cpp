@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "convert/legacy/lower/forms.h"
 #include "passes/decompose/expression.h"
@@ -14,17 +15,17 @@
 namespace pirkit::legacy {
 namespace {
 
-Expr raised_to_rank(Expr x, std::int64_t rank) {
-  return x.unsqueeze(axes_between(0, rank - x.rank()));
+Expr repeated_product(Expr x, double count) {
+  if (count < 0 || count > 64) refuse("it raises to the power of {}", count);
+  Expr power = count == 0 ? x.filled(1) : x;
+  for (int i = 1; i < static_cast<int>(count); ++i) {
+    power = power * x;
+  }
+  return power;
 }
 
-/// Paddle-Lite's comparisons broadcast only a single number, or between equal ranks.
-Values operands_of_one_rank(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  const Expr y(b, op.operand(1));
-  if (x.rank() == y.rank() || y.rank() == 0) return {};
-  const std::int64_t rank = std::max(x.rank(), y.rank());
-  return remake(b, op, {raised_to_rank(x, rank), raised_to_rank(y, rank)});
+Expr raised_to_rank(Expr x, std::int64_t rank) {
+  return x.unsqueeze(axes_between(0, rank - x.rank()));
 }
 
 /// Paddle-Lite calls floats equal that are within 1e-8, and infinities unequal.
@@ -62,29 +63,9 @@ Values bitwise_as_logical(OpBuilder& b, Operation& op) {
   return {b.value(strformat("logical{}", connective), op.operands())};
 }
 
-Values integer_abs_as_maximum(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  return is_integer(x.dtype()) ? Values{maximum(x, -x)} : Values();
-}
-
 Values integer_relu_as_maximum(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   return is_integer(x.dtype()) ? Values{maximum(x, x.constant(0))} : Values();
-}
-
-/// Small whole powers of integers, exactly.
-Values integer_power_as_product(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  if (!is_integer(x.dtype())) return {};
-  const double exponent = op.attr("y").as_double();
-  if (exponent < 0 || exponent > 64 || exponent != std::trunc(exponent)) {
-    refuse("it raises integers to the power of {}", exponent);
-  }
-  Expr power = exponent == 0 ? x.filled(1) : x;
-  for (int i = 1; i < static_cast<int>(exponent); ++i) {
-    power = power * x;
-  }
-  return {power};
 }
 
 Values float_remainder_by_floor(OpBuilder& b, Operation& op) {
@@ -152,7 +133,10 @@ Values reduction_in_low_rank(OpBuilder& b, Operation& op) {
 Values search_along_an_axis(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const bool is_flat = op.attr("flatten").as_bool() || x.rank() == 0;
-  if (!is_flat && op.result()->rank() > 0) return {};
+  if (!is_flat && op.result()->rank() > 0) {
+    const std::int64_t axis = constant_int(op.operand(1)).value_or(0);
+    return axis < 0 ? remake_on(x, op, {{"axis", x.axis(axis)}}) : Values();
+  }
   const Expr place(
       b, remake_on(x.reshape(Ints{-1}), op, {{"axis", 0}, {"flatten", false}, {"keepdims", true}})
              .front());
@@ -225,15 +209,64 @@ Values flattened_product_as_matmul(OpBuilder& b, Operation& op) {
   return {flattened(x, rows, x.rank() - 1).with("matmul", {flattened(y, 0, inner - 1)})};
 }
 
+/// Paddle-Lite's comparisons are sure to broadcast only a single number on the right.
+Values operands_of_one_shape(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Expr y(b, op.operand(1));
+  if (x.dims() == y.dims() || (element_count(y.dims()) == 1 && y.rank() <= x.rank())) return {};
+  return remake(b, op, b.split(b.value("broadcast_tensors", {b.combine({x, y})})));
+}
+
+/// Paddle-Lite fuses `greater_than` with a cast, and then gives floats whatever was asked for.
+Values greater_as_less(OpBuilder& b, Operation& op) {
+  return {Expr(b, op.operand(1)) < Expr(b, op.operand(0))};
+}
+
+/// Paddle-Lite fuses `abs` into an addition before it, and then has no kernel for that.
+Values abs_as_maximum(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  return {maximum(x, -x)};
+}
+
+/// Paddle-Lite's power of a negative number is wrong.
+Values whole_power_as_product(OpBuilder& b, Operation& op) {
+  const double exponent = op.attr("y").as_double();
+  if (exponent != std::trunc(exponent)) return {};
+  const Expr x(b, op.operand(0));
+  const Expr power = repeated_product(x, is_float(x.dtype()) ? std::abs(exponent) : exponent);
+  return {exponent < 0 ? x.constant(1) / power : power};
+}
+
+Values integer_power_as_product(OpBuilder& b, Operation& op) {
+  return is_integer(op.operand(0)->dtype()) ? whole_power_as_product(b, op) : Values();
+}
+
+Values float_quotient_by_floor(OpBuilder& b, Operation& op) {
+  return is_float(op.operand(0)->dtype()) ? quotient_rounded_down(b, op) : Values();
+}
+
+Values approximate_gelu_by_tanh(OpBuilder& b, Operation& op) {
+  if (!op.attr("approximate").as_bool()) return {};
+  const Expr x(b, op.operand(0));
+  const Expr inner = (x + x * x * x * 0.044715) * std::sqrt(2 / std::numbers::pi);
+  return {x * (inner.apply("tanh") + 1.0) * 0.5};
+}
+
+/// Among equals Paddle-Lite finds the last, and Paddle the first.
+Values argmax_from_the_end(OpBuilder& b, Operation& op) {
+  const std::optional<std::int64_t> axis = constant_int(op.operand(1));
+  if (is_settled(op) || !axis) return {};
+  const Expr x(b, op.operand(0));
+  const Expr last(b, settled(remake_on(x.apply("flip", {{"axis", Ints{*axis}}}), op)).front());
+  return {(x.size(*axis) - 1.0).cast(last.dtype()) - last};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
-    {"operands_of_one_rank", operands_of_one_rank},
     {"float_equality_by_order", float_equality_by_order},
     {"logic_on_bools", logic_on_bools},
     {"logic_as_arithmetic", logic_as_arithmetic},
     {"bitwise_as_logical", bitwise_as_logical},
-    {"integer_abs_as_maximum", integer_abs_as_maximum},
     {"integer_relu_as_maximum", integer_relu_as_maximum},
-    {"integer_power_as_product", integer_power_as_product},
     {"float_remainder_by_floor", float_remainder_by_floor},
     {"quotient_rounded_down", quotient_rounded_down},
     {"silu_as_swish", silu_as_swish},
@@ -247,6 +280,14 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"argsort_as_topk", argsort_as_topk},
     {"matmul_without_broadcast", matmul_without_broadcast},
     {"flattened_product_as_matmul", flattened_product_as_matmul},
+    {"operands_of_one_shape", operands_of_one_shape},
+    {"greater_as_less", greater_as_less},
+    {"abs_as_maximum", abs_as_maximum},
+    {"whole_power_as_product", whole_power_as_product},
+    {"integer_power_as_product", integer_power_as_product},
+    {"float_quotient_by_floor", float_quotient_by_floor},
+    {"approximate_gelu_by_tanh", approximate_gelu_by_tanh},
+    {"argmax_from_the_end", argmax_from_the_end},
 });
 
 }  // namespace

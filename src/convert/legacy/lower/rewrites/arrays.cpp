@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "convert/legacy/lower/forms.h"
+#include "passes/control_flow.h"
 #include "passes/decompose/expression.h"
 #include "passes/decompose/sizes.h"
 #include "pirkit/ops/access.h"
@@ -91,11 +92,51 @@ Values pop_as_loop(OpBuilder& b, Operation& op) {
   return {selection_of(array, length_of(b, array) - 1.0, skipping_gap), popped};
 }
 
+/// OpenVINO concatenates the elements even if it is to stack them.
+Values stack_as_reshaped_concat(OpBuilder& b, Operation& op) {
+  if (!op.attr("use_stack").as_bool()) return {};
+  const Ints& element = op.operand(0)->dims();
+  if (element.empty() || !is_static(element))
+    refuse("OpenVINO stacks only elements of a static shape");
+  Ints joined = element;
+  joined[0] = kDynamic;
+  const std::vector<Type> types = {b.context().tensor_type(op.result()->dtype(), joined),
+                                   op.result(1)->type()};
+  const Expr all(
+      b, b.op(op.name(), op.operands(), {{"axis", 0}, {"use_stack", false}}, types).result());
+  Ints stacked = element;
+  stacked.insert(stacked.begin(), kDynamic);
+  return {all.reshape(stacked).move_axis(0, op.attr("axis").as_int())};
+}
+
+/// OpenVINO takes every write for an append.
+Values appending_only(OpBuilder&, Operation& op) {
+  const Operation* length = defined_by(op.operand(2), "pd_op.array_length");
+  if (!length || length->operand(0) != op.operand(0))
+    refuse("OpenVINO can only append to an array");
+  return {};
+}
+
+Values branches_of_one_shape(OpBuilder&, Operation& op) {
+  for (const Value* result : op.results()) {
+    const Type first = yield_of(op.body(0))->operand(result->index())->type();
+    const Type second = yield_of(op.body(1))->operand(result->index())->type();
+    if (!first.is<TensorType>() || first == second) continue;
+    if (first.rank() != second.rank() || (is_static(first.dims()) && is_static(second.dims()))) {
+      refuse("OpenVINO cannot choose between {} and {}", to_string(first), to_string(second));
+    }
+  }
+  return {};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"index_as_int64_vector", index_as_int64_vector},
     {"slice_as_read", slice_as_read},
     {"slice_as_loop", slice_as_loop},
     {"pop_as_loop", pop_as_loop},
+    {"stack_as_reshaped_concat", stack_as_reshaped_concat},
+    {"appending_only", appending_only},
+    {"branches_of_one_shape", branches_of_one_shape},
 });
 
 }  // namespace

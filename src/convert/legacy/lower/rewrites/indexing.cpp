@@ -19,7 +19,7 @@ Values gather_by_a_vector(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const Expr index(b, op.operand(1));
   const std::optional<std::int64_t> axis = constant_int(op.operand(2));
-  if (index.rank() == 1) return axis && *axis < 0 ? Values{x.gather(*axis, index)} : Values();
+  if (index.rank() == 1) return {};
   if (!axis)
     return index.rank() == 0 ? Values()
                              : remake(b, op, {x, index.reshape(Ints{-1}), op.operand(2)});
@@ -28,7 +28,7 @@ Values gather_by_a_vector(OpBuilder& b, Operation& op) {
 }
 
 Values index_select_as_gather(OpBuilder& b, Operation& op) {
-  return {Expr(b, op.operand(0)).gather(op.attr("axis").as_int(), Expr(b, op.operand(1)))};
+  return settled({Expr(b, op.operand(0)).gather(op.attr("axis").as_int(), Expr(b, op.operand(1)))});
 }
 
 /// Paddle-Lite reads the ids as int64, and has no rank 0 to look up.
@@ -95,37 +95,6 @@ Ints new_axes_of(const Operation& op) {
   return axes;
 }
 
-/// `put` gives the flattened data with these updates at these places, which are all different.
-Values assigned_by(OpBuilder& b, const Operation& op, FunctionRef<Expr(Expr, Expr, Expr)> put) {
-  const Expr x(b, op.operand(0));
-  Expr value = assigned_value(b, op);
-  Expr places = assigned_places(x, op);
-  if (value.rank() > 0) places = places.unsqueeze(new_axes_of(op));
-  if (value.rank() > places.rank()) {
-    value = value.squeeze(axes_between(0, value.rank() - places.rank()));
-  }
-  const Expr updates = value.expand(places.sizes()).reshape(Ints{-1});
-  return {put(x.reshape(Ints{-1}), places.reshape(Ints{-1}), updates).reshape(x.sizes())};
-}
-
-/// OpenVINO's own op gets some bounds wrong, and comes down to the same scatter.
-Values set_value_as_scatter(OpBuilder& b, Operation& op) {
-  return assigned_by(b, op, [](Expr data, Expr places, Expr updates) {
-    return data.with("scatter", {places, updates});
-  });
-}
-
-/// Paddle-Lite can only add at places.
-Values set_value_as_choice(OpBuilder& b, Operation& op) {
-  return assigned_by(b, op, [](Expr data, Expr places, Expr updates) {
-    const auto spread = [&](Expr values) {
-      const Expr zeros = values.constant(0).expand(data.sizes());
-      return zeros.with("scatter_nd_add", {places.unsqueeze({1}), values});
-    };
-    return where(spread(places.filled(1)) > 0.0, spread(updates), data);
-  });
-}
-
 Values roll_as_concat(OpBuilder& b, Operation& op) {
   const Expr whole(b, op.operand(0));
   const Ints given = op.attr("axis").as_ints();
@@ -143,6 +112,113 @@ Values roll_as_concat(OpBuilder& b, Operation& op) {
   return {given.empty() ? x.reshape(whole.sizes()) : x};
 }
 
+Expr spread_to(Expr value, Expr shaped) {
+  return value.squeeze(axes_between(0, value.rank() - shaped.rank())).expand(shaped.sizes());
+}
+
+/// The runtimes' own ops get some bounds wrong. What both can do is add at places.
+Values set_value_as_choice(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Expr value = assigned_value(b, op);
+  Expr places = assigned_places(x, op);
+  if (value.rank() > 0) places = places.unsqueeze(new_axes_of(op));
+  const Expr updates = spread_to(value, places).reshape(Ints{-1});
+  const Expr data = x.reshape(Ints{-1});
+  const auto scattered = [&](Expr values) {
+    const Expr zeros = values.constant(0).expand(data.sizes());
+    return zeros.with("scatter_nd_add", {places.reshape(Ints{-1, 1}), values});
+  };
+  const Expr marks = places.constant(1).expand(updates.sizes());
+  return {where(scattered(marks) > 0.0, scattered(updates), data).reshape(x.sizes())};
+}
+
+/// Without axes, the legacy op keeps the shape of its first run.
+Values whole_assignment_as_expand(OpBuilder& b, Operation& op) {
+  if (!op.attr("axes").as_array().empty()) return {};
+  const Expr x(b, op.operand(0));
+  return {spread_to(assigned_value(b, op), x.unsqueeze(new_axes_of(op))).reshape(x.sizes())};
+}
+
+/// Whether `index` is sure to hold no negative number.
+bool counts_from_the_front(const Value* index) {
+  static constexpr auto kReshapers = std::to_array<std::string_view>(
+      {"reshape", "squeeze", "unsqueeze", "flatten", "cast", "slice", "expand", "tile", "assign"});
+  static constexpr auto kFinders = std::to_array<std::string_view>(
+      {"nonzero", "argmax", "argmin", "topk", "argsort", "multiclass_nms3", "nms"});
+  const Operation* op = index->defining_op();
+  while (op && std::ranges::count(kReshapers, op->short_name()) > 0) {
+    index = op->operand(0);
+    op = index->defining_op();
+  }
+  if (const std::optional<Tensor> constant = constant_tensor(index)) {
+    return std::ranges::all_of(constant->to_ints(), [](std::int64_t place) { return place >= 0; });
+  }
+  const bool gives_values = op && op->num_results() > 1 && index->index() == 0;
+  return op && !gives_values && std::ranges::count(kFinders, op->short_name()) > 0;
+}
+
+/// Paddle 3 takes negative indices and axes, and Paddle 2.6 neither.
+Values gather_from_the_front(OpBuilder& b, Operation& op) {
+  const std::optional<std::int64_t> axis =
+      op.has_attr("axis") ? op.attr("axis").as_int() : constant_int(op.operand(2));
+  const Expr x(b, op.operand(0));
+  const bool is_plain = is_settled(op) || counts_from_the_front(op.operand(1));
+  if (!axis || (is_plain && *axis >= 0)) return {};
+  std::vector<Value*> operands = op.operands().to_vector();
+  if (!is_plain) operands[1] = from_the_front(Expr(b, operands[1]), x.size(*axis));
+  return settled(remake(b, op, operands, {{"axis", x.axis(*axis)}}));
+}
+
+Values gather_nd_from_the_front(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Expr index(b, op.operand(1));
+  if (is_settled(op) || counts_from_the_front(index) || index.dim(-1) < 1) return {};
+  const Expr sizes = x.apply("shape").slice(0, 0, index.dim(-1));
+  return settled(remake(b, op, {x, from_the_front(index, sizes)}));
+}
+
+/// The legacy op reads the bounds of a backward slice otherwise than Python does.
+Values backward_slice_by_flip(OpBuilder& b, Operation& op) {
+  std::optional<Ints> steps = constant_ints(op.operand(3));
+  if (!steps || std::ranges::all_of(*steps, [](std::int64_t step) { return step >= 0; })) return {};
+  const Expr x(b, op.operand(0));
+  const Ints axes = op.attr("axes").as_ints();
+  std::array bounds = {numbers_of(b, op.operand(1)), numbers_of(b, op.operand(2))};
+  Ints flipped;
+  for (std::size_t i = 0; i < steps->size(); ++i) {
+    if ((*steps)[i] >= 0) continue;
+    if (i >= std::min({axes.size(), bounds[0].size(), bounds[1].size()}))
+      refuse("it lacks a bound");
+    flipped.push_back(x.axis(axes[i]));
+    (*steps)[i] = -clamp_to_int32((*steps)[i]);
+    for (std::vector<Expr>& side : bounds) {
+      side[i] = -1.0 - side[i];
+    }
+  }
+  return remake(b, op,
+                {x.apply("flip", {{"axis", flipped}}), array_of(b, bounds[0]),
+                 array_of(b, bounds[1]), b.int_array(*steps)});
+}
+
+/// Paddle-Lite's op neither clamps its bounds nor takes computed steps.
+Values strided_slice_as_gather(OpBuilder& b, Operation& op) {
+  Expr x(b, op.operand(0));
+  const Ints axes = op.attr("axes").as_ints();
+  const std::vector<Expr> starts = numbers_of(b, op.operand(1));
+  const std::vector<Expr> ends = numbers_of(b, op.operand(2));
+  const std::optional<Ints> steps = constant_ints(op.operand(3));
+  if (!steps) refuse("Paddle-Lite takes only constant steps");
+  if (std::min({starts.size(), ends.size(), steps->size()}) < axes.size())
+    refuse("it lacks a bound");
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    x = x.slice(axes[i], starts[i], ends[i]);
+    if ((*steps)[i] == 1) continue;
+    const Expr step = size_literal(b, (*steps)[i]);
+    x = x.gather(axes[i], iota(floor_divide(x.size(axes[i]) + step - 1.0, step)) * step);
+  }
+  return {x};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"gather_by_a_vector", gather_by_a_vector},
     {"index_select_as_gather", index_select_as_gather},
@@ -150,9 +226,13 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"one_hot_as_comparison", one_hot_as_comparison},
     {"gather_nd_of_one_element", gather_nd_of_one_element},
     {"axes_from_the_front", axes_from_the_front},
-    {"set_value_as_scatter", set_value_as_scatter},
-    {"set_value_as_choice", set_value_as_choice},
     {"roll_as_concat", roll_as_concat},
+    {"set_value_as_choice", set_value_as_choice},
+    {"whole_assignment_as_expand", whole_assignment_as_expand},
+    {"gather_from_the_front", gather_from_the_front},
+    {"gather_nd_from_the_front", gather_nd_from_the_front},
+    {"backward_slice_by_flip", backward_slice_by_flip},
+    {"strided_slice_as_gather", strided_slice_as_gather},
 });
 
 }  // namespace

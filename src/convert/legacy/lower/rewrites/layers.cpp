@@ -215,6 +215,34 @@ Values with_mask(OpBuilder& b, Operation& op) {
   return remake(b, op, {op.operand(0), offset, op.operand(2), offset.constant(1).expand(sizes)});
 }
 
+/// Paddle-Lite normalises only images.
+Values group_norm_on_an_image(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (x.rank() == 4) return {};
+  return {Expr(b, remake_on(x.reshape(Ints{0, 0, -1, 1}), op).front()).reshape(x.sizes())};
+}
+
+Values no_global_index(OpBuilder&, Operation& op) {
+  const bool is_global = op.attr("global_pooling").as_bool() ||
+                         std::ranges::count(op.attr("kernel_size").as_ints(), 1) > 0;
+  if (is_global) refuse("OpenVINO gives no indices where it pools a whole axis");
+  return {};
+}
+
+Values one_image_only(OpBuilder& b, Operation& op) {
+  if (Expr(b, op.operand(0)).dim(0) != 1) refuse("OpenVINO takes every box from the first image");
+  return {};
+}
+
+Values square_static_priors(OpBuilder& b, Operation& op) {
+  if (op.attr("step_w") != op.attr("step_h")) refuse("OpenVINO takes one step for both axes");
+  for (Value* operand : op.operands()) {
+    const Expr image(b, operand);
+    if (!is_static({image.dim(-2), image.dim(-1)})) refuse("OpenVINO needs a static image size");
+  }
+  return {};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"channels_first", channels_first},
     {"same_padding_undilated", same_padding_undilated},
@@ -229,6 +257,10 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"with_scale_and_bias", with_scale_and_bias},
     {"circular_padding_as_concat", circular_padding_as_concat},
     {"with_mask", with_mask},
+    {"group_norm_on_an_image", group_norm_on_an_image},
+    {"no_global_index", no_global_index},
+    {"one_image_only", one_image_only},
+    {"square_static_priors", square_static_priors},
 });
 
 }  // namespace

@@ -63,6 +63,9 @@ Values wide_scale(OpBuilder& b, Operation& op) {
 
 /// The runtimes ignore a scale that is a tensor, or take integers through floats.
 Values unusual_scale(OpBuilder& b, Operation& op) {
+  // Paddle-Lite would drop this itself, and with it the name of an input.
+  if (constant_double(op.operand(1)) == 1.0 && op.attr("bias").as_double() == 0)
+    return {op.operand(0)};
   const bool is_usual = is_float(op.operand(0)->dtype()) && constant_double(op.operand(1));
   return is_usual ? Values() : scale_as_arithmetic(b, op);
 }
