@@ -3,6 +3,9 @@
 #include "formats/program_desc/writer.h"
 #include "model/routes.h"
 #include "passes/decompose/decompose.h"
+#include "pirkit/ops/interface.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace pirkit {
 namespace {
@@ -22,6 +25,17 @@ void decompose_old_roundings(Program& program) {
   obstacles.throw_if_any("write a .pdmodel for OpenVINO");
 }
 
+std::vector<std::string> notes_for_lite(const Program& program) {
+  std::vector<std::string> notes;
+  for (const Port& output : outputs_of(program)) {
+    const TensorType* type = output.value->type().dense();
+    if (!type || type->dtype != DType::Bool) continue;
+    notes.push_back(strformat("output {} holds bools, which Paddle-Lite's Python API misreads",
+                              quote(output.name)));
+  }
+  return notes;
+}
+
 }  // namespace
 
 Written write_legacy(Program& program, const SaveOptions& options, Destination& destination) {
@@ -29,7 +43,9 @@ Written write_legacy(Program& program, const SaveOptions& options, Destination& 
   restore_legacy_meanings(program);
   const legacy::ProgramDesc desc = legacy::lower(program, runtime_of(options.target));
   legacy::write_program_desc(desc, destination.program());
-  return {legacy::stored_variables(desc), {}};
+  Written written{legacy::stored_variables(desc), {}};
+  if (options.target == Target::Lite) written.notes = notes_for_lite(program);
+  return written;
 }
 
 }  // namespace pirkit

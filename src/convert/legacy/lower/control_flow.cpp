@@ -41,6 +41,13 @@ Variables write_branch(Emitter& emitter, const Operation& op, std::size_t region
     const Type type = yield->operand(result->index())->type();
     targets.push_back(is_array ? emitter.read(result) : emitter.temporary("branch", type));
   }
+  // The runtimes take no empty block.
+  const auto is_in_place = [&](const Value* value, Identifier target) {
+    return emitter.read(value) == target;
+  };
+  if (body.size() == 1 && std::ranges::equal(yield->operands(), targets, is_in_place))
+    return targets;
+
   const std::int32_t block = emitter.write_sub_block(body, [&] {
     for (std::size_t i = 0; i < targets.size(); ++i) {
       emitter.copy(emitter.read(yield->operand(i)), targets[i]);

@@ -100,11 +100,20 @@ void squeeze(Emitter& emitter, Operation& op) {
   emitter.append(std::move(draft));
 }
 
+/// The legacy kernel copies its input only in the first run, so the op works on a copy, in place.
+void index_put(Emitter& emitter, Operation& op) {
+  Draft draft = draft_by_rule(emitter, op);
+  const Identifier target = emitter.read(op.result());
+  emitter.copy(emitter.read(op.operand(0)), target);
+  emitter.append(draft.input("x", {target}));
+}
+
 constexpr auto kHooks = std::to_array<Hook<Writer>>({
     {"cast", cast},
     {"reshape", reshape},
     {"reduction", reduction},
     {"slice", slice},
+    {"index_put", index_put},
     {"squeeze", squeeze},
     {"set_value", set_value},
     {"batch_norm", batch_norm},

@@ -117,12 +117,20 @@ Values appending_only(OpBuilder&, Operation& op) {
   return {};
 }
 
+bool is_empty(Type type) {
+  return element_count(type.dims()) == 0;
+}
+
 Values branches_of_one_shape(OpBuilder&, Operation& op) {
   for (const Value* result : op.results()) {
     const Type first = yield_of(op.body(0))->operand(result->index())->type();
     const Type second = yield_of(op.body(1))->operand(result->index())->type();
     if (!first.is<TensorType>() || first == second) continue;
-    if (first.rank() != second.rank() || (is_static(first.dims()) && is_static(second.dims()))) {
+    const auto may_agree = [](std::int64_t left, std::int64_t right) {
+      return left == right || left == kDynamic || right == kDynamic;
+    };
+    if (!std::ranges::equal(first.dims(), second.dims(), may_agree) && !is_empty(first) &&
+        !is_empty(second)) {
       refuse("OpenVINO cannot choose between {} and {}", to_string(first), to_string(second));
     }
   }

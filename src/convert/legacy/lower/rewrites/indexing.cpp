@@ -122,11 +122,14 @@ Values set_value_as_choice(OpBuilder& b, Operation& op) {
   const Expr value = assigned_value(b, op);
   Expr places = assigned_places(x, op);
   if (value.rank() > 0) places = places.unsqueeze(new_axes_of(op));
-  const Expr updates = spread_to(value, places).reshape(Ints{-1});
-  const Expr data = x.reshape(Ints{-1});
+  if (element_count(places.dims()) == 0) return {x};
+  // As columns, since Paddle-Lite scatters into no vector.
+  const Ints column = {-1, 1};
+  const Expr updates = spread_to(value, places).reshape(column);
+  const Expr data = x.reshape(column);
   const auto scattered = [&](Expr values) {
     const Expr zeros = values.constant(0).expand(data.sizes());
-    return zeros.with("scatter_nd_add", {places.reshape(Ints{-1, 1}), values});
+    return zeros.with("scatter_nd_add", {places.reshape(column), values});
   };
   const Expr marks = places.constant(1).expand(updates.sizes());
   return {where(scattered(marks) > 0.0, scattered(updates), data).reshape(x.sizes())};

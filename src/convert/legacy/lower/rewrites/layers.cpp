@@ -243,6 +243,18 @@ Values square_static_priors(OpBuilder& b, Operation& op) {
   return {};
 }
 
+/// Both runtimes pad only floats, and Paddle-Lite only with zeros.
+Values unusual_padding_as_pad(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const std::optional<Ints> widths = constant_ints(op.operand(1));
+  const bool is_usual = x.dtype() == DType::F32 && op.attr("pad_value").as_double() == 0;
+  if (is_usual || op.attr("mode").as_string() != "constant" || !widths || widths->size() != 6)
+    return {};
+  const Ints& w = *widths;
+  const Ints by_axis = {0, 0, 0, 0, w[4], w[5], w[2], w[3], w[0], w[1]};
+  return {x.with("pad", {x.constant(op.attr("pad_value"))}, {{"paddings", by_axis}})};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"channels_first", channels_first},
     {"same_padding_undilated", same_padding_undilated},
@@ -261,6 +273,7 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"no_global_index", no_global_index},
     {"one_image_only", one_image_only},
     {"square_static_priors", square_static_priors},
+    {"unusual_padding_as_pad", unusual_padding_as_pad},
 });
 
 }  // namespace
