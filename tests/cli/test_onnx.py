@@ -175,3 +175,56 @@ def test_attention_with_shared_heads(export):
     weights = np.exp(np.einsum("bqhd,bkhd->bhqk", q, keys) / 8**0.5) * np.tri(3, 5, 2)
     wanted = np.einsum("bhqk,bkhd->bqhd", weights / weights.sum(-1, keepdims=True), keys)
     np.testing.assert_allclose(run(export(source), q, k)[0], wanted, atol=1e-5)
+
+
+def nms_of(boxes, scores):
+    return (
+        data("boxes", boxes)
+        + data("scores", scores)
+        + "%out, %index, %counts = multiclass_nms3(%boxes, %scores, _, score_threshold = 0.1,"
+        + " nms_top_k = 5, keep_top_k = 5, background_label = -1)\n"
+        + fetch("out", "counts")
+    )
+
+
+def test_nms_of_no_boxes(export):
+    model = export(nms_of([-1, -1, 4], [-1, 3, -1]))
+    out, counts = run(model, np.zeros((2, 0, 4), "float32"), np.zeros((2, 3, 0), "float32"))
+    assert (out.shape, counts.tolist()) == ((0, 6), [0, 0])
+
+
+def test_nms_of_polygons_is_refused(export):
+    assert "only rectangles" in export.fails(nms_of([1, 5, 8], [1, 3, 5]))
+
+
+def test_regions_without_counts_take_one_image(export):
+    def pooling(images):
+        ops = "%y = roi_align(%x, %boxes, _)\n"
+        return data("x", [images, 1, 4, 4]) + data("boxes", [1, 4]) + ops + fetch("y")
+
+    assert "only a LoD" in export.fails(pooling(2))
+    model, boxes = export(pooling(-1)), np.array([[0, 0, 2, 2]], "float32")
+    assert run(model, np.ones((1, 1, 4, 4), "float32"), boxes)[0].item() == 1
+    with pytest.raises(Exception, match="Reshape"):
+        run(model, np.ones((2, 1, 4, 4), "float32"), boxes)
+
+
+def fake_quantization(is_test):
+    return (
+        data("x", [5])
+        + "%scale = full(shape = [1], value = 127.0, dtype = float32)\n"
+        + "%y, %new_scale, %state, %sum = fake_quantize_dequantize_moving_average_abs_max("
+        + f"%x, %scale, _, _, is_test = {is_test})\n"
+        + fetch("y")
+    )
+
+
+def test_quantize_linear_rounds_and_clips_as_paddle_does(export):
+    model = export(fake_quantization("true"))
+    assert kinds(model) == ["Max", "QuantizeLinear", "DequantizeLinear"]
+    (y,) = run(model, np.array([0.5, 2.5, -2.5, 200, -200], "float32"))
+    assert y.tolist() == [1, 3, -3, 127, -127]
+
+
+def test_quantization_for_training_is_refused(export):
+    assert "saved for training" in export.fails(fake_quantization("false"))
