@@ -255,6 +255,22 @@ Values unusual_padding_as_pad(OpBuilder& b, Operation& op) {
   return {x.with("pad", {x.constant(op.attr("pad_value"))}, {{"paddings", by_axis}})};
 }
 
+/// Paddle 2.6 turns down an epsilon above 0.001.
+Values large_epsilon_as_arithmetic(OpBuilder& b, Operation& op) {
+  const double epsilon = op.attr("epsilon").as_double();
+  if (epsilon >= 0 && epsilon <= 0.001F) return {};
+  inference_only(b, op);
+  const Expr x(b, op.operand(0));
+  const std::int64_t axis = op.attr("data_format").as_string().ends_with('C') ? -1 : 1;
+  const auto per_channel = [&](std::string_view name) {
+    return Expr(b, operand(op, name)).along(axis, x.rank());
+  };
+  Expr y = (x - per_channel("mean")) / (per_channel("variance") + epsilon).apply("sqrt");
+  if (operand(op, "scale")) y = y * per_channel("scale");
+  if (operand(op, "bias")) y = y + per_channel("bias");
+  return {y, operand(op, "mean"), operand(op, "variance")};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"channels_first", channels_first},
     {"same_padding_undilated", same_padding_undilated},
@@ -274,6 +290,7 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"one_image_only", one_image_only},
     {"square_static_priors", square_static_priors},
     {"unusual_padding_as_pad", unusual_padding_as_pad},
+    {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
 });
 
 }  // namespace

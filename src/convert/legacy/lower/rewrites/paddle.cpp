@@ -168,8 +168,8 @@ Values cumprod_plain(OpBuilder& b, Operation& op) {
 Values linear_quantization_range(OpBuilder&, Operation& op) {
   const std::int64_t bits = op.attr("bit_length").as_int();
   const std::int64_t half = bits >= 1 && bits <= 32 ? std::int64_t{1} << (bits - 1) : 0;
-  const bool has_least = op.is("pd_op.dequantize_linear") || op.attr("round_type").as_int() != 0 ||
-                         op.attr("qmin").as_int() == -half;
+  const bool has_least = op.short_name() == "dequantize_linear" ||
+                         op.attr("round_type").as_int() != 0 || op.attr("qmin").as_int() == -half;
   if (!has_least || op.attr("qmax").as_int() != half - 1) {
     refuse("the legacy op has only the range of its bit length");
   }
