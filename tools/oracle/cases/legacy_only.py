@@ -216,6 +216,45 @@ def batch_of_sequences(draw: Draw) -> Tensor:
 
 
 @case(releases=LEGACY)
+def pad_and_unpad(draw: Draw) -> list[Tensor]:
+    inputs = {"X": sequences(draw, [3]), "PadValue": draw.input(draw.choice([1], [3]))}
+    outputs = {"Out": "float32", "Length": "int64"}
+    padded, lengths = raw_op("sequence_pad", inputs, outputs, padded_length=draw.choice(-1, 20))
+    again = single("sequence_unpad", {"X": padded, "Length": lengths})
+    return [padded, lengths, again, sequence_pool(again, "last")]
+
+
+@case(releases=LEGACY)
+def rearranged_sequences(draw: Draw) -> list[Tensor]:
+    x = sequences(draw, [4])
+    results = [
+        single("sequence_reverse", {"X": x}, "Y"),
+        single("sequence_expand_as", {"X": sequence_pool(x, "max"), "Y": x}),
+        single("sequence_reshape", {"X": x}, new_dim=2),
+    ]
+    for result in results:
+        result.desc.set_lod_level(1)
+    return [*results, *(sequence_pool(result, "last") for result in results)]
+
+
+@case(releases=LEGACY)
+def first_generate_proposals(draw: Draw) -> list[Tensor]:
+    corners = draw.input([3, 3, 2, 2], low=0, high=20)
+    inputs = {
+        "Scores": draw.input([2, 2, 3, 3], low=0, high=1),
+        "BboxDeltas": draw.input([2, 8, 3, 3], low=-1, high=1),
+        "ImInfo": draw.given(np.array([[24, 30, 1.5], [32, 20, 0.5]], "float32")),
+        "Anchors": paddle.concat([corners, corners + 6], 3),
+        "Variances": draw.input([3, 3, 2, 4], low=0.5, high=1),
+    }
+    outputs = {"RpnRois": "float32", "RpnRoiProbs": "float32"}
+    limits = {"pre_nms_topN": 12, "post_nms_topN": 5, "nms_thresh": 0.5, "min_size": 0.1, "eta": 1.0}
+    rois, scores = raw_op("generate_proposals", inputs, outputs, **limits)
+    rois.desc.set_lod_level(1)
+    return [rois, scores, sequence_pool(rois, "sum")]
+
+
+@case(releases=LEGACY)
 def lod_reset(draw: Draw) -> Tensor:
     words = sequences(draw, [3])
     x = paddle.argmax(words, 1).astype("float32").reshape([-1, 1])

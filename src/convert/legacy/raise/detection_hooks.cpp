@@ -26,7 +26,6 @@ Value* mark_if_empty(OpBuilder& b, Value* detections) {
 
 void multiclass_nms(LegacyOp& op) {
   OpBuilder& b = op.builder();
-  if (op.input("Scores")->rank() != 3) refuse("it tells the images apart by a LoD");
   std::vector<Setting> settings;
   for (const AttrDef& attr : op.rule().def->attributes) {
     settings.push_back({attr.name, op.attr(attr.name)});
@@ -47,6 +46,15 @@ Value* last_axis_slice(OpBuilder& b, Value* x, std::int64_t start, std::int64_t 
                   {"axes", Ints{x->rank() - 1}},
                   {"infer_flags", Ints{1}},
                   {"decrease_axis", Ints{}}});
+}
+
+/// The first version measures boxes against `min_size` at the image's original scale. Up to a size of
+/// 1 that makes no difference.
+void generate_proposals(LegacyOp& op) {
+  if (op.attr("min_size").as_double() > 1) refuse("it drops small boxes by the image's scale");
+  op.give_operand("im_shape", last_axis_slice(op.builder(), op.input("ImInfo"), 0, 2));
+  op.give_attr("pixel_offset", true);
+  op.apply();
 }
 
 /// Of each box in `X` with each in `Y`.
@@ -172,6 +180,7 @@ void density_prior_box(LegacyOp& op) {
 
 constexpr auto kHooks = std::to_array<Hook<Raiser>>({
     {"density_prior_box", density_prior_box},
+    {"generate_proposals", generate_proposals},
     {"iou_similarity", iou_similarity},
     {"multiclass_nms", multiclass_nms},
 });

@@ -15,6 +15,7 @@ HookTable<Raiser> layer_hooks();
 HookTable<Raiser> math_hooks();
 HookTable<Raiser> program_hooks();
 HookTable<Raiser> quantization_hooks();
+HookTable<Raiser> sequence_hooks();
 HookTable<Raiser> slicing_hooks();
 HookTable<Raiser> tensor_hooks();
 

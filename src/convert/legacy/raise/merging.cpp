@@ -42,10 +42,12 @@ Type without_sizes(Context& context, Type type) {
 }
 
 bool is_unbound_marker(const Value* value) {
-  while (const Operation* copy = defined_by(value, "pd_op.assign")) {
-    value = copy->operand(0);
+  const auto* tensor = value->type().get_if<TensorType>();
+  if (!tensor || !is_float(tensor->dtype) || element_count(tensor->dims) != 1) return false;
+  constexpr int kMostCopies = 8;
+  for (int i = 0; i < kMostCopies && defined_by(value, "pd_op.assign"); ++i) {
+    value = value->defining_op()->operand(0);
   }
-  if (!value || !value->type().is<TensorType>() || !is_float(value->dtype())) return false;
   const double number = constant_double(value).value_or(0);
   const auto is_near = [&](double marker) { return std::abs(number / marker - 1) < 1e-6; };
   return is_near(1.77113e27) || is_near(1.77113e279);
