@@ -248,7 +248,13 @@ def first_generate_proposals(draw: Draw) -> list[Tensor]:
         "Variances": draw.input([3, 3, 2, 4], low=0.5, high=1),
     }
     outputs = {"RpnRois": "float32", "RpnRoiProbs": "float32"}
-    limits = {"pre_nms_topN": 12, "post_nms_topN": 5, "nms_thresh": 0.5, "min_size": 0.1, "eta": 1.0}
+    limits = {
+        "pre_nms_topN": 12,
+        "post_nms_topN": 5,
+        "nms_thresh": 0.5,
+        "min_size": 0.1,
+        "eta": 1.0,
+    }
     rois, scores = raw_op("generate_proposals", inputs, outputs, **limits)
     rois.desc.set_lod_level(1)
     return [rois, scores, sequence_pool(rois, "sum")]

@@ -48,13 +48,20 @@ Value* last_axis_slice(OpBuilder& b, Value* x, std::int64_t start, std::int64_t 
                   {"decrease_axis", Ints{}}});
 }
 
-/// The first version measures boxes against `min_size` at the image's original scale. Up to a size of
-/// 1 that makes no difference.
+/// The first version measures boxes against `min_size` at the image's original scale. Up to a size
+/// of 1 that makes no difference.
 void generate_proposals(LegacyOp& op) {
   if (op.attr("min_size").as_double() > 1) refuse("it drops small boxes by the image's scale");
-  op.give_operand("im_shape", last_axis_slice(op.builder(), op.input("ImInfo"), 0, 2));
+  OpBuilder& b = op.builder();
+  op.give_operand("im_shape", last_axis_slice(b, op.input("ImInfo"), 0, 2));
   op.give_attr("pixel_offset", true);
-  op.apply();
+  const Operation& proposals = op.apply();
+  // Later ops tell the images apart by a LoD, where their successors take the counts.
+  Value* counts = proposals.result(2);
+  counts->set_type(op.context().tensor_type(DType::I32, {kDynamic}));
+  Value* lengths = cast_to(b, counts, DType::I64);
+  op.set_output("RpnRois", with_lengths(b, proposals.result(0), lengths));
+  op.set_output("RpnRoiProbs", with_lengths(b, proposals.result(1), lengths));
 }
 
 /// Of each box in `X` with each in `Y`.

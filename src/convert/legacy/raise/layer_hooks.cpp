@@ -102,17 +102,29 @@ void bpr_loss(LegacyOp& op) {
   op.set_output("Y", b.value("divide", {of_others, b.value("scale", {classes}, {{"bias", -1}})}));
 }
 
-/// In Paddle 2, `pos_weight` multiplies the whole loss, and in Paddle 3 only one of its terms.
+/// In Paddle 2, `pos_weight` multiplies just the term `log(1 + exp(-|x|))`. That term is the loss
+/// of
+/// `-|x|` for the label 0.
 void weighted_logistic_loss(LegacyOp& op) {
   if (!op.has_input("pos_weight") || !op.predates(3, 0)) return void(op.apply());
   OpBuilder& b = op.builder();
-  Value* weight = op.input("pos_weight");
+  Value* surplus = b.value("scale", {op.input("pos_weight")}, {{"bias", -1}});
   op.set_input("pos_weight", nullptr);
+  Value* unweighted = op.apply().result();
+
+  Value* x = op.input("X");
+  Value* label = op.input("Label");
+  Value* is_ignored = b.value("equal", {label, b.scalar(label->dtype(), op.attr("ignore_index"))});
+  op.set_input("Label", b.value("multiply", {label, cast_to(b, is_ignored, label->dtype())}));
+  op.set_input("X", b.value("scale", {b.value("abs", {x})}, {{"scale", -1}}));
+  Value* term = b.value("multiply", {op.apply().result(), surplus});
   if (op.rule().legacy->forward) {
-    op.set_input("Out@GRAD", b.value("multiply", {op.input("Out@GRAD"), weight}));
-    return void(op.apply());
+    op.set_output(
+        "X@GRAD",
+        b.value("subtract", {unweighted, b.value("multiply", {term, b.value("sign", {x})})}));
+  } else {
+    op.set_output("Out", b.value("add", {unweighted, term}));
   }
-  op.set_output("Out", b.value("multiply", {op.apply().result(), weight}));
 }
 
 constexpr auto kHooks = std::to_array<Hook<Raiser>>({

@@ -204,6 +204,18 @@ void mul(LegacyOp& op) {
   op.set_output("Out", product);
 }
 
+/// Up to Paddle 3.0, the offset counts from the lower axis, whichever is named first.
+void trace(LegacyOp& op) {
+  const std::int64_t rank = op.input("Input")->rank();
+  const std::int64_t first = normalize_axis(op.attr("axis1").as_int(), rank);
+  const std::int64_t second = normalize_axis(op.attr("axis2").as_int(), rank);
+  if (first > second && op.predates(3, 1)) {
+    op.set_attr("axis1", second);
+    op.set_attr("axis2", first);
+  }
+  op.apply();
+}
+
 /// Paddle 2 lines up the dimensions under each "..." from the right, and Paddle 3 wants equally
 /// many under all of them. This gives each of those dimensions a letter.
 std::string with_named_ellipses(std::string_view equation, const std::vector<Value*>& operands) {
@@ -259,6 +271,7 @@ constexpr auto kHooks = std::to_array<Hook<Raiser>>({
     {"relu6", relu6},
     {"round", round},
     {"swish", swish},
+    {"trace", trace},
 });
 
 }  // namespace

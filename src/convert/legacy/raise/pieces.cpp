@@ -18,4 +18,13 @@ Value* as_int_vector(OpBuilder& b, Value* list) {
   return parts.size() == 1 ? parts[0] : b.value("concat", {b.combine(parts)}, {{"axis", 0}});
 }
 
+Value* with_lod_of(OpBuilder& b, Value* x, Value* source) {
+  return b.value("lod_reset", {x, source}, {{"target_lod", Ints{0}}});
+}
+
+Value* with_lengths(OpBuilder& b, Value* x, Value* lengths) {
+  Value* parts = b.combine({b.int_array({0}), b.value("cumsum", {lengths}, {{"axis", 0}})});
+  return with_lod_of(b, x, cast_to(b, b.value("concat", {parts}, {{"axis", 0}}), DType::I32));
+}
+
 }  // namespace pirkit::legacy

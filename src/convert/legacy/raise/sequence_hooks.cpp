@@ -10,16 +10,6 @@
 namespace pirkit::legacy {
 namespace {
 
-/// `source` is a tensor that has a LoD, or the offsets of one.
-Value* with_lod_of(OpBuilder& b, Value* x, Value* source) {
-  return b.value("lod_reset", {x, source}, {{"target_lod", Ints{0}}});
-}
-
-Value* with_lengths(OpBuilder& b, Value* x, Value* lengths) {
-  Value* parts = b.combine({b.int_array({0}), b.value("cumsum", {lengths}, {{"axis", 0}})});
-  return with_lod_of(b, x, cast_to(b, b.value("concat", {parts}, {{"axis", 0}}), DType::I32));
-}
-
 Value* flat(OpBuilder& b, Value* x) {
   return b.value("reshape", {x}, {{"shape", Ints{-1}}});
 }
@@ -27,8 +17,10 @@ Value* flat(OpBuilder& b, Value* x) {
 /// The length of each sequence in `x`, as i64.
 Value* lengths_of(OpBuilder& b, Value* x) {
   Value* shape = b.combine({sizes_of(b, x, {0}), b.int_array({1})});
-  Value* ones = b.value("full_with_tensor", {b.full(DType::F64, {1}, 1), shape}, {{"dtype", DType::F64}});
-  Value* sums = b.value("sequence_pool", {with_lod_of(b, ones, x)}, {{"pooltype", "SUM"}, {"is_test", true}});
+  Value* ones =
+      b.value("full_with_tensor", {b.full(DType::F64, {1}, 1), shape}, {{"dtype", DType::F64}});
+  Value* sums =
+      b.value("sequence_pool", {with_lod_of(b, ones, x)}, {{"pooltype", "SUM"}, {"is_test", true}});
   return cast_to(b, flat(b, sums), DType::I64);
 }
 
@@ -38,7 +30,8 @@ Value* count_to(OpBuilder& b, Value* end) {
 
 /// [sequences, width]: whether a position lies inside its sequence.
 Value* inside(OpBuilder& b, Value* lengths, Value* width) {
-  return b.value("less_than", {count_to(b, width), b.value("unsqueeze", {lengths}, {{"axis", Ints{1}}})});
+  return b.value("less_than",
+                 {count_to(b, width), b.value("unsqueeze", {lengths}, {{"axis", Ints{1}}})});
 }
 
 Value* repeat_rows(OpBuilder& b, Value* x, Value* counts) {
@@ -63,7 +56,8 @@ void sequence_pad(LegacyOp& op) {
   if (x->rank() < 2) refuse("its input has rank {}", x->rank());
   Value* lengths = lengths_of(b, x);
   const std::int64_t fixed = op.attr("padded_length").as_int();
-  Value* width = fixed == -1 ? b.value("max", {lengths}, {{"keepdim", true}}) : b.int_array({fixed});
+  Value* width =
+      fixed == -1 ? b.value("max", {lengths}, {{"keepdim", true}}) : b.int_array({fixed});
 
   Value* row_shape = b.combine({b.int_array({1}), sizes_of(b, x, axes_between(1, x->rank()))});
   Value* padding = b.value("expand", {op.input("PadValue"), as_int_vector(b, row_shape)});
@@ -73,7 +67,8 @@ void sequence_pad(LegacyOp& op) {
   Value* counted = b.value("cumsum", {is_inside}, {{"axis", 1}});
   Value* starts = b.value("cumsum", {lengths}, {{"axis", 0}, {"exclusive", true}});
   Value* numbers = b.value("add", {counted, b.value("unsqueeze", {starts}, {{"axis", Ints{1}}})});
-  Value* index = b.value("unsqueeze", {b.value("multiply", {numbers, is_inside})}, {{"axis", Ints{2}}});
+  Value* index =
+      b.value("unsqueeze", {b.value("multiply", {numbers, is_inside})}, {{"axis", Ints{2}}});
   op.set_output("Out", b.value("gather_nd", {rows, index}));
   op.set_output("Length", lengths);
 }
@@ -84,8 +79,10 @@ void sequence_reverse(LegacyOp& op) {
   Value* x = op.input("X");
   Value* lengths = lengths_of(b, x);
   Value* ends = b.value("cumsum", {lengths}, {{"axis", 0}});
-  Value* sums = b.value("subtract", {b.value("scale", {ends}, {{"scale", 2}, {"bias", -1}}), lengths});
-  Value* index = b.value("subtract", {repeat_rows(b, sums, lengths), count_to(b, sizes_of(b, x, {0}))});
+  Value* sums =
+      b.value("subtract", {b.value("scale", {ends}, {{"scale", 2}, {"bias", -1}}), lengths});
+  Value* index =
+      b.value("subtract", {repeat_rows(b, sums, lengths), count_to(b, sizes_of(b, x, {0}))});
   op.set_output("Y", with_lod_of(b, b.value("gather", {x, index}), x));
 }
 
@@ -102,7 +99,8 @@ void sequence_reshape(LegacyOp& op) {
   if (x->rank() != 2 || width < 1) refuse("it gives rank {} the width {}", x->rank(), width);
   Value* elements = b.value("multiply", {lengths_of(b, x), sizes_of(b, x, {1})});
   Value* lengths = b.value("floor_divide", {elements, b.int_array({width})});
-  op.set_output("Out", with_lengths(b, b.value("reshape", {x}, {{"shape", Ints{-1, width}}}), lengths));
+  op.set_output("Out",
+                with_lengths(b, b.value("reshape", {x}, {{"shape", Ints{-1, width}}}), lengths));
 }
 
 constexpr auto kHooks = std::to_array<Hook<Raiser>>({

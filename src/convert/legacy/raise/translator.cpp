@@ -33,7 +33,8 @@ void check_block_links(const ProgramDesc& desc) {
   }
   for (std::int64_t index = 1; index < count; ++index) {
     std::size_t depth = 0;
-    for (std::int64_t outer = desc.blocks[index].parent; outer > 0; outer = desc.blocks[outer].parent) {
+    for (std::int64_t outer = desc.blocks[index].parent; outer > 0;
+         outer = desc.blocks[outer].parent) {
       if (outer == index) fail_format("block {} is its own ancestor", index);
       if (++depth > limits::kRegionDepth) {
         fail_format("the ancestors of block {} form a cycle, or are over {} deep", index,
