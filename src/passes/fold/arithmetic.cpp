@@ -54,20 +54,28 @@ Tensor scalar_as(DType dtype, Attribute number) {
                               : Tensor::from_doubles(dtype, {}, {number.as_double()});
 }
 
+template <class Number>
+std::vector<Number> spread(const Tensor& tensor, const Ints& dims,
+                           std::vector<Number> (Tensor::*read)() const) {
+  if (tensor.size() == 1) return std::vector<Number>(*element_count(dims), (tensor.*read)()[0]);
+  return (broadcast_to(tensor, dims).*read)();
+}
+
 /// A null function means that this kind of number is not folded.
 Tensor combine(const Evaluation& e, const Tensor& x, const Tensor& y, IntFunction on_ints,
                RealFunction on_reals) {
   const DType dtype = x.dtype();
   if (dtype != y.dtype()) refuse("the operands would be promoted");
   if (on_reals && is_real(dtype)) {
-    Reals values = broadcast_to(x, e.dims).to_doubles();
-    std::ranges::transform(values, broadcast_to(y, e.dims).to_doubles(), values.begin(), on_reals);
+    Reals values = spread(x, e.dims, &Tensor::to_doubles);
+    std::ranges::transform(values, spread(y, e.dims, &Tensor::to_doubles), values.begin(),
+                           on_reals);
     return Tensor::from_doubles(e.dtype, e.dims, values);
   }
   const bool is_logic = dtype == DType::Bool && e.dtype == DType::Bool;
   if (!on_ints || !(is_whole(dtype) || is_logic)) refuse("the dtype is not folded");
-  Ints values = broadcast_to(x, e.dims).to_ints();
-  std::ranges::transform(values, broadcast_to(y, e.dims).to_ints(), values.begin(), on_ints);
+  Ints values = spread(x, e.dims, &Tensor::to_ints);
+  std::ranges::transform(values, spread(y, e.dims, &Tensor::to_ints), values.begin(), on_ints);
   return Tensor::from_ints(e.dtype, e.dims, values);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "passes/fold/evaluation.h"
 #include "pirkit/ops/constants.h"
 #include "support/format.h"
 
@@ -47,6 +48,10 @@ Value* build_filled(OpBuilder& builder, const Tensor& source, DType dtype, const
   Value* filled = builder.full(dtype, dims, fill);
   filled->defining_op()->set_attr("place", builder.context().attribute(Place{}));
   return filled;
+}
+
+std::int64_t ConstantMaker::most_elements() const {
+  return program_.weights().empty() ? kMostLiteralElements : kMostFoldedElements;
 }
 
 Value* ConstantMaker::weight(const Tensor& tensor, std::string_view origin) {

@@ -27,6 +27,9 @@ class ConstantMaker {
  public:
   explicit ConstantMaker(Program& program) : program_(program) {}
 
+  /// The size of the largest tensor that is worth computing.
+  std::int64_t most_elements() const;
+
   /// A new parameter, named after `origin`.
   Value* weight(const Tensor& tensor, std::string_view origin);
 

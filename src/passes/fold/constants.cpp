@@ -93,7 +93,7 @@ class Folder {
     std::size_t bytes = 0;
     for (const TensorType& type : types) {
       const std::optional<std::int64_t> count = element_count(type.dims);
-      if (!count || *count > kMostFoldedElements) return false;
+      if (!count || *count > maker_.most_elements()) return false;
       bytes += *count * size_of(type.dtype);
     }
     if (bytes > kMostFoldedBytes - bytes_kept_) return false;

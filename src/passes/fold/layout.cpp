@@ -55,10 +55,11 @@ Tensor join(const Evaluation& e, const Tensors& parts, std::int64_t axis) {
 Tensor overlay(const Tensor& tensor, const Tensor& other, const Ints& is_replaced) {
   if (tensor.dtype() != other.dtype()) refuse("the dtypes differ");
   const Tensor spread = broadcast_to(other, tensor.dims());
+  const Bytes others = spread.bytes();
   std::vector<std::byte> bytes(tensor.bytes().begin(), tensor.bytes().end());
   const std::size_t width = size_of(tensor.dtype());
   for (std::size_t i = 0; i < is_replaced.size(); ++i) {
-    if (is_replaced[i] != 0) std::memcpy(&bytes[i * width], &spread.bytes()[i * width], width);
+    if (is_replaced[i] != 0) std::memcpy(&bytes[i * width], &others[i * width], width);
   }
   return Tensor::from_bytes(tensor.dtype(), tensor.dims(), std::move(bytes));
 }
