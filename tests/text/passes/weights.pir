@@ -39,7 +39,7 @@ $ transform --optimize --program-only
 %gamma = builtin.parameter(parameter_name = "gamma") : f32[2]
 %beta = builtin.parameter(parameter_name = "beta") : f32[2]
 %a = conv2d(%x, %w, strides = [1, 1], paddings = [0, 0], padding_algorithm = "EXPLICIT", dilations = [1, 1], groups = 1, data_format = "NCHW") : f32[1,2,2,2]
-%b, %b.1, %b.2, %b.3, %b.4, %b.5 = batch_norm(%a, %mean, %variance, %gamma, %beta, is_test = true, momentum = 0.9, epsilon = 0.0, data_format = "NCHW", use_global_stats = false, trainable_statistics = false) : f32[1,2,2,2], f32[2], f32[2], f32[2], f32[2], u8[?]
+%b, %b.1, %b.2, %b.3, %b.4, %b.5 = batch_norm(%a, %mean, %variance, %gamma, %beta, is_test = true, momentum = 0.9, epsilon = 0.0, data_format = "NCHW", use_global_stats = false, trainable_statistics = false) : f32[1,2,2,2], f32[2], f32[2], f32[2], f32[2], u8[0]
 %full_0 = full(shape = [1], value = 2.0, dtype = float32, place = cpu) : f32[1]
 %y = scale(%b, %full_0, bias = 1.0, bias_after_scale = true) : f32[1,2,2,2]
 %z = conv2d(%x, %w, strides = [1, 1], paddings = [1, 1], padding_algorithm = "EXPLICIT", dilations = [1, 1], groups = 1, data_format = "NCHW") : f32[1,2,4,4]
@@ -70,7 +70,7 @@ $ transform --optimize
 %gamma = builtin.parameter(parameter_name = "gamma") : f32[2]
 %beta = builtin.parameter(parameter_name = "beta") : f32[2]
 %a = conv2d(%x, %w, strides = [1, 1], paddings = [0, 0], padding_algorithm = "EXPLICIT", dilations = [1, 1], groups = 1, data_format = "NCHW") : f32[1,2,2,2]
-%y, %y.1, %y.2, %y.3, %y.4, %y.5 = batch_norm(%a, %mean, %variance, %gamma, %beta, is_test = false, momentum = 0.9, epsilon = 0.0, data_format = "NCHW", use_global_stats = false, trainable_statistics = false) : f32[1,2,2,2], f32[2], f32[2], f32[2], f32[2], u8[?]
+%y, %y.1, %y.2, %y.3, %y.4, %y.5 = batch_norm(%a, %mean, %variance, %gamma, %beta, is_test = false, momentum = 0.9, epsilon = 0.0, data_format = "NCHW", use_global_stats = false, trainable_statistics = false) : f32[1,2,2,2], f32[2], f32[2], f32[2], f32[2], u8[0]
 %fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,2,2,2]
 
 === a layer that reads quantised values is left alone

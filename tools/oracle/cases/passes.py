@@ -16,11 +16,13 @@ PIR_RELEASES = ["3.0.0", "3.1.1", "3.2.2", "3.3.1"]
 class RandomProgram:
     """Nested branches and loops over a few variables, with writes, repeats and invariants.
 
-    Every value that enters or leaves a region is a copy, since Paddle mishandles some others.
+    Every value that enters or leaves a region is a copy, since Paddle mishandles some others. No
+    op writes to a value from two regions out: Paddle may run the later reads of that value first.
     """
 
     def __init__(self, draw: Draw) -> None:
         self.draw = draw
+        self.top_level_count = 0
         self.count = draw.given(np.array(draw.int(0, 1)), np.array(draw.int(2, 3)))
         self.x = draw.input([2, 3], dynamic=[0])
         self.rows = paddle.tensor.create_array("float32", [self.x * 2])
@@ -29,12 +31,10 @@ class RandomProgram:
         values = list(outer)
         steps = [self.compute, self.compute, self.overwrite]
         steps += [self.append, self.branch, self.loop] if depth < 2 else []
+        if depth == 1:
+            self.top_level_count = len(outer)
         for _ in range(self.draw.int(2, 5)):
             values += self.draw.choice(*steps)(values, depth + 1)
-        if depth == 1:
-            # Paddle orders ops by the writes of the regions that they hold, but not of deeper ones.
-            for value in outer:
-                paddle._C_ops.scale_(value, 1.0, 0.25, True)
         return values
 
     def copies(self, values: list[Tensor], count: int) -> list[Tensor]:
@@ -44,8 +44,11 @@ class RandomProgram:
         a, b = self.draw.choice(*values), self.draw.choice(*values)
         return [self.draw.choice(lambda: a + b, lambda: a - b, a.tanh, lambda: a * 0.5 + 1)()]
 
-    def overwrite(self, values: list[Tensor], _: int) -> list[Tensor]:
-        target, source = self.draw.choice(*values), self.draw.choice(*values)
+    def overwrite(self, values: list[Tensor], depth: int) -> list[Tensor]:
+        targets = values[self.top_level_count :] if depth > 2 else values
+        if not targets:
+            return []
+        target, source = self.draw.choice(*targets), self.draw.choice(*values)
         if self.draw.bool():
             paddle.assign(source.sin(), target)
         else:
