@@ -16,7 +16,7 @@ ALLOWED = {
     "formats": CORE,
     "passes": CORE,
     "convert": CORE | {"passes", "formats"},
-    "diff": CORE | {"passes", "convert"},
+    "diff": CORE | {"passes", "formats", "convert"},
     "model": CORE | {"passes", "formats", "convert", "diff"},
 }
 PUBLIC_HEADER_LAYERS = {"text.h": "formats/text", "diff.h": "diff"}
