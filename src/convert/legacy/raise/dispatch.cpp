@@ -12,9 +12,9 @@ namespace pirkit::legacy {
 namespace {
 
 Raiser* find_hook(std::string_view name) {
-  const std::array families = {math_hooks(),      tensor_hooks(),       slicing_hooks(),
-                               layer_hooks(),     quantization_hooks(), program_hooks(),
-                               detection_hooks(), control_flow_hooks(), sequence_hooks()};
+  const std::array families = {
+      math_hooks(),    tensor_hooks(),    slicing_hooks(),   layer_hooks(), quantization_hooks(),
+      program_hooks(), detection_hooks(), condition_hooks(), loop_hooks(),  sequence_hooks()};
   for (const HookTable<Raiser> family : families) {
     const auto found = std::ranges::find(family, name, &Hook<Raiser>::name);
     if (found != family.end()) return found->function;

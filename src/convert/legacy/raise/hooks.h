@@ -9,9 +9,10 @@ namespace pirkit::legacy {
 /// `refuse` where it cannot keep the op's meaning.
 using Raiser = void(LegacyOp& op);
 
-HookTable<Raiser> control_flow_hooks();
+HookTable<Raiser> condition_hooks();
 HookTable<Raiser> detection_hooks();
 HookTable<Raiser> layer_hooks();
+HookTable<Raiser> loop_hooks();
 HookTable<Raiser> math_hooks();
 HookTable<Raiser> program_hooks();
 HookTable<Raiser> quantization_hooks();

@@ -107,6 +107,7 @@ void bpr_loss(LegacyOp& op) {
 /// `-|x|` for the label 0.
 void weighted_logistic_loss(LegacyOp& op) {
   if (!op.has_input("pos_weight") || !op.predates(3, 0)) return void(op.apply());
+  if (op.rule().legacy->forward) refuse("with pos_weight, Paddle 2's gradient is not the loss's");
   OpBuilder& b = op.builder();
   Value* surplus = b.value("scale", {op.input("pos_weight")}, {{"bias", -1}});
   op.set_input("pos_weight", nullptr);
@@ -118,13 +119,7 @@ void weighted_logistic_loss(LegacyOp& op) {
   op.set_input("Label", b.value("multiply", {label, cast_to(b, is_ignored, label->dtype())}));
   op.set_input("X", b.value("scale", {b.value("abs", {x})}, {{"scale", -1}}));
   Value* term = b.value("multiply", {op.apply().result(), surplus});
-  if (op.rule().legacy->forward) {
-    op.set_output(
-        "X@GRAD",
-        b.value("subtract", {unweighted, b.value("multiply", {term, b.value("sign", {x})})}));
-  } else {
-    op.set_output("Out", b.value("add", {unweighted, term}));
-  }
+  op.set_output("Out", b.value("add", {unweighted, term}));
 }
 
 constexpr auto kHooks = std::to_array<Hook<Raiser>>({

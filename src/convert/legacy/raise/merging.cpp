@@ -37,6 +37,46 @@ Value* placeholder(OpBuilder& builder, Type type) {
 
 }  // namespace
 
+bool is_typed(const Value* value) {
+  return value && value->type().dense();
+}
+
+Value* read_typed(Translator& translator, Variable& variable) {
+  Value* value = translator.read(variable);
+  return is_typed(value) ? value : nullptr;
+}
+
+Operation& begin_regions(OpBuilder& b, std::size_t count) {
+  return b.create("pirkit.unfinished", {}, {}, {}, count);
+}
+
+Operation& end_regions(OpBuilder& b, Operation& unfinished, std::string_view name,
+                       ValueRange operands, ListRef<Type> types) {
+  const std::size_t count = unfinished.num_regions();
+  Operation& op = b.program().create_op(b.context().identifier(name), operands, types, {}, count);
+  op.set_location(unfinished.location());
+  b.insert(op);
+  for (std::size_t i = 0; i < count; ++i) {
+    op.region(i).take_blocks(unfinished.region(i));
+  }
+  unfinished.erase();
+  return op;
+}
+
+void end_with_yield(Block& block, ValueRange values) {
+  OpBuilder builder(block);
+  builder.set_location(block.parent_op()->location());
+  builder.yield(values);
+}
+
+Value* as_condition(OpBuilder& b, Value* value) {
+  const auto is_plural = [](std::int64_t dim) { return dim > 1; };
+  if (!value->type().is<TensorType>() || std::ranges::any_of(value->dims(), is_plural)) {
+    fail_format("the condition must have one element, but is {}", to_string(value->type()));
+  }
+  return value->dtype() == DType::Bool ? value : b.value("cast", {value}, {{"dtype", DType::Bool}});
+}
+
 Type without_sizes(Context& context, Type type) {
   return with_dims(context, type, Ints(type.dims().size(), kDynamic));
 }

@@ -1,10 +1,26 @@
 #pragma once
 
-// Where two paths meet, a variable may hold values of different types, or none on one of them.
+// What conditions and loops share. Where two paths meet, a variable may hold values of different
+// types, or none on one of them.
 
 #include "convert/legacy/raise/translator.h"
 
 namespace pirkit::legacy {
+
+bool is_typed(const Value* value);
+
+/// Like `Translator::read`, but null too for a value that PIR has no type for.
+Value* read_typed(Translator& translator, Variable& variable);
+
+/// `value` as a bool. Throws unless it has one element.
+Value* as_condition(OpBuilder& b, Value* value);
+
+/// An op whose regions are filled before its results are known.
+Operation& begin_regions(OpBuilder& b, std::size_t count);
+/// The real op, at the end of the block, with the regions of `unfinished`.
+Operation& end_regions(OpBuilder& b, Operation& unfinished, std::string_view name,
+                       ValueRange operands, ListRef<Type> types);
+void end_with_yield(Block& block, ValueRange values);
 
 /// `type` with every size dynamic.
 Type without_sizes(Context& context, Type type);

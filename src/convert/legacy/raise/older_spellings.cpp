@@ -30,6 +30,13 @@ void rename_attributes(Context& context, OpDesc& op) {
   }
 }
 
+/// Paddle 1.8 writes -1 for the default.
+void drop_unset_dtype(Context& context, OpDesc& op) {
+  std::erase_if(op.attrs, [&](const AttrDesc& attr) {
+    return attr.name == "dtype" && attr.value == context.attribute(-1);
+  });
+}
+
 /// `fp32_values` and its kin, of which one is filled, become the list of scalars `values`.
 void merge_typed_values(Context& context, OpDesc& op) {
   const AttrDesc* present = op.find_attr("values");
@@ -54,6 +61,7 @@ void update_older_spellings(Context& context, ProgramDesc& desc) {
   for (BlockDesc& block : desc.blocks) {
     for (OpDesc& op : block.ops) {
       rename_attributes(context, op);
+      if (op.type == "arg_max" || op.type == "arg_min") drop_unset_dtype(context, op);
       if (op.type == "assign_value" || op.type == "set_value" || op.type == "set_value_grad") {
         merge_typed_values(context, op);
       }
