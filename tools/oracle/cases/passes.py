@@ -16,13 +16,13 @@ PIR_RELEASES = ["3.0.0", "3.1.1", "3.2.2", "3.3.1"]
 class RandomProgram:
     """Nested branches and loops over a few variables, with writes, repeats and invariants.
 
-    Every value that enters or leaves a region is a copy, since Paddle mishandles some others. No
-    op writes to a value from two regions out: Paddle may run the later reads of that value first.
+    Every value that enters or leaves a region is a copy, since Paddle mishandles some others. An
+    innermost region writes only to its own values: Paddle may run later reads of others first.
     """
 
     def __init__(self, draw: Draw) -> None:
         self.draw = draw
-        self.top_level_count = 0
+        self.outer_count = 0
         self.count = draw.given(np.array(draw.int(0, 1)), np.array(draw.int(2, 3)))
         self.x = draw.input([2, 3], dynamic=[0])
         self.rows = paddle.tensor.create_array("float32", [self.x * 2])
@@ -31,8 +31,7 @@ class RandomProgram:
         values = list(outer)
         steps = [self.compute, self.compute, self.overwrite]
         steps += [self.append, self.branch, self.loop] if depth < 2 else []
-        if depth == 1:
-            self.top_level_count = len(outer)
+        self.outer_count = len(outer)
         for _ in range(self.draw.int(2, 5)):
             values += self.draw.choice(*steps)(values, depth + 1)
         return values
@@ -45,7 +44,7 @@ class RandomProgram:
         return [self.draw.choice(lambda: a + b, lambda: a - b, a.tanh, lambda: a * 0.5 + 1)()]
 
     def overwrite(self, values: list[Tensor], depth: int) -> list[Tensor]:
-        targets = values[self.top_level_count :] if depth > 2 else values
+        targets = values[self.outer_count :] if depth > 2 else values
         if not targets:
             return []
         target, source = self.draw.choice(*targets), self.draw.choice(*values)
