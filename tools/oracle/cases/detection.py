@@ -127,7 +127,9 @@ def collect_fpn_proposals(draw: Draw) -> list[Tensor]:
         "MultiLevelRoIsNum": [counts(draw, *level) for level in levels],
     }
     outputs = {"FpnRois": "float32", "RoisNum": "int32"}
-    return raw_op("collect_fpn_proposals", inputs, outputs, post_nms_topN=draw.choice(total - 1, 99))
+    return raw_op(
+        "collect_fpn_proposals", inputs, outputs, post_nms_topN=draw.choice(total - 1, 99)
+    )
 
 
 def regions(draw: Draw, channels: int) -> list[Tensor]:

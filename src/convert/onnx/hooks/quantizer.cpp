@@ -140,7 +140,9 @@ Term Quantizer::dequantize(Term levels) const {
 
   std::vector<Setting> settings;
   if (axis) settings.push_back({"axis", levels.axis(*axis)});
-  const Term zero_point = g.constant(Tensor::from_ints(DType::I8, step->dims(), {0}));
+  // From opset 21 on, ONNX Runtime garbles an int8 zero point that it copies past a pool.
+  const Term zero_point =
+      g.opset() >= 21 ? Term() : g.constant(Tensor::from_ints(DType::I8, step->dims(), {0}));
   return g.op("DequantizeLinear", {bytes, g.constant(*step), zero_point}, settings);
 }
 

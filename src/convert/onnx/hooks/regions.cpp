@@ -36,7 +36,7 @@ Results lower_roi_align(Graph& g, const SourceOp& op) {
       {"sampling_ratio", std::max<std::int64_t>(op.integer("sampling_ratio"), 0)},
       {"spatial_scale", regions.scale}};
   // Shifting the boxes would not do: the older op also widens those that are under one cell.
-  if (op.flag("aligned")) g.require_opset(16, "aligned regions");
+  if (op.flag("aligned")) g.require_opset(16, "aligning regions");
   if (g.opset() >= 16) {
     settings.push_back({"coordinate_transformation_mode",
                         op.flag("aligned") ? "half_pixel" : "output_half_pixel"});
