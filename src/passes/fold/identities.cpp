@@ -104,12 +104,20 @@ Replacement take_combined_values(Rewriter& rewriter, Operation& op, const KnownS
 
 // Chains.
 
+/// A `squeeze` keeps an axis whose size turns out not to be 1, as no `reshape` does.
+bool squeezes_a_dynamic_size(const Operation& op, const KnownShapes& shapes) {
+  const auto dynamic_sizes = [&](const Value* value) {
+    return std::ranges::count(to_sizes(shapes.of(*value).dims), kDynamic);
+  };
+  return op.is("pd_op.squeeze") && dynamic_sizes(op.operand(0)) != dynamic_sizes(op.result());
+}
+
 Replacement join_reshapes(Rewriter& rewriter, Operation& op, const KnownShapes& shapes) {
   const Operation* inner = nullptr;
   for (const std::string_view name : kReshapes) {
     if (!inner) inner = rewriter.producer(op.operand(0), name);
   }
-  if (!inner) return {};
+  if (!inner || squeezes_a_dynamic_size(op, shapes)) return {};
   Value* source = inner->operand(0);
   if (looks_the_same(source, op.result(), shapes)) return {source};
   if (!inner->result()->sole_user()) return {};

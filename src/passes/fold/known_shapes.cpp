@@ -1,6 +1,54 @@
 #include "passes/fold/known_shapes.h"
 
+#include "passes/control_flow.h"
+#include "pirkit/ir/walk.h"
+
 namespace pirkit {
+
+KnownShapes::KnownShapes(const Program& program, RunsIn runtime)
+    : analysis_(program),
+      runtime_(runtime),
+      first_new_id_(program.value_id_limit()),
+      is_doubtful_(program.op_id_limit()) {
+  walk(program, [this](const Operation& op) {
+    if (has_varying_rank(op)) doubt_all_after(op);
+  });
+}
+
+/// A `squeeze` without axes drops whichever dynamic sizes turn out to be 1.
+bool KnownShapes::has_varying_rank(const Operation& op) const {
+  if (!op.is("pd_op.squeeze")) return false;
+  const std::optional<Dims> axes = analysis_.of(*op.operand(1)).integers();
+  return axes && axes->empty() && !is_static(to_sizes(analysis_.of(*op.operand(0)).dims));
+}
+
+void KnownShapes::doubt_all_after(const Operation& first) {
+  std::vector<const Operation*> pending = {&first};
+  while (!pending.empty()) {
+    const Operation& op = *pending.back();
+    pending.pop_back();
+    if (is_doubtful_[op.id()]) continue;
+    is_doubtful_[op.id()] = true;
+    const auto doubt_users = [&](ValueRange values) {
+      for (const Value* value : values) {
+        for (const Use& use : value->uses()) {
+          pending.push_back(&use.user());
+        }
+      }
+    };
+    doubt_users(op.results());
+    for_each_block(op, [&](const Block& block) { doubt_users(block.arguments()); });
+    if (op.is("cf.yield")) pending.push_back(op.parent_op());
+  }
+}
+
+const ValueShape& KnownShapes::of(const Value& value) const {
+  static const ValueShape kNothing;
+  const Value& known = original(value);
+  const Operation* op = known.defining_op() ? known.defining_op() : known.block()->parent_op();
+  const bool is_doubtful = op && op->id() < is_doubtful_.size() && is_doubtful_[op->id()];
+  return is_doubtful ? kNothing : analysis_.of(known);
+}
 
 const ValueShape* KnownShapes::tensor(const Value* value) const {
   if (!value || !value->type().is<TensorType>()) return nullptr;

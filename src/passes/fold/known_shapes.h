@@ -2,6 +2,7 @@
 
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
 #include "pirkit/ops/shape_analysis.h"
 #include "pirkit/passes/passes.h"
@@ -12,12 +13,11 @@ namespace pirkit {
 /// A shape analysis that outlasts rewrites: what was known of a value holds for its replacement.
 class KnownShapes {
  public:
-  explicit KnownShapes(const Program& program, RunsIn runtime = RunsIn::Paddle)
-      : analysis_(program), runtime_(runtime), first_new_id_(program.value_id_limit()) {}
+  explicit KnownShapes(const Program& program, RunsIn runtime = RunsIn::Paddle);
 
   RunsIn runtime() const { return runtime_; }
 
-  const ValueShape& of(const Value& value) const { return analysis_.of(original(value)); }
+  const ValueShape& of(const Value& value) const;
 
   /// Null unless `value` is known to be a tensor.
   const ValueShape* tensor(const Value* value) const;
@@ -26,11 +26,14 @@ class KnownShapes {
 
  private:
   const Value& original(const Value& value) const;
+  bool has_varying_rank(const Operation& op) const;
+  void doubt_all_after(const Operation& first);
 
   ShapeAnalysis analysis_;
   RunsIn runtime_;
   std::uint32_t first_new_id_;
   std::unordered_map<const Value*, const Value*> originals_;
+  std::vector<bool> is_doubtful_;  // By op: its results may not have the rank that was inferred.
 };
 
 struct ShapePattern {

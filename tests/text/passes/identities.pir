@@ -71,3 +71,17 @@ fetch(%x, name = "x", col = 0)
 $ transform --passes identity
 pirkit: error: there is no pass "identity"; did you mean "identities" or "simplify" or "weights"?
 [exit 2]
+
+=== a squeeze without axes may drop a dynamic size, so nothing after it has a known rank
+%x = data(name = "x", shape = [-1, 3], dtype = float32, place = anywhere)
+%a = squeeze(%x, axis = []) : f32[?,3]
+%s = shape64(%a)
+%rank = numel(%s)
+fetch(%rank, name = "rank", col = 0)
+$ transform --optimize
+%x = data(name = "x", shape = [-1, 3], dtype = float32, place = anywhere) : f32[?,3]
+%full_int_array_0 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0]
+%a = squeeze(%x, %full_int_array_0) : f32[?,3]
+%s = shape64(%a) : i64[2]
+%rank = numel(%s) : i64[]
+%fetch_0 = fetch(%rank, name = "rank", col = 0) : i64[]
