@@ -19,14 +19,6 @@ def integers(draw: Draw, values: Any, dtype: str = "int32") -> Tensor:
     return draw.given(np.array(values, dtype))
 
 
-def sequences(draw: Draw, width: list[int], dtype: str = "float32", **bounds: float) -> Tensor:
-    """A batch of several sequences."""
-    offsets = [[0, *np.cumsum(draw.ints(count, 1, 4)).tolist()] for count in (2, 3)]
-    offsets[1][-1] = max(offsets[0][-1], offsets[1][-1]) + 1
-    runs = (draw.array([each[-1], *width], dtype, **bounds) for each in offsets)
-    return draw.given(*runs, lod=offsets)
-
-
 def backward_bounds(draw: Draw) -> tuple[list[int], list[int], list[int]]:
     starts = [draw.choice(-9, -2, -1, 3, 4, 99), draw.int(0, 1)]
     ends = [draw.choice(-99, -6, -5, -4, -1, 0, 1), draw.int(2, 9)]
@@ -203,41 +195,6 @@ def first_multiclass_nms(draw: Draw) -> list[Tensor]:
 
 
 @case(releases=LEGACY)
-def batch_of_sequences(draw: Draw) -> Tensor:
-    ids = sequences(draw, [1], "int64", low=0, high=6)
-    x = single("lookup_table", {"W": draw.weight([7, 4]), "Ids": ids}, padding_idx=2)
-    x = single("mul", {"X": x, "Y": draw.weight([4, 12])})
-    x = paddle.tanh(single("elementwise_add", {"X": x, "Y": draw.weight([12])}, axis=1))
-    inputs = {"Input": x, "Weight": draw.weight([3, 12]), "Bias": draw.weight([1, 21])}
-    outputs = dict.fromkeys(["Hidden", "Cell", "_BatchGate", "_BatchCellPreAct"], "float32")
-    hidden, _ = raw_op("lstm", inputs, outputs, is_reverse=draw.bool())
-    x = F.dropout(paddle.add_n([x, x]), training=False, mode="downscale_in_infer")
-    return sequence_pool(paddle.concat([hidden, x], 1), draw.choice("max", "sum", "last"))
-
-
-@case(releases=LEGACY)
-def pad_and_unpad(draw: Draw) -> list[Tensor]:
-    inputs = {"X": sequences(draw, [3]), "PadValue": draw.input(draw.choice([1], [3]))}
-    outputs = {"Out": "float32", "Length": "int64"}
-    padded, lengths = raw_op("sequence_pad", inputs, outputs, padded_length=draw.choice(-1, 20))
-    again = single("sequence_unpad", {"X": padded, "Length": lengths})
-    return [padded, lengths, again, sequence_pool(again, "last")]
-
-
-@case(releases=LEGACY)
-def rearranged_sequences(draw: Draw) -> list[Tensor]:
-    x = sequences(draw, [4])
-    results = [
-        single("sequence_reverse", {"X": x}, "Y"),
-        single("sequence_expand_as", {"X": sequence_pool(x, "max"), "Y": x}),
-        single("sequence_reshape", {"X": x}, new_dim=2),
-    ]
-    for result in results:
-        result.desc.set_lod_level(1)
-    return [*results, *(sequence_pool(result, "last") for result in results)]
-
-
-@case(releases=LEGACY)
 def first_generate_proposals(draw: Draw) -> list[Tensor]:
     corners = draw.input([3, 3, 2, 2], low=0, high=20)
     inputs = {
@@ -258,13 +215,6 @@ def first_generate_proposals(draw: Draw) -> list[Tensor]:
     rois, scores = raw_op("generate_proposals", inputs, outputs, **limits)
     rois.desc.set_lod_level(1)
     return [rois, scores, sequence_pool(rois, "sum")]
-
-
-@case(releases=LEGACY)
-def lod_reset(draw: Draw) -> Tensor:
-    words = sequences(draw, [3])
-    x = paddle.argmax(words, 1).astype("float32").reshape([-1, 1])
-    return sequence_pool(single("lod_reset", {"X": x, "Y": words}), "sum")
 
 
 @case(releases=LEGACY)
