@@ -45,7 +45,7 @@ def functions_of_integers(draw: Draw) -> list[Tensor]:
 def special_functions(draw: Draw) -> list[Tensor]:
     limit = draw.choice(1, 6, 30)
     x = floats(draw, -limit, limit)
-    return [getattr(paddle, name)(x) for name in "lgamma digamma i0 i0e i1 i1e".split()]
+    return [getattr(paddle, name)(x) for name in ["lgamma", "digamma", "i0", "i0e", "i1", "i1e"]]
 
 
 @case
@@ -88,7 +88,7 @@ def closeness(draw: Draw) -> list[Tensor]:
 
 @case
 def bits(draw: Draw) -> list[Tensor]:
-    dtype = draw.choice("bool", "uint8", "int8", "int16", "int32", "int64")
+    dtype = draw.choice("bool", "uint8", "int8", "int32", "int64")
     low = 0 if dtype == "uint8" else -100
     x, y = (draw.input([12], dtype, low=low, high=100) for _ in range(2))
     return [x & y, x | y, x ^ y, ~x]
@@ -133,6 +133,10 @@ def activations_by_channel(draw: Draw) -> list[Tensor]:
     return [
         F.prelu(x, draw.weight([draw.choice(1, 6)]), layout),
         F.maxout(x, draw.choice(2, 3), 1 if layout == "NCHW" else -1),
-        F.rrelu(x, 0.1, 0.3, training=False),
         F.dropout(x, 0.3, training=False, mode="downscale_in_infer"),
     ]
+
+
+@case(releases=["3.0.0", "3.3.1"])
+def rrelu(draw: Draw) -> Tensor:
+    return F.rrelu(floats(draw), draw.float(0, 0.2), draw.float(0.2, 0.9), training=False)

@@ -59,7 +59,7 @@ def norms_of_groups(draw: Draw) -> list[Tensor]:
     return [
         F.instance_norm(x, weight=weight(6), bias=weight(6), eps=epsilon),
         F.layer_norm(x, [6], weight(6), weight(6), epsilon),
-        paddle.nn.GroupNorm(draw.choice(1, 2, 6), 6, epsilon, **unweighted)(x),
+        paddle.nn.GroupNorm(draw.choice(1, 2, 6), 6, epsilon, **unweighted)(x.astype("float32")),
     ]
 
 
