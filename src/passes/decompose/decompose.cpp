@@ -38,10 +38,10 @@ void replace_by_parts(Operation& op, const OpDef& def, Decomposition* decomposit
 Decomposition* find_decomposition(const OpDef& def) {
   const Clause* clause = def.find_clause("decompose");
   if (!clause) return nullptr;
-  const std::array families = {
-      newer_op_decompositions(),  older_op_decompositions(), legacy_op_decompositions(),
-      math_decompositions(),      layer_decompositions(),    pointwise_decompositions(),
-      reduction_decompositions(), movement_decompositions(), quantization_decompositions()};
+  const std::array families = {newer_op_decompositions(),  older_op_decompositions(),
+                               legacy_op_decompositions(), math_decompositions(),
+                               pointwise_decompositions(), reduction_decompositions(),
+                               movement_decompositions(),  quantization_decompositions()};
   Lexer lexer = lex(*clause);
   Decomposition* decomposition = parse_hook<Decomposition>(lexer, families);
   lexer.expect_end();

@@ -27,7 +27,6 @@ HookTable<Decomposition> newer_op_decompositions();
 HookTable<Decomposition> older_op_decompositions();
 HookTable<Decomposition> legacy_op_decompositions();
 HookTable<Decomposition> math_decompositions();
-HookTable<Decomposition> layer_decompositions();
 HookTable<Decomposition> pointwise_decompositions();
 HookTable<Decomposition> reduction_decompositions();
 HookTable<Decomposition> movement_decompositions();
