@@ -24,6 +24,9 @@ using Rewrite = Decomposition;
 std::vector<Value*> settled(std::vector<Value*> results);
 bool is_settled(const Operation& op);
 
+/// On an `add` or a `multiply`: its second operand is a vector that runs along this axis.
+inline constexpr std::string_view kAlignedAxisAttr = "pirkit.aligned_axis";
+
 /// Writes an op in the engine's place.
 using Writer = void(Emitter& emitter, Operation& op);
 

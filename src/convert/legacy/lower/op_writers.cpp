@@ -108,11 +108,18 @@ void index_put(Emitter& emitter, Operation& op) {
   emitter.append(draft.input("x", {target}));
 }
 
+void elementwise(Emitter& emitter, Operation& op) {
+  Draft draft = draft_by_rule(emitter, op);
+  if (const Attribute axis = op.find_attr(kAlignedAxisAttr)) draft.set("axis", axis);
+  emitter.append(std::move(draft));
+}
+
 constexpr auto kHooks = std::to_array<Hook<Writer>>({
     {"cast", cast},
     {"reshape", reshape},
     {"reduction", reduction},
     {"slice", slice},
+    {"elementwise", elementwise},
     {"index_put", index_put},
     {"squeeze", squeeze},
     {"set_value", set_value},

@@ -271,6 +271,22 @@ Values large_epsilon_as_arithmetic(OpBuilder& b, Operation& op) {
   return {y, operand(op, "mean"), operand(op, "variance")};
 }
 
+/// Paddle-Lite takes the height of the grid for its width too, which stretches every box sideways.
+Values boxes_of_an_oblong_grid(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (is_settled(op) || (x.dim(2) == x.dim(3) && x.dim(2) != kDynamic)) return {};
+  const Values found = settled(remake_on(x, op, {{"clip_bbox", false}}));
+  const Expr ratio = (x.size(2).cast(x.dtype()) / x.size(3).cast(x.dtype())).reshape(Ints{1});
+  const Expr one = ratio.filled(1);
+  const Expr boxes = Expr(b, found[0]) * concat({ratio, one, ratio, one}, 0);
+  if (!op.attr("clip_bbox").as_bool()) return {boxes, found[1]};
+
+  const Expr image = Expr(b, op.operand(1)).cast(x.dtype());
+  const Expr corner = image.apply("flip", {{"axis", Ints{1}}}).unsqueeze({1}) - 1.0;
+  const Expr starts = maximum(boxes.slice(2, 0, 2), x.constant(0));
+  return {concat({starts, minimum(boxes.slice(2, 2, 4), corner)}, 2), found[1]};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"channels_first", channels_first},
     {"same_padding_undilated", same_padding_undilated},
@@ -291,6 +307,7 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"square_static_priors", square_static_priors},
     {"unusual_padding_as_pad", unusual_padding_as_pad},
     {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
+    {"boxes_of_an_oblong_grid", boxes_of_an_oblong_grid},
 });
 
 }  // namespace

@@ -176,6 +176,22 @@ Values linear_quantization_range(OpBuilder&, Operation& op) {
   return {};
 }
 
+/// The legacy op lines a vector of weights up with an axis itself, and fusions look for that form.
+Values weights_along_an_axis(OpBuilder& b, Operation& op) {
+  const Operation* unsqueeze = defined_by(op.operand(1), "pd_op.unsqueeze");
+  Value* weights = unsqueeze ? unsqueeze->operand(0) : nullptr;
+  if (!defined_by(weights, "builtin.parameter") || weights->rank() != 1 ||
+      weights->dtype() != DType::F32)
+    return {};
+  const Expr x(b, op.operand(0));
+  const Expr spread(b, op.operand(1));
+  const std::int64_t axis = x.rank() - spread.rank();
+  if (axis < 0 || spread.dim(0) != weights->dims()[0] || x.dim(axis) != spread.dim(0)) return {};
+  Operation& aligned = b.op(op.name(), {x, weights}, {}, {op.result()->type()});
+  aligned.set_attr(kAlignedAxisAttr, b.context().attribute(axis));
+  return {aligned.result()};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"same_value", same_value},
     {"shape_in_32_bits", shape_in_32_bits},
@@ -193,6 +209,7 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"sum_in_its_own_dtype", sum_in_its_own_dtype},
     {"cumprod_plain", cumprod_plain},
     {"linear_quantization_range", linear_quantization_range},
+    {"weights_along_an_axis", weights_along_an_axis},
 });
 
 }  // namespace

@@ -111,6 +111,19 @@ Values cumsum_along_an_axis(OpBuilder& b, Operation& op) {
   return remake_on(x.reshape(Ints{-1}), op, {{"axis", 0}, {"flatten", false}});
 }
 
+/// OpenVINO folds a dynamic axis that is not 1 into the others without a word. A reshape fails.
+Values dynamic_squeeze_as_reshape(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Ints axes = constant_ints(op.operand(1)).value_or(Ints{});
+  const auto is_dynamic = [&](std::int64_t axis) { return x.dim(axis) == kDynamic; };
+  if (std::ranges::none_of(axes, is_dynamic)) return {};
+  std::vector<Expr> sizes;
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    if (std::ranges::count(axes, axis) == 0) sizes.push_back(x.size(axis));
+  }
+  return {x.reshape(sizes)};
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"squeeze_only_ones", squeeze_only_ones},
     {"unsqueeze_at_final_places", unsqueeze_at_final_places},
@@ -122,6 +135,7 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"meshgrid_as_expand", meshgrid_as_expand},
     {"tile_in_one_rank", tile_in_one_rank},
     {"cumsum_along_an_axis", cumsum_along_an_axis},
+    {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
 });
 
 }  // namespace

@@ -1,0 +1,81 @@
+=== every op that a runtime lacks is listed at once, and nothing is written
+%x = data(name = "x", shape = [2, 2], dtype = float32, place = anywhere)
+%a = cholesky(%x, upper = false)
+%b = cholesky(%a, upper = false)
+%c = erf(%b)
+%d = trace(%c, offset = 0, axis1 = 0, axis2 = 1)
+fetch(%d, name = "y", col = 0)
+$ pirkit check in.pir --target openvino
+pirkit: error: in.pir: cannot write a .pdmodel for OpenVINO:
+  pd_op.cholesky (2 ops, first at line 3, column 1, %a): OpenVINO has no such op
+  pd_op.erf (1 op, at line 5, column 1, %c): OpenVINO has no such op
+  pd_op.trace (1 op, at line 6, column 1, %y): it needs pd_op.diagonal, and OpenVINO has no such op
+[exit 1]
+$ pirkit convert in.pir out.pdmodel --target lite --program-only
+pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite:
+  pd_op.cholesky (2 ops, first at line 3, column 1, %a): Paddle-Lite has no such op
+  pd_op.erf (1 op, at line 5, column 1, %c): Paddle-Lite has no such op
+  pd_op.trace (1 op, at line 6, column 1, %y): it needs pd_op.diagonal, and Paddle-Lite has no such op
+[exit 1]
+$ pirkit print out.pdmodel
+pirkit: error: out.pdmodel: there is no such file or folder
+[exit 1]
+$ pirkit check in.pir --target paddle-2.6
+in.pir: ok for paddle-2.6
+
+=== a size that the runtime wants constant
+%x = data(name = "x", shape = [1, 1, 2, 2, 2], dtype = float32, place = anywhere)
+%widths = data(name = "widths", shape = [6], dtype = int32, place = anywhere)
+%y = pad3d(%x, %widths)
+fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir --target openvino
+pirkit: error: in.pir: cannot write a .pdmodel for OpenVINO: pd_op.pad3d (1 op, at line 4, column 1, %y): OpenVINO takes only a constant for paddings
+[exit 1]
+
+=== Paddle-Lite gets swish for silu, and shape [1] for rank 0
+%x = data(name = "x", shape = [], dtype = float32, place = anywhere)
+%y = silu(%x)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target lite --program-only
+wrote out.pdmodel
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%x = data(name = "x", shape = [1], dtype = float32, place = anywhere) : f32[1] (!persistable, stop_gradient)
+%full_int_array_0 = full_int_array(value = [1], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
+%x.tmp_1 = reshape(%x, %full_int_array_0) : f32[1] (!persistable, !stop_gradient)
+%y.tmp_1 = swish(%x.tmp_1) : f32[1] (!persistable, !stop_gradient)
+%full_int_array_1 = full_int_array(value = [0], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
+%y = squeeze(%y.tmp_1, %full_int_array_1) : f32[] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[] (persistable, !stop_gradient)
+
+=== a dtype without a kernel is widened
+%x = data(name = "x", shape = [2, 3], dtype = bool, place = anywhere)
+%y = transpose(%x, perm = [1, 0])
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target lite --program-only
+wrote out.pdmodel
+output "y" holds bools, which Paddle-Lite's Python API misreads
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%x = data(name = "x", shape = [2, 3], dtype = bool, place = anywhere) : bool[2,3] (!persistable, stop_gradient)
+%cast = cast(%x, dtype = int64) : i64[2,3] (!persistable, !stop_gradient)
+%transpose = transpose(%cast, perm = [1, 0]) : i64[3,2] (!persistable, !stop_gradient)
+%full = full(shape = [1], value = 0.0, dtype = int64, place = anywhere) : i64[1] (!persistable, !stop_gradient)
+%y = not_equal(%transpose, %full) : bool[3,2] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : bool[3,2] (persistable, !stop_gradient)
+
+=== OpenVINO gets channels first
+%x = data(name = "x", shape = [1, 4, 4, 3], dtype = float32, place = anywhere)
+%w = data(name = "w", shape = [2, 3, 1, 1], dtype = float32, place = anywhere)
+%y = conv2d(%x, %w, data_format = "NHWC")
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target openvino --program-only
+wrote out.pdmodel
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%x = data(name = "x", shape = [1, 4, 4, 3], dtype = float32, place = anywhere) : f32[1,4,4,3] (!persistable, stop_gradient)
+%w = data(name = "w", shape = [2, 3, 1, 1], dtype = float32, place = anywhere) : f32[2,3,1,1] (!persistable, stop_gradient)
+%transpose = transpose(%x, perm = [0, 3, 1, 2]) : f32[1,3,4,4] (!persistable, !stop_gradient)
+%conv2d = conv2d(%transpose, %w, strides = [1, 1], paddings = [0, 0], padding_algorithm = "EXPLICIT", dilations = [1, 1], groups = 1, data_format = "NCHW") : f32[1,2,4,4] (!persistable, !stop_gradient)
+%y = transpose(%conv2d, perm = [0, 2, 3, 1]) : f32[1,4,4,2] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,4,4,2] (persistable, !stop_gradient)
