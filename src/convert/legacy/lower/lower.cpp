@@ -26,6 +26,27 @@ void settle_mutable_attributes(Operation& op, const ShapeAnalysis& analysis) {
   }
 }
 
+bool reads_sequences(const Operation& op) {
+  return op.short_name().starts_with("sequence_") || op.is("pd_op.lstm") || op.is("pd_op.gru") ||
+         op.is("pd_op.crf_decoding") || op.is("pd_op.row_conv");
+}
+
+/// `mul` hands on the LoD that tells sequences apart, and Paddle 2.6's `matmul_v2` drops it.
+void keep_sequences_apart(Program& program) {
+  const auto find = [](const Operation& op) {
+    return reads_sequences(op) && !op.is("pd_op.sequence_mask") ? WalkResult::Stop
+                                                                : WalkResult::Continue;
+  };
+  if (walk(program, find) != WalkResult::Stop) return;
+  walk(program, [](Operation& op) {
+    if (!op.is("pd_op.matmul") || op.operand(0)->rank() != 2 || op.operand(1)->rank() != 2) return;
+    if (op.attr("transpose_x").as_bool() || op.attr("transpose_y").as_bool()) return;
+    op.replace_with(OpBuilder(op)
+                        .op("matmul_with_flatten", op.operands(), {}, {op.result()->type()})
+                        .results());
+  });
+}
+
 /// Paddle declares some types that do not hold at run time, and the runtimes believe them.
 void use_true_types(Program& program) {
   const ShapeAnalysis analysis(program);
@@ -53,6 +74,7 @@ ProgramDesc lower(Program& program, Runtime runtime) {
   make_functional(program);
   eliminate_dead_code(program);
   use_true_types(program);
+  keep_sequences_apart(program);
 
   Obstacles obstacles;
   legalize(program, runtime, obstacles);

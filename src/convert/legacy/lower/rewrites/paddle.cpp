@@ -192,6 +192,14 @@ Values weights_along_an_axis(OpBuilder& b, Operation& op) {
   return {aligned.result()};
 }
 
+/// The last operand says how many boxes each image has, and Paddle 3 takes it in either width.
+Values box_counts_as_int32(OpBuilder& b, Operation& op) {
+  std::vector<Value*> operands = op.operands().to_vector();
+  if (!operands.back() || operands.back()->dtype() == DType::I32) return {};
+  operands.back() = Expr(b, operands.back()).cast(DType::I32);
+  return remake(b, op, operands);
+}
+
 constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"same_value", same_value},
     {"shape_in_32_bits", shape_in_32_bits},
@@ -210,6 +218,7 @@ constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
     {"cumprod_plain", cumprod_plain},
     {"linear_quantization_range", linear_quantization_range},
     {"weights_along_an_axis", weights_along_an_axis},
+    {"box_counts_as_int32", box_counts_as_int32},
 });
 
 }  // namespace

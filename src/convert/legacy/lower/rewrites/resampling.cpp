@@ -112,11 +112,15 @@ Expr resampled(const Operation& op, Expr x, std::int64_t index) {
   const std::int64_t axis = index + 2;
   const auto [size, step] = sampling_of(op, x, index);
   const bool is_aligned = op.attr("align_corners").as_bool();
+  const bool is_nearest = op.is("pd_op.nearest_interp");
+  if (is_nearest && !is_aligned && !factor_of(x.builder(), op, index)) {
+    // In integers, since OpenVINO's quotient of floats can fall short even of 61 / 122.
+    return x.gather(axis, floor_divide(iota(size) * x.size(axis), size));
+  }
   const Expr counted = iota(size).cast(DType::F32);
   const Expr last = x.size(axis) - 1.0;
   const auto at = [&](Expr whole) { return x.gather(axis, minimum(whole.cast(DType::I32), last)); };
-  if (op.is("pd_op.nearest_interp"))
-    return at((counted * step + (is_aligned ? 0.5 : 0.0)).apply("floor"));
+  if (is_nearest) return at((counted * step + (is_aligned ? 0.5 : 0.0)).apply("floor"));
 
   const bool is_centred = !is_aligned && op.attr("align_mode").as_int() == 0;
   const Expr place = is_centred ? ((counted + 0.5) * step - 0.5).apply("relu") : counted * step;
