@@ -7,7 +7,7 @@ option(PIRKIT_PYTHON "Build the Python extension" OFF)
 option(PIRKIT_BENCH "Build the benchmarks" OFF)
 option(PIRKIT_FUZZ "Build the fuzzers, with Clang" OFF)
 option(PIRKIT_WERROR "Treat warnings as errors" OFF)
-option(PIRKIT_PCH "Precompile the standard headers" ON)
+option(PIRKIT_UNITY "Compile each folder as one file, which is several times faster" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -20,13 +20,22 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
-# Warnings and private include paths, for the library and for everything that tests its insides.
+# Warnings, private include paths and unity groups, for the library and for everything that tests its insides.
 function(pirkit_internal_target target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
   target_include_directories(${target} SYSTEM PRIVATE
     "${fmt_INCLUDE_DIR}" "${protozero_INCLUDE_DIR}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
     $<$<BOOL:${PIRKIT_WERROR}>:-Werror>)
+
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIRKIT_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(REPLACE "${PROJECT_SOURCE_DIR}/" "" folder "${folder}")
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
 endfunction()
 
 # The library.
@@ -51,17 +60,14 @@ target_include_directories(pirkit PUBLIC
 set_source_files_properties(src/model/version.cpp PROPERTIES
   COMPILE_DEFINITIONS "PIRKIT_VERSION=\"${PROJECT_VERSION}\"")
 
+# It must define FMT_HEADER_ONLY before anything includes fmt.
+set_source_files_properties(src/support/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 if(simdjson_FOUND)
   target_link_libraries(pirkit PRIVATE simdjson::simdjson)
 else()
   target_sources(pirkit PRIVATE "${simdjson_SOURCE_DIR}/singleheader/simdjson.cpp")
   target_include_directories(pirkit SYSTEM PRIVATE "${simdjson_SOURCE_DIR}/singleheader")
-endif()
-
-if(PIRKIT_PCH)
-  target_precompile_headers(pirkit PRIVATE
-    <algorithm> <array> <cmath> <functional> <map> <memory> <memory_resource> <numeric> <optional>
-    <span> <string> <unordered_map> <unordered_set> <variant> <vector>)
 endif()
 
 add_subdirectory(cli)
