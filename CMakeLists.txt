@@ -26,6 +26,8 @@ function(pirkit_internal_target target)
   target_include_directories(${target} SYSTEM PRIVATE
     "${fmt_INCLUDE_DIR}" "${protozero_INCLUDE_DIR}")
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+    # GCC gives these for std::variant, and for anonymous namespaces in a unity build.
+    "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-subobject-linkage>"
     $<$<BOOL:${PIRKIT_WERROR}>:-Werror>)
 
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIRKIT_UNITY} UNITY_BUILD_MODE GROUP)

@@ -51,7 +51,7 @@ Shape same_rank(const Node& node) {
   return Ints(node.input().rank(), kDynamic);
 }
 
-Shape reduced(const Node& node) {
+Shape reduced_shape(const Node& node) {
   std::optional<Ints> axes = node.attribute_or_operand("axes");
   if (!axes) return std::nullopt;
   if (axes->empty()) axes = axes_between(0, node.input().rank());
@@ -143,7 +143,7 @@ Shape concatenated(const Node& node) {
   return dims;
 }
 
-Shape sliced(const Node& node) {
+Shape sliced_shape(const Node& node) {
   const std::optional<std::vector<Span>> spans = spans_of(node);
   if (!spans) return same_rank(node);
   Ints dims;
@@ -344,7 +344,7 @@ ShapeRule* find_shape_rule(const Node& node) {
       {"SequenceLength", [](const Node&) -> Shape { return Ints{}; }},
       {"Shape", [](const Node& n) -> Shape { return Ints{n.input().rank()}; }},
       {"Size", [](const Node&) -> Shape { return Ints{}; }},
-      {"Slice", sliced},
+      {"Slice", sliced_shape},
       {"Squeeze", squeezed},
       {"Tile", tiled},
       {"TopK", top_k},
@@ -354,7 +354,7 @@ ShapeRule* find_shape_rule(const Node& node) {
   };
   if (const auto found = kRules.find(node.name()); found != kRules.end()) return found->second;
   if (node.is({"DFT", "DepthToSpace", "Resize", "SpaceToDepth", "Attention"})) return same_rank;
-  return node.name().starts_with("Reduce") ? reduced : nullptr;
+  return node.name().starts_with("Reduce") ? reduced_shape : nullptr;
 }
 
 }  // namespace pirkit::onnx

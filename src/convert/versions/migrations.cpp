@@ -157,18 +157,17 @@ constexpr Migration kUsedLengths = {add_used_lengths, drop_used_lengths};
 constexpr Migration kLongestLengthOperands = {longest_lengths_to_operands,
                                               longest_lengths_to_attributes};
 
-constexpr auto kHooks = std::to_array<Hook<const Migration>>({
-    {"norm_bias", &kNormBias},
-    {"forward_median", &kMedian},
-    {"out_dtype", &kOutDType},
-    {"eig_gradients", &kEigGradients},
-    {"used_lengths", &kUsedLengths},
-    {"longest_lengths", &kLongestLengthOperands},
-});
-
 }  // namespace
 
 HookTable<const Migration> migrations() {
+  static constexpr auto kHooks = std::to_array<Hook<const Migration>>({
+      {"norm_bias", &kNormBias},
+      {"forward_median", &kMedian},
+      {"out_dtype", &kOutDType},
+      {"eig_gradients", &kEigGradients},
+      {"used_lengths", &kUsedLengths},
+      {"longest_lengths", &kLongestLengthOperands},
+  });
   return kHooks;
 }
 

@@ -59,11 +59,6 @@ constexpr auto kDivergences = std::to_array<Hook<Divergence>>({{"lone_sample", t
 constexpr SpecialCase kNearestSampling = {samples_nearest, sample_with_even_halves};
 constexpr SpecialCase kF16OnCpu = {rounds_to_f16_on_cpu, cast_to_nearest};
 
-constexpr auto kHooks = std::to_array<Hook<const SpecialCase>>({
-    {"nearest_sampling", &kNearestSampling},
-    {"f16_on_cpu", &kF16OnCpu},
-});
-
 }  // namespace
 
 HookTable<Divergence> divergences() {
@@ -71,6 +66,10 @@ HookTable<Divergence> divergences() {
 }
 
 HookTable<const SpecialCase> special_cases() {
+  static constexpr auto kHooks = std::to_array<Hook<const SpecialCase>>({
+      {"nearest_sampling", &kNearestSampling},
+      {"f16_on_cpu", &kF16OnCpu},
+  });
   return kHooks;
 }
 

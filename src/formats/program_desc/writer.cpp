@@ -12,10 +12,10 @@ namespace pirkit::legacy {
 namespace {
 
 /// A message that is being written. A nested one must end before its parent goes on.
-class Message {
+class MessageWriter {
  public:
-  explicit Message(std::string& bytes) : writer_(bytes) {}
-  Message(Message& parent, auto field) : writer_(parent.writer_, number(field)) {}
+  explicit MessageWriter(std::string& bytes) : writer_(bytes) {}
+  MessageWriter(MessageWriter& parent, auto field) : writer_(parent.writer_, number(field)) {}
 
   /// Any integer, bool or enum. A negative number takes ten bytes whatever its declared width.
   void add_integer(auto field, auto value) {
@@ -37,10 +37,10 @@ class Message {
 
 enum class ScalarKind : std::uint8_t { Boolean = 1, Long, Float64, Complex };
 
-void write_scalar(Message scalar, Attribute value) {
+void write_scalar(MessageWriter scalar, Attribute value) {
   if (const auto* complex = value.get_if<Complex<double>>()) {
     scalar.add_integer(ScalarField::Kind, ScalarKind::Complex);
-    Message parts(scalar, ScalarField::Complex);
+    MessageWriter parts(scalar, ScalarField::Complex);
     parts.add_double(ComplexField::Real, complex->real);
     parts.add_double(ComplexField::Imaginary, complex->imaginary);
   } else if (value.is<bool>()) {
@@ -55,7 +55,7 @@ void write_scalar(Message scalar, Attribute value) {
   }
 }
 
-void write_element(Message& message, AttrKind kind, Attribute value) {
+void write_element(MessageWriter& message, AttrKind kind, Attribute value) {
   const std::uint32_t field = value_field(kind);
   switch (element_kind(kind)) {
     case AttrKind::Float: message.add_float(field, value.as_double()); break;
@@ -67,7 +67,7 @@ void write_element(Message& message, AttrKind kind, Attribute value) {
   }
 }
 
-void write_attribute(Message message, const AttrDesc& attr) {
+void write_attribute(MessageWriter message, const AttrDesc& attr) {
   message.add_text(AttrField::Name, attr.name);
   message.add_integer(AttrField::Kind, attr.kind);
   if (!is_list(attr.kind)) return write_element(message, attr.kind, attr.value);
@@ -76,9 +76,9 @@ void write_attribute(Message message, const AttrDesc& attr) {
   }
 }
 
-void write_slots(Message& op, OpField field, const std::vector<SlotDesc>& slots) {
+void write_slots(MessageWriter& op, OpField field, const std::vector<SlotDesc>& slots) {
   for (const SlotDesc& slot : slots) {
-    Message message(op, field);
+    MessageWriter message(op, field);
     message.add_text(SlotField::Name, slot.name);
     for (const Identifier variable : slot.variables) {
       message.add_text(SlotField::Variables, variable);
@@ -86,7 +86,7 @@ void write_slots(Message& op, OpField field, const std::vector<SlotDesc>& slots)
   }
 }
 
-void write_op(Message message, const OpDesc& op) {
+void write_op(MessageWriter message, const OpDesc& op) {
   write_slots(message, OpField::Inputs, op.inputs);
   write_slots(message, OpField::Outputs, op.outputs);
   message.add_text(OpField::Type, op.type);
@@ -95,7 +95,7 @@ void write_op(Message message, const OpDesc& op) {
   }
 }
 
-void write_tensor(Message message, const VarDesc& var) {
+void write_tensor(MessageWriter message, const VarDesc& var) {
   const std::optional<int> code = paddle_code(var.dtype);
   if (!code) refuse("variable {} cannot hold {}", quote(var.name), long_name(var.dtype));
   message.add_integer(TensorField::DType, *code);
@@ -104,12 +104,12 @@ void write_tensor(Message message, const VarDesc& var) {
   }
 }
 
-void write_lod_tensor(Message message, const VarDesc& var) {
+void write_lod_tensor(MessageWriter message, const VarDesc& var) {
   write_tensor({message, LodTensorField::Tensor}, var);
   message.add_integer(LodTensorField::LodLevel, var.lod_level);
 }
 
-void write_type(Message message, const VarDesc& var) {
+void write_type(MessageWriter message, const VarDesc& var) {
   message.add_integer(VarTypeField::Kind, var.kind);
   switch (var.kind) {
     case VarKind::Tensor: write_lod_tensor({message, VarTypeField::Tensor}, var); break;
@@ -121,7 +121,7 @@ void write_type(Message message, const VarDesc& var) {
   }
 }
 
-void write_variable(Message message, const VarDesc& var) {
+void write_variable(MessageWriter message, const VarDesc& var) {
   message.add_text(VarField::Name, var.name);
   write_type({message, VarField::Type}, var);
   message.add_integer(VarField::Persistable, var.persistable);
@@ -130,7 +130,7 @@ void write_variable(Message message, const VarDesc& var) {
   if (var.stop_gradient) message.add_integer(VarField::StopGradient, true);
 }
 
-void write_block(Message message, const BlockDesc& block, std::size_t index) {
+void write_block(MessageWriter message, const BlockDesc& block, std::size_t index) {
   message.add_integer(BlockField::Index, index);
   message.add_integer(BlockField::Parent, block.parent);
   for (const VarDesc& var : block.vars) {
@@ -142,11 +142,11 @@ void write_block(Message message, const BlockDesc& block, std::size_t index) {
   if (block.forward_block >= 0) message.add_integer(BlockField::ForwardBlock, block.forward_block);
 }
 
-void write_op_versions(Message message, const std::vector<OpVersion>& versions) {
+void write_op_versions(MessageWriter message, const std::vector<OpVersion>& versions) {
   for (const OpVersion& version : versions) {
-    Message pair(message, kSoleField);
+    MessageWriter pair(message, kSoleField);
     pair.add_text(OpVersionField::Type, version.type);
-    Message(pair, OpVersionField::Version).add_integer(kSoleField, version.version);
+    MessageWriter(pair, OpVersionField::Version).add_integer(kSoleField, version.version);
   }
 }
 
@@ -154,11 +154,11 @@ void write_op_versions(Message message, const std::vector<OpVersion>& versions) 
 
 void write_program_desc(const ProgramDesc& program, Sink& sink) {
   std::string bytes;
-  Message message(bytes);
+  MessageWriter message(bytes);
   for (std::size_t i = 0; i < program.blocks.size(); ++i) {
     write_block({message, ProgramField::Blocks}, program.blocks[i], i);
   }
-  Message(message, ProgramField::Version).add_integer(kSoleField, program.release);
+  MessageWriter(message, ProgramField::Version).add_integer(kSoleField, program.release);
   write_op_versions({message, ProgramField::OpVersionMap}, program.op_versions);
   sink.write(bytes);
 }

@@ -1,5 +1,7 @@
 // Elementwise ops, vectors and tensor arrays.
 
+#include <array>
+
 #include "ops/shape/site.h"
 
 namespace pirkit {
@@ -182,34 +184,33 @@ ValueShape array_to_tensor(const Site& site) {
   return out;
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"array_element", array_element},
-    {"array_of", array_of},
-    {"array_to_tensor", array_to_tensor},
-    {"as_complex", as_complex},
-    {"as_real", as_real_rule},
-    {"atan2", atan2},
-    {"broadcast_each", broadcast_each},
-    {"broadcast", broadcast_rule},
-    {"combine", combine},
-    {"complex", complex},
-    {"empty_array", empty_array},
-    {"floating", floating},
-    {"identity", identity},
-    {"part", part},
-    {"promote", promote},
-    {"real", real},
-    {"real_to_spectrum", real_to_spectrum},
-    {"same", same},
-    {"same_each", same_each},
-    {"select_input", select_input},
-    {"spectrum_to_real", spectrum_to_real},
-    {"swiglu", swiglu},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> basic_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"array_element", array_element},
+      {"array_of", array_of},
+      {"array_to_tensor", array_to_tensor},
+      {"as_complex", as_complex},
+      {"as_real", as_real_rule},
+      {"atan2", atan2},
+      {"broadcast_each", broadcast_each},
+      {"broadcast", broadcast_rule},
+      {"combine", combine},
+      {"complex", complex},
+      {"empty_array", empty_array},
+      {"floating", floating},
+      {"identity", identity},
+      {"part", part},
+      {"promote", promote},
+      {"real", real},
+      {"real_to_spectrum", real_to_spectrum},
+      {"same", same},
+      {"same_each", same_each},
+      {"select_input", select_input},
+      {"spectrum_to_real", spectrum_to_real},
+      {"swiglu", swiglu},
+  });
   return kRules;
 }
 

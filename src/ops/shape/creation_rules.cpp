@@ -1,5 +1,6 @@
 // Constants, inputs, and ops that make a tensor of given sizes.
 
+#include <array>
 #include <cmath>
 
 #include "ops/shape/site.h"
@@ -160,28 +161,27 @@ ValueShape meshgrid(const Site& site) {
   return vector_of(std::vector(inputs.size(), ValueShape::tensor(inputs[0].dtype, dims)));
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"append_size", append_size},
-    {"arange", arange},
-    {"data", data},
-    {"declared", declared},
-    {"element_count", element_count_rule},
-    {"eye", eye},
-    {"fill", fill},
-    {"fill_batch_like", fill_batch_like},
-    {"fill_like", fill_like},
-    {"inclusive_range", inclusive_range},
-    {"literal", literal},
-    {"lower_indices", lower_indices},
-    {"meshgrid", meshgrid},
-    {"parameter", parameter},
-    {"sizes_of", sizes_of},
-    {"upper_indices", upper_indices},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> creation_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"append_size", append_size},
+      {"arange", arange},
+      {"data", data},
+      {"declared", declared},
+      {"element_count", element_count_rule},
+      {"eye", eye},
+      {"fill", fill},
+      {"fill_batch_like", fill_batch_like},
+      {"fill_like", fill_like},
+      {"inclusive_range", inclusive_range},
+      {"literal", literal},
+      {"lower_indices", lower_indices},
+      {"meshgrid", meshgrid},
+      {"parameter", parameter},
+      {"sizes_of", sizes_of},
+      {"upper_indices", upper_indices},
+  });
   return kRules;
 }
 

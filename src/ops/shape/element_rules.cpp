@@ -1,5 +1,6 @@
 // Arithmetic on the elements of small tensors, exactly as Paddle's kernels do it or not at all.
 
+#include <array>
 #include <cmath>
 
 #include "ops/shape/site.h"
@@ -182,38 +183,37 @@ Element sqrt(const Site&, Operands x) {
   return real && *real >= 0 ? Element(std::sqrt(*real)) : Element();
 }
 
-constexpr Hook<ElementRule> kRules[] = {
-    {"abs", abs},
-    {"add", add},
-    {"ceil", ceil},
-    {"clip", clip},
-    {"divide", divide},
-    {"equal", equal},
-    {"floor", floor},
-    {"floor_divide", floor_divide},
-    {"greater_equal", greater_equal},
-    {"greater_than", greater_than},
-    {"increment", increment},
-    {"less_equal", less_equal},
-    {"less_than", less_than},
-    {"logical_and", logical_and},
-    {"logical_not", logical_not},
-    {"logical_or", logical_or},
-    {"logical_xor", logical_xor},
-    {"maximum", maximum},
-    {"minimum", minimum},
-    {"multiply", multiply},
-    {"not_equal", not_equal},
-    {"remainder", remainder},
-    {"scale", scale},
-    {"sqrt", sqrt},
-    {"subtract", subtract},
-    {"where", where},
-};
-
 }  // namespace
 
 HookTable<ElementRule> element_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ElementRule>>({
+      {"abs", abs},
+      {"add", add},
+      {"ceil", ceil},
+      {"clip", clip},
+      {"divide", divide},
+      {"equal", equal},
+      {"floor", floor},
+      {"floor_divide", floor_divide},
+      {"greater_equal", greater_equal},
+      {"greater_than", greater_than},
+      {"increment", increment},
+      {"less_equal", less_equal},
+      {"less_than", less_than},
+      {"logical_and", logical_and},
+      {"logical_not", logical_not},
+      {"logical_or", logical_or},
+      {"logical_xor", logical_xor},
+      {"maximum", maximum},
+      {"minimum", minimum},
+      {"multiply", multiply},
+      {"not_equal", not_equal},
+      {"remainder", remainder},
+      {"scale", scale},
+      {"sqrt", sqrt},
+      {"subtract", subtract},
+      {"where", where},
+  });
   return kRules;
 }
 

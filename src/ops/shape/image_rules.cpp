@@ -1,6 +1,7 @@
 // Resampling, and the ops of detection models.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -195,25 +196,24 @@ ValueShape level_counts(const Site& site) {
   return at_each_level(site, ValueShape::tensor(DType::I32, {images}));
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"affine_grid", affine_grid},
-    {"anchors", anchors},
-    {"box_coder", box_coder},
-    {"depth_to_space", depth_to_space},
-    {"detection_counts", detection_counts},
-    {"grid_sample", grid_sample},
-    {"interpolate", interpolate},
-    {"level_boxes", level_boxes},
-    {"level_counts", level_counts},
-    {"maxout", maxout},
-    {"prior_boxes", prior_boxes},
-    {"space_to_depth", space_to_depth},
-    {"yolo_box", yolo_box},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> image_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"affine_grid", affine_grid},
+      {"anchors", anchors},
+      {"box_coder", box_coder},
+      {"depth_to_space", depth_to_space},
+      {"detection_counts", detection_counts},
+      {"grid_sample", grid_sample},
+      {"interpolate", interpolate},
+      {"level_boxes", level_boxes},
+      {"level_counts", level_counts},
+      {"maxout", maxout},
+      {"prior_boxes", prior_boxes},
+      {"space_to_depth", space_to_depth},
+      {"yolo_box", yolo_box},
+  });
   return kRules;
 }
 

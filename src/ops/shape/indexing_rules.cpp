@@ -1,6 +1,7 @@
 // Ops that pick elements by ranges or by indices.
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 #include "ops/shape/site.h"
@@ -190,25 +191,24 @@ ValueShape search_sorted(const Site& site) {
   return ValueShape::tensor(site.flag("out_int32") ? DType::I32 : DType::I64, site.tensor(0).dims);
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"best_path", best_path},
-    {"crop", crop},
-    {"embedding", embedding},
-    {"gather", gather},
-    {"gather_nd", gather_nd},
-    {"lookup_table", lookup_table},
-    {"nonzero", nonzero},
-    {"resize_axis", resize_axis},
-    {"search_sorted", search_sorted},
-    {"set_slice", set_slice},
-    {"slice", slice},
-    {"unique", unique},
-    {"unique_inverse", unique_inverse},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> indexing_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"best_path", best_path},
+      {"crop", crop},
+      {"embedding", embedding},
+      {"gather", gather},
+      {"gather_nd", gather_nd},
+      {"lookup_table", lookup_table},
+      {"nonzero", nonzero},
+      {"resize_axis", resize_axis},
+      {"search_sorted", search_sorted},
+      {"set_slice", set_slice},
+      {"slice", slice},
+      {"unique", unique},
+      {"unique_inverse", unique_inverse},
+  });
   return kRules;
 }
 

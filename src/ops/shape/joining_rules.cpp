@@ -1,6 +1,7 @@
 // Ops that join tensors, or split one.
 
 #include <algorithm>
+#include <array>
 
 #include "ops/shape/site.h"
 
@@ -126,14 +127,17 @@ ValueShape unstack(const Site& site) {
   return out;
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"common", common}, {"concat", concat},   {"split", split}, {"split_evenly", split_evenly},
-    {"stack", stack},   {"unstack", unstack},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> joining_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"common", common},
+      {"concat", concat},
+      {"split", split},
+      {"split_evenly", split_evenly},
+      {"stack", stack},
+      {"unstack", unstack},
+  });
   return kRules;
 }
 

@@ -1,6 +1,7 @@
 // Ops that rearrange, repeat or pad one tensor.
 
 #include <algorithm>
+#include <array>
 
 #include "ops/shape/site.h"
 #include "pirkit/support/limits.h"
@@ -240,29 +241,28 @@ ValueShape diagonal(const Site& site) {
   return out;
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"diag", diag},
-    {"diag_embed", diag_embed},
-    {"diagonal", diagonal},
-    {"expand", expand},
-    {"expand_as", expand_as},
-    {"flatten", flatten},
-    {"flip", flip},
-    {"kron", kron},
-    {"pad", pad},
-    {"pad3d", pad3d},
-    {"repeat_interleave", repeat_interleave},
-    {"reshape", reshape},
-    {"squeeze", squeeze},
-    {"tile", tile},
-    {"trace", trace},
-    {"transpose", transpose},
-    {"unsqueeze", unsqueeze},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> layout_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"diag", diag},
+      {"diag_embed", diag_embed},
+      {"diagonal", diagonal},
+      {"expand", expand},
+      {"expand_as", expand_as},
+      {"flatten", flatten},
+      {"flip", flip},
+      {"kron", kron},
+      {"pad", pad},
+      {"pad3d", pad3d},
+      {"repeat_interleave", repeat_interleave},
+      {"reshape", reshape},
+      {"squeeze", squeeze},
+      {"tile", tile},
+      {"trace", trace},
+      {"transpose", transpose},
+      {"unsqueeze", unsqueeze},
+  });
   return kRules;
 }
 

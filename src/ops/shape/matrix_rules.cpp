@@ -1,6 +1,7 @@
 // Matrix products and linear algebra.
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "ops/shape/site.h"
@@ -165,21 +166,20 @@ ValueShape einsum(const Site& site) {
   return ValueShape::tensor(site.tensors(0)[0].dtype, std::move(dims));
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"determinant", determinant},
-    {"einsum", einsum},
-    {"flat_matmul", flat_matmul},
-    {"matmul", matmul},
-    {"multi_dot", multi_dot},
-    {"rnn", rnn},
-    {"sign_and_determinant", sign_and_determinant},
-    {"solve", solve},
-    {"solve_vectors", solve_vectors},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> matrix_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"determinant", determinant},
+      {"einsum", einsum},
+      {"flat_matmul", flat_matmul},
+      {"matmul", matmul},
+      {"multi_dot", multi_dot},
+      {"rnn", rnn},
+      {"sign_and_determinant", sign_and_determinant},
+      {"solve", solve},
+      {"solve_vectors", solve_vectors},
+  });
   return kRules;
 }
 

@@ -1,6 +1,7 @@
 // Reductions, scans, normalisations and losses.
 
 #include <algorithm>
+#include <array>
 
 #include "ops/shape/site.h"
 
@@ -134,28 +135,27 @@ ValueShape histogram(const Site& site) {
   return ValueShape::tensor(counts ? DType::I64 : DType::F32, {site.integer("bins")});
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"bincount", bincount},
-    {"channel_scales", channel_scales},
-    {"histogram", histogram},
-    {"instance_statistics", instance_statistics},
-    {"largest", largest},
-    {"layer_norm", layer_norm},
-    {"layer_statistics", layer_statistics},
-    {"loss", loss},
-    {"median_indices", median_indices},
-    {"per_channel", per_channel},
-    {"product", product_rule},
-    {"reduce", reduce},
-    {"rms_statistics", rms_statistics},
-    {"scan", scan},
-    {"smallest", smallest},
-    {"sum", sum},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> reduction_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"bincount", bincount},
+      {"channel_scales", channel_scales},
+      {"histogram", histogram},
+      {"instance_statistics", instance_statistics},
+      {"largest", largest},
+      {"layer_norm", layer_norm},
+      {"layer_statistics", layer_statistics},
+      {"loss", loss},
+      {"median_indices", median_indices},
+      {"per_channel", per_channel},
+      {"product", product_rule},
+      {"reduce", reduce},
+      {"rms_statistics", rms_statistics},
+      {"scan", scan},
+      {"smallest", smallest},
+      {"sum", sum},
+  });
   return kRules;
 }
 

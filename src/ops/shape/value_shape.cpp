@@ -7,7 +7,7 @@
 namespace pirkit {
 namespace {
 
-std::string spell(const Element& element) {
+std::string spell_element(const Element& element) {
   const double* real = std::get_if<double>(&element);
   return real ? strformat("{}", *real) : to_string(std::get<Dim>(element));
 }
@@ -74,7 +74,8 @@ std::string to_string(const ValueShape& shape) {
   }
   const std::string type = std::string(short_name(shape.dtype)) + to_string(shape.dims);
   if (shape.kind == ValueShape::Kind::Array) return "array<" + type + '>';
-  return shape.contents.empty() ? type : type + " = [" + join(shape.contents, ",", spell) + ']';
+  return shape.contents.empty() ? type
+                                : type + " = [" + join(shape.contents, ",", spell_element) + ']';
 }
 
 }  // namespace pirkit

@@ -1,6 +1,7 @@
 // Convolutions, pooling and other ops that slide a window.
 
 #include <algorithm>
+#include <array>
 
 #include "ops/shape/site.h"
 
@@ -200,15 +201,20 @@ ValueShape overlap_add(const Site& site) {
   return ValueShape::tensor(x.dtype, concatenated(subrange(x.dims, 0, x.rank() - 2), {samples}));
 }
 
-constexpr Hook<ShapeRule> kRules[] = {
-    {"conv", conv},   {"conv_transpose", conv_transpose}, {"fold", fold},
-    {"frame", frame}, {"overlap_add", overlap_add},       {"patch_sequence", patch_sequence},
-    {"pool", pool},   {"resize_image", resize_image},     {"unfold", unfold},
-};
-
 }  // namespace
 
 HookTable<ShapeRule> window_rules() {
+  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+      {"conv", conv},
+      {"conv_transpose", conv_transpose},
+      {"fold", fold},
+      {"frame", frame},
+      {"overlap_add", overlap_add},
+      {"patch_sequence", patch_sequence},
+      {"pool", pool},
+      {"resize_image", resize_image},
+      {"unfold", unfold},
+  });
   return kRules;
 }
 

@@ -67,14 +67,13 @@ std::vector<Value*> concatenate_in_a_loop(OpBuilder& b, Operation& op) {
   return {loop.results().begin() + 1, loop.results().end()};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
-    {"concatenate_in_a_loop", concatenate_in_a_loop},
-    {"dequantize_linear", dequantize_linear},
-});
-
 }  // namespace
 
 HookTable<Decomposition> legacy_op_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
+      {"concatenate_in_a_loop", concatenate_in_a_loop},
+      {"dequantize_linear", dequantize_linear},
+  });
   return kHooks;
 }
 

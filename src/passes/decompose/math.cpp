@@ -73,21 +73,20 @@ Values two_triangular_solves(OpBuilder& b, Operation& op) {
   return {solve(solve(op.operand(0), is_upper), !is_upper)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
-    {"dot_as_sum", dot_as_sum},
-    {"trace_as_sum", trace_as_sum},
-    {"matmul_chain", matmul_chain},
-    {"norm_of_difference", norm_of_difference},
-    {"mean_of_all", mean_of_all},
-    {"sum_of_magnitudes", sum_of_magnitudes},
-    {"sum_of_squares", sum_of_squares},
-    {"variance_as_means", variance_as_means},
-    {"two_triangular_solves", two_triangular_solves},
-});
-
 }  // namespace
 
 HookTable<Decomposition> math_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
+      {"dot_as_sum", dot_as_sum},
+      {"trace_as_sum", trace_as_sum},
+      {"matmul_chain", matmul_chain},
+      {"norm_of_difference", norm_of_difference},
+      {"mean_of_all", mean_of_all},
+      {"sum_of_magnitudes", sum_of_magnitudes},
+      {"sum_of_squares", sum_of_squares},
+      {"variance_as_means", variance_as_means},
+      {"two_triangular_solves", two_triangular_solves},
+  });
   return kHooks;
 }
 

@@ -202,29 +202,28 @@ Values eye_as_comparison(OpBuilder& b, Operation& op) {
       equal(iota(rows).unsqueeze({1}), iota(columns).unsqueeze({0})).cast(op.result()->dtype())};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
-    {"pixel_shuffle_as_transpose", pixel_shuffle_as_transpose},
-    {"pixel_unshuffle_as_transpose", pixel_unshuffle_as_transpose},
-    {"channel_shuffle_as_transpose", channel_shuffle_as_transpose},
-    {"maxout_as_max", maxout_as_max},
-    {"unbind_as_split", unbind_as_split},
-    {"pad_as_concat", pad_as_concat},
-    {"crop_as_slices", crop_as_slices},
-    {"expand_as_by_sizes", expand_as_by_sizes},
-    {"broadcast_tensors_as_expand", broadcast_tensors_as_expand},
-    {"numel_as_product", numel_as_product},
-    {"triangle_as_choice", triangle_as_choice},
-    {"sequence_mask_as_comparison", sequence_mask_as_comparison},
-    {"repeat_interleave_as_tile", repeat_interleave_as_tile},
-    {"masked_select_as_gather", masked_select_as_gather},
-    {"take_along_axis_as_gather", take_along_axis_as_gather},
-    {"empty_as_zeros", empty_as_zeros},
-    {"eye_as_comparison", eye_as_comparison},
-});
-
 }  // namespace
 
 HookTable<Decomposition> movement_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
+      {"pixel_shuffle_as_transpose", pixel_shuffle_as_transpose},
+      {"pixel_unshuffle_as_transpose", pixel_unshuffle_as_transpose},
+      {"channel_shuffle_as_transpose", channel_shuffle_as_transpose},
+      {"maxout_as_max", maxout_as_max},
+      {"unbind_as_split", unbind_as_split},
+      {"pad_as_concat", pad_as_concat},
+      {"crop_as_slices", crop_as_slices},
+      {"expand_as_by_sizes", expand_as_by_sizes},
+      {"broadcast_tensors_as_expand", broadcast_tensors_as_expand},
+      {"numel_as_product", numel_as_product},
+      {"triangle_as_choice", triangle_as_choice},
+      {"sequence_mask_as_comparison", sequence_mask_as_comparison},
+      {"repeat_interleave_as_tile", repeat_interleave_as_tile},
+      {"masked_select_as_gather", masked_select_as_gather},
+      {"take_along_axis_as_gather", take_along_axis_as_gather},
+      {"empty_as_zeros", empty_as_zeros},
+      {"eye_as_comparison", eye_as_comparison},
+  });
   return kHooks;
 }
 

@@ -249,25 +249,24 @@ Values view_as_reshape(OpBuilder& b, Operation& op) {
   return {reshaped(b, op.operand(0), dims)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
-    {"linear_as_matmul", linear_as_matmul},
-    {"convolution_then_bias", convolution_then_bias},
-    {"masked_fill_as_where", masked_fill_as_where},
-    {"divide_then_trunc", divide_then_trunc},
-    {"rint_as_round", rint_as_round},
-    {"sum_without_nan", sum_without_nan},
-    {"variance", variance},
-    {"standard_deviation", standard_deviation},
-    {"extreme_with_index", extreme_with_index},
-    {"median_by_topk", median_by_topk},
-    {"range_as_arange", range_as_arange},
-    {"slogdet_in_two", slogdet_in_two},
-    {"view_as_reshape", view_as_reshape},
-});
-
 }  // namespace
 
 HookTable<Decomposition> newer_op_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
+      {"linear_as_matmul", linear_as_matmul},
+      {"convolution_then_bias", convolution_then_bias},
+      {"masked_fill_as_where", masked_fill_as_where},
+      {"divide_then_trunc", divide_then_trunc},
+      {"rint_as_round", rint_as_round},
+      {"sum_without_nan", sum_without_nan},
+      {"variance", variance},
+      {"standard_deviation", standard_deviation},
+      {"extreme_with_index", extreme_with_index},
+      {"median_by_topk", median_by_topk},
+      {"range_as_arange", range_as_arange},
+      {"slogdet_in_two", slogdet_in_two},
+      {"view_as_reshape", view_as_reshape},
+  });
   return kHooks;
 }
 

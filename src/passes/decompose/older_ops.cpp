@@ -119,19 +119,18 @@ std::vector<Value*> kthvalue_by_topk(OpBuilder& b, Operation& op) {
   return results;
 }
 
-constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
-    {"round_half_away", round_half_away},
-    {"round_half_even", round_half_even},
-    {"cast_toward_zero", cast_toward_zero},
-    {"grid_sample_half_away", grid_sample_half_away},
-    {"rms_norm", rms_norm},
-    {"rms_norm_with_residual", rms_norm_with_residual},
-    {"kthvalue_by_topk", kthvalue_by_topk},
-});
-
 }  // namespace
 
 HookTable<Decomposition> older_op_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
+      {"round_half_away", round_half_away},
+      {"round_half_even", round_half_even},
+      {"cast_toward_zero", cast_toward_zero},
+      {"grid_sample_half_away", grid_sample_half_away},
+      {"rms_norm", rms_norm},
+      {"rms_norm_with_residual", rms_norm_with_residual},
+      {"kthvalue_by_topk", kthvalue_by_topk},
+  });
   return kHooks;
 }
 

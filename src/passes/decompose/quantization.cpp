@@ -55,14 +55,13 @@ Values fake_dequantize_as_product(OpBuilder& b, Operation& op) {
   return {Expr(b, op.operand(0)) * scale / op.attr("max_range").as_double()};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
-    {"fake_quantize_as_rounding", fake_quantize_as_rounding},
-    {"fake_dequantize_as_product", fake_dequantize_as_product},
-});
-
 }  // namespace
 
 HookTable<Decomposition> quantization_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
+      {"fake_quantize_as_rounding", fake_quantize_as_rounding},
+      {"fake_dequantize_as_product", fake_dequantize_as_product},
+  });
   return kHooks;
 }
 

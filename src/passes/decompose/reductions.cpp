@@ -223,22 +223,21 @@ Values einsum_as_matmuls(OpBuilder& b, Operation& op) {
   return {whole.arranged(wanted)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
-    {"log_softmax_as_difference", log_softmax_as_difference},
-    {"logsumexp_as_sum", logsumexp_as_sum},
-    {"extremum_as_plain", extremum_as_plain},
-    {"p_norm_as_sum", p_norm_as_sum},
-    {"frobenius_norm_as_sum", frobenius_norm_as_sum},
-    {"instance_norm_as_means", instance_norm_as_means},
-    {"lp_pool_as_average", lp_pool_as_average},
-    {"product_as_matmul", product_as_matmul},
-    {"addmm_as_matmul", addmm_as_matmul},
-    {"einsum_as_matmuls", einsum_as_matmuls},
-});
-
 }  // namespace
 
 HookTable<Decomposition> reduction_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
+      {"log_softmax_as_difference", log_softmax_as_difference},
+      {"logsumexp_as_sum", logsumexp_as_sum},
+      {"extremum_as_plain", extremum_as_plain},
+      {"p_norm_as_sum", p_norm_as_sum},
+      {"frobenius_norm_as_sum", frobenius_norm_as_sum},
+      {"instance_norm_as_means", instance_norm_as_means},
+      {"lp_pool_as_average", lp_pool_as_average},
+      {"product_as_matmul", product_as_matmul},
+      {"addmm_as_matmul", addmm_as_matmul},
+      {"einsum_as_matmuls", einsum_as_matmuls},
+  });
   return kHooks;
 }
 

@@ -193,26 +193,25 @@ Tensors triangle(const Evaluation& e) {
   return {overlay(x, Tensor::from_ints(x.dtype(), {}, {0}), is_cleared)};
 }
 
-constexpr auto kEvaluators = std::to_array<Hook<Evaluator>>({
-    {"same_elements", same_elements},
-    {"transpose", transpose},
-    {"flip", flip},
-    {"slice", slice},
-    {"expand", expand},
-    {"tile", tile},
-    {"meshgrid", meshgrid},
-    {"concat", concat},
-    {"stack", stack},
-    {"split_evenly", split_evenly},
-    {"gather", gather},
-    {"where", where},
-    {"set_value", set_value},
-    {"triangle", triangle},
-});
-
 }  // namespace
 
 HookTable<Evaluator> layout_evaluators() {
+  static constexpr auto kEvaluators = std::to_array<Hook<Evaluator>>({
+      {"same_elements", same_elements},
+      {"transpose", transpose},
+      {"flip", flip},
+      {"slice", slice},
+      {"expand", expand},
+      {"tile", tile},
+      {"meshgrid", meshgrid},
+      {"concat", concat},
+      {"stack", stack},
+      {"split_evenly", split_evenly},
+      {"gather", gather},
+      {"where", where},
+      {"set_value", set_value},
+      {"triangle", triangle},
+  });
   return kEvaluators;
 }
 

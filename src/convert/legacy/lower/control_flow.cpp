@@ -162,15 +162,14 @@ void empty_array(Emitter& emitter, Operation& op) {
   emitter.define(*op.result());
 }
 
-constexpr auto kHooks = std::to_array<Hook<Writer>>({
-    {"branches", branches},
-    {"loop", loop},
-    {"empty_array", empty_array},
-});
-
 }  // namespace
 
 HookTable<Writer> control_flow_writers() {
+  static constexpr auto kHooks = std::to_array<Hook<Writer>>({
+      {"branches", branches},
+      {"loop", loop},
+      {"empty_array", empty_array},
+  });
   return kHooks;
 }
 

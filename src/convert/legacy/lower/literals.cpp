@@ -112,14 +112,13 @@ void fill_computed_shape(Emitter& emitter, Operation& op) {
   emitter.append(std::move(draft));
 }
 
-constexpr auto kHooks = std::to_array<Hook<Writer>>({
-    {"literal", literal},
-    {"fill_computed_shape", fill_computed_shape},
-});
-
 }  // namespace
 
 HookTable<Writer> literal_writers() {
+  static constexpr auto kHooks = std::to_array<Hook<Writer>>({
+      {"literal", literal},
+      {"fill_computed_shape", fill_computed_shape},
+  });
   return kHooks;
 }
 

@@ -114,21 +114,20 @@ void elementwise(Emitter& emitter, Operation& op) {
   emitter.append(std::move(draft));
 }
 
-constexpr auto kHooks = std::to_array<Hook<Writer>>({
-    {"cast", cast},
-    {"reshape", reshape},
-    {"reduction", reduction},
-    {"slice", slice},
-    {"elementwise", elementwise},
-    {"index_put", index_put},
-    {"squeeze", squeeze},
-    {"set_value", set_value},
-    {"batch_norm", batch_norm},
-});
-
 }  // namespace
 
 HookTable<Writer> op_writers() {
+  static constexpr auto kHooks = std::to_array<Hook<Writer>>({
+      {"cast", cast},
+      {"reshape", reshape},
+      {"reduction", reduction},
+      {"slice", slice},
+      {"elementwise", elementwise},
+      {"index_put", index_put},
+      {"squeeze", squeeze},
+      {"set_value", set_value},
+      {"batch_norm", batch_norm},
+  });
   return kHooks;
 }
 

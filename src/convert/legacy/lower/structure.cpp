@@ -129,18 +129,17 @@ AttrDesc untranslated_attribute(const Operation& op, std::string_view spelling) 
   return {op.context().identifier(name), *kind, op.attr(name)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Writer>>({
-    {"parameter", parameter},
-    {"set_parameter", set_parameter},
-    {"shadow_output", shadow_output},
-    {"combine", combine},
-    {"take_elements", take_elements},
-    {"written_elsewhere", written_elsewhere},
-});
-
 }  // namespace
 
 HookTable<Writer> structure_writers() {
+  static constexpr auto kHooks = std::to_array<Hook<Writer>>({
+      {"parameter", parameter},
+      {"set_parameter", set_parameter},
+      {"shadow_output", shadow_output},
+      {"combine", combine},
+      {"take_elements", take_elements},
+      {"written_elsewhere", written_elsewhere},
+  });
   return kHooks;
 }
 

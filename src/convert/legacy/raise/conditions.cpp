@@ -284,17 +284,16 @@ void pylayer(LegacyOp& op) {
   op.translator().translate_block(blocks[0], op.builder().block(), [] {});
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"conditional_block", conditional_block},
-    {"conditional_block_grad", conditional_block_grad},
-    {"pylayer", pylayer},
-    {"select_input", select_input},
-    {"select_output", select_output},
-});
-
 }  // namespace
 
 HookTable<Raiser> condition_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"conditional_block", conditional_block},
+      {"conditional_block_grad", conditional_block_grad},
+      {"pylayer", pylayer},
+      {"select_input", select_input},
+      {"select_output", select_output},
+  });
   return kHooks;
 }
 

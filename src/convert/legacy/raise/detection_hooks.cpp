@@ -185,16 +185,15 @@ void density_prior_box(LegacyOp& op) {
   op.set_output("Variances", b.value("expand", {row, b.value("shape64", {boxes})}));
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"density_prior_box", density_prior_box},
-    {"generate_proposals", generate_proposals},
-    {"iou_similarity", iou_similarity},
-    {"multiclass_nms", multiclass_nms},
-});
-
 }  // namespace
 
 HookTable<Raiser> detection_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"density_prior_box", density_prior_box},
+      {"generate_proposals", generate_proposals},
+      {"iou_similarity", iou_similarity},
+      {"multiclass_nms", multiclass_nms},
+  });
   return kHooks;
 }
 

@@ -122,20 +122,19 @@ void weighted_logistic_loss(LegacyOp& op) {
   op.set_output("Out", b.value("add", {unweighted, term}));
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"batch_norm", batch_norm},
-    {"bpr_loss", bpr_loss},
-    {"cos_sim", cos_sim},
-    {"first_interpolation", first_interpolation},
-    {"lookup_table", lookup_table},
-    {"rank_loss", rank_loss},
-    {"rnn", rnn},
-    {"weighted_logistic_loss", weighted_logistic_loss},
-});
-
 }  // namespace
 
 HookTable<Raiser> layer_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"batch_norm", batch_norm},
+      {"bpr_loss", bpr_loss},
+      {"cos_sim", cos_sim},
+      {"first_interpolation", first_interpolation},
+      {"lookup_table", lookup_table},
+      {"rank_loss", rank_loss},
+      {"rnn", rnn},
+      {"weighted_logistic_loss", weighted_logistic_loss},
+  });
   return kHooks;
 }
 

@@ -131,11 +131,10 @@ void while_loop(LegacyOp& op) {
   Loop(op).build(op.attr("sub_block").as_int());
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({{"while", while_loop}});
-
 }  // namespace
 
 HookTable<Raiser> loop_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({{"while", while_loop}});
   return kHooks;
 }
 

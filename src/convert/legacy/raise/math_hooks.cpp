@@ -254,29 +254,28 @@ void einsum(LegacyOp& op) {
   op.apply();
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"align_at_axis", align_at_axis},
-    {"align_gradient_at_axis", align_gradient_at_axis},
-    {"any_element", any_element},
-    {"divide_double_grad", divide_double_grad},
-    {"einsum", einsum},
-    {"hard_shrink", hard_shrink},
-    {"hard_swish", hard_swish},
-    {"leaky_relu", leaky_relu},
-    {"matmul", matmul},
-    {"matmul_grad", matmul_grad},
-    {"mul", mul},
-    {"pow", pow},
-    {"reduce", reduce},
-    {"relu6", relu6},
-    {"round", round},
-    {"swish", swish},
-    {"trace", trace},
-});
-
 }  // namespace
 
 HookTable<Raiser> math_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"align_at_axis", align_at_axis},
+      {"align_gradient_at_axis", align_gradient_at_axis},
+      {"any_element", any_element},
+      {"divide_double_grad", divide_double_grad},
+      {"einsum", einsum},
+      {"hard_shrink", hard_shrink},
+      {"hard_swish", hard_swish},
+      {"leaky_relu", leaky_relu},
+      {"matmul", matmul},
+      {"matmul_grad", matmul_grad},
+      {"mul", mul},
+      {"pow", pow},
+      {"reduce", reduce},
+      {"relu6", relu6},
+      {"round", round},
+      {"swish", swish},
+      {"trace", trace},
+  });
   return kHooks;
 }
 

@@ -118,24 +118,23 @@ void with_forward_inputs(LegacyOp& op) {
   op.apply();
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"assign", assign},
-    {"concatenate_array", concatenate_array},
-    {"data", data},
-    {"feed", feed},
-    {"fetch", fetch},
-    {"nothing", nothing},
-    {"read_from_array", read_from_array},
-    {"shadow_output", shadow_output},
-    {"share_buffer", share_buffer},
-    {"sum", sum},
-    {"with_forward_inputs", with_forward_inputs},
-    {"write_to_array", write_to_array},
-});
-
 }  // namespace
 
 HookTable<Raiser> program_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"assign", assign},
+      {"concatenate_array", concatenate_array},
+      {"data", data},
+      {"feed", feed},
+      {"fetch", fetch},
+      {"nothing", nothing},
+      {"read_from_array", read_from_array},
+      {"shadow_output", shadow_output},
+      {"share_buffer", share_buffer},
+      {"sum", sum},
+      {"with_forward_inputs", with_forward_inputs},
+      {"write_to_array", write_to_array},
+  });
   return kHooks;
 }
 

@@ -65,14 +65,13 @@ void observe_scale(LegacyOp& op) {
   drop_statistics(op);
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"linear_quantization", linear_quantization},
-    {"observe_scale", observe_scale},
-});
-
 }  // namespace
 
 HookTable<Raiser> quantization_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"linear_quantization", linear_quantization},
+      {"observe_scale", observe_scale},
+  });
   return kHooks;
 }
 

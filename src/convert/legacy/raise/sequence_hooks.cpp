@@ -103,17 +103,16 @@ void sequence_reshape(LegacyOp& op) {
                 with_lengths(b, b.value("reshape", {x}, {{"shape", Ints{-1, width}}}), lengths));
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"sequence_expand_as", sequence_expand_as},
-    {"sequence_pad", sequence_pad},
-    {"sequence_reshape", sequence_reshape},
-    {"sequence_reverse", sequence_reverse},
-    {"sequence_unpad", sequence_unpad},
-});
-
 }  // namespace
 
 HookTable<Raiser> sequence_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"sequence_expand_as", sequence_expand_as},
+      {"sequence_pad", sequence_pad},
+      {"sequence_reshape", sequence_reshape},
+      {"sequence_reverse", sequence_reverse},
+      {"sequence_unpad", sequence_unpad},
+  });
   return kHooks;
 }
 

@@ -180,15 +180,14 @@ void set_value(LegacyOp& op) {
   op.apply();
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"set_value", set_value},
-    {"slice", slice},
-    {"strided_slice", strided_slice},
-});
-
 }  // namespace
 
 HookTable<Raiser> slicing_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"set_value", set_value},
+      {"slice", slice},
+      {"strided_slice", strided_slice},
+  });
   return kHooks;
 }
 

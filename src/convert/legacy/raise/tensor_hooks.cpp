@@ -219,27 +219,26 @@ void lod_reset(LegacyOp& op) {
   op.apply();
 }
 
-constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-    {"assign_value", assign_value},
-    {"crop", crop},
-    {"fill", fill},
-    {"fill_batch_size_like", fill_batch_size_like},
-    {"fill_constant", fill_constant},
-    {"flatten_to_matrix", flatten_to_matrix},
-    {"gaussian_batch_size_like", gaussian_batch_size_like},
-    {"lod_reset", lod_reset},
-    {"one_hot", one_hot},
-    {"pad2d", pad2d},
-    {"pad_like", pad_like},
-    {"range", range},
-    {"split", split},
-    {"tile_as", tile_as},
-    {"zeros_like", zeros_like},
-});
-
 }  // namespace
 
 HookTable<Raiser> tensor_hooks() {
+  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"assign_value", assign_value},
+      {"crop", crop},
+      {"fill", fill},
+      {"fill_batch_size_like", fill_batch_size_like},
+      {"fill_constant", fill_constant},
+      {"flatten_to_matrix", flatten_to_matrix},
+      {"gaussian_batch_size_like", gaussian_batch_size_like},
+      {"lod_reset", lod_reset},
+      {"one_hot", one_hot},
+      {"pad2d", pad2d},
+      {"pad_like", pad_like},
+      {"range", range},
+      {"split", split},
+      {"tile_as", tile_as},
+      {"zeros_like", zeros_like},
+  });
   return kHooks;
 }
 

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "convert/onnx/hooks.h"
 #include "convert/onnx/hooks/logits.h"
 
@@ -102,24 +104,23 @@ Results lower_dropout(Graph& /*g*/, const SourceOp& op) {
   return {where(is_kept, upscales ? x / (1 - rate) : x, 0), cast(is_kept, DType::U8)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"softplus", lower_softplus},
-    {"soft_relu", lower_soft_relu},
-    {"mish", lower_mish},
-    {"gelu", lower_gelu},
-    {"parametric_relu", lower_parametric_relu},
-    {"random_relu", lower_random_relu},
-    {"maxout", lower_maxout},
-    {"swiglu", lower_swiglu},
-    {"softmax", lower_softmax},
-    {"log_softmax", lower_log_softmax},
-    {"gumbel_softmax", lower_gumbel_softmax},
-    {"dropout", lower_dropout},
-});
-
 }  // namespace
 
 HookTable<Lowering> activations_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"softplus", lower_softplus},
+      {"soft_relu", lower_soft_relu},
+      {"mish", lower_mish},
+      {"gelu", lower_gelu},
+      {"parametric_relu", lower_parametric_relu},
+      {"random_relu", lower_random_relu},
+      {"maxout", lower_maxout},
+      {"swiglu", lower_swiglu},
+      {"softmax", lower_softmax},
+      {"log_softmax", lower_log_softmax},
+      {"gumbel_softmax", lower_gumbel_softmax},
+      {"dropout", lower_dropout},
+  });
   return kHooks;
 }
 

@@ -1,5 +1,6 @@
 // Elementwise arithmetic, comparisons and bit operations.
 
+#include <array>
 #include <bit>
 #include <cmath>
 
@@ -195,34 +196,33 @@ Results lower_shift(Graph& /*g*/, const SourceOp& op) {
   return {with_sign_of_x(shifted(with_sign_of_x(x), distance, "RIGHT"))};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"scale_and_shift", lower_scale_and_shift},
-    {"clip", lower_clip},
-    {"add_all", lower_add_all},
-    {"remainder", lower_remainder},
-    {"floor_divide", lower_floor_divide},
-
-    {"truncate", lower_truncate},
-    {"round_to_even", lower_round_to_even},
-    {"fixed_power", lower_fixed_power},
-    {"extreme_of_numbers", lower_extreme_of_numbers},
-    {"copy_sign", lower_copy_sign},
-    {"logit", lower_logit},
-    {"log_one_plus", lower_log_one_plus},
-    {"exp_minus_one", lower_exp_minus_one},
-    {"angle_of_point", lower_angle_of_point},
-    {"special_function", lower_special_function},
-    {"is_close", lower_is_close},
-    {"all_close", lower_all_close},
-    {"all_equal", lower_all_equal},
-    {"logical", lower_logical},
-    {"bitwise", lower_bitwise},
-    {"shift", lower_shift},
-});
-
 }  // namespace
 
 HookTable<Lowering> arithmetic_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"scale_and_shift", lower_scale_and_shift},
+      {"clip", lower_clip},
+      {"add_all", lower_add_all},
+      {"remainder", lower_remainder},
+      {"floor_divide", lower_floor_divide},
+
+      {"truncate", lower_truncate},
+      {"round_to_even", lower_round_to_even},
+      {"fixed_power", lower_fixed_power},
+      {"extreme_of_numbers", lower_extreme_of_numbers},
+      {"copy_sign", lower_copy_sign},
+      {"logit", lower_logit},
+      {"log_one_plus", lower_log_one_plus},
+      {"exp_minus_one", lower_exp_minus_one},
+      {"angle_of_point", lower_angle_of_point},
+      {"special_function", lower_special_function},
+      {"is_close", lower_is_close},
+      {"all_close", lower_all_close},
+      {"all_equal", lower_all_equal},
+      {"logical", lower_logical},
+      {"bitwise", lower_bitwise},
+      {"shift", lower_shift},
+  });
   return kHooks;
 }
 

@@ -1,5 +1,7 @@
 // Tensor arrays, as sequences.
 
+#include <array>
+
 #include "convert/onnx/hooks.h"
 #include "pirkit/ops/access.h"
 
@@ -112,16 +114,19 @@ Results lower_slice_array_dense(Graph&, const SourceOp& op) {
   return {element_at(op["input"], to_scalar(narrow(op.int_list("starts"), 0, 0, 1)))};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"create_array", lower_create_array}, {"array_length", lower_array_length},
-    {"array_read", lower_array_read},     {"array_write", lower_array_write},
-    {"array_pop", lower_array_pop},       {"array_to_tensor", lower_array_to_tensor},
-    {"slice_array", lower_slice_array},   {"slice_array_dense", lower_slice_array_dense},
-};
-
 }  // namespace
 
 HookTable<Lowering> arrays_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"create_array", lower_create_array},
+      {"array_length", lower_array_length},
+      {"array_read", lower_array_read},
+      {"array_write", lower_array_write},
+      {"array_pop", lower_array_pop},
+      {"array_to_tensor", lower_array_to_tensor},
+      {"slice_array", lower_slice_array},
+      {"slice_array_dense", lower_slice_array_dense},
+  });
   return kHooks;
 }
 

@@ -1,6 +1,7 @@
 // The ops that lay out anchors, and that turn a network's outputs into boxes.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "convert/onnx/hooks/detection.h"
@@ -191,15 +192,16 @@ Results lower_yolo_box(Graph& g, const SourceOp& op) {
           as_rows(fields.classes * where(is_faint, 0, fields.confidence))};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"prior_box", lower_prior_box}, {"anchor_generator", lower_anchor_generator},
-    {"box_coder", lower_box_coder}, {"box_clip", lower_box_clip},
-    {"yolo_box", lower_yolo_box},
-};
-
 }  // namespace
 
 HookTable<Lowering> boxes_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"prior_box", lower_prior_box},
+      {"anchor_generator", lower_anchor_generator},
+      {"box_coder", lower_box_coder},
+      {"box_clip", lower_box_clip},
+      {"yolo_box", lower_yolo_box},
+  });
   return kHooks;
 }
 

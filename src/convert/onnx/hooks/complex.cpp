@@ -177,33 +177,32 @@ Results lower_complex_sum(Graph&, const SourceOp& op) {
   return {as_result(op, {reducer(z.real, axes, keep_dims), reducer(z.imaginary, axes, keep_dims)})};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"complex", lower_complex},
-    {"as_complex", lower_as_complex},
-    {"as_real", lower_as_real},
-    {"real", lower_real},
-    {"imag", lower_imag},
-    {"conj", lower_conj},
-    {"angle_of_real", lower_angle_of_real},
-    {"angle", lower_angle},
-    {"complex_abs", lower_complex_abs},
-    {"complex_cast", lower_complex_cast},
-    {"complex_add", lower_complex_add},
-    {"complex_multiply", lower_complex_multiply},
-    {"complex_divide", lower_complex_divide},
-    {"complex_matmul", lower_complex_matmul},
-    {"complex_scale", lower_complex_scale},
-    {"complex_exp", lower_complex_exp},
-    {"complex_equal", lower_complex_equal},
-    {"complex_literal", lower_complex_literal},
-    {"complex_full", lower_complex_full},
-    {"complex_shape", lower_complex_shape},
-    {"complex_sum", lower_complex_sum},
-});
-
 }  // namespace
 
 HookTable<Lowering> complex_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"complex", lower_complex},
+      {"as_complex", lower_as_complex},
+      {"as_real", lower_as_real},
+      {"real", lower_real},
+      {"imag", lower_imag},
+      {"conj", lower_conj},
+      {"angle_of_real", lower_angle_of_real},
+      {"angle", lower_angle},
+      {"complex_abs", lower_complex_abs},
+      {"complex_cast", lower_complex_cast},
+      {"complex_add", lower_complex_add},
+      {"complex_multiply", lower_complex_multiply},
+      {"complex_divide", lower_complex_divide},
+      {"complex_matmul", lower_complex_matmul},
+      {"complex_scale", lower_complex_scale},
+      {"complex_exp", lower_complex_exp},
+      {"complex_equal", lower_complex_equal},
+      {"complex_literal", lower_complex_literal},
+      {"complex_full", lower_complex_full},
+      {"complex_shape", lower_complex_shape},
+      {"complex_sum", lower_complex_sum},
+  });
   return kHooks;
 }
 

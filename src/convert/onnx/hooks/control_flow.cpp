@@ -1,5 +1,7 @@
 // Branches and loops. The program is functional by now, so a region changes only what it yields.
 
+#include <array>
+
 #include "convert/onnx/hooks.h"
 #include "convert/onnx/lowerer.h"
 
@@ -117,17 +119,16 @@ Results lower_select_output(Graph&, const SourceOp& op) {
   return Results(op.operation().num_results(), op.lowerer().lookup(op.operation().operand(1)));
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"branch", lower_if},
-    {"loop", lower_while},
-    {"pylayer", lower_pylayer},
-    {"select_input", lower_select_input},
-    {"select_output", lower_select_output},
-};
-
 }  // namespace
 
 HookTable<Lowering> control_flow_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"branch", lower_if},
+      {"loop", lower_while},
+      {"pylayer", lower_pylayer},
+      {"select_input", lower_select_input},
+      {"select_output", lower_select_output},
+  });
   return kHooks;
 }
 

@@ -1,6 +1,7 @@
 // Convolutions, and the ops that cut an image into patches and put it together again.
 
 #include <algorithm>
+#include <array>
 
 #include "convert/onnx/hooks/windows.h"
 
@@ -156,16 +157,15 @@ Results lower_fold(Graph& g, const SourceOp& op) {
   return {reshape(cropped, {dim(x, 0), dim(x, 1) / patches.area(), sizes})};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"convolution", lower_convolution},
-    {"transposed_convolution", lower_transposed_convolution},
-    {"unfold", lower_unfold},
-    {"fold", lower_fold},
-});
-
 }  // namespace
 
 HookTable<Lowering> convolution_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"convolution", lower_convolution},
+      {"transposed_convolution", lower_transposed_convolution},
+      {"unfold", lower_unfold},
+      {"fold", lower_fold},
+  });
   return kHooks;
 }
 

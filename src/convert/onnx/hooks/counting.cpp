@@ -81,16 +81,15 @@ Results lower_histogram(Graph&, const SourceOp& op) {
   return {totals * (count / cast(high - low, dtype) / reduce_sum(totals, {0}))};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"unique", lower_unique},
-    {"unique_consecutive", lower_unique_consecutive},
-    {"bincount", lower_bincount},
-    {"histogram", lower_histogram},
-});
-
 }  // namespace
 
 HookTable<Lowering> counting_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"unique", lower_unique},
+      {"unique_consecutive", lower_unique_consecutive},
+      {"bincount", lower_bincount},
+      {"histogram", lower_histogram},
+  });
   return kHooks;
 }
 

@@ -133,24 +133,23 @@ Results lower_meshgrid(Graph&, const SourceOp& op) {
   return {grids};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"full", lower_full},
-    {"full_like", lower_full_like},
-    {"full_batch_size_like", lower_full_batch_size_like},
-    {"zeros_or_ones", lower_zeros_or_ones},
-    {"zeros_or_ones_like", lower_zeros_or_ones_like},
-    {"full_int_array", lower_full_int_array},
-    {"assign_value", lower_assign_value},
-    {"arange", lower_arange},
-    {"linspace", lower_linspace},
-    {"logspace", lower_logspace},
-    {"one_hot", lower_one_hot},
-    {"meshgrid", lower_meshgrid},
-});
-
 }  // namespace
 
 HookTable<Lowering> creation_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"full", lower_full},
+      {"full_like", lower_full_like},
+      {"full_batch_size_like", lower_full_batch_size_like},
+      {"zeros_or_ones", lower_zeros_or_ones},
+      {"zeros_or_ones_like", lower_zeros_or_ones_like},
+      {"full_int_array", lower_full_int_array},
+      {"assign_value", lower_assign_value},
+      {"arange", lower_arange},
+      {"linspace", lower_linspace},
+      {"logspace", lower_logspace},
+      {"one_hot", lower_one_hot},
+      {"meshgrid", lower_meshgrid},
+  });
   return kHooks;
 }
 

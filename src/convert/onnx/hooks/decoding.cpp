@@ -1,5 +1,7 @@
 // Finding the best sequence of tags or tokens.
 
+#include <array>
+
 #include "convert/onnx/hooks/selection.h"
 
 namespace pirkit::onnx {
@@ -125,16 +127,15 @@ Results lower_ctc_align(Graph& g, const SourceOp& op) {
           cast(counts, tokens.dtype())};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"viterbi_decode", lower_viterbi_decode},
-    {"crf_decoding", lower_crf_decoding},
-    {"gather_tree", lower_gather_tree},
-    {"ctc_align", lower_ctc_align},
-};
-
 }  // namespace
 
 HookTable<Lowering> decoding_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"viterbi_decode", lower_viterbi_decode},
+      {"crf_decoding", lower_crf_decoding},
+      {"gather_tree", lower_gather_tree},
+      {"ctc_align", lower_ctc_align},
+  });
   return kHooks;
 }
 

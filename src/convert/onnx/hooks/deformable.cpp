@@ -1,6 +1,8 @@
 // Deformable convolution. Before ONNX had it, it is a sampling of the input for each tap of the
 // kernel, and then a 1 x 1 convolution over the samples.
 
+#include <array>
+
 #include "convert/onnx/hooks.h"
 
 namespace pirkit::onnx {
@@ -65,8 +67,7 @@ Results lower_deformable_conv_by_sampling(Graph& g, const SourceOp& op) {
 
   // Each group of channels that shares offsets becomes an image of its own.
   const std::int64_t offset_groups = op.integer("deformable_groups");
-  const Term images =
-      offset_groups == 1 ? x : reshape(x, {-1, dim(x, 1) / offset_groups, 0, 0});
+  const Term images = offset_groups == 1 ? x : reshape(x, {-1, dim(x, 1) / offset_groups, 0, 0});
   const Term offsets = reshape(op["offset"], {-1, taps, 2, out_size});
   const Term rows = reshape(tap_positions(g, op, offsets, 0), {0, 0, -1});
   const Term columns = reshape(tap_positions(g, op, offsets, 1), {0, 0, -1});
@@ -89,14 +90,13 @@ Results lower_deformable_conv(Graph& g, const SourceOp& op) {
                 {"strides", pair_of(op, "strides")}})};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"deformable_conv_by_sampling", lower_deformable_conv_by_sampling},
-    {"deformable_conv", lower_deformable_conv},
-};
-
 }  // namespace
 
 HookTable<Lowering> deformable_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"deformable_conv_by_sampling", lower_deformable_conv_by_sampling},
+      {"deformable_conv", lower_deformable_conv},
+  });
   return kHooks;
 }
 

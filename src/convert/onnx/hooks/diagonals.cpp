@@ -126,20 +126,19 @@ Results lower_fill_diagonal_tensor(Graph&, const SourceOp& op) {
       transpose(where(diagonal_offsets(matrices) == offset, values, matrices), inverted(order))};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"eye", lower_eye},
-    {"triangle", lower_triangle},
-    {"triangle_indices", lower_triangle_indices},
-    {"diag", lower_diag},
-    {"diag_embed", lower_diag_embed},
-    {"diagonal", lower_diagonal},
-    {"fill_diagonal", lower_fill_diagonal},
-    {"fill_diagonal_tensor", lower_fill_diagonal_tensor},
-});
-
 }  // namespace
 
 HookTable<Lowering> diagonals_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"eye", lower_eye},
+      {"triangle", lower_triangle},
+      {"triangle_indices", lower_triangle_indices},
+      {"diag", lower_diag},
+      {"diag_embed", lower_diag_embed},
+      {"diagonal", lower_diagonal},
+      {"fill_diagonal", lower_fill_diagonal},
+      {"fill_diagonal_tensor", lower_fill_diagonal_tensor},
+  });
   return kHooks;
 }
 

@@ -122,15 +122,14 @@ Results lower_stft(Graph&, const SourceOp& op) {
   })};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"fft", lower_fft},
-    {"fft_to_real", lower_fft_to_real},
-    {"stft", lower_stft},
-});
-
 }  // namespace
 
 HookTable<Lowering> fourier_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"fft", lower_fft},
+      {"fft_to_real", lower_fft_to_real},
+      {"stft", lower_stft},
+  });
   return kHooks;
 }
 

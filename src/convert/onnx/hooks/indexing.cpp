@@ -93,24 +93,23 @@ Results lower_shard_index(Graph&, const SourceOp& op) {
       where(x / shard_size == op.integer("shard_id"), x % shard_size, op.integer("ignore_value"))};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"gather", lower_gather},
-    {"index_select", lower_index_select},
-    {"index_select_strided", lower_index_select_strided},
-    {"gather_nd", lower_gather_nd},
-    {"take_along_axis", lower_take_along_axis},
-    {"as_strided", lower_as_strided},
-    {"where", lower_where},
-    {"masked_fill", lower_masked_fill},
-    {"masked_select", lower_masked_select},
-    {"nonzero", lower_nonzero},
-    {"multiplex", lower_multiplex},
-    {"shard_index", lower_shard_index},
-});
-
 }  // namespace
 
 HookTable<Lowering> indexing_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"gather", lower_gather},
+      {"index_select", lower_index_select},
+      {"index_select_strided", lower_index_select_strided},
+      {"gather_nd", lower_gather_nd},
+      {"take_along_axis", lower_take_along_axis},
+      {"as_strided", lower_as_strided},
+      {"where", lower_where},
+      {"masked_fill", lower_masked_fill},
+      {"masked_select", lower_masked_select},
+      {"nonzero", lower_nonzero},
+      {"multiplex", lower_multiplex},
+      {"shard_index", lower_shard_index},
+  });
   return kHooks;
 }
 

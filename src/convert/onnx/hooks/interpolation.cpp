@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "convert/onnx/hooks/windows.h"
@@ -193,13 +194,12 @@ Results lower_interpolate(Graph& /*g*/, const SourceOp& op) {
   return {layout.to_paddle(Resampling(op, layout.to_onnx(op["x"])).build())};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"interpolate", lower_interpolate},
-});
-
 }  // namespace
 
 HookTable<Lowering> interpolation_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"interpolate", lower_interpolate},
+  });
   return kHooks;
 }
 

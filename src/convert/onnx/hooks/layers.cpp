@@ -1,5 +1,7 @@
 // Matrix products, embeddings and attention.
 
+#include <array>
+
 #include "convert/onnx/hooks.h"
 
 namespace pirkit::onnx {
@@ -109,23 +111,22 @@ Results lower_attention(Graph& g, const SourceOp& op) {
   return {swap_axes(matmul(softmax(scores, -1), by_query_head(op["v"])), 1, 2)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"matrix_product", lower_matrix_product},
-    {"flattened_product", lower_flattened_product},
-
-    {"fully_connected", lower_fully_connected},
-    {"product_with_epilogue", lower_product_with_epilogue},
-    {"bilinear_form", lower_bilinear_form},
-    {"embedding", lower_embedding},
-    {"lookup_table", lower_lookup_table},
-    {"causal_softmax", lower_causal_softmax},
-    {"masked_softmax", lower_masked_softmax},
-    {"attention", lower_attention},
-});
-
 }  // namespace
 
 HookTable<Lowering> layers_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"matrix_product", lower_matrix_product},
+      {"flattened_product", lower_flattened_product},
+
+      {"fully_connected", lower_fully_connected},
+      {"product_with_epilogue", lower_product_with_epilogue},
+      {"bilinear_form", lower_bilinear_form},
+      {"embedding", lower_embedding},
+      {"lookup_table", lower_lookup_table},
+      {"causal_softmax", lower_causal_softmax},
+      {"masked_softmax", lower_masked_softmax},
+      {"attention", lower_attention},
+  });
   return kHooks;
 }
 

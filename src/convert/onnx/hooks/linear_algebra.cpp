@@ -248,15 +248,14 @@ Results lower_einsum(Graph& g, const SourceOp& op) {
   return {g.op("Einsum", inputs, {{"equation", text + "->" + equation.result}})};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"cross", lower_cross},
-    {"kron", lower_kron},
-    {"einsum", lower_einsum},
-});
-
 }  // namespace
 
 HookTable<Lowering> linear_algebra_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"cross", lower_cross},
+      {"kron", lower_kron},
+      {"einsum", lower_einsum},
+  });
   return kHooks;
 }
 

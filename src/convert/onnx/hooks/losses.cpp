@@ -1,3 +1,5 @@
+#include <array>
+
 #include "convert/onnx/hooks.h"
 #include "convert/onnx/hooks/logits.h"
 
@@ -113,22 +115,21 @@ Results lower_accuracy(Graph& /*g*/, const SourceOp& op) {
   return {cast(correct, DType::F32) / maximum(total, 1), correct, total};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"softmax_cross_entropy", lower_softmax_cross_entropy},
-    {"negative_log_likelihood", lower_negative_log_likelihood},
-    {"binary_cross_entropy", lower_binary_cross_entropy},
-    {"log_loss", lower_log_loss},
-    {"sigmoid_cross_entropy", lower_sigmoid_cross_entropy},
-    {"huber_loss", lower_huber_loss},
-    {"divergence", lower_divergence},
-    {"identity_loss", lower_identity_loss},
-    {"label_smooth", lower_label_smooth},
-    {"accuracy", lower_accuracy},
-});
-
 }  // namespace
 
 HookTable<Lowering> losses_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"softmax_cross_entropy", lower_softmax_cross_entropy},
+      {"negative_log_likelihood", lower_negative_log_likelihood},
+      {"binary_cross_entropy", lower_binary_cross_entropy},
+      {"log_loss", lower_log_loss},
+      {"sigmoid_cross_entropy", lower_sigmoid_cross_entropy},
+      {"huber_loss", lower_huber_loss},
+      {"divergence", lower_divergence},
+      {"identity_loss", lower_identity_loss},
+      {"label_smooth", lower_label_smooth},
+      {"accuracy", lower_accuracy},
+  });
   return kHooks;
 }
 

@@ -223,25 +223,24 @@ Results lower_frame(Graph&, const SourceOp& op) {
   return {gather(x, axis == 0 ? frames : swap_axes(frames, 0, 1), axis)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"concat", lower_concat},
-    {"stack", lower_stack},
-    {"split", lower_split},
-    {"unbind", lower_unbind},
-    {"partial_concat", lower_partial_concat},
-    {"partial_sum", lower_partial_sum},
-    {"flip", lower_flip},
-    {"roll", lower_roll},
-    {"pad", lower_pad},
-    {"pad3d", lower_pad3d},
-    {"repeat_interleave", lower_repeat_interleave},
-    {"repeat_by_counts", lower_repeat_by_counts},
-    {"frame", lower_frame},
-});
-
 }  // namespace
 
 HookTable<Lowering> manipulation_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"concat", lower_concat},
+      {"stack", lower_stack},
+      {"split", lower_split},
+      {"unbind", lower_unbind},
+      {"partial_concat", lower_partial_concat},
+      {"partial_sum", lower_partial_sum},
+      {"flip", lower_flip},
+      {"roll", lower_roll},
+      {"pad", lower_pad},
+      {"pad3d", lower_pad3d},
+      {"repeat_interleave", lower_repeat_interleave},
+      {"repeat_by_counts", lower_repeat_by_counts},
+      {"frame", lower_frame},
+  });
   return kHooks;
 }
 

@@ -1,3 +1,5 @@
+#include <array>
+
 #include "convert/onnx/hooks/windows.h"
 
 namespace pirkit::onnx {
@@ -139,23 +141,22 @@ Results lower_spectral_norm(Graph& g, const SourceOp& op) {
   return {weight / reduce_sum(singular[0] * matmul(matrix, singular[1]), {0})};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"batch_norm", lower_batch_norm},
-    {"instance_norm", lower_instance_norm},
-    {"group_norm", lower_group_norm},
-    {"layer_norm", lower_layer_norm},
-    {"layer_norm_of_sum", lower_layer_norm_of_sum},
-    {"root_mean_square_norm", lower_root_mean_square_norm},
-
-    {"local_response_norm", lower_local_response_norm},
-    {"unit_length", lower_unit_length},
-    {"affine_channel", lower_affine_channel},
-    {"spectral_norm", lower_spectral_norm},
-});
-
 }  // namespace
 
 HookTable<Lowering> normalization_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"batch_norm", lower_batch_norm},
+      {"instance_norm", lower_instance_norm},
+      {"group_norm", lower_group_norm},
+      {"layer_norm", lower_layer_norm},
+      {"layer_norm_of_sum", lower_layer_norm_of_sum},
+      {"root_mean_square_norm", lower_root_mean_square_norm},
+
+      {"local_response_norm", lower_local_response_norm},
+      {"unit_length", lower_unit_length},
+      {"affine_channel", lower_affine_channel},
+      {"spectral_norm", lower_spectral_norm},
+  });
   return kHooks;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "convert/onnx/hooks/windows.h"
 
@@ -245,16 +246,15 @@ Results lower_unpool(Graph& g, const SourceOp& op) {
   return {reshape(filled, {0, 0, sizes})};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"pool", lower_pool},
-    {"power_pool", lower_power_pool},
-    {"max_pool_with_index", lower_max_pool_with_index},
-    {"unpool", lower_unpool},
-});
-
 }  // namespace
 
 HookTable<Lowering> pooling_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"pool", lower_pool},
+      {"power_pool", lower_power_pool},
+      {"max_pool_with_index", lower_max_pool_with_index},
+      {"unpool", lower_unpool},
+  });
   return kHooks;
 }
 

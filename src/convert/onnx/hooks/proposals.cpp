@@ -1,6 +1,7 @@
 // The region proposals of the R-CNN family, and their way through a feature pyramid.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "convert/onnx/hooks/greedy_suppression.h"
@@ -121,15 +122,14 @@ Results lower_collect_fpn_proposals(Graph& g, const SourceOp& op) {
           count_by_image(image_of_best, images)};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"generate_proposals", lower_generate_proposals},
-    {"distribute_fpn_proposals", lower_distribute_fpn_proposals},
-    {"collect_fpn_proposals", lower_collect_fpn_proposals},
-};
-
 }  // namespace
 
 HookTable<Lowering> proposals_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"generate_proposals", lower_generate_proposals},
+      {"distribute_fpn_proposals", lower_distribute_fpn_proposals},
+      {"collect_fpn_proposals", lower_collect_fpn_proposals},
+  });
   return kHooks;
 }
 

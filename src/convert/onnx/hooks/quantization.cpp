@@ -1,5 +1,6 @@
 // The `fake_` quantisation ops of older models, and the `_linear` ones of newer models.
 
+#include <array>
 #include <cmath>
 
 #include "convert/onnx/hooks/quantizer.h"
@@ -98,19 +99,18 @@ Results lower_dequantize_log(Graph&, const SourceOp& op) {
   return {gather(concat({magnitudes, -magnitudes}, 0), cast(op["x"], DType::I32))};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"fake_quantize", lower_fake_quantize},
-    {"fake_quantize_dequantize", lower_fake_quantize_dequantize},
-    {"dequantize_by_range", lower_dequantize_by_range},
-    {"fake_dequantize_channels", lower_fake_dequantize_channels},
-    {"quantize_linear", lower_quantize_linear},
-    {"dequantize_linear", lower_dequantize_linear},
-    {"dequantize_log", lower_dequantize_log},
-};
-
 }  // namespace
 
 HookTable<Lowering> quantization_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"fake_quantize", lower_fake_quantize},
+      {"fake_quantize_dequantize", lower_fake_quantize_dequantize},
+      {"dequantize_by_range", lower_dequantize_by_range},
+      {"fake_dequantize_channels", lower_fake_dequantize_channels},
+      {"quantize_linear", lower_quantize_linear},
+      {"dequantize_linear", lower_dequantize_linear},
+      {"dequantize_log", lower_dequantize_log},
+  });
   return kHooks;
 }
 

@@ -79,19 +79,18 @@ Results lower_multinomial(Graph& g, const SourceOp& op) {
   return {search_sorted(shares, draw_unit(g, op, {shape_of(weights, 0, -1), count}), Side::Right)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"uniform", lower_uniform},
-    {"gaussian", lower_gaussian},
-    {"randint", lower_randint},
-    {"randperm", lower_randperm},
-    {"bernoulli", lower_bernoulli},
-    {"exponential", lower_exponential},
-    {"multinomial", lower_multinomial},
-});
-
 }  // namespace
 
 HookTable<Lowering> random_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"uniform", lower_uniform},
+      {"gaussian", lower_gaussian},
+      {"randint", lower_randint},
+      {"randperm", lower_randperm},
+      {"bernoulli", lower_bernoulli},
+      {"exponential", lower_exponential},
+      {"multinomial", lower_multinomial},
+  });
   return kHooks;
 }
 

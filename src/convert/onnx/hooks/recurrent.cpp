@@ -1,5 +1,7 @@
 // `rnn`, as an LSTM, GRU or RNN node for each layer.
 
+#include <array>
+
 #include "convert/onnx/hooks.h"
 
 namespace pirkit::onnx {
@@ -124,13 +126,12 @@ Results lower_rnn(Graph& g, const SourceOp& op) {
   return Network(g, op).lower();
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"rnn", lower_rnn},
-};
-
 }  // namespace
 
 HookTable<Lowering> recurrent_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"rnn", lower_rnn},
+  });
   return kHooks;
 }
 

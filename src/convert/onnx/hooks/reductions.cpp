@@ -21,8 +21,7 @@ constexpr std::int64_t kFewFactors = 8;
 
 using Reducer = Term (*)(Term x, const Ints& axes, bool keep_dims);
 
-Term last_of_scan(Term x, const Ints& axes, bool keep_dims, std::int64_t neutral,
-                  Scan scan) {
+Term last_of_scan(Term x, const Ints& axes, bool keep_dims, std::int64_t neutral, Scan scan) {
   for (const std::int64_t axis : axes) {
     if (x.size(axis) <= 0) x = prepend(x, axis, neutral);
     x = gather(scan(x, axis), Ints{-1}, axis);
@@ -183,24 +182,23 @@ Results lower_reduce_as(Graph& g, const SourceOp& op) {
   return {x};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"sum", lower_sum},
-    {"mean", lower_mean},
-    {"prod", lower_prod},
-    {"max", lower_max},
-    {"min", lower_min},
-    {"all_or_any", lower_all_or_any},
-    {"logsumexp", lower_logsumexp},
-    {"p_norm", lower_p_norm},
-    {"frobenius_norm", lower_frobenius_norm},
-    {"renorm", lower_renorm},
-    {"clip_by_norm", lower_clip_by_norm},
-    {"reduce_as", lower_reduce_as},
-});
-
 }  // namespace
 
 HookTable<Lowering> reductions_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"sum", lower_sum},
+      {"mean", lower_mean},
+      {"prod", lower_prod},
+      {"max", lower_max},
+      {"min", lower_min},
+      {"all_or_any", lower_all_or_any},
+      {"logsumexp", lower_logsumexp},
+      {"p_norm", lower_p_norm},
+      {"frobenius_norm", lower_frobenius_norm},
+      {"renorm", lower_renorm},
+      {"clip_by_norm", lower_clip_by_norm},
+      {"reduce_as", lower_reduce_as},
+  });
   return kHooks;
 }
 

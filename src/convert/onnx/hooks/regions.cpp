@@ -1,6 +1,7 @@
 // Pooling over regions of interest.
 
 #include <algorithm>
+#include <array>
 
 #include "convert/onnx/hooks/detection.h"
 
@@ -101,15 +102,14 @@ Results lower_psroi_pool(Graph& g, const SourceOp& op) {
   return {cast(sum / cast(maximum(area, 1), DType::F64), regions.features.dtype())};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"roi_align", lower_roi_align},
-    {"roi_pool", lower_roi_pool},
-    {"psroi_pool", lower_psroi_pool},
-};
-
 }  // namespace
 
 HookTable<Lowering> regions_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"roi_align", lower_roi_align},
+      {"roi_pool", lower_roi_pool},
+      {"psroi_pool", lower_psroi_pool},
+  });
   return kHooks;
 }
 

@@ -1,5 +1,7 @@
 // Sampling at given places, and moving elements between channels, space and time.
 
+#include <array>
+
 #include "convert/onnx/hooks/windows.h"
 
 namespace pirkit::onnx {
@@ -141,18 +143,17 @@ Results lower_temporal_shift(Graph& /*g*/, const SourceOp& op) {
   return {layout.to_paddle(reshape(concat(parts, 2), shape_of(x)))};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"grid_sample", lower_grid_sample},
-    {"affine_grid", lower_affine_grid},
-    {"pixel_shuffle", lower_pixel_shuffle},
-    {"pixel_unshuffle", lower_pixel_unshuffle},
-    {"channel_shuffle", lower_channel_shuffle},
-    {"temporal_shift", lower_temporal_shift},
-});
-
 }  // namespace
 
 HookTable<Lowering> resampling_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"grid_sample", lower_grid_sample},
+      {"affine_grid", lower_affine_grid},
+      {"pixel_shuffle", lower_pixel_shuffle},
+      {"pixel_unshuffle", lower_pixel_unshuffle},
+      {"channel_shuffle", lower_channel_shuffle},
+      {"temporal_shift", lower_temporal_shift},
+  });
   return kHooks;
 }
 

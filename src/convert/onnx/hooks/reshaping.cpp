@@ -176,25 +176,24 @@ Results lower_tile(Graph&, const SourceOp& op) {
   return {tile(with_rank(x, rank), {Ints(rank - count, 1), repeats})};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"shape", lower_shape},
-    {"shape_broadcast", lower_shape_broadcast},
-    {"numel", lower_numel},
-    {"is_empty", lower_is_empty},
-    {"reshape", lower_reshape},
-    {"squeeze", lower_squeeze},
-    {"unsqueeze", lower_unsqueeze},
-    {"flatten", lower_flatten},
-    {"transpose", lower_transpose},
-    {"expand", lower_expand},
-    {"expand_as", lower_expand_as},
-    {"broadcast_tensors", lower_broadcast_tensors},
-    {"tile", lower_tile},
-});
-
 }  // namespace
 
 HookTable<Lowering> reshaping_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"shape", lower_shape},
+      {"shape_broadcast", lower_shape_broadcast},
+      {"numel", lower_numel},
+      {"is_empty", lower_is_empty},
+      {"reshape", lower_reshape},
+      {"squeeze", lower_squeeze},
+      {"unsqueeze", lower_unsqueeze},
+      {"flatten", lower_flatten},
+      {"transpose", lower_transpose},
+      {"expand", lower_expand},
+      {"expand_as", lower_expand_as},
+      {"broadcast_tensors", lower_broadcast_tensors},
+      {"tile", lower_tile},
+  });
   return kHooks;
 }
 

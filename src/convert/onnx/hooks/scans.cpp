@@ -145,16 +145,15 @@ Results lower_running_extreme(Graph& g, const SourceOp& op) {
   return {tensors.begin(), tensors.end()};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"cumsum", lower_cumsum},
-    {"cumprod", lower_cumprod},
-    {"logcumsumexp", lower_logcumsumexp},
-    {"running_extreme", lower_running_extreme},
-});
-
 }  // namespace
 
 HookTable<Lowering> scans_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"cumsum", lower_cumsum},
+      {"cumprod", lower_cumprod},
+      {"logcumsumexp", lower_logcumsumexp},
+      {"running_extreme", lower_running_extreme},
+  });
   return kHooks;
 }
 

@@ -258,21 +258,20 @@ Results lower_send_uv(Graph&, const SourceOp& op) {
                   gather(op["y"], without_unit_column(op["dst_index"])), op.text("message_op"))};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"scatter", lower_scatter},
-    {"scatter_nd_add", lower_scatter_nd_add},
-    {"index_add", lower_index_add},
-    {"index_put", lower_index_put},
-    {"put_along_axis", lower_put_along_axis},
-    {"overlap_add", lower_overlap_add},
-    {"segment_pool", lower_segment_pool},
-    {"send_and_receive", lower_send_and_receive},
-    {"send_uv", lower_send_uv},
-});
-
 }  // namespace
 
 HookTable<Lowering> scatter_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"scatter", lower_scatter},
+      {"scatter_nd_add", lower_scatter_nd_add},
+      {"index_add", lower_index_add},
+      {"index_put", lower_index_put},
+      {"put_along_axis", lower_put_along_axis},
+      {"overlap_add", lower_overlap_add},
+      {"segment_pool", lower_segment_pool},
+      {"send_and_receive", lower_send_and_receive},
+      {"send_uv", lower_send_uv},
+  });
   return kHooks;
 }
 

@@ -225,23 +225,22 @@ Results lower_sequence_mask(Graph& g, const SourceOp& op) {
   return {cast(steps < unsqueeze(lengths, {-1}), op.dtype("out_dtype"))};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"lstm", lower_lstm},
-    {"gru", lower_gru},
-    {"gru_unit", lower_gru_unit},
-    {"sequence_pool", lower_sequence_pool},
-    {"sequence_softmax", lower_sequence_softmax},
-    {"sequence_expand", lower_sequence_expand},
-    {"sequence_conv", lower_sequence_conv},
-    {"row_conv", lower_row_conv},
-    {"im2sequence", lower_im2sequence},
-    {"lod_reset", lower_lod_reset},
-    {"sequence_mask", lower_sequence_mask},
-};
-
 }  // namespace
 
 HookTable<Lowering> sequences_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"lstm", lower_lstm},
+      {"gru", lower_gru},
+      {"gru_unit", lower_gru_unit},
+      {"sequence_pool", lower_sequence_pool},
+      {"sequence_softmax", lower_sequence_softmax},
+      {"sequence_expand", lower_sequence_expand},
+      {"sequence_conv", lower_sequence_conv},
+      {"row_conv", lower_row_conv},
+      {"im2sequence", lower_im2sequence},
+      {"lod_reset", lower_lod_reset},
+      {"sequence_mask", lower_sequence_mask},
+  });
   return kHooks;
 }
 

@@ -156,17 +156,16 @@ Results lower_set_value(Graph& g, const SourceOp& op) {
   return {write_window(x, spans_of(op, x, "steps"), aligned)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"slice", lower_slice},
-    {"strided_slice", lower_strided_slice},
-    {"crop", lower_crop},
-    {"view_slice", lower_view_slice},
-    {"set_value", lower_set_value},
-});
-
 }  // namespace
 
 HookTable<Lowering> slicing_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"slice", lower_slice},
+      {"strided_slice", lower_strided_slice},
+      {"crop", lower_crop},
+      {"view_slice", lower_view_slice},
+      {"set_value", lower_set_value},
+  });
   return kHooks;
 }
 

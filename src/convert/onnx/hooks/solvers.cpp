@@ -173,19 +173,18 @@ Results lower_matrix_power(Graph&, const SourceOp& op) {
   return {power};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"det", lower_det},
-    {"slogdet", lower_slogdet},
-    {"inverse", lower_inverse},
-    {"solve", lower_solve},
-    {"triangular_solve", lower_triangular_solve},
-    {"cholesky", lower_cholesky},
-    {"matrix_power", lower_matrix_power},
-});
-
 }  // namespace
 
 HookTable<Lowering> solvers_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"det", lower_det},
+      {"slogdet", lower_slogdet},
+      {"inverse", lower_inverse},
+      {"solve", lower_solve},
+      {"triangular_solve", lower_triangular_solve},
+      {"cholesky", lower_cholesky},
+      {"matrix_power", lower_matrix_power},
+  });
   return kHooks;
 }
 

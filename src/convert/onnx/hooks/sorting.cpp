@@ -161,19 +161,18 @@ Results lower_searchsorted(Graph&, const SourceOp& op) {
   return {cast(places, op.flag("out_int32") ? DType::I32 : DType::I64)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"arg_extreme", lower_arg_extreme},
-    {"argsort", lower_argsort},
-    {"topk", lower_topk},
-    {"kthvalue", lower_kthvalue},
-    {"mode", lower_mode},
-    {"median", lower_median},
-    {"searchsorted", lower_searchsorted},
-});
-
 }  // namespace
 
 HookTable<Lowering> sorting_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"arg_extreme", lower_arg_extreme},
+      {"argsort", lower_argsort},
+      {"topk", lower_topk},
+      {"kthvalue", lower_kthvalue},
+      {"mode", lower_mode},
+      {"median", lower_median},
+      {"searchsorted", lower_searchsorted},
+  });
   return kHooks;
 }
 

@@ -1,5 +1,7 @@
 // Inputs, outputs, parameters and vectors.
 
+#include <array>
+
 #include "convert/onnx/hooks.h"
 #include "convert/onnx/lowerer.h"
 #include "formats/onnx/messages.h"
@@ -80,20 +82,19 @@ Results lower_vector_element(Graph& g, const SourceOp& op) {
   return {lower_uncombine(g, op).at(op.integer("index"))};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-    {"parameter", lower_parameter},
-    {"graph_input", lower_input},
-    {"graph_output", lower_output},
-    {"nothing", lower_nothing},
-    {"pass_on", lower_pass_on},
-    {"combine", lower_combine},
-    {"uncombine", lower_uncombine},
-    {"vector_element", lower_vector_element},
-});
-
 }  // namespace
 
 HookTable<Lowering> structure_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"parameter", lower_parameter},
+      {"graph_input", lower_input},
+      {"graph_output", lower_output},
+      {"nothing", lower_nothing},
+      {"pass_on", lower_pass_on},
+      {"combine", lower_combine},
+      {"uncombine", lower_uncombine},
+      {"vector_element", lower_vector_element},
+  });
   return kHooks;
 }
 

@@ -1,6 +1,8 @@
 // The ops that thin out detections. Each class of each image is a group, and all groups are handled
 // at once, so the graph is the same for any batch size.
 
+#include <array>
+
 #include "convert/onnx/hooks/axes.h"
 #include "convert/onnx/hooks/greedy_suppression.h"
 
@@ -188,15 +190,14 @@ Results lower_nms(Graph& g, const SourceOp& op) {
   return {positions_of(suppress_natively(unsqueeze(boxes, {0}), all, {.threshold = threshold}))};
 }
 
-constexpr Hook<Lowering> kHooks[] = {
-    {"multiclass_nms", lower_multiclass_nms},
-    {"matrix_nms", lower_matrix_nms},
-    {"nms", lower_nms},
-};
-
 }  // namespace
 
 HookTable<Lowering> suppression_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"multiclass_nms", lower_multiclass_nms},
+      {"matrix_nms", lower_matrix_nms},
+      {"nms", lower_nms},
+  });
   return kHooks;
 }
 

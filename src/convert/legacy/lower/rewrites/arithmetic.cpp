@@ -261,38 +261,37 @@ Values argmax_from_the_end(OpBuilder& b, Operation& op) {
   return {(x.size(*axis) - 1.0).cast(last.dtype()) - last};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
-    {"float_equality_by_order", float_equality_by_order},
-    {"logic_on_bools", logic_on_bools},
-    {"logic_as_arithmetic", logic_as_arithmetic},
-    {"bitwise_as_logical", bitwise_as_logical},
-    {"integer_relu_as_maximum", integer_relu_as_maximum},
-    {"float_remainder_by_floor", float_remainder_by_floor},
-    {"quotient_rounded_down", quotient_rounded_down},
-    {"silu_as_swish", silu_as_swish},
-    {"cast_to_bool_by_comparison", cast_to_bool_by_comparison},
-    {"cast_to_common_dtype", cast_to_common_dtype},
-    {"nothing_to_reduce", nothing_to_reduce},
-    {"reduction_in_low_rank", reduction_in_low_rank},
-    {"search_along_an_axis", search_along_an_axis},
-    {"argmin_as_argmax", argmin_as_argmax},
-    {"smallest_as_largest", smallest_as_largest},
-    {"argsort_as_topk", argsort_as_topk},
-    {"matmul_without_broadcast", matmul_without_broadcast},
-    {"flattened_product_as_matmul", flattened_product_as_matmul},
-    {"operands_of_one_shape", operands_of_one_shape},
-    {"greater_as_less", greater_as_less},
-    {"abs_as_maximum", abs_as_maximum},
-    {"whole_power_as_product", whole_power_as_product},
-    {"integer_power_as_product", integer_power_as_product},
-    {"float_quotient_by_floor", float_quotient_by_floor},
-    {"approximate_gelu_by_tanh", approximate_gelu_by_tanh},
-    {"argmax_from_the_end", argmax_from_the_end},
-});
-
 }  // namespace
 
 HookTable<Rewrite> arithmetic_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"float_equality_by_order", float_equality_by_order},
+      {"logic_on_bools", logic_on_bools},
+      {"logic_as_arithmetic", logic_as_arithmetic},
+      {"bitwise_as_logical", bitwise_as_logical},
+      {"integer_relu_as_maximum", integer_relu_as_maximum},
+      {"float_remainder_by_floor", float_remainder_by_floor},
+      {"quotient_rounded_down", quotient_rounded_down},
+      {"silu_as_swish", silu_as_swish},
+      {"cast_to_bool_by_comparison", cast_to_bool_by_comparison},
+      {"cast_to_common_dtype", cast_to_common_dtype},
+      {"nothing_to_reduce", nothing_to_reduce},
+      {"reduction_in_low_rank", reduction_in_low_rank},
+      {"search_along_an_axis", search_along_an_axis},
+      {"argmin_as_argmax", argmin_as_argmax},
+      {"smallest_as_largest", smallest_as_largest},
+      {"argsort_as_topk", argsort_as_topk},
+      {"matmul_without_broadcast", matmul_without_broadcast},
+      {"flattened_product_as_matmul", flattened_product_as_matmul},
+      {"operands_of_one_shape", operands_of_one_shape},
+      {"greater_as_less", greater_as_less},
+      {"abs_as_maximum", abs_as_maximum},
+      {"whole_power_as_product", whole_power_as_product},
+      {"integer_power_as_product", integer_power_as_product},
+      {"float_quotient_by_floor", float_quotient_by_floor},
+      {"approximate_gelu_by_tanh", approximate_gelu_by_tanh},
+      {"argmax_from_the_end", argmax_from_the_end},
+  });
   return kHooks;
 }
 

@@ -137,19 +137,18 @@ Values branches_of_one_shape(OpBuilder&, Operation& op) {
   return {};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
-    {"index_as_int64_vector", index_as_int64_vector},
-    {"slice_as_read", slice_as_read},
-    {"slice_as_loop", slice_as_loop},
-    {"pop_as_loop", pop_as_loop},
-    {"stack_as_reshaped_concat", stack_as_reshaped_concat},
-    {"appending_only", appending_only},
-    {"branches_of_one_shape", branches_of_one_shape},
-});
-
 }  // namespace
 
 HookTable<Rewrite> array_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"index_as_int64_vector", index_as_int64_vector},
+      {"slice_as_read", slice_as_read},
+      {"slice_as_loop", slice_as_loop},
+      {"pop_as_loop", pop_as_loop},
+      {"stack_as_reshaped_concat", stack_as_reshaped_concat},
+      {"appending_only", appending_only},
+      {"branches_of_one_shape", branches_of_one_shape},
+  });
   return kHooks;
 }
 

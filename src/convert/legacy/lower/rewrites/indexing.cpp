@@ -222,25 +222,24 @@ Values strided_slice_as_gather(OpBuilder& b, Operation& op) {
   return {x};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
-    {"gather_by_a_vector", gather_by_a_vector},
-    {"index_select_as_gather", index_select_as_gather},
-    {"ids_as_int64", ids_as_int64},
-    {"one_hot_as_comparison", one_hot_as_comparison},
-    {"gather_nd_of_one_element", gather_nd_of_one_element},
-    {"axes_from_the_front", axes_from_the_front},
-    {"roll_as_concat", roll_as_concat},
-    {"set_value_as_choice", set_value_as_choice},
-    {"whole_assignment_as_expand", whole_assignment_as_expand},
-    {"gather_from_the_front", gather_from_the_front},
-    {"gather_nd_from_the_front", gather_nd_from_the_front},
-    {"backward_slice_by_flip", backward_slice_by_flip},
-    {"strided_slice_as_gather", strided_slice_as_gather},
-});
-
 }  // namespace
 
 HookTable<Rewrite> indexing_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"gather_by_a_vector", gather_by_a_vector},
+      {"index_select_as_gather", index_select_as_gather},
+      {"ids_as_int64", ids_as_int64},
+      {"one_hot_as_comparison", one_hot_as_comparison},
+      {"gather_nd_of_one_element", gather_nd_of_one_element},
+      {"axes_from_the_front", axes_from_the_front},
+      {"roll_as_concat", roll_as_concat},
+      {"set_value_as_choice", set_value_as_choice},
+      {"whole_assignment_as_expand", whole_assignment_as_expand},
+      {"gather_from_the_front", gather_from_the_front},
+      {"gather_nd_from_the_front", gather_nd_from_the_front},
+      {"backward_slice_by_flip", backward_slice_by_flip},
+      {"strided_slice_as_gather", strided_slice_as_gather},
+  });
   return kHooks;
 }
 

@@ -287,32 +287,31 @@ Values boxes_of_an_oblong_grid(OpBuilder& b, Operation& op) {
   return {concat({starts, minimum(boxes.slice(2, 2, 4), corner)}, 2), found[1]};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
-    {"channels_first", channels_first},
-    {"same_padding_undilated", same_padding_undilated},
-    {"transposed_convolution_uncropped", transposed_convolution_uncropped},
-    {"as_plain_transposed_convolution", as_plain_transposed_convolution},
-    {"adaptive_pool_to_a_line", adaptive_pool_to_a_line},
-    {"padding_averaged_as_zeros", padding_averaged_as_zeros},
-    {"pool_without_index", pool_without_index},
-    {"rounded_up_pool_without_index", rounded_up_pool_without_index},
-    {"inference_only", inference_only},
-    {"dropout_as_scale", dropout_as_scale},
-    {"with_scale_and_bias", with_scale_and_bias},
-    {"circular_padding_as_concat", circular_padding_as_concat},
-    {"with_mask", with_mask},
-    {"group_norm_on_an_image", group_norm_on_an_image},
-    {"no_global_index", no_global_index},
-    {"one_image_only", one_image_only},
-    {"square_static_priors", square_static_priors},
-    {"unusual_padding_as_pad", unusual_padding_as_pad},
-    {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
-    {"boxes_of_an_oblong_grid", boxes_of_an_oblong_grid},
-});
-
 }  // namespace
 
 HookTable<Rewrite> layer_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"channels_first", channels_first},
+      {"same_padding_undilated", same_padding_undilated},
+      {"transposed_convolution_uncropped", transposed_convolution_uncropped},
+      {"as_plain_transposed_convolution", as_plain_transposed_convolution},
+      {"adaptive_pool_to_a_line", adaptive_pool_to_a_line},
+      {"padding_averaged_as_zeros", padding_averaged_as_zeros},
+      {"pool_without_index", pool_without_index},
+      {"rounded_up_pool_without_index", rounded_up_pool_without_index},
+      {"inference_only", inference_only},
+      {"dropout_as_scale", dropout_as_scale},
+      {"with_scale_and_bias", with_scale_and_bias},
+      {"circular_padding_as_concat", circular_padding_as_concat},
+      {"with_mask", with_mask},
+      {"group_norm_on_an_image", group_norm_on_an_image},
+      {"no_global_index", no_global_index},
+      {"one_image_only", one_image_only},
+      {"square_static_priors", square_static_priors},
+      {"unusual_padding_as_pad", unusual_padding_as_pad},
+      {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
+      {"boxes_of_an_oblong_grid", boxes_of_an_oblong_grid},
+  });
   return kHooks;
 }
 

@@ -200,30 +200,29 @@ Values box_counts_as_int32(OpBuilder& b, Operation& op) {
   return remake(b, op, operands);
 }
 
-constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
-    {"same_value", same_value},
-    {"shape_in_32_bits", shape_in_32_bits},
-    {"scale_as_arithmetic", scale_as_arithmetic},
-    {"wide_scale", wide_scale},
-    {"unusual_scale", unusual_scale},
-    {"clip_as_extrema", clip_as_extrema},
-    {"wide_clip", wide_clip},
-    {"unusual_clip", unusual_clip},
-    {"fill_as_expand", fill_as_expand},
-    {"wide_fill", wide_fill},
-    {"unusual_fill", unusual_fill},
-    {"fill_by_sizes", fill_by_sizes},
-    {"range_in_one_dtype", range_in_one_dtype},
-    {"sum_in_its_own_dtype", sum_in_its_own_dtype},
-    {"cumprod_plain", cumprod_plain},
-    {"linear_quantization_range", linear_quantization_range},
-    {"weights_along_an_axis", weights_along_an_axis},
-    {"box_counts_as_int32", box_counts_as_int32},
-});
-
 }  // namespace
 
 HookTable<Rewrite> paddle_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"same_value", same_value},
+      {"shape_in_32_bits", shape_in_32_bits},
+      {"scale_as_arithmetic", scale_as_arithmetic},
+      {"wide_scale", wide_scale},
+      {"unusual_scale", unusual_scale},
+      {"clip_as_extrema", clip_as_extrema},
+      {"wide_clip", wide_clip},
+      {"unusual_clip", unusual_clip},
+      {"fill_as_expand", fill_as_expand},
+      {"wide_fill", wide_fill},
+      {"unusual_fill", unusual_fill},
+      {"fill_by_sizes", fill_by_sizes},
+      {"range_in_one_dtype", range_in_one_dtype},
+      {"sum_in_its_own_dtype", sum_in_its_own_dtype},
+      {"cumprod_plain", cumprod_plain},
+      {"linear_quantization_range", linear_quantization_range},
+      {"weights_along_an_axis", weights_along_an_axis},
+      {"box_counts_as_int32", box_counts_as_int32},
+  });
   return kHooks;
 }
 

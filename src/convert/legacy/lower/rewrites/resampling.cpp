@@ -167,17 +167,16 @@ Values volume_as_gathers(OpBuilder& b, Operation& op) {
   return spatial_rank(op) == 2 ? Values() : interpolation_as_gathers(b, op);
 }
 
-constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
-    {"plain_interpolation_sizes", plain_interpolation_sizes},
-    {"interpolation_as_gathers", interpolation_as_gathers},
-    {"uneven_nearest_as_gathers", uneven_nearest_as_gathers},
-    {"unusual_interpolation_as_gathers", unusual_interpolation_as_gathers},
-    {"volume_as_gathers", volume_as_gathers},
-});
-
 }  // namespace
 
 HookTable<Rewrite> resampling_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"plain_interpolation_sizes", plain_interpolation_sizes},
+      {"interpolation_as_gathers", interpolation_as_gathers},
+      {"uneven_nearest_as_gathers", uneven_nearest_as_gathers},
+      {"unusual_interpolation_as_gathers", unusual_interpolation_as_gathers},
+      {"volume_as_gathers", volume_as_gathers},
+  });
   return kHooks;
 }
 

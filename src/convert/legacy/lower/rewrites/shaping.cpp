@@ -124,23 +124,22 @@ Values dynamic_squeeze_as_reshape(OpBuilder& b, Operation& op) {
   return {x.reshape(sizes)};
 }
 
-constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
-    {"squeeze_only_ones", squeeze_only_ones},
-    {"unsqueeze_at_final_places", unsqueeze_at_final_places},
-    {"scalar_as_reshape", scalar_as_reshape},
-    {"nothing_to_expand", nothing_to_expand},
-    {"stack_as_concat", stack_as_concat},
-    {"stack_of_scalars", stack_of_scalars},
-    {"static_shape", static_shape},
-    {"meshgrid_as_expand", meshgrid_as_expand},
-    {"tile_in_one_rank", tile_in_one_rank},
-    {"cumsum_along_an_axis", cumsum_along_an_axis},
-    {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
-});
-
 }  // namespace
 
 HookTable<Rewrite> shaping_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"squeeze_only_ones", squeeze_only_ones},
+      {"unsqueeze_at_final_places", unsqueeze_at_final_places},
+      {"scalar_as_reshape", scalar_as_reshape},
+      {"nothing_to_expand", nothing_to_expand},
+      {"stack_as_concat", stack_as_concat},
+      {"stack_of_scalars", stack_of_scalars},
+      {"static_shape", static_shape},
+      {"meshgrid_as_expand", meshgrid_as_expand},
+      {"tile_in_one_rank", tile_in_one_rank},
+      {"cumsum_along_an_axis", cumsum_along_an_axis},
+      {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
+  });
   return kHooks;
 }
 
