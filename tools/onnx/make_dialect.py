@@ -1,4 +1,4 @@
-"""Writes the records of the `onnx` dialect: python make_dialect.py > ops/onnx/dialect.ops"""
+"""Writes the records of the `onnx` dialect: python make_dialect.py > ops/onnx_dialect.ops"""
 
 import onnx
 import onnxruntime

@@ -25,7 +25,7 @@ struct Trip {
 
 /// Builds a program of the `onnx` dialect for one opset.
 ///
-/// Every node is checked against its record in ops/onnx/dialect.ops. Where ONNX Runtime lacks a
+/// Every node is checked against its record in ops/onnx_dialect.ops. Where ONNX Runtime lacks a
 /// dtype, the operands are widened exactly (bool and narrow integers to wider ones, bfloat16 to
 /// float32) and the results cast back. An op that the opset or the dtype lacks is built from others
 /// if substitutes.cpp knows how (Gelu, LayerNormalization, Erf on float64). Failing that the node
