@@ -1,20 +1,28 @@
 # Short cuts over CMake's presets. On Debian, each target installs what it is missing.
 #
-#   make          build/pirkit
-#   make demo     convert the example model and show the result
-#   make test     every test that needs no Paddle
-#   make lint     formatting, clang-tidy, ruff, mypy and the layers
-#   make sanitize the tests again, under AddressSanitizer and UndefinedBehaviorSanitizer
-#   make bench    pirkit beside its peers
+#   make           build/pirkit
+#   make demo      convert the example model, show the result, and run it from Python
+#   make test      every test that needs no Paddle
+#   make lint      formatting, clang-tidy, ruff, mypy and the layers; `make format` formats
+#   make sanitize  the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make race      two threads under ThreadSanitizer
+#   make fuzz      each fuzzer for ten minutes
+#   make bench     pirkit beside its peers; SECTIONS=... picks some
 
 INSTALL := tools/install_packages.sh
 PYTHON := .venv/bin/python
+PYTEST := $(PYTHON) -m pytest --quiet --numprocesses auto
+WITH_PYTHON := -DPIRKIT_PYTHON=ON "-DPython_EXECUTABLE=$(CURDIR)/$(PYTHON)"
 CXX_FILES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-.PHONY: all demo test lint format sanitize bench clean
+BUILD_PACKAGES := g++ cmake ninja-build libsimdjson-dev libprotozero-dev libfmt-dev libcli11-dev
+TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev librapidcheck-dev
+CLANG_PACKAGES := $(TEST_PACKAGES) clang-19 libclang-rt-19-dev
+
+.PHONY: all package demo test lint format sanitize race fuzz bench clean
 
 all:
-	@$(INSTALL) g++ cmake ninja-build libsimdjson-dev libprotozero-dev libfmt-dev libcli11-dev
+	@$(INSTALL) $(BUILD_PACKAGES)
 	cmake --preset release
 	cmake --build --preset release --target pirkit-cli
 
@@ -24,33 +32,64 @@ all:
 	$(PYTHON) -m pip install --quiet --requirement requirements-dev.txt
 	@touch $@
 
-demo: all
+# The Python package, importable from build/python.
+package: all .venv/ready
+	cmake --preset release $(WITH_PYTHON)
+	cmake --build --preset release --target _core
+
+demo: package
 	build/pirkit convert examples/classifier/model.pdmodel build/demo/model.json
 	build/pirkit convert examples/classifier/model.pdmodel build/demo/model.onnx
 	build/pirkit info build/demo/model.json
-	build/pirkit print build/demo/model.json
+	PYTHONPATH=build/python $(PYTHON) -m pirkit compare build/demo/model.json build/demo/model.onnx
 
-test: all .venv/ready
-	@$(INSTALL) libgtest-dev libgmock-dev librapidcheck-dev
+test: package
+	@$(INSTALL) $(TEST_PACKAGES) graphviz chromium fonts-liberation
 	cmake --preset release -DPIRKIT_TESTS=ON
 	cmake --build --preset release
 	ctest --test-dir build --output-on-failure
-	$(PYTHON) -m pytest --quiet --numprocesses auto
+	$(PYTEST)
 
 lint: .venv/ready
-	@$(INSTALL) clang-format-19 clang-tidy-22
+	@$(INSTALL) $(CLANG_PACKAGES) libbenchmark-dev clang-format-19 clang-tidy-22
 	clang-format-19 --dry-run -Werror $(CXX_FILES)
 	$(PYTHON) -m ruff format --check
 	$(PYTHON) -m ruff check
 	$(PYTHON) -m mypy
 	$(PYTHON) tools/check_layers.py
+	cmake --preset lint $(WITH_PYTHON)
+	run-clang-tidy-22 -quiet -hide-progress -p build-lint '/Unity/|/(src|cli)/\w+(/format)?\.cpp'
+	clang-tidy-22 --quiet examples/*/*.cpp -- -std=c++20 -Iinclude
+	clang-tidy-22 --quiet tests/cli/*.c --
 
 format: .venv/ready
 	@$(INSTALL) clang-format-19
 	clang-format-19 -i $(CXX_FILES)
 	$(PYTHON) -m ruff format
 
-bench: all .venv/ready
+# Two files are left out, which preload a library into the command and link against it.
+sanitize: .venv/ready
+	@$(INSTALL) $(CLANG_PACKAGES) graphviz chromium fonts-liberation
+	cmake --preset sanitize
+	cmake --build --preset sanitize
+	ctest --test-dir build-sanitize --output-on-failure
+	PIRKIT=build-sanitize/pirkit ASAN_OPTIONS=abort_on_error=1 UBSAN_OPTIONS=abort_on_error=1 \
+	  $(PYTEST) tests/text tests/cli tests/oracle \
+	  --ignore tests/cli/test_outputs.py --ignore tests/cli/test_install.py
+
+race:
+	@$(INSTALL) $(CLANG_PACKAGES)
+	cmake --preset race
+	cmake --build --preset race --target test_threads
+	build-race/tests/test_threads
+
+fuzz: all
+	@$(INSTALL) $(CLANG_PACKAGES)
+	cmake --preset sanitize
+	cmake --build --preset sanitize --target fuzzers
+	python3 -m fuzz
+
+bench: package
 	@$(INSTALL) libbenchmark-dev time
 	cmake --preset release -DPIRKIT_BENCH=ON
 	cmake --build --preset release --target bench_stages

@@ -9,7 +9,7 @@ from .measure import FRESH, PIRKIT, empty_destination, print_table, run
 
 def onnx_speed() -> None:
     rows = {}
-    for name in zoo.HEADLINE + ["bert", "mobilenetv3_small", "ppyoloe_plus_s", "slanet"]:
+    for name in [*zoo.HEADLINE, "bert", "mobilenetv3_small", "ppyoloe_plus_s", "slanet"]:
         files, exports = zoo.model(name), (FRESH / "ours.onnx", FRESH / "theirs.onnx")
         empty_destination()
         run([PIRKIT, "convert", files.program, exports[0]])

@@ -102,7 +102,15 @@ def test_the_weights_of_the_source_are_not_replaced(pirkit, example):
 
 def test_a_program_without_weights_takes_the_old_ones_away(pirkit, example, tmp_path):
     pirkit.ok("convert", example, tmp_path / "out/m.json")
-    pirkit.ok("convert", example, tmp_path / "out/m.json", "--inputs", "relu_0.tmp_0", "--outputs", "pool2d_0.tmp_0")
+    pirkit.ok(
+        "convert",
+        example,
+        tmp_path / "out/m.json",
+        "--inputs",
+        "relu_0.tmp_0",
+        "--outputs",
+        "pool2d_0.tmp_0",
+    )
     assert list(contents(tmp_path / "out")) == ["m.json"]
 
 

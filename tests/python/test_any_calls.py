@@ -2,10 +2,9 @@
 
 import contextlib
 
+import pirkit
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-
-import pirkit
 from pirkit import Builder
 
 TEXT = """pir 1

@@ -2,9 +2,8 @@
 
 import numpy as np
 import onnx
-import pytest
-
 import pirkit
+import pytest
 from pirkit._commands import main
 
 OVERFLOWS_IN_HALF = """pir 1

@@ -5,9 +5,8 @@ import gc
 from pathlib import Path
 
 import numpy as np
-import pytest
-
 import pirkit
+import pytest
 from pirkit import Builder
 
 TEXT = """pir 1

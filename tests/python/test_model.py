@@ -7,10 +7,9 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import pytest
-
 import pirkit
 import pirkit.paddle2onnx
+import pytest
 
 IMAGE = np.random.default_rng(0).uniform(-1, 1, (2, 3, 8, 8)).astype("float32")
 

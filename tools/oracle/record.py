@@ -12,6 +12,8 @@ from .samples import draw_samples, families, is_usable
 FIXTURES = ROOT / "tests/oracle/fixtures"
 RELEASES = ["2.6.2", "3.3.1"]
 MOST_DRAWS = 4
+# The tests run fixtures through ONNX, which takes one sequence a call and does not train.
+NOT_RECORDED = {"lod_batches", "trainable"}
 
 
 def first_usable_draws(family: str, release: str) -> dict[str, Path]:
@@ -49,7 +51,7 @@ def record(family: str) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("families", nargs="*", default=families())
+    parser.add_argument("families", nargs="*", default=sorted(set(families()) - NOT_RECORDED))
     FIXTURES.mkdir(exist_ok=True)
     for family in parser.parse_args().families:
         record(family)

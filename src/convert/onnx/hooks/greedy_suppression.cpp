@@ -73,11 +73,11 @@ Term suppress_natively(Term boxes, Term eligible, const Suppression& rule) {
   // Ranks stand in for the scores, so that no runtime has ties to break.
   const Term count = dim(boxes, 1);
   const Term merit = cast(eligible, DType::F32) * cast(g.range(count, 0, -1), DType::F32);
-  const Term selected = g.op(
-      "NonMaxSuppression",
-      {boxes, unsqueeze(merit, {1}), g.ints({rule.limit ? Input(*rule.limit) : Input(count)}),
-       g.constant(std::vector{std::min(rule.threshold, 1.0)}, DType::F32),
-       g.constant(std::vector{0.5}, DType::F32)});
+  const Term selected =
+      g.op("NonMaxSuppression",
+           {boxes, unsqueeze(merit, {1}), g.ints({rule.limit ? Input(*rule.limit) : Input(count)}),
+            g.constant(std::vector{std::min(rule.threshold, 1.0)}, DType::F32),
+            g.constant(std::vector{0.5}, DType::F32)});
 
   const Term cells = gather(assume(selected, {kDynamic, 3}), Ints{0, 2}, 1);
   const Term marks = g.full({dim(cells, 0)}, 1, DType::Bool);
