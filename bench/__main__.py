@@ -4,7 +4,7 @@ import argparse
 import shutil
 import sys
 
-from . import conversion, inference, scaling, zoo
+from . import conversion, inference, package, scaling, zoo
 from .measure import SCRATCH
 
 SECTIONS = {
@@ -12,6 +12,7 @@ SECTIONS = {
     "programs": conversion.programs,
     "onnx-export": conversion.onnx_export,
     "scaling": scaling.scaling,
+    "python": package.python,
     "onnx-speed": inference.onnx_speed,
     "onnx-cleanliness": inference.onnx_cleanliness,
     "legacy-speed": inference.legacy_speed,

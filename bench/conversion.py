@@ -2,6 +2,8 @@
 
 import functools
 import json
+import math
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -52,9 +54,11 @@ def stages() -> None:
                 theirs[stage],
                 theirs[stage] / ours[stage],
             ]
-        alone[name] = [ours["records"], ours["optimize"], ours["optimize"] / ours["load"]]
+        first = [ours[stage] for stage in ("records", "first load", "first translate")]
+        alone[name] = [*first, ours["optimize"], ours["optimize"] / ours["first load"]]
     print_table("Stages, in process", ["pirkit, ms", "Paddle, ms", "times faster"], beside_paddle)
-    print_table("Start-up and passes", ["records, ms", "passes, ms", "ratio to load"], alone)
+    columns = ["records", "load", "translate", "passes", "ratio of passes to load"]
+    print_table("In a fresh context, ms", columns, alone)
 
 
 def programs() -> None:
@@ -77,6 +81,19 @@ def paddle2onnx_command(files: zoo.Files, output: Path) -> Command:
     ]
 
 
+def export_costs(command: Command, repeats: int) -> tuple[float, float]:
+    """Time and peak memory. A peer that fails is reported, and its figures are not numbers."""
+    try:
+        memory = peak_mb(command)
+        return process_ms(command, repeats), memory
+    except subprocess.CalledProcessError as error:
+        if command[0] == PIRKIT:
+            raise
+        last_words = (error.stderr or "").strip().splitlines()[-1:]
+        print(f"\nLeft out: {error}", *last_words)
+        return math.nan, math.nan
+
+
 def onnx_export() -> None:
     times, memory = {}, {}
     for name in zoo.HEADLINE:
@@ -86,10 +103,9 @@ def onnx_export() -> None:
             [python_of("runtimes").with_name("p2o"), files.program, files.weights, output],
             paddle2onnx_command(files, output),
         ]
-        ours, p2o, paddle2onnx = map(process_ms, commands, (15, 5, 3))
+        (ours, p2o, paddle2onnx), peaks = zip(*map(export_costs, commands, (15, 5, 3)))
         copy = process_ms(["cp", "--reflink=never", files.weights, output])
         times[name] = [ours, p2o, paddle2onnx, copy, p2o / ours, paddle2onnx / ours, ours / copy]
-        peaks = list(map(peak_mb, commands))
         memory[name] = [*peaks, peaks[1] / peaks[0]]
     tools = ["pirkit", "p2o", "paddle2onnx"]
     ratios = ["ratio of p2o", "ratio of paddle2onnx", "ratio to cp"]

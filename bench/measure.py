@@ -48,8 +48,8 @@ def process_ms(command: Command, repeats: int = 15) -> float:
 
     def spawn() -> None:
         child = os.posix_spawnp(words[0], words, environment, file_actions=silence)
-        if os.waitpid(child, 0)[1] != 0:
-            raise RuntimeError(f"{words} failed")
+        if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+            raise subprocess.CalledProcessError(status, words)
 
     return median_ms(spawn, repeats, empty_destination)
 
@@ -63,7 +63,9 @@ def peak_mb(command: Command) -> float:
 
 
 def geometric_mean(values: Iterable[float]) -> float:
-    return math.exp(statistics.fmean(map(math.log, values)))
+    """Of those that were measured."""
+    logarithms = [math.log(value) for value in values if not math.isnan(value)]
+    return math.exp(statistics.fmean(logarithms)) if logarithms else math.nan
 
 
 def print_table(title: str, columns: Sequence[str], rows: dict[str, Sequence[float]]) -> None:
@@ -73,6 +75,8 @@ def print_table(title: str, columns: Sequence[str], rows: dict[str, Sequence[flo
         print("| " + " | ".join(cells) + " |")
 
     def figure(value: float) -> str:
+        if math.isnan(value):
+            return "fails"
         return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
 
     print(f"\n### {title}\n")

@@ -1,5 +1,6 @@
 // Times each stage of a conversion in process: bench_stages MODEL.json MODEL.pdmodel OUTPUT.json
-// Each stage starts from a fresh context, as the command does, and leaves the weights alone.
+// No stage touches the weights. "load" and "translate" keep one context from run to run, as Paddle
+// does, so its records are indexed and its types interned; the "first" ones start from nothing.
 
 #include <cstdio>
 
@@ -25,9 +26,16 @@ void time_records(benchmark::State& state) {
   }
 }
 
-void time_load(benchmark::State& state, const fs::path& path) {
+void time_first_load(benchmark::State& state, const fs::path& path) {
   while (state.KeepRunning()) {
     benchmark::DoNotOptimize(load_program(path));
+  }
+}
+
+void time_load(benchmark::State& state, const fs::path& path) {
+  const auto context = std::make_shared<Context>();
+  while (state.KeepRunning()) {
+    benchmark::DoNotOptimize(Model::load(path, {.program_only = true}, context));
   }
 }
 
@@ -66,6 +74,8 @@ int main(int count, char** words) {
   benchmark::RegisterBenchmark("records", pirkit::time_records);
   benchmark::RegisterBenchmark("load", pirkit::time_load, words[1]);
   benchmark::RegisterBenchmark("translate", pirkit::time_load, words[2]);
+  benchmark::RegisterBenchmark("first load", pirkit::time_first_load, words[1]);
+  benchmark::RegisterBenchmark("first translate", pirkit::time_first_load, words[2]);
   benchmark::RegisterBenchmark("save", pirkit::time_save, words[1], words[3]);
   benchmark::RegisterBenchmark("optimize", pirkit::time_optimize, words[1]);
   benchmark::RunSpecifiedBenchmarks();

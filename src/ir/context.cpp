@@ -1,13 +1,11 @@
 #include "pirkit/ir/context.h"
 
 #include <bit>
-#include <cstring>
 #include <memory_resource>
-#include <unordered_map>
-#include <unordered_set>
 
 #include "pirkit/support/limits.h"
 #include "support/format.h"
+#include "support/intern_table.h"
 
 namespace pirkit {
 namespace {
@@ -15,7 +13,7 @@ namespace {
 /// Folds the fields of a type or an attribute into one hash.
 class Hasher {
  public:
-  std::size_t result() const { return state_; }
+  std::uint64_t result() const { return state_; }
 
   template <class... Fields>
   void add_all(const Fields&... fields) {
@@ -23,7 +21,7 @@ class Hasher {
   }
 
  private:
-  void mix(std::uint64_t bits) { state_ = (std::rotl(state_, 23) ^ bits) * 0x9e3779b97f4a7c15; }
+  void mix(std::uint64_t bits) { state_ = mix_hash(state_, bits); }
 
   template <class T>
     requires(std::is_integral_v<T> || std::is_enum_v<T>)
@@ -37,18 +35,13 @@ class Hasher {
       add(item);
     }
   }
-  template <class... Alternatives>
-  void add(const std::variant<Alternatives...>& data) {
-    mix(data.index());
-    std::visit([this](const auto& alternative) { this->add(alternative); }, data);
-  }
   template <class Part>
   void add(Complex<Part> value) {
     add_all(value.real, value.imaginary);
   }
 
   void add(double value) { mix(std::bit_cast<std::uint64_t>(value)); }
-  void add(const std::string& text) { mix(std::hash<std::string>()(text)); }
+  void add(const std::string& text) { mix(hash_text(text)); }
   void add(Type type) { mix(std::hash<Type>()(type)); }
   void add(Attribute attribute) { mix(std::hash<Attribute>()(attribute)); }
 
@@ -74,15 +67,6 @@ class Hasher {
   std::uint64_t state_ = 0;
 };
 
-struct HashStorage {
-  template <class Storage>
-  std::size_t operator()(const Storage& storage) const {
-    Hasher hasher;
-    hasher.add_all(storage.data);
-    return hasher.result();
-  }
-};
-
 bool same_bits(double a, double b) {
   return std::bit_cast<std::uint64_t>(a) == std::bit_cast<std::uint64_t>(b);
 }
@@ -98,27 +82,28 @@ bool identical(const T& a, const T& b) {
   }
 }
 
-struct SameStorage {
-  template <class Storage>
-  bool operator()(const Storage& a, const Storage& b) const {
-    const auto same_as_in_b = [&]<class T>(const T& alternative) {
-      const T* other = std::get_if<T>(&b.data);
-      return other && identical(alternative, *other);
-    };
-    return std::visit(same_as_in_b, a.data);
-  }
-};
-
-template <class Storage>
-using InternTable = std::pmr::unordered_set<Storage, HashStorage, SameStorage>;
+/// The one copy of `data` in `table`, which takes it if it is new.
+template <class Storage, class Data>
+const Storage* intern(InternTable<Storage>& table, Data& data) {
+  const auto intern_alternative = [&]<class T>(const T& wanted) -> const Storage* {
+    Hasher hasher;
+    hasher.add_all(data.index(), wanted);
+    const Storage* known = table.find(hasher.result(), [&](const Storage& storage) {
+      const T* other = std::get_if<T>(&storage.data);
+      return other && identical(wanted, *other);
+    });
+    return known ? known : &table.add(hasher.result(), {std::move(data)});
+  };
+  return std::visit(intern_alternative, data);
+}
 
 }  // namespace
 
 struct Context::Tables {
-  std::pmr::monotonic_buffer_resource arena;
-  std::pmr::unordered_map<std::string_view, Identifier::Storage> identifiers{&arena};
-  InternTable<TypeStorage> types{&arena};
-  InternTable<AttributeStorage> attributes{&arena};
+  std::pmr::monotonic_buffer_resource letters;
+  InternTable<Identifier::Storage> identifiers;
+  InternTable<TypeStorage> types;
+  InternTable<AttributeStorage> attributes;
 };
 
 Context::Context() : tables_(std::make_unique<Tables>()) {}
@@ -127,15 +112,14 @@ Context::~Context() = default;
 Identifier Context::identifier(std::string_view text) {
   if (text.empty()) return {};
   auto& table = tables_->identifiers;
-  auto entry = table.find(text);
-  if (entry == table.end()) {
-    auto* letters = static_cast<char*>(tables_->arena.allocate(text.size(), 1));
-    text.copy(letters, text.size());
-    const std::string_view owned(letters, text.size());
-    const auto index = static_cast<std::uint32_t>(table.size() + 1);
-    entry = table.emplace(owned, Identifier::Storage{owned, index}).first;
-  }
-  return Identifier(&entry->second);
+  const std::uint64_t hash = hash_text(text);
+  const auto matches = [&](const Identifier::Storage& storage) { return storage.text == text; };
+  if (const Identifier::Storage* known = table.find(hash, matches)) return Identifier(known);
+
+  auto* letters = static_cast<char*>(tables_->letters.allocate(text.size(), 1));
+  text.copy(letters, text.size());
+  const auto index = static_cast<std::uint32_t>(table.size() + 1);
+  return Identifier(&table.add(hash, {{letters, text.size()}, index}));
 }
 
 Type Context::type(TypeData data) {
@@ -144,7 +128,7 @@ Type Context::type(TypeData data) {
   if (dense && dense->dims.size() > limits::kRank) {
     fail_format("rank {} is past the limit of {}", dense->dims.size(), limits::kRank);
   }
-  return Type(&*tables_->types.insert(std::move(storage)).first);
+  return Type(intern(tables_->types, storage.data));
 }
 
 Type Context::tensor_type(DType dtype, Ints dims) {
@@ -152,7 +136,7 @@ Type Context::tensor_type(DType dtype, Ints dims) {
 }
 
 Attribute Context::attribute(AttributeData data) {
-  return Attribute(&*tables_->attributes.insert(AttributeStorage{std::move(data)}).first);
+  return Attribute(intern(tables_->attributes, data));
 }
 
 Attribute Context::string_attribute(std::string_view text) {

@@ -70,13 +70,13 @@ Tensor encode(DType dtype, Ints dims, ListRef<Number> values) {
 
 template <class Number>
 std::vector<Number> decode(const Tensor& tensor) {
-  std::vector<Number> values;
-  values.reserve(tensor.size());
+  std::vector<Number> values(tensor.size());
   with_element_type(tensor.dtype(), [&]<class Element>(Element element) {
-    const Bytes bytes = tensor.bytes();
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(Element)) {
-      std::memcpy(static_cast<void*>(&element), &bytes[at], sizeof(Element));
-      values.push_back(cast_element<Number>(element));
+    const std::byte* next = tensor.bytes().data();
+    for (Number& value : values) {
+      std::memcpy(static_cast<void*>(&element), next, sizeof(Element));
+      value = cast_element<Number>(element);
+      next += sizeof(Element);
     }
   });
   return values;

@@ -176,9 +176,9 @@ void parse_record(Context& context, const RecordText& record, OpDef& def) {
   const std::vector<Clause> clauses = split_clauses(record);
   Lexer lexer = lex(clauses.front());
   lexer.word();
-  if (!lexer.at_end()) SignatureParser(context, lexer, def).parse();
+  SignatureParser(context, lexer, def).parse();
   lexer.expect_end();
-  def.clauses.insert(def.clauses.end(), clauses.begin() + 1, clauses.end());
+  def.clauses.assign(clauses.begin() + 1, clauses.end());
 }
 
 }  // namespace pirkit

@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kContinuationIndent = 4;
 
 /// Removes the first line from `text` and returns it, with its line end.
-std::string_view take_line(std::string_view& text) {
+inline std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
   text.remove_prefix(line.size());
   return line;
@@ -22,7 +22,7 @@ bool is_space(char c) {
 }
 
 std::size_t indent_of(std::string_view line) {
-  return std::ranges::find_if_not(line, is_space) - line.begin();
+  return std::ranges::find_if_not(line, [](char c) { return is_space(c); }) - line.begin();
 }
 
 bool is_blank_or_comment(std::string_view line) {
@@ -61,7 +61,9 @@ std::vector<RecordText> split_records(RecordFile file) {
 }
 
 std::vector<Clause> split_clauses(const RecordText& record) {
+  constexpr std::size_t kUsualCount = 8;
   std::vector<Clause> clauses;
+  clauses.reserve(kUsualCount);
   std::string_view rest = record.text;
   for (std::size_t number = record.line; !rest.empty(); ++number) {
     const std::string_view line = take_line(rest);

@@ -7,6 +7,7 @@
 
 #include "ops/record_parser.h"
 #include "support/format.h"
+#include "support/intern_table.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -19,6 +20,12 @@ std::string_view record_name(std::string_view name) {
   return name.starts_with(kDefaultDialect) ? name.substr(kDefaultDialect.size()) : name;
 }
 
+[[noreturn]] void fail_repeated(const RecordText& record) {
+  throw Error(ErrorKind::Format,
+              strformat("op {} has a record already", quote(record_name(record.op_name))),
+              strformat("line {}", record.line), std::string(record.file));
+}
+
 }  // namespace
 
 class OpRegistry::Index {
@@ -26,7 +33,9 @@ class OpRegistry::Index {
   explicit Index(Context& context) : context_(context) {
     for (const RecordFile file : embedded_record_files()) {
       for (const RecordText& record : split_records(file)) {
-        entries_[record.op_name].texts.push_back(record);
+        Entry& entry = entries_[record.op_name];
+        if (!entry.record.text.empty()) fail_repeated(record);
+        entry.record = record;
       }
     }
   }
@@ -36,17 +45,15 @@ class OpRegistry::Index {
   void load(std::string text, std::string file) {
     const std::string_view kept_text = loaded_texts_.emplace_back(std::move(text));
     const std::string_view kept_file = loaded_texts_.emplace_back(std::move(file));
-    Entries added;
+    NameTable<Entry> added;
     for (const RecordText& record : split_records({kept_file, kept_text})) {
       const std::string_view name = record_name(record.op_name);
-      if (added.contains(name) || find(context_.identifier(qualified_name(name)))) {
-        throw Error(ErrorKind::Format, strformat("op {} has a record already", quote(name)),
-                    strformat("line {}", record.line), std::string(kept_file));
-      }
-      added[name].texts = {record};
-      parsed(name, added[name]);
+      if (added.find(name) || find(context_.identifier(qualified_name(name))))
+        fail_repeated(record);
+      added[name].record = record;
+      parsed(added[name]);
     }
-    entries_.merge(added);
+    added.for_each([&](Entry& entry) { entries_[entry.name] = std::move(entry); });
     by_identifier_.clear();
     by_clause_.clear();
   }
@@ -62,29 +69,26 @@ class OpRegistry::Index {
     std::vector<const OpDef*> defs;
     const auto [first, last] = clause_index(keyword).equal_range(word);
     for (auto match = first; match != last; ++match) {
-      defs.push_back(&parsed(match->second, entries_.at(match->second)));
+      defs.push_back(&parsed(*match->second));
     }
     return by_name(std::move(defs));
   }
 
   std::vector<const OpDef*> all() {
     std::vector<const OpDef*> defs;
-    defs.reserve(entries_.size());
-    for (auto& [name, entry] : entries_) {
-      defs.push_back(&parsed(name, entry));
-    }
+    entries_.for_each([&](Entry& entry) { defs.push_back(&parsed(entry)); });
     return by_name(std::move(defs));
   }
 
  private:
   struct Entry {
-    std::vector<RecordText> texts;
+    std::string_view name;
+    RecordText record;
     std::unique_ptr<OpDef> def;
     std::unique_ptr<OpDef> in_place_def;
   };
-  using Entries = std::unordered_map<std::string_view, Entry>;
-  /// From the first word of a clause to the name of its op.
-  using ClauseIndex = std::unordered_multimap<std::string_view, std::string_view>;
+  /// From the first word of a clause to its op.
+  using ClauseIndex = std::unordered_multimap<std::string_view, Entry*>;
 
   static std::vector<const OpDef*> by_name(std::vector<const OpDef*> defs) {
     std::ranges::sort(defs, {}, [](const OpDef* def) { return def->name.str(); });
@@ -95,28 +99,24 @@ class OpRegistry::Index {
   const OpDef* look_up(Identifier full_name) {
     const std::string_view name = record_name(full_name);
     if (qualified_name(name) != full_name.str()) return nullptr;
-    if (const auto found = entries_.find(name); found != entries_.end()) {
-      return &parsed(name, found->second);
-    }
+    if (Entry* entry = entries_.find(name)) return &parsed(*entry);
     if (!name.ends_with('_')) return nullptr;
-    const auto functional = entries_.find(name.substr(0, name.size() - 1));
-    if (functional == entries_.end()) return nullptr;
-    parsed(functional->first, functional->second);
-    return functional->second.in_place_def.get();
+    Entry* functional = entries_.find(name.substr(0, name.size() - 1));
+    if (!functional) return nullptr;
+    parsed(*functional);
+    return functional->in_place_def.get();
   }
 
-  const OpDef& parsed(std::string_view name, Entry& entry) {
+  const OpDef& parsed(Entry& entry) {
     if (entry.def) return *entry.def;
     auto def = std::make_unique<OpDef>();
-    def->name = context_.identifier(qualified_name(name));
-    for (const RecordText& text : entry.texts) {
-      parse_record(context_, text, *def);
-    }
+    def->name = context_.identifier(qualified_name(entry.name));
+    parse_record(context_, entry.record, *def);
     def->views = parse_aliases(*def, "view");
     def->overwrites = parse_aliases(*def, "overwrites");
     if (def->find_clause("inplace")) {
       entry.in_place_def = std::make_unique<OpDef>(*def);
-      entry.in_place_def->name = context_.identifier(qualified_name(name) + '_');
+      entry.in_place_def->name = context_.identifier(qualified_name(entry.name) + '_');
       entry.in_place_def->functional = def.get();
       entry.in_place_def->overwrites = parse_aliases(*def, "inplace");
     }
@@ -129,19 +129,19 @@ class OpRegistry::Index {
       return found->second;
     }
     ClauseIndex& index = by_clause_[std::string(keyword)];
-    for (const auto& [name, entry] : entries_) {
-      for (const RecordText& text : entry.texts) {
-        for (const Clause& clause : split_clauses(text)) {
-          if (clause.keyword == keyword) index.emplace(first_word(clause.text), name);
-        }
+    entries_.for_each([&](Entry& entry) {
+      // Much cheaper than splitting the record.
+      if (entry.record.text.find(keyword) == std::string_view::npos) return;
+      for (const Clause& clause : split_clauses(entry.record)) {
+        if (clause.keyword == keyword) index.emplace(first_word(clause.text), &entry);
       }
-    }
+    });
     return index;
   }
 
   Context& context_;
   std::deque<std::string> loaded_texts_;
-  Entries entries_;
+  NameTable<Entry> entries_;
   std::vector<std::optional<const OpDef*>> by_identifier_;
   std::map<std::string, ClauseIndex, std::less<>> by_clause_;
 };

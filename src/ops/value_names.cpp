@@ -1,4 +1,4 @@
-#include <unordered_map>
+#include <algorithm>
 
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
@@ -19,14 +19,27 @@ class Namer {
       if (op.is("pd_op.fetch") && op.num_operands() == 1)
         name_by_attribute(op.operand(0), op, "name");
     }
-    for_each_value([this](Value& value) {
-      if (!value.name().empty()) claim(value, value.name());
+    bool all_are_named = true;
+    for_each_value([&](Value& value) {
+      if (value.name().empty()) {
+        all_are_named = false;
+      } else {
+        claim(value, value.name());
+      }
     });
+    if (all_are_named) return;
     walk(program_, [this](const Operation& op) { number_values(op); });
     name_arguments(program_.body(), "");
   }
 
  private:
+  /// What is known of an identifier.
+  struct Facts {
+    std::uint32_t claims = 0;  ///< As the name of a value.
+    std::uint32_t ops = 0;     ///< As a kind of op: how many have been numbered.
+    Identifier kind;           ///< As the name of an op.
+  };
+
   void name_source(const Operation& op) {
     if (op.num_results() != 1) return;
     if (op.is("builtin.parameter")) name_by_attribute(op.result(), op, "parameter_name");
@@ -40,17 +53,30 @@ class Namer {
   }
 
   void number_values(const Operation& op) {
-    std::string_view kind = op.short_name();
-    if (op.is_in_place()) kind.remove_suffix(1);
-    const std::string stem = strformat("{}_{}", kind, ordinals_[kind]++);
+    const Identifier kind = kind_of(op);
+    const std::uint32_t ordinal = facts_of(kind).ops++;
+    const auto is_settled = [this](const Value* result) -> bool { return settled_[result->id()]; };
+    if (op.num_regions() == 0 && std::ranges::all_of(op.results(), is_settled)) return;
+
+    std::string stem(kind);
+    stem.append(1, '_').append(std::to_string(ordinal));
     for (Value* result : op.results()) {
-      claim(*result, result->index() == 0 ? stem : strformat("{}.{}", stem, result->index()));
+      claim(*result, result->index() == 0 ? stem : stem + '.' + std::to_string(result->index()));
     }
     for (const Region* region : op.regions()) {
       for (const Block* block : region->blocks()) {
         name_arguments(*block, stem + '.');
       }
     }
+  }
+
+  /// "relu" for "pd_op.relu_".
+  Identifier kind_of(const Operation& op) {
+    Identifier& kind = facts_of(op.name()).kind;
+    if (!kind.empty()) return kind;
+    std::string_view text = op.short_name();
+    if (op.is_in_place()) text.remove_suffix(1);
+    return kind = program_.context().identifier(text);
   }
 
   void name_arguments(const Block& block, const std::string& prefix) {
@@ -62,7 +88,8 @@ class Namer {
     }
   }
 
-  void for_each_value(FunctionRef<void(Value&)> visit) const {
+  template <class Visit>
+  void for_each_value(Visit visit) const {
     const auto visit_all = [&](ValueRange values) {
       for (Value* value : values) {
         visit(*value);
@@ -83,28 +110,32 @@ class Namer {
     });
   }
 
-  /// Names `value` after `wanted`, unless it is settled. A name that is taken gets a suffix.
   void claim(Value& value, std::string_view wanted) {
     if (settled_[value.id()]) return;
+    claim(value, value.name() == wanted ? value.name() : program_.context().identifier(wanted));
+  }
+
+  /// Names `value` after `wanted`, unless it is settled. A name that is taken gets a suffix.
+  void claim(Value& value, Identifier wanted) {
+    if (settled_[value.id()]) return;
     settled_[value.id()] = true;
-    const Identifier plain = program_.context().identifier(wanted);
-    Identifier name = plain;
-    while (claims_of(name) > 0) {
-      name = program_.context().identifier(strformat("{}@{}", wanted, claims_of(plain)++));
+    Identifier name = wanted;
+    while (facts_of(name).claims > 0) {
+      name = program_.context().identifier(
+          strformat("{}@{}", wanted.str(), facts_of(wanted).claims++));
     }
-    claims_of(name) = 1;
+    facts_of(name).claims = 1;
     value.set_name(name);
   }
 
-  std::uint32_t& claims_of(Identifier name) {
-    if (name.index() >= claims_.size()) claims_.resize(2 * name.index() + 1);
-    return claims_[name.index()];
+  Facts& facts_of(Identifier name) {
+    if (name.index() >= facts_.size()) facts_.resize(2 * name.index() + 1);
+    return facts_[name.index()];
   }
 
   Program& program_;
   std::vector<bool> settled_;
-  std::vector<std::uint32_t> claims_;
-  std::unordered_map<std::string_view, std::size_t> ordinals_;
+  std::vector<Facts> facts_;
 };
 
 }  // namespace

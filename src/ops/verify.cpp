@@ -86,7 +86,7 @@ class OpVerifier {
   void check_attributes(const OpDef& def) {
     for (const AttrDef& attr : def.attributes) {
       const Attribute value = op_.find_attr(attr.name);
-      if (!op_.has_attr(attr.name)) {
+      if (!value && !op_.has_attr(attr.name)) {
         fault("attribute {} is missing", quote(attr.name));
       } else if (!attr.type.admits(value)) {
         fault("attribute {} must be {}, found {}", quote(attr.name), to_string(attr.type),

@@ -137,21 +137,17 @@ void Prototypes::index(std::string_view text) {
 }
 
 const Prototype* Prototypes::find(std::string_view name) {
-  const auto found = entries_.find(name);
-  if (found == entries_.end()) return nullptr;
-  Entry& entry = found->second;
-  if (!entry.parsed) {
-    entry.parsed = std::make_unique<Prototype>(PrototypeParser(context_, entry.line).parse());
+  Entry* entry = entries_.find(name);
+  if (!entry) return nullptr;
+  if (!entry->parsed) {
+    entry->parsed = std::make_unique<Prototype>(PrototypeParser(context_, entry->line).parse());
   }
-  return entry.parsed.get();
+  return entry->parsed.get();
 }
 
 std::vector<const Prototype*> Prototypes::all() {
   std::vector<const Prototype*> protos;
-  protos.reserve(entries_.size());
-  for (const auto& [name, entry] : entries_) {
-    protos.push_back(find(name));
-  }
+  entries_.for_each([&](const Entry& entry) { protos.push_back(find(entry.name)); });
   std::ranges::sort(protos, {}, [](const Prototype* proto) { return proto->name.str(); });
   return protos;
 }

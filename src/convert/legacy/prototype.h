@@ -5,11 +5,11 @@
 #include <cstdint>
 #include <memory>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "formats/program_desc/program_desc.h"
 #include "pirkit/ops/op_def.h"
+#include "support/intern_table.h"
 
 namespace pirkit::legacy {
 
@@ -58,6 +58,7 @@ class Prototypes {
 
  private:
   struct Entry {
+    std::string_view name;
     std::string_view line;
     std::unique_ptr<Prototype> parsed;
   };
@@ -65,7 +66,7 @@ class Prototypes {
   void index(std::string_view text);
 
   Context& context_;
-  std::unordered_map<std::string_view, Entry> entries_;
+  NameTable<Entry> entries_;
 };
 
 }  // namespace pirkit::legacy

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <concepts>
+#include <cstring>
 #include <functional>
 #include <optional>
 #include <string>
@@ -21,16 +22,19 @@ class Node {
  public:
   explicit Node(simdjson::dom::element root) : element_(root) {}
 
-  // Objects.
+  // Objects. Once inlined, comparing with a constant key takes an instruction or two.
 
-  std::optional<Node> find(std::string_view key) const& {
-    for (const auto [name, value] : as<simdjson::dom::object>("an object")) {
-      if (name == key) return Node(value, *this, {key});
+  [[gnu::always_inline, gnu::flatten]] std::optional<Node> find(std::string_view key) const& {
+    const auto object = as<simdjson::dom::object>("an object");
+    for (auto field = object.begin(), end = object.end(); field != end; ++field) {
+      if (field.key_length() != key.size()) continue;
+      if (std::memcmp(field.key_c_str(), key.data(), key.size()) != 0) continue;
+      return Node(field.value(), *this, {key});
     }
     return std::nullopt;
   }
 
-  Node operator[](std::string_view key) const& {
+  [[gnu::always_inline]] Node operator[](std::string_view key) const& {
     const std::optional<Node> found = find(key);
     if (!found) fail_missing(key);
     return *found;

@@ -127,6 +127,15 @@ std::optional<TypeData> read_bare_type(std::string_view tag) {
 
 // Attributes.
 
+/// Unrolled, so that each comparison is with a constant.
+std::optional<AttributeTag> attribute_tag(std::string_view text) {
+#pragma GCC unroll 32
+  for (std::size_t i = 0; i < kAttributeTags.size(); ++i) {
+    if (kAttributeTags[i] == text) return static_cast<AttributeTag>(i);
+  }
+  return std::nullopt;
+}
+
 template <class Float>
 Float read_finite(const Node& data) {
   const auto value = static_cast<Float>(data.real());
@@ -239,13 +248,12 @@ Type read_type(Context& context, const Node& node, std::size_t depth) {
 Attribute read_attribute(Context& context, const Node& node, std::size_t depth) {
   check_depth(node, depth);
   const Node tag = node["#"];
-  const auto* known = std::ranges::find(kAttributeTags, tag.string());
-  if (known == kAttributeTags.end()) {
+  const std::optional<AttributeTag> kind = attribute_tag(tag.string());
+  if (!kind) {
     if (tag.string() != kNullTag) tag.fail_expected("the tag of an attribute");
     return {};
   }
-  const auto kind = static_cast<AttributeTag>(known - kAttributeTags.begin());
-  return context.attribute(read_attribute_data(context, kind, node, depth));
+  return context.attribute(read_attribute_data(context, *kind, node, depth));
 }
 
 }  // namespace pirkit::pir_json

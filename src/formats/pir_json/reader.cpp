@@ -6,6 +6,7 @@
 #include "formats/pir_json/vocabulary.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
+#include "support/intern_table.h"
 #include "support/text.h"
 
 namespace pirkit::pir_json {
@@ -48,6 +49,11 @@ PirHeader read_header(const Node& base_code) {
   const std::optional<Node> trainable = base_code.find("trainable");
   return {version.integer_of<int>(), trainable && trainable->boolean()};
 }
+
+struct OpTag {
+  std::string_view name;
+  Identifier op_name;
+};
 
 class ProgramReader {
  public:
@@ -132,7 +138,7 @@ class ProgramReader {
     results.for_each(
         [&](const Node& result) { result_types_.push_back(read_type(context_, result["TT"])); });
 
-    Identifier& name = op_names_[tag];
+    Identifier& name = op_names_[tag].op_name;
     if (name.empty()) name = context_.identifier(op_name_from_tag(tag));
     if (name.empty()) node.fail("the op has no name");
     Operation& op = program_.create_op(name, operands_, result_types_, attrs_, num_regions);
@@ -203,7 +209,7 @@ class ProgramReader {
   const Identifier parameter_ = context_.identifier("builtin.parameter");
   const Identifier parameter_name_ = context_.identifier("parameter_name");
   std::array<Attribute, 2> flag_arrays_;  // [false] and [true].
-  std::unordered_map<std::string_view, Identifier> op_names_;
+  NameTable<OpTag> op_names_;
   ValueTable values_;
   std::size_t block_count_ = 0;
   bool lost_keywords_ = false;

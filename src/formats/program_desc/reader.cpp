@@ -62,6 +62,8 @@ void read_dims(Message& message, Ints& dims) {
 }
 
 void read_tensor(Message message, VarDesc& var) {
+  constexpr std::size_t kUsualRank = 4;
+  var.dims.reserve(kUsualRank);
   while (message.next()) {
     switch (message.field<TensorField>()) {
       case TensorField::DType:
@@ -202,16 +204,22 @@ class Reader {
 
   OpDesc read_op(Message message) {
     OpDesc op;
+    inputs_.clear();
+    outputs_.clear();
+    attrs_.clear();
     while (message.next()) {
       switch (message.field<OpField>()) {
         case OpField::Type: op.type = read_name(message); break;
-        case OpField::Inputs: op.inputs.push_back(read_slot(message.message())); break;
-        case OpField::Outputs: op.outputs.push_back(read_slot(message.message())); break;
-        case OpField::Attrs: read_attr(message.message(), op.attrs); break;
+        case OpField::Inputs: inputs_.push_back(read_slot(message.message())); break;
+        case OpField::Outputs: outputs_.push_back(read_slot(message.message())); break;
+        case OpField::Attrs: read_attr(message.message(), attrs_); break;
         default: message.skip();
       }
     }
     if (op.type.empty()) fail_format("an op has no type");
+    op.inputs.assign(std::move_iterator(inputs_.begin()), std::move_iterator(inputs_.end()));
+    op.outputs.assign(std::move_iterator(outputs_.begin()), std::move_iterator(outputs_.end()));
+    op.attrs = attrs_;
     return op;
   }
 
@@ -318,7 +326,12 @@ class Reader {
   }
 
   Context& context_;
-  ArrayAttr elements_;  // Of the attribute at hand; kept for its capacity.
+
+  // Of the op and the attribute at hand; kept for their capacity.
+  std::vector<SlotDesc> inputs_;
+  std::vector<SlotDesc> outputs_;
+  std::vector<AttrDesc> attrs_;
+  ArrayAttr elements_;
 };
 
 }  // namespace

@@ -46,8 +46,8 @@ class LocalShapes {
     if (op->is_in_place() && !op->is("pd_op.assign_value_")) return;
     if (++traced_ > kTracedOps) return;
     try {
-      const ValueShape traced = results_of(*op, depth - 1)[value.index()];
-      if (traced.dtype == shape.dtype) shape = with_dims(traced, shape.dims);
+      ValueShape traced = std::move(results_of(*op, depth - 1)[value.index()]);
+      if (traced.dtype == shape.dtype) shape = with_dims(std::move(traced), shape.dims);
     } catch (const Error&) {
       // What is wrong with an earlier op only leaves these contents unknown.
     }

@@ -148,14 +148,28 @@ Tensors gather(const Evaluation& e) {
   if (x.dims().empty() || e.dims.empty() || e.tensor(1).dims().size() != 1) return {};
   const std::int64_t given = e.operands.size() > 2 ? e.integer(2) : e.op.attr("axis").as_int();
   const std::int64_t axis = normalize_axis(given, std::ssize(x.dims()));
-  Tensors parts;
-  std::int64_t size = 0;
-  for (const std::int64_t index : e.ints(1)) {
-    if (index < 0 || index >= x.dims()[axis] || size > kMostFoldedElements) return {};
-    parts.push_back(take_range(x, axis, index, 1));
-    size += parts.back().size();
+  const std::int64_t extent = x.dims()[axis];
+  const Ints indices = e.ints(1);
+  const auto is_inside = [&](std::int64_t index) { return index >= 0 && index < extent; };
+  if (x.dtype() != e.dtype || !std::ranges::all_of(indices, is_inside)) return {};
+  Ints dims = x.dims();
+  dims[axis] = std::ssize(indices);
+  const std::int64_t size = *element_count(dims);
+  if (size != element_count(e.dims)) return {};
+  if (size == 0) return {Tensor::from_bytes(e.dtype, e.dims, {})};
+  if (size - size / dims[axis] > kMostFoldedElements) return {};
+
+  const std::int64_t rows = *element_count(ListRef<std::int64_t>(dims).first(axis));
+  const std::size_t length = x.byte_size() / rows / extent;
+  std::vector<std::byte> bytes;
+  bytes.reserve(size * size_of(e.dtype));
+  for (std::int64_t row = 0; row < rows; ++row) {
+    for (const std::int64_t index : indices) {
+      const Bytes piece = x.bytes().subspan((row * extent + index) * length, length);
+      bytes.insert(bytes.end(), piece.begin(), piece.end());
+    }
   }
-  return {join(e, parts, axis)};
+  return {Tensor::from_bytes(e.dtype, e.dims, std::move(bytes))};
 }
 
 Tensors where(const Evaluation& e) {

@@ -13,22 +13,44 @@ constexpr std::size_t kPieceElements = 1 << 13;
 
 /// Hands over the positions of a window's elements, a bounded number at a time.
 void stream_positions(const ElementWindow& window, FunctionRef<void(const Ints&)> consume) {
-  Ints index(window.dims.size());
-  std::int64_t position = window.offset;
-  Ints piece;
-  for (std::int64_t left = element_count(window.dims).value_or(0); left > 0; --left) {
-    piece.push_back(position);
-    if (piece.size() == kPieceElements || left == 1) {
+  if (window.dims.empty()) return consume({window.offset});
+  const std::int64_t length = window.dims.back();
+  const std::int64_t step = window.strides.back();
+  Ints index(window.dims.size() - 1);
+  std::int64_t row_start = window.offset;
+  std::int64_t left = element_count(window.dims).value_or(0);
+  Ints piece(std::min<std::size_t>(left, kPieceElements));
+  std::size_t filled = 0;
+  for (; left > 0; left -= length) {
+    for (std::int64_t i = 0; i < length; ++i) {
+      piece[filled++] = row_start + i * step;
+      if (filled < piece.size()) continue;
       consume(piece);
-      piece.clear();
+      filled = 0;
     }
     for (std::size_t axis = index.size(); axis-- > 0;) {
-      position += window.strides[axis];
+      row_start += window.strides[axis];
       if (++index[axis] < window.dims[axis]) break;
-      position -= window.strides[axis] * window.dims[axis];
+      row_start -= window.strides[axis] * window.dims[axis];
       index[axis] = 0;
     }
   }
+  piece.resize(filled);
+  if (filled > 0) consume(piece);
+}
+
+void copy_elements(const std::byte* source, const Ints& positions, std::size_t width,
+                   std::byte* destination) {
+  const auto copy = [&](auto size) {
+    for (const std::int64_t position : positions) {
+      std::memcpy(destination, source + position * size, size);
+      destination += size;
+    }
+  };
+  // A copy of a constant size is one instruction.
+  if (width == 4) return copy(std::integral_constant<std::size_t, 4>());
+  if (width == 8) return copy(std::integral_constant<std::size_t, 8>());
+  copy(width);
 }
 
 std::int64_t clamp_index(std::int64_t index, std::int64_t size) {
@@ -111,9 +133,7 @@ Tensor take(const Tensor& tensor, const ElementWindow& window) {
     std::vector<std::byte> piece;
     stream_positions(window, [&](const Ints& positions) {
       piece.resize(positions.size() * width);
-      for (std::size_t i = 0; i < positions.size(); ++i) {
-        std::memcpy(&piece[i * width], source + positions[i] * width, width);
-      }
+      copy_elements(source, positions, width, piece.data());
       consume(piece);
     });
   });

@@ -68,6 +68,17 @@ std::size_t parse_operand(Lexer& lexer, const OpDef& def) {
   return *index;
 }
 
+/// In batches of a fixed size, which compilers turn into vector instructions even at -O2.
+template <class Real>
+void scale_run(std::span<Real> values, Real factor) {
+  constexpr std::size_t kBatch = 8;
+  const auto scale = [factor](Real& value) { value *= factor; };
+  for (; values.size() >= kBatch; values = values.subspan(kBatch)) {
+    std::ranges::for_each(values.template first<kBatch>(), scale);
+  }
+  std::ranges::for_each(values, scale);
+}
+
 /// Multiplies `values`, which start at `position` of the weight, by the factors of their channels.
 template <class Real>
 void scale_piece(std::span<Real> values, std::int64_t position, const LinearLayer& layer,
@@ -84,7 +95,7 @@ void scale_piece(std::span<Real> values, std::int64_t position, const LinearLaye
     if (is_row) {
       std::transform(part.begin(), part.end(), factor, part.begin(), std::multiplies<>());
     } else {
-      std::ranges::for_each(part, [by = *factor](Real& value) { value *= by; });
+      scale_run(part, *factor);
     }
     values = values.subspan(part.size());
     position += std::ssize(part);
