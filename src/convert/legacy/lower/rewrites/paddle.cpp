@@ -200,10 +200,16 @@ Values box_counts_as_int32(OpBuilder& b, Operation& op) {
   return remake(b, op, operands);
 }
 
+Values without_positive_weight(OpBuilder&, Operation& op) {
+  if (operand(op, "pos_weight")) refuse("the legacy op applies pos_weight in another way");
+  return {};
+}
+
 }  // namespace
 
 HookTable<Rewrite> paddle_rewrites() {
   static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"without_positive_weight", without_positive_weight},
       {"same_value", same_value},
       {"shape_in_32_bits", shape_in_32_bits},
       {"scale_as_arithmetic", scale_as_arithmetic},
