@@ -62,8 +62,9 @@ target_include_directories(pirkit PUBLIC
 set_source_files_properties(src/model/version.cpp PROPERTIES
   COMPILE_DEFINITIONS "PIRKIT_VERSION=\"${PROJECT_VERSION}\"")
 
-# It must define FMT_HEADER_ONLY before anything includes fmt.
-set_source_files_properties(src/support/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# One must define FMT_HEADER_ONLY before anything includes fmt, and the other is generated.
+set_source_files_properties(src/support/format.cpp embedded_records.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON)
 
 if(simdjson_FOUND)
   target_link_libraries(pirkit PRIVATE simdjson::simdjson)

@@ -58,7 +58,7 @@ lint: .venv/ready
 	$(PYTHON) -m mypy
 	$(PYTHON) tools/check_layers.py
 	cmake --preset lint $(WITH_PYTHON)
-	run-clang-tidy-22 -quiet -hide-progress -p build-lint '/Unity/|/(src|cli)/\w+(/format)?\.cpp'
+	run-clang-tidy-22 -quiet -hide-progress -p build-lint '/Unity/|/format\.cpp|/cli/main\.cpp'
 	clang-tidy-22 --quiet examples/*/*.cpp -- -std=c++20 -Iinclude
 	clang-tidy-22 --quiet tests/cli/*.c --
 

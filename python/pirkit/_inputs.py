@@ -26,7 +26,7 @@ def fitted(port: Port, given: ArrayLike) -> Array:
         array = np.asarray(given)
     except ValueError as error:
         raise InputError(str(error), f"input {port.name!r}") from None
-    if not hasattr(given, "dtype") and np.can_cast(array.dtype, port.dtype, "same_kind"):
+    if not hasattr(given, "dtype") and np.can_cast(array.dtype, np.dtype(port.dtype), "same_kind"):
         array = np.asarray(given, port.dtype)
     wanted = port.shape or ()
     sizes_agree = all(want in (-1, size) for want, size in zip(wanted, array.shape))

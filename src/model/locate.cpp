@@ -86,7 +86,7 @@ std::optional<fs::path> variable_path(const fs::path& folder, std::string_view n
 
 std::optional<fs::path> locate_weights(const fs::path& program,
                                        std::span<const StoredWeight> stored) {
-  const fs::path folder = program.has_parent_path() ? program.parent_path() : ".";
+  fs::path folder = program.has_parent_path() ? program.parent_path() : ".";
   const auto is_variable = [&](const fs::path& path) {
     return std::ranges::count(stored, path.filename().string(), &StoredWeight::name) > 0;
   };

@@ -15,7 +15,7 @@ SECONDS_PER_JOB = 60
 
 def attempt(work: Callable[..., None], job: dict[str, Any]) -> str:
     """Does one job in a child process, since engines crash. Returns why it failed, if it did."""
-    with tempfile.TemporaryFile("w+", errors="replace") as log:
+    with tempfile.TemporaryFile() as log:
         if os.fork() == 0:
             for stream in (1, 2):
                 os.dup2(log.fileno(), stream)
@@ -25,12 +25,14 @@ def attempt(work: Callable[..., None], job: dict[str, Any]) -> str:
             except Exception as error:  # noqa: BLE001 - whatever the engine raises is the verdict
                 log.seek(0)
                 log.truncate()
-                print(type(error).__name__, error, file=log, flush=True)
+                log.write(f"{type(error).__name__} {error}".encode())
+                log.flush()
                 os._exit(1)
             os._exit(0)
         status = os.wait()[1]
         log.seek(0)
-        return " ".join(log.read().split())[-500:] + f" (status {status})" if status else ""
+        words = log.read().decode(errors="replace").split()
+        return " ".join(words)[-500:] + f" (status {status})" if status else ""
 
 
 def read_jobs() -> list[dict[str, Any]]:

@@ -19,7 +19,7 @@ std::vector<OnnxPort> DimNamer::name(const std::vector<Port>& sources,
 }
 
 std::string DimNamer::name_of(const Dim& dim, const Port& port, std::size_t axis) {
-  const std::string own = strformat("{}_dim{}", port.name, axis);
+  std::string own = strformat("{}_dim{}", port.name, axis);
   if (!dim.polynomial()) return own;
   const bool is_given = dim.is_named() && !port.op->is("pd_op.fetch");
   // A given name may read like the spelling of a symbol that has none.

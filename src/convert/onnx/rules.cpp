@@ -27,7 +27,7 @@ class ExpressionParser {
 
   Expression parse() {
     if (lexer_.at(Token::Kind::Word)) return parse_after(lexer_.take());
-    const Input literal = as_input(parse_literal(context_, lexer_));
+    Input literal = as_input(parse_literal(context_, lexer_));
     return [=](Graph&, const SourceOp&) { return literal; };
   }
 

@@ -4,6 +4,7 @@
 #include "pirkit/ops/constants.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 #include "passes/fold/constant_maker.h"
@@ -61,11 +62,11 @@ class Folder {
 
   /// Backwards, so that by the turn of each op, only the users that stay are left.
   void replace_computed_ops() {
-    for (auto op = computed_.rbegin(); op != computed_.rend(); ++op) {
-      for (Value* result : (*op)->results()) {
+    for (Operation* op : std::views::reverse(computed_)) {
+      for (Value* result : op->results()) {
         if (result->has_uses() && result->type().is<TensorType>()) replace(*result);
       }
-      if (!(*op)->has_uses()) (*op)->erase();
+      if (!op->has_uses()) op->erase();
     }
   }
 

@@ -26,7 +26,7 @@ Values channels_first(OpBuilder& b, Operation& op) {
 
 /// A start and an end for each axis.
 Ints paddings_of(const Operation& op) {
-  const Ints given = op.attr("paddings").as_ints();
+  Ints given = op.attr("paddings").as_ints();
   if (op.has_attr("padding_algorithm") && op.attr("padding_algorithm").as_string() == "VALID") {
     return {0, 0, 0, 0};
   }
