@@ -1,11 +1,13 @@
 // Times each stage of a conversion in process: bench_stages MODEL.json MODEL.pdmodel OUTPUT.json
 // No stage touches the weights. "load" and "translate" keep one context from run to run, as Paddle
 // does, so its records are indexed and its types interned; the "first" ones start from nothing.
+// The heap is set up as the command's is.
 
 #include <cstdio>
 
 #include <benchmark/benchmark.h>
 
+#include "heap.h"
 #include "pirkit/model/model.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/passes/pipeline.h"
@@ -66,6 +68,7 @@ void time_optimize(benchmark::State& state, const fs::path& path) {
 }  // namespace pirkit
 
 int main(int count, char** words) {
+  pirkit::cli::prepare_heap();
   benchmark::Initialize(&count, words);
   if (count != 4) {
     std::fputs("usage: bench_stages MODEL.json MODEL.pdmodel OUTPUT.json\n", stderr);

@@ -138,7 +138,9 @@ Value* OpBuilder::input(std::string_view name, Type type) {
 }
 
 Value* OpBuilder::parameter(std::string_view name, Type type) {
-  return op("builtin.parameter", {}, {{"parameter_name", name}}, {type}).result();
+  const NamedAttribute attr{context().identifier("parameter_name"),
+                            context().string_attribute(name)};
+  return create("builtin.parameter", {}, {type}, {attr}).result();
 }
 
 Value* OpBuilder::parameter(std::string_view name, const Tensor& weight) {

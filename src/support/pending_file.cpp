@@ -1,6 +1,7 @@
 #include "support/pending_file.h"
 
 #include <cstdio>
+#include <utility>
 
 #include <fcntl.h>
 #include <sys/random.h>
@@ -9,7 +10,8 @@
 namespace pirkit {
 namespace {
 
-constexpr std::size_t kBufferSize = std::size_t{64} << 10;
+// Writes are multiples of this size, since aligned ones let the page cache use large pages.
+constexpr std::size_t kBufferSize = std::size_t{128} << 10;
 constexpr std::size_t kLargestWrite = std::size_t{16} << 20;  // So that progress is reported.
 
 }  // namespace
@@ -34,15 +36,17 @@ PendingFile::~PendingFile() {
 }
 
 void PendingFile::write(std::span<const std::byte> bytes) {
-  if (buffer_.size() + bytes.size() > kBufferSize) {
+  const auto take = [&](std::size_t count) {
+    return std::exchange(bytes, bytes.subspan(count)).first(count);
+  };
+  if (!buffer_.empty() && buffer_.size() + bytes.size() >= kBufferSize) {
+    const std::span<const std::byte> head = take(kBufferSize - buffer_.size());
+    buffer_.insert(buffer_.end(), head.begin(), head.end());
     write_through(buffer_);
     buffer_.clear();
   }
-  if (bytes.size() > kBufferSize / 2 && buffer_.empty()) {
-    write_through(bytes);
-  } else {
-    buffer_.insert(buffer_.end(), bytes.begin(), bytes.end());
-  }
+  write_through(take(bytes.size() / kBufferSize * kBufferSize));
+  buffer_.insert(buffer_.end(), bytes.begin(), bytes.end());
 }
 
 void PendingFile::write_through(std::span<const std::byte> bytes) {

@@ -1,5 +1,7 @@
 #include "ops/shape/local_shapes.h"
 
+#include <array>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "ops/shape/clause.h"
@@ -13,9 +15,27 @@ namespace {
 constexpr int kTracedDepth = 8;
 constexpr int kTracedOps = 128;
 
+/// Every look back numbers its symbols from 0, so each is made once.
+class LocalSymbols {
+ public:
+  explicit LocalSymbols(Context& /*context*/) {}
+
+  const Dim& at(std::uint32_t id) {
+    while (symbols_.size() <= id) {
+      symbols_.push_back(Dim::symbol(static_cast<std::uint32_t>(symbols_.size())));
+    }
+    return symbols_[id];
+  }
+
+ private:
+  Dims symbols_;
+};
+
 /// Shapes from declared types, with the contents that a short look back can find.
 class LocalShapes {
  public:
+  explicit LocalShapes(Context& context) : symbols_(context.extension<LocalSymbols>()) {}
+
   std::vector<ValueShape> results_of(const Operation& op, int depth) {
     return apply_shape_rule(
         op, [&](const Value& value) -> const ValueShape& { return of(value, depth); },
@@ -38,7 +58,7 @@ class LocalShapes {
   }
 
  private:
-  Dim new_symbol() { return Dim::symbol(next_symbol_++); }
+  Dim new_symbol() { return symbols_.at(next_symbol_++); }
 
   void trace_contents(ValueShape& shape, const Value& value, int depth) {
     const Operation* op = value.defining_op();
@@ -53,7 +73,10 @@ class LocalShapes {
     }
   }
 
-  std::unordered_map<const Value*, ValueShape> known_;
+  LocalSymbols& symbols_;
+  std::array<std::byte, 4096> space_;  // Enough for the usual op.
+  std::pmr::monotonic_buffer_resource arena_{space_.data(), space_.size()};
+  std::pmr::unordered_map<const Value*, ValueShape> known_{&arena_};
   std::uint32_t next_symbol_ = 0;
   int traced_ = 0;
 };
@@ -61,7 +84,7 @@ class LocalShapes {
 }  // namespace
 
 std::vector<ValueShape> local_result_shapes(const Operation& op) {
-  LocalShapes local;
+  LocalShapes local(op.context());
   try {
     return local.results_of(op, kTracedDepth);
   } catch (const Error& error) {

@@ -1,6 +1,7 @@
 #include "convert/legacy/raise/translator.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <unordered_set>
 
@@ -339,6 +340,11 @@ void Translator::set_result_flags() {
   }
   const Attribute yes = context().attribute(true);
   const Attribute no = context().attribute(false);
+  const std::array<Attribute, 2> singles = {context().attribute(ArrayAttr{no}),
+                                            context().attribute(ArrayAttr{yes})};
+  const auto array_of = [&](const ArrayAttr& flags) {
+    return flags.size() == 1 ? singles.at(flags[0] == yes ? 1 : 0) : context().attribute(flags);
+  };
   ArrayAttr persists;
   ArrayAttr stops;
   walk(program_, [&](Operation& op) {
@@ -353,8 +359,8 @@ void Translator::set_result_flags() {
       persists.push_back(lasts || op.is("pd_op.fetch") ? yes : no);
       stops.push_back((var ? var->stop_gradient : op.num_operands() == 0) ? yes : no);
     }
-    op.set_attr("persistable", context().attribute(persists));
-    op.set_attr("stop_gradient", context().attribute(stops));
+    op.set_attr("persistable", array_of(persists));
+    op.set_attr("stop_gradient", array_of(stops));
   });
 }
 
