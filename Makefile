@@ -91,8 +91,8 @@ fuzz: all
 
 bench: package
 	@$(INSTALL) libbenchmark-dev time
-	cmake --preset release -DPIRKIT_BENCH=ON -DPIRKIT_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/$(PYTHON)
-	cmake --build --preset release --target bench_stages _core
+	cmake --preset release -DPIRKIT_BENCH=ON
+	cmake --build --preset release --target bench_stages
 	$(PYTHON) -m bench $(SECTIONS)
 
 clean:

@@ -8,7 +8,7 @@
 
 namespace pirkit {
 
-/// Adds what `record` says to `def`: a signature, if it has one, and its clauses.
+/// Gives `def` the signature and the clauses of `record`.
 void parse_record(Context& context, const RecordText& record, OpDef& def);
 
 /// The aliases, `out = x, ...`, in the clause with this keyword; none if `def` has no such clause.

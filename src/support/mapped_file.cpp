@@ -37,13 +37,14 @@ class Mapping final : public InputBytes {
 
  private:
   // The kernel maps a fault's neighbours too, so advice covers whole runs of that size.
+  // A part that lies inside one run is left to the part that goes past its end.
   static constexpr std::size_t kRun = std::size_t{1} << 16;
 
   void advise(std::span<const std::byte> part, int advice) const {
     const auto offset = static_cast<std::size_t>(part.data() - bytes().data());
     const std::size_t first = offset / kRun * kRun;
     const std::size_t last = std::min(size_, (offset + part.size() + kRun - 1) / kRun * kRun);
-    madvise(start_ + first, last - first, advice);
+    if (last - first > kRun) madvise(start_ + first, last - first, advice);
   }
 
   char* start_;

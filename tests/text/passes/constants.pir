@@ -18,6 +18,15 @@ $ transform --passes constants,dce
 %fetch_1 = fetch(%rest, name = "rest", col = 1) : i64[2]
 %fetch_2 = fetch(%lost, name = "lost", col = 2) : f32[1]
 
+=== gather picks along an inner axis, in every row
+%x = assign_value(shape = [2, 3, 2], dtype = int64, values = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11])
+%index = full_int_array(value = [2, 0, 2], dtype = int64, place = cpu)
+%y = gather(%x, %index, axis = 1)
+fetch(%y, name = "y", col = 0)
+$ transform --passes constants,dce
+%y = assign_value(shape = [2, 3, 2], dtype = int64, values = i64[4, 5, 0, 1, 4, 5, 10, 11, 6, 7, 10, 11], place = anywhere) : i64[2,3,2]
+%fetch_0 = fetch(%y, name = "y", col = 0) : i64[2,3,2]
+
 === what would fail, or differs between devices, is left to run time
 %a = assign_value(shape = [2], dtype = int64, values = [4, 5])
 %zero = full(shape = [1], value = 0, dtype = int64)

@@ -47,6 +47,7 @@ TEST_F(OpsTest, CustomRecordsAreAddedWholeOrNotAtAll) {
               HasSubstr("my.ops: line 2, column 22: expected one of any, bool"));
   EXPECT_EQ(registry.find("custom_op.a"), nullptr);
   EXPECT_THAT(load("op relu(x) -> (out)"), HasSubstr("has a record already"));
+  EXPECT_THAT(load("op custom_op.a\n  infallible"), HasSubstr("expected \"(\", found the end"));
 
   EXPECT_EQ(load("\xef\xbb\xbf"
                  "op custom_op.a(x, w?;\r\n    k: f32 = 1) -> (y)\r\n"),
