@@ -35,7 +35,7 @@ def onnx_cleanliness() -> None:
     shown = {f"all {len(counts)}": [sum(column) for column in zip(*counts.values())]}
     shown |= {name: counts[name] for name in worst}
     rows = {name: [ours, slim, 100 * (1 - slim / ours)] for name, (ours, slim) in shown.items()}
-    print_table("Nodes that onnxslim removes", ["pirkit's", "after onnxslim", "%"], dict(rows))
+    print_table("Nodes that onnxslim removes", ["pirkit's", "after onnxslim", "%"], rows)
 
 
 def legacy_speed() -> None:

@@ -7,7 +7,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from tools.oracle.engines import ROOT
@@ -68,7 +68,7 @@ def geometric_mean(values: Iterable[float]) -> float:
     return math.exp(statistics.fmean(logarithms)) if logarithms else math.nan
 
 
-def print_table(title: str, columns: Sequence[str], rows: dict[str, Sequence[float]]) -> None:
+def print_table(title: str, columns: Sequence[str], rows: Mapping[str, Sequence[float]]) -> None:
     """In Markdown. Columns whose name starts with "ratio" get a geometric mean."""
 
     def line(cells: Iterable[str]) -> None:

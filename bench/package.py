@@ -39,7 +39,7 @@ def conversions() -> None:
         called = median_ms(functools.partial(convert, source, output), 15, empty_destination)
         native = process_ms([PIRKIT, "convert", source, output])
         rows[name] = [called, native, called / native]
-    print_table("ONNX export from Python, ms", ["pirkit.convert", "command", "ratio"], dict(rows))
+    print_table("ONNX export from Python, ms", ["pirkit.convert", "command", "ratio"], rows)
 
 
 def python() -> None:

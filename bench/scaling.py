@@ -89,4 +89,4 @@ def scaling() -> None:
     for unit, (generate, size) in SIZES.items():
         small, large = costs(generate, size), costs(generate, 10 * size)
         rows[f"{size:,} to {10 * size:,} {unit}"] = [b / a for a, b in zip(small, large)]
-    print_table("Cost per unit at ten times the size", [*ROUTES, "peak memory"], dict(rows))
+    print_table("Cost per unit at ten times the size", [*ROUTES, "peak memory"], rows)

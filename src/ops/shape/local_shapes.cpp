@@ -67,7 +67,9 @@ class LocalShapes {
     if (++traced_ > kTracedOps) return;
     try {
       ValueShape traced = std::move(results_of(*op, depth - 1)[value.index()]);
-      if (traced.dtype == shape.dtype) shape = with_dims(std::move(traced), shape.dims);
+      if (traced.dtype == shape.dtype && followed_count(shape.dims) == traced.contents.size()) {
+        shape.contents = std::move(traced.contents);
+      }
     } catch (const Error&) {
       // What is wrong with an earlier op only leaves these contents unknown.
     }
