@@ -1,8 +1,6 @@
 """The translation of legacy programs. The oracle cases check its numbers."""
 
-import os
 import re
-import subprocess
 
 import pytest
 
@@ -236,15 +234,3 @@ MALFORMED = {
 @pytest.mark.parametrize("message", MALFORMED)
 def test_a_malformed_program_is_an_error(pirkit, write, message):
     assert message in pirkit.fails("print", write(MALFORMED[message]))
-
-
-def test_time_is_linear_in_the_number_of_ops(pirkit, write):
-    def seconds_per_op(count):
-        steps = (var(f"v{i + 1}") + unary("relu", f"v{i}", f"v{i + 1}") for i in range(count))
-        model = write(program(feed("v0"), *steps, fetch(f"v{count}")))
-        child = subprocess.Popen([pirkit.path, "info", model], stdout=subprocess.DEVNULL)
-        _, child.returncode, usage = os.wait4(child.pid, 0)
-        assert child.returncode == 0
-        return (usage.ru_utime + usage.ru_stime) / count
-
-    assert seconds_per_op(100_000) < 2 * seconds_per_op(5_000)

@@ -202,6 +202,11 @@ Values eye_as_comparison(OpBuilder& b, Operation& op) {
       equal(iota(rows).unsqueeze({1}), iota(columns).unsqueeze({0})).cast(op.result()->dtype())};
 }
 
+/// The scaling is of the gradient alone, which is an op of its own.
+Values plain_embedding(OpBuilder& b, Operation& op) {
+  return {b.value("embedding", op.operands(), {{"padding_idx", op.attr("padding_idx")}})};
+}
+
 }  // namespace
 
 HookTable<Decomposition> movement_decompositions() {
@@ -221,6 +226,7 @@ HookTable<Decomposition> movement_decompositions() {
       {"repeat_interleave_as_tile", repeat_interleave_as_tile},
       {"masked_select_as_gather", masked_select_as_gather},
       {"take_along_axis_as_gather", take_along_axis_as_gather},
+      {"plain_embedding", plain_embedding},
       {"empty_as_zeros", empty_as_zeros},
       {"eye_as_comparison", eye_as_comparison},
   });

@@ -33,6 +33,12 @@ def embedding(draw: Draw) -> Tensor:
     return F.embedding(ids, draw.weight([5, 3]), draw.choice(None, 0, 2, -1))
 
 
+@case(releases=["3.3.1"])
+def embedding_with_scaled_gradient(draw: Draw) -> Tensor:
+    ids = draw.input([2, 6], "int64", low=0, high=4, dynamic=[1])
+    return F.embedding(ids, draw.weight([5, 3]), draw.choice(None, 0, 2), scale_grad_by_freq=True)
+
+
 @case
 def norms_of_images(draw: Draw) -> list[Tensor]:
     rank = draw.int(1, 3)
