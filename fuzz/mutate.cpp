@@ -26,25 +26,11 @@ constexpr auto kWords =
 constexpr std::array kDTypes = {DType::Bool, DType::U8,  DType::I32, DType::I64,  DType::F16,
                                 DType::F32,  DType::F64, DType::C64, DType::BF16, DType::Undefined};
 
-class Mutator {
- public:
-  Mutator(Program& program, unsigned seed) : context_(program.context()), random_(seed) {
-    walk(program, [this](Operation& op) { ops_.push_back(&op); });
-  }
+/// Random choices, which favour the values that code tends to forget.
+class Chooser {
+ protected:
+  Chooser(Context& context, unsigned seed) : context_(context), random_(seed) {}
 
-  void run() {
-    if (ops_.empty()) return;
-    Operation& op = *pick(ops_);
-    switch (below(8)) {
-      case 0: return change_name(op);
-      case 1: return change_operand(op);
-      case 2:
-      case 3: return change_result_type(op);
-      default: return change_attribute(op);
-    }
-  }
-
- private:
   std::size_t below(std::size_t limit) { return random_() % limit; }
 
   template <class Range>
@@ -52,15 +38,16 @@ class Mutator {
     return options[below(options.size())];
   }
 
-  /// Drops an item, repeats one, or changes one.
+  /// Drops an item or all of them, repeats one, or changes one.
   template <class Item>
   std::vector<Item> changed(std::vector<Item> items) {
     if (items.empty()) return items;
-    const std::size_t choice = below(4);
+    const std::size_t choice = below(8);
     Item& item = items[below(items.size())];
     if (choice == 0) items.pop_back();
     if (choice == 1) items.push_back(Item(item));
-    if (choice >= 2) item = changed(item);
+    if (choice == 2) items.clear();
+    if (choice > 2) item = changed(item);
     return items;
   }
 
@@ -79,20 +66,60 @@ class Mutator {
     return old.is<ArrayAttr>() ? context_.attribute(changed(old.as_array())) : old;
   }
 
+  Context& context_;
+
+ private:
+  std::mt19937 random_;
+};
+
+class ProgramMutator : Chooser {
+ public:
+  ProgramMutator(Program& program, unsigned seed) : Chooser(program.context(), seed) {
+    walk(program, [this](Operation& op) { ops_.push_back(&op); });
+  }
+
+  void run() {
+    if (ops_.empty()) return;
+    Operation& op = *pick(ops_);
+    switch (below(8)) {
+      case 0: return change_name(op);
+      case 1: return change_operand(op);
+      case 2:
+      case 3: return change_result_type(op);
+      default: return change_attribute(op);
+    }
+  }
+
+ private:
   void change_attribute(Operation& op) {
     if (op.attrs().empty()) return;
-    const NamedAttribute attribute = pick(op.attrs());
+    NamedAttribute attribute = pick(op.attrs());
+    // Nearly every op has these two, and hardly any code reads them.
+    for (int tries = 0; tries < 4; ++tries) {
+      if (attribute.name.str() != "persistable" && attribute.name.str() != "stop_gradient") break;
+      attribute = pick(op.attrs());
+    }
     op.set_attr(attribute.name, changed(attribute.value));
   }
 
-  void change_result_type(const Operation& op) {
+  void change_result_type(Operation& op) {
     Value* result = op.num_results() > 0 ? pick(op.results()) : nullptr;
-    if (!result || !result->type().is<TensorType>()) return;
+    if (!result) return;
+    if (!result->type().is<TensorType>() || below(8) == 0) {
+      const Operation& other = *pick(ops_);
+      const bool has_none = other.num_results() == 0 || below(4) == 0;
+      return result->set_type(has_none ? Type() : pick(other.results())->type());
+    }
     TensorType type = *result->type().dense();
     if (below(3) == 0) {
       type.dtype = pick(kDTypes);
     } else {
       type.dims = changed(type.dims);
+    }
+    // An input has its type twice.
+    if (op.is("pd_op.data")) {
+      op.set_attr("shape", context_.attribute(IntArray{type.dims}));
+      op.set_attr("dtype", context_.attribute(type.dtype));
     }
     result->set_type(context_.type(std::move(type)));
   }
@@ -118,15 +145,76 @@ class Mutator {
     }
   }
 
-  Context& context_;
-  std::minstd_rand random_;
   std::vector<Operation*> ops_;
+};
+
+class DescMutator : Chooser {
+ public:
+  DescMutator(Context& context, legacy::ProgramDesc& desc, unsigned seed)
+      : Chooser(context, seed), desc_(desc) {}
+
+  void run() {
+    if (desc_.blocks.empty()) return;
+    legacy::BlockDesc& block = one_of(desc_.blocks);
+    if (block.ops.empty() || block.vars.empty()) return;
+    legacy::OpDesc& op = one_of(block.ops);
+    switch (below(12)) {
+      case 0: return std::swap(op, one_of(block.ops));
+      case 1: op.type = pick(block.ops).type; return;
+      case 2: return change_slot(op.outputs, block);
+      case 3:
+      case 4: return change_slot(op.inputs, block);
+      case 5:
+      case 6:
+      case 7: return change_variable(one_of(block.vars));
+      default: return change_attribute(op.attrs);
+    }
+  }
+
+ private:
+  template <class Item>
+  Item& one_of(std::vector<Item>& items) {
+    return items[below(items.size())];
+  }
+
+  void change_slot(std::vector<legacy::SlotDesc>& slots, legacy::BlockDesc& block) {
+    if (slots.empty()) return;
+    std::vector<Identifier>& variables = one_of(slots).variables;
+    if (below(2) == 0) variables.clear();
+    if (below(3) != 0) variables.push_back(one_of(block.vars).name);
+  }
+
+  void change_variable(legacy::VarDesc& variable) {
+    using enum legacy::VarKind;
+    switch (below(8)) {
+      case 0: variable.kind = pick(std::array{Tensor, SelectedRows, TensorArray, Raw}); return;
+      case 1: variable.dtype = pick(kDTypes); return;
+      case 2: variable.persistable = !variable.persistable; return;
+      default: variable.dims = changed(variable.dims);
+    }
+  }
+
+  void change_attribute(std::vector<legacy::AttrDesc>& attributes) {
+    if (attributes.empty()) return;
+    legacy::AttrDesc& attribute = one_of(attributes);
+    if (below(8) == 0) {
+      attribute.name = pick(attributes).name;
+    } else {
+      attribute.value = changed(attribute.value);
+    }
+  }
+
+  legacy::ProgramDesc& desc_;
 };
 
 }  // namespace
 
 void mutate(Program& program, unsigned seed) {
-  Mutator(program, seed).run();
+  ProgramMutator(program, seed).run();
+}
+
+void mutate(Context& context, legacy::ProgramDesc& desc, unsigned seed) {
+  DescMutator(context, desc, seed).run();
 }
 
 void invent_weights(Program& program) {

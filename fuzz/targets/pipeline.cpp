@@ -9,13 +9,18 @@
 namespace pirkit {
 namespace {
 
-/// What was written for Paddle must open again.
 void write(const Model& model, Target target, SaveOptions options) {
   options.target = target;
+  fuzz::succeeds([&] { model.to_bytes(format_of(target), options); });
+}
+
+/// What was written from a model without faults must open again.
+void write_and_reopen(const Model& model) {
+  const bool is_sound = fuzz::succeeds([&] { model.check(); });
   SavedBytes saved;
-  if (!fuzz::succeeds([&] { saved = model.to_bytes(format_of(target), options); })) return;
-  if (target == Target::Paddle33)
-    Model::from_bytes(saved.program, saved.weights, {}, model.context());
+  const bool is_written =
+      fuzz::succeeds([&] { saved = model.to_bytes(Format::PirJson, {.optimize = true}); });
+  if (is_sound && is_written) Model::from_bytes(saved.program, saved.weights, {}, model.context());
 }
 
 }  // namespace
@@ -45,8 +50,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   });
   if (!is_valid) return -1;
 
-  fuzz::succeeds([&] { model->check(); });
-  write(*model, Target::Paddle33, {.optimize = true});
+  write_and_reopen(*model);
   write(*model, Target::Onnx, {});
   write(*model, Target::Onnx, {.optimize = false, .opset = 11, .fp16 = true});
   for (const Target target : {Target::Paddle30, Target::Paddle26, Target::OpenVino, Target::Lite}) {
