@@ -5,6 +5,8 @@
 #include "formats/weights/weights.h"
 #include "model/locate.h"
 #include "model/sniff.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -118,15 +120,23 @@ void attach_weights(Program& program, const Weights& weights) {
 
 void check_weights(const Program& program) {
   if (program.weights().empty()) return;
-  for (const Port& parameter : parameters_of(program)) {
-    const auto found = program.weights().find(parameter.name);
-    if (found == program.weights().end()) continue;
+  const auto check = [&](const std::string& name, Type declared) {
+    const auto found = program.weights().find(name);
+    if (found == program.weights().end()) return;
     try {
-      check_fit(found->second, parameter.value->type());
+      check_fit(found->second, declared);
     } catch (const Error& error) {
-      throw Error(ErrorKind::Invalid, error.cause(), "weight " + quote(parameter.name));
+      throw Error(ErrorKind::Invalid, error.cause(), "weight " + quote(name));
     }
-  }
+  };
+  // Several ops may name one weight, and each must declare it rightly.
+  walk(program, [&](const Operation& op) {
+    if (op.is("builtin.parameter")) {
+      check(op.attr("parameter_name").as_string(), op.result()->type());
+    } else if (op.is("pd_op.data") && is_persistable(*op.result())) {
+      check(op.attr("name").as_string(), op.result()->type());
+    }
+  });
 }
 
 }  // namespace pirkit

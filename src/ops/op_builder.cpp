@@ -160,7 +160,10 @@ Value* OpBuilder::combine(ValueRange values) {
 }
 
 std::vector<Value*> OpBuilder::split(Value* vector) {
-  if (const std::optional<ValueRange> values = combined_values(vector)) return values->to_vector();
+  if (const std::optional<ValueRange> values = combined_values(vector)) {
+    if (std::ranges::count(*values, nullptr) > 0) fail_invalid("a vector leaves an element out");
+    return values->to_vector();
+  }
   const auto* type = vector->type().get_if<VectorType>();
   if (!type) fail_invalid("expected a vector, found {}", to_string(vector->type()));
   return create("builtin.split", {vector}, type->elements).results().to_vector();

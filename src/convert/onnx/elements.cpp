@@ -89,7 +89,8 @@ Term assemble_run(Graph& g, std::span<const Element> run, DType dtype, std::int6
   const Term source = run.empty() ? Term() : run.front().source;
   if (!source.exists()) return g.constant(Tensor::from_ints(dtype, dims, values));
   if (source.rank() == 0) return cast(rank == 0 ? source : unsqueeze(source, {0}), dtype);
-  if (rank == 1 && values == axes_between(0, source.size(0))) return cast(source, dtype);
+  const bool is_as_long = rank == 1 && source.size(0) == std::ssize(values);
+  if (is_as_long && values == axes_between(0, source.size(0))) return cast(source, dtype);
   return cast(gather(source, g.constant(Tensor::from_ints(DType::I64, dims, values))), dtype);
 }
 

@@ -271,9 +271,11 @@ Expr iota(Expr count) {
 }
 
 std::vector<Expr> numbers_of(OpBuilder& b, Value* array) {
+  if (!array) refuse("a size is missing");
   std::vector<Expr> numbers;
   const Operation* stack = defined_by(array, "pd_op.stack");
   if (const std::optional<Ints> constant = constant_ints(array)) {
+    if (constant->size() > limits::kRank) refuse("a list has {} sizes", constant->size());
     for (const std::int64_t number : *constant) {
       numbers.push_back(size_literal(b, clamp_to_int32(number)));
     }
@@ -291,6 +293,12 @@ std::vector<Expr> numbers_of(OpBuilder& b, Value* array) {
     }
   }
   return numbers;
+}
+
+Expr number_of(OpBuilder& b, Value* array) {
+  const std::vector<Expr> numbers = numbers_of(b, array);
+  if (numbers.size() != 1) refuse("it has {} numbers where it needs one", numbers.size());
+  return numbers.front();
 }
 
 Value* array_of(OpBuilder& b, const std::vector<Expr>& numbers) {

@@ -98,6 +98,8 @@ Expr from_the_front(Expr index, Expr size);
 Expr iota(Expr count);
 /// The numbers of a mutable attribute, as sizes. Refuses if it is not known how many there are.
 std::vector<Expr> numbers_of(OpBuilder& b, Value* array);
+/// The same for one that must hold a single number.
+Expr number_of(OpBuilder& b, Value* array);
 /// A mutable attribute of these numbers.
 Value* array_of(OpBuilder& b, const std::vector<Expr>& numbers);
 

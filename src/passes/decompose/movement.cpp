@@ -148,7 +148,7 @@ Values triangle_as_choice(OpBuilder& b, Operation& op) {
 
 Values sequence_mask_as_comparison(OpBuilder& b, Operation& op) {
   const Expr lengths = Expr(b, op.operand(0)).cast(DType::I32);
-  const Expr given = numbers_of(b, op.operand(1)).at(0);
+  const Expr given = number_of(b, op.operand(1));
   const Expr width = constant_int(given).value_or(0) < 0 ? lengths.reduce("max", {}, false) : given;
   return {(iota(width) < lengths.unsqueeze({lengths.rank()})).cast(op.result()->dtype())};
 }
@@ -195,8 +195,8 @@ Values empty_as_zeros(OpBuilder& b, Operation& op) {
 }
 
 Values eye_as_comparison(OpBuilder& b, Operation& op) {
-  const Expr rows = numbers_of(b, op.operand(0)).at(0);
-  const Expr given = numbers_of(b, op.operand(1)).at(0);
+  const Expr rows = number_of(b, op.operand(0));
+  const Expr given = number_of(b, op.operand(1));
   const Expr columns = constant_int(given) == -1 ? rows : given;
   return {
       equal(iota(rows).unsqueeze({1}), iota(columns).unsqueeze({0})).cast(op.result()->dtype())};

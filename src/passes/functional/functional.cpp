@@ -96,7 +96,11 @@ class Threader {
     for (const Alias alias : writes) {
       Value* target = op.operand(alias.operand);
       Value* variable = variables_.find(target);
-      if (variable) assign(variable, op.result(alias.result));
+      if (variable) {
+        Value* written = op.result(alias.result);
+        if (!written->type()) written->set_type(target->type());  // It was left out, as unread.
+        assign(variable, written);
+      }
       all_threaded = all_threaded && (variable || !target);
     }
     if (!all_threaded) return;

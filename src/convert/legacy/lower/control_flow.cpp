@@ -118,7 +118,8 @@ Identifier enter_loop(Emitter& emitter, const Operation& op, const LoopValue& ca
   if (is_handed_over(*carried.initial, op)) {
     emitter.bind(*carried.result, {initial});
   } else {
-    emitter.copy(initial, emitter.define(*carried.result).at(0));
+    emitter.define(*carried.result);
+    emitter.copy(initial, emitter.read(carried.result));
   }
   emitter.bind(*carried.argument, emitter.read_all(carried.result));
   return emitter.read(carried.result);

@@ -62,6 +62,15 @@ void use_true_types(Program& program) {
   });
 }
 
+/// A legacy block has a variable for each result, and cannot leave one unset.
+void find_omitted_yields(const Program& program, Obstacles& obstacles) {
+  walk(program, [&](const Operation& op) {
+    if (op.is("cf.yield") && std::ranges::count(op.operands(), nullptr) > 0) {
+      obstacles.add(op, "it leaves a value out");
+    }
+  });
+}
+
 }  // namespace
 
 std::string_view runtime_name(Runtime runtime) {
@@ -77,6 +86,8 @@ ProgramDesc lower(Program& program, Runtime runtime) {
   keep_sequences_apart(program);
 
   Obstacles obstacles;
+  find_omitted_yields(program, obstacles);
+  obstacles.throw_if_any(goal);
   legalize(program, runtime, obstacles);
   obstacles.throw_if_any(goal);
   ProgramDesc desc = emit(program, runtime, obstacles);

@@ -2,7 +2,17 @@
 
 #include <algorithm>
 
+#include "pirkit/support/limits.h"
+
 namespace pirkit::onnx {
+namespace {
+
+/// For a rank that is worked out from the ranks and sizes of operands, which may not fit together.
+void check_is_rank(std::int64_t rank) {
+  if (rank < 0 || rank > std::int64_t{limits::kRank}) fail_invalid("no tensor has rank {}", rank);
+}
+
+}  // namespace
 
 Ints sorted_axes(Term x, const Ints& axes) {
   if (x.rank() == 0) return {};
@@ -43,6 +53,7 @@ Term positions(Term x, std::int64_t axis) {
 }
 
 Term with_rank(Term x, std::int64_t rank) {
+  check_is_rank(rank);
   if (x.rank() > rank) return squeeze(x, axes_between(0, x.rank() - rank));
   return unsqueeze(x, axes_between(0, rank - x.rank()));
 }
@@ -86,6 +97,7 @@ Terms broadcast_together(Terms tensors) {
 }
 
 Term assume_rank(Term x, std::int64_t rank) {
+  check_is_rank(rank);
   return assume(x, Ints(rank, kDynamic));
 }
 

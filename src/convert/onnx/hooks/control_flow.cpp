@@ -74,7 +74,9 @@ Results initial_values(const SourceOp& op) {
   Results initial = operands_from(op, 1);
   const Block& body = op.operation().body();
   for (std::size_t i = 0; i < initial.size(); ++i) {
-    const auto* later = body.last_op()->operand(i + 1)->type().get_if<TensorType>();
+    const Value* next = body.last_op()->operand(i + 1);
+    if (!next) refuse("its body leaves a value out");
+    const auto* later = next->type().get_if<TensorType>();
     Terms& terms = initial[i].terms;
     if (!later || body.argument(i)->has_uses() || terms.size() != 1 || !terms[0].real()) continue;
     terms[0] = reshape(cast(terms[0], later->dtype), Ints(later->dims.size(), 1));

@@ -68,14 +68,14 @@ Values index_as_int64_vector(OpBuilder& b, Operation& op) {
 }
 
 Values slice_as_read(OpBuilder& b, Operation& op) {
-  const Expr index = numbers_of(b, op.operand(1)).at(0);
+  const Expr index = number_of(b, op.operand(1));
   return {element_of(op.operand(0), index_from_the_front(index, op.operand(0)))};
 }
 
 Values slice_as_loop(OpBuilder& b, Operation& op) {
   Value* array = op.operand(0);
   const auto bound = [&](std::size_t operand) {
-    const Expr index = index_from_the_front(numbers_of(b, op.operand(operand)).at(0), array);
+    const Expr index = index_from_the_front(number_of(b, op.operand(operand)), array);
     return minimum(maximum(index, index.constant(0)), length_of(b, array));
   };
   const Expr start = bound(1);

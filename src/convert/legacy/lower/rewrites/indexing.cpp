@@ -40,7 +40,7 @@ Values ids_as_int64(OpBuilder& b, Operation& op) {
 
 Values one_hot_as_comparison(OpBuilder& b, Operation& op) {
   const Expr ids(b, op.operand(0));
-  const Expr classes = iota(numbers_of(b, op.operand(1)).at(0).cast(ids.dtype()));
+  const Expr classes = iota(number_of(b, op.operand(1)).cast(ids.dtype()));
   return {equal(ids.unsqueeze({ids.rank()}), classes).cast(op.result()->dtype())};
 }
 

@@ -118,6 +118,7 @@ Values unusual_fill(OpBuilder& b, Operation& op) {
 
 Values fill_by_sizes(OpBuilder& b, Operation& op) {
   std::vector<Expr> sizes = numbers_of(b, b.int_array(op.attr("shape").as_ints()));
+  if (sizes.empty()) refuse("its shape has no axis for the batch");
   sizes.at(normalize_axis(op.attr("output_dim_idx").as_int(), std::ssize(sizes))) =
       Expr(b, op.operand(0)).size(op.attr("input_dim_idx").as_int());
   const DType dtype = op.result()->dtype();

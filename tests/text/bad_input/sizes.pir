@@ -1,0 +1,53 @@
+=== an empty list where one number belongs
+%none = full_int_array(value = [], dtype = int64, place = cpu)
+%y = eye(%none, %none, dtype = float32, place = cpu) : f32[2,2]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target lite
+pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op, at line 3, column 1, %y): it has 0 numbers where it needs one
+[exit 1]
+
+=== a shape without an axis for the batch
+%x = data(name = "x", shape = [-1], dtype = float32, place = anywhere)
+%y = full_batch_size_like(%x, shape = [], dtype = float32, value = 1.0, input_dim_idx = 0, output_dim_idx = 0) : f32[?]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target lite
+pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.full_batch_size_like (1 op, at line 3, column 1, %y): its shape has no axis for the batch
+[exit 1]
+
+=== a rank that is worked out from a huge size
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+%index = data(name = "index", shape = [1, 2147483647], dtype = int64, place = anywhere)
+%y = scatter_nd_add(%x, %index, %x) : f32[2]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: cannot export to ONNX: pd_op.scatter_nd_add (1 op, at line 4, column 1, %y): no tensor has rank -2147483645
+[exit 1]
+
+=== one weight declared with two shapes
+%a = builtin.parameter(parameter_name = "w") : f32[2,2]
+%b = builtin.parameter(parameter_name = "w") : f32[2]
+%y = add(%a, %b)
+fetch(%y, name = "y", col = 0)
+--- in.pdiparams
+w f32[2,2] 1
+$ pirkit check in.pir
+pirkit: error: in.pir: weight "w": it is f32[2,2], but the program declares f32[2]
+[exit 1]
+
+=== a scalar that is gathered from along an unknown axis
+%x = data(name = "x", shape = [], dtype = float32, place = anywhere)
+%index = data(name = "index", shape = [], dtype = int64, place = anywhere)
+%axis = data(name = "axis", shape = [1], dtype = int64, place = anywhere)
+%y = gather(%x, %index, %axis) : f32[]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: cannot export to ONNX: pd_op.gather (1 op, at line 5, column 1, %y): no tensor has rank -1
+[exit 1]
+
+=== a list of millions of sizes
+%many = full(shape = [2097152], value = 3.0, dtype = float32, place = cpu)
+%y = eye(%many, %many, dtype = float32, place = cpu) : f32[3,3]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target lite
+pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op, at line 3, column 1, %y): a list has 2097152 sizes
+[exit 1]
