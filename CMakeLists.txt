@@ -28,6 +28,8 @@ function(pirkit_internal_target target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
     # GCC gives these for std::variant, and for anonymous namespaces in a unity build.
     "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-subobject-linkage>"
+    # Clang gives this inside the std::stable_sort of libstdc++ 12.
+    "$<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>"
     $<$<BOOL:${PIRKIT_WERROR}>:-Werror>)
 
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIRKIT_UNITY} UNITY_BUILD_MODE GROUP)

@@ -16,7 +16,7 @@ using Int32 = std::numeric_limits<std::int32_t>;
 using Double = std::numeric_limits<double>;
 
 constexpr auto kIntegers =
-    std::to_array<std::int64_t>({0, 0, 1, 1, -1, -1, 2, -2, 3, 4, -5, 7, 64, Int32::max(),
+    std::to_array<std::int64_t>({0, 0, 1, 1, -1, -1, 2, -2, 3, 4, -5, 7, 64, 1 << 21, Int32::max(),
                                  Int32::min(), Int64::max(), Int64::min()});
 constexpr auto kReals = std::to_array<double>(
     {0, 1, -1, 0.5, 2, 1e-30, 1e30, -1e30, Double::infinity(), Double::quiet_NaN()});
@@ -83,9 +83,10 @@ class ProgramMutator : Chooser {
     Operation& op = *pick(ops_);
     switch (below(8)) {
       case 0: return change_name(op);
-      case 1: return change_operand(op);
-      case 2:
-      case 3: return change_result_type(op);
+      case 1:
+      case 2: return change_operand(op);
+      case 3:
+      case 4: return change_result_type(op);
       default: return change_attribute(op);
     }
   }
@@ -127,7 +128,7 @@ class ProgramMutator : Chooser {
   void change_operand(Operation& op) {
     const Operation& source = *pick(ops_);
     if (op.num_operands() == 0 || source.num_results() == 0) return;
-    op.set_operand(below(op.num_operands()), below(8) == 0 ? nullptr : pick(source.results()));
+    op.set_operand(below(op.num_operands()), below(3) == 0 ? nullptr : pick(source.results()));
   }
 
   /// To an op with as many operands and results.
