@@ -19,7 +19,7 @@ using Kind = Difference::Kind;
 using comparison::is_floating;
 
 /// `text` up to its first line end, and no longer than a reader wants.
-std::string abridged(std::string text) {
+std::string abridged(const std::string& text) {
   constexpr std::size_t kLength = 300;
   const std::size_t end = std::min(text.find('\n'), kLength);
   return end < text.size() ? printable(text.substr(0, end)) + " ..." : text;

@@ -4,6 +4,7 @@
 // reader. And it gives a fetched value the name of the output, so one value cannot serve for two.
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_set>
 
 #include "passes/control_flow.h"
@@ -113,8 +114,8 @@ void isolate_storage(Program& program) {
   walk(program, [&](Operation& op) { isolator.visit(op); });
   // Last to first, since the result of one loop may start the next.
   const std::vector<Operation*> ops = find_control_flow(program);
-  for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
-    if (is_while(**op)) declare_like_results(**op);
+  for (Operation* op : std::views::reverse(ops)) {
+    if (is_while(*op)) declare_like_results(*op);
   }
 }
 

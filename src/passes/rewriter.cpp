@@ -61,7 +61,7 @@ class Driver {
   }
 
   bool should_queue(const Operation& op) {
-    if (op.id() >= is_queued_.size()) is_queued_.resize(2 * program_.op_id_limit());
+    if (op.id() >= is_queued_.size()) is_queued_.resize(std::size_t{2} * program_.op_id_limit());
     if (is_queued_[op.id()] || candidates(op).empty()) return false;
     is_queued_[op.id()] = true;
     return true;

@@ -78,7 +78,7 @@ ValueShape slice(const Site& site) {
     const std::size_t axis = axis_index(axes[i], x.rank());
     ranges[axis] = range_of(starts[i], ends[i], steps[i], x.dims[axis]);
   }
-  const ValueShape out = sliced(x, ranges);
+  ValueShape out = sliced(x, ranges);
   if (!site.has("decrease_axis")) return out;
   const std::vector<bool> is_dropped = marked_axes(site.constants("decrease_axis"), x.rank());
   return with_dims(out, without_axes(out.dims, is_dropped));

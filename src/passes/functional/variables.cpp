@@ -41,7 +41,7 @@ Value* WrittenVariables::find(const Value* value) const {
 }
 
 void WrittenVariables::add(const Value& value, Value* variable) {
-  if (value.id() >= earlier_.size()) earlier_.resize(2 * value.id());
+  if (value.id() >= earlier_.size()) earlier_.resize(std::size_t{2} * value.id());
   earlier_[value.id()] = variable;
 }
 

@@ -1,6 +1,7 @@
 // Where to cut.
 
 #include <algorithm>
+#include <ranges>
 
 #include "passes/control_flow.h"
 #include "pirkit/ir/walk.h"
@@ -53,13 +54,13 @@ class CutFinder {
     for (Operation* op = program_.body().last_op(); op; op = op->previous()) {
       if (!is_wanted_[op->id()] && !op->is("pd_op.fetch")) continue;
       const std::vector<Value*> values = values_read_by(*op);
-      for (auto value = values.rbegin(); value != values.rend(); ++value) {
-        if (origin_of(**value) < Origin::Computed) continue;
+      for (Value* value : std::views::reverse(values)) {
+        if (origin_of(*value) < Origin::Computed) continue;
         // No cut is possible at a vector or an array, so it moves on to what that is made of.
-        if (origin_of(**value) == Origin::Lost || !(*value)->type().is<TensorType>()) {
-          is_wanted_[(*value)->defining_op()->id()] = true;
+        if (origin_of(*value) == Origin::Lost || !value->type().is<TensorType>()) {
+          is_wanted_[value->defining_op()->id()] = true;
         } else {
-          frontier.push_back(*value);
+          frontier.push_back(value);
         }
       }
     }

@@ -1,6 +1,7 @@
 #include "passes/surgery/cut.h"
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -135,8 +136,8 @@ std::vector<Operation*> set_inputs(Program& program, const std::vector<CutPoint>
     }
     ops.push_back(input->defining_op());
   }
-  for (auto op = ops.rbegin(); op != ops.rend(); ++op) {
-    program.body().insert(program.body().first_op(), **op);
+  for (Operation* op : std::views::reverse(ops)) {
+    program.body().insert(program.body().first_op(), *op);
   }
   return ops;
 }

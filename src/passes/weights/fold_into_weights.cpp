@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 #include "passes/fold/constant_maker.h"
@@ -99,8 +100,8 @@ class WeightFolder {
     op.result()->set_name({});
     folded->set_name(last->name());
     last->replace_all_uses_with(folded);
-    for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-      (*step)->erase();
+    for (Operation* step : std::views::reverse(steps)) {
+      step->erase();
     }
   }
 
