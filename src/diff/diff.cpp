@@ -99,10 +99,10 @@ class Comparer {
   }
 
   void report(Kind kind, const Operation* a, const Operation* b, std::string_view what,
-              std::string was, std::string is) {
-    differences_.push_back({kind, a, b,
-                            strformat("{}: {}: {} -> {}", place_of(a), what,
-                                      abridged(std::move(was)), abridged(std::move(is)))});
+              const std::string& was, const std::string& is) {
+    differences_.push_back(
+        {kind, a, b,
+         strformat("{}: {}: {} -> {}", place_of(a), what, abridged(was), abridged(is))});
   }
 
   /// Returns whether they are equal.
@@ -212,8 +212,7 @@ class Comparer {
     std::string was = spell_arguments(a);
     std::string is = spell_arguments(b);
     if (was == is) return;
-    report(Kind::Structure, a.parent_op(), b.parent_op(), "arguments", std::move(was),
-           std::move(is));
+    report(Kind::Structure, a.parent_op(), b.parent_op(), "arguments", was, is);
   }
 
   void compare_weights() {
