@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "pirkit/support/limits.h"
-#include "support/byte_order_mark.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -56,7 +55,7 @@ void Node::fail_range(std::size_t bits) const {
 }
 
 Node parse(simdjson::dom::parser& parser, std::string_view text) {
-  text = without_byte_order_mark(text);
+  text = without_bom(text);
 
   simdjson::dom::element root;
   simdjson::error_code error = parser.allocate(text.size(), kParserDepth);

@@ -10,7 +10,6 @@
 #include "pirkit/ops/registry.h"
 #include "pirkit/support/limits.h"
 #include "pirkit/text.h"
-#include "support/byte_order_mark.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -345,7 +344,7 @@ class Parser {
 
 std::unique_ptr<Program> parse_program(Context& context, std::string_view text) {
   auto program = std::make_unique<Program>(context);
-  text::Parser(*program, without_byte_order_mark(text)).parse_program();
+  text::Parser(*program, without_bom(text)).parse_program();
   return program;
 }
 
