@@ -36,11 +36,6 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, ignored);
 }
 
-bool is_present(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
 }  // namespace
 
 void write_weights(const TensorList& tensors, Sink& sink) {
@@ -71,7 +66,7 @@ void FileDestination::put_weights(const TensorList& tensors, const Origin& origi
   const fs::path& program_path = files_.main_path();
   const fs::path path = weights_path_for(program_path);
   const std::optional<fs::path> other_user =
-      is_present(path) ? other_user_of_weights(origin) : std::nullopt;
+      is_file(path) ? other_user_of_weights(origin) : std::nullopt;
 
   if (other_user) {
     ComparingSink comparison(path);
@@ -88,7 +83,7 @@ void FileDestination::put_weights(const TensorList& tensors, const Origin& origi
   }
   if (!tensors.empty()) {
     write_weights(tensors, files_.file(path));
-  } else if (is_present(path) && is_present(program_path)) {
+  } else if (is_file(path) && is_file(program_path)) {
     files_.remove(path);
   }
 }

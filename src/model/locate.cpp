@@ -12,11 +12,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
 bool holds_program(const fs::path& path) {
   return is_file(path) && sniff_program(map_file(path)->text());
 }
@@ -42,6 +37,11 @@ std::vector<fs::path> programs_in(const fs::path& folder) {
 }
 
 }  // namespace
+
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
 
 std::vector<fs::path> programs_with_stem(const fs::path& stem) {
   std::vector<fs::path> programs;

@@ -11,6 +11,9 @@
 
 namespace pirkit {
 
+/// Whether `path` leads to a regular file. False, too, if that cannot be found out.
+bool is_file(const std::filesystem::path& path);
+
 /// The program that `source` means: itself, itself with an extension, or the one in that folder.
 std::filesystem::path locate_program(const std::filesystem::path& source);
 
