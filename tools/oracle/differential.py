@@ -1,65 +1,18 @@
 """Converts randomly drawn models, runs them in each target's engine, and compares with Paddle."""
 
 import argparse
-import os
-import shutil
-import subprocess
 import sys
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
-from .engines import ROOT, run_jobs
-from .samples import differences, draw_samples, is_usable
+from .engines import ROOT
+from .routes import FAULTS, MODES, ROUTES, Trial, judge
+from .samples import draw_samples, is_usable
 
-PIRKIT = Path(os.environ.get("PIRKIT", ROOT / "build/pirkit"))
-
-
-class Route(NamedTuple):
-    suffix: str
-    environment: str
-    engine: str
-    keeps_dtypes: bool = True
-
-
-ROUTES = {
-    "paddle-3.3": Route(".json", "3.3.1", "paddle"),
-    "paddle-3.2": Route(".json", "3.2.2", "paddle"),
-    "paddle-3.1": Route(".json", "3.1.1", "paddle"),
-    "paddle-3.0": Route(".json", "3.0.0", "paddle"),
-    "paddle-2.6": Route(".pdmodel", "2.6.2", "paddle"),
-    "openvino": Route(".pdmodel", "runtimes", "openvino", keeps_dtypes=False),
-    "lite": Route(".pdmodel", "lite", "paddlelite.lite", keeps_dtypes=False),
-    "onnx": Route(".onnx", "runtimes", "onnxruntime"),
-}
-
-
-class Verdict(NamedTuple):
-    kind: str  # ok, refused, crashed, broken (the engine cannot run it) or wrong
-    detail: str = ""
-
-
-def judge(target: str, samples: list[Path], flags: list[str]) -> dict[Path, Verdict]:
-    route = ROUTES[target]
-    verdicts, programs = {}, {}
-    for sample in samples:
-        program = sample / target / f"model{route.suffix}"
-        shutil.rmtree(program.parent, ignore_errors=True)
-        command = [str(PIRKIT), "convert", str(sample), str(program), "--target", target, *flags]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        if done.returncode == 0:
-            programs[sample] = program
-        else:
-            reason = " ".join(done.stderr.replace(f"{sample}/", "").split())
-            verdicts[sample] = Verdict("refused" if done.returncode == 1 else "crashed", reason)
-
-    jobs = [
-        {"engine": route.engine, "program": path, "feeds": key} for key, path in programs.items()
-    ]
-    for sample, failure in zip(programs, run_jobs(route.environment, "run_model", jobs)):
-        problem = failure or differences(sample, sample / target, same_dtype=route.keeps_dtypes)
-        verdicts[sample] = Verdict("broken" if failure else "wrong" if problem else "ok", problem)
-    return verdicts
+EVERY_RELEASE = ["2.6.2", "3.0.0", "3.3.1"]
+EVERY_MODE = ["plain", "optimized", "fixed"]
+VERDICTS = ["ok", "refused", *FAULTS]
 
 
 def report_idle_cases(drawn: list[Path]) -> None:
@@ -74,32 +27,56 @@ def report_idle_cases(drawn: list[Path]) -> None:
                 print(f"never built\t{name}\t{reason}")
 
 
-def main() -> int:
+def print_table(counts: dict[tuple[str, str], Counter[str]]) -> None:
+    def row(target: str, mode: str, cells: Iterable[object]) -> None:
+        print(f"{target:12}{mode:10}" + "".join(f"{cell:>9}" for cell in cells))
+
+    row("target", "mode", VERDICTS)
+    total = {("all", ""): sum(counts.values(), Counter[str]())}
+    for (target, mode), count in (counts | total).items():
+        row(target, mode, (count[kind] for kind in VERDICTS))
+
+
+def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="+", choices=ROUTES)
-    parser.add_argument("--release", default="3.3.1", help="the Paddle that saves the models")
+    parser.add_argument("targets", nargs="+", choices=[*ROUTES, "all"])
+    parser.add_argument(
+        "--release", nargs="+", default=["3.3.1"], help="the Paddles that save the models, or all"
+    )
+    parser.add_argument("--mode", nargs="+", default=["default"], choices=[*MODES, "all"])
     parser.add_argument("--only", default="", help="a regular expression for FAMILY/CASE")
     parser.add_argument("--seeds", type=int, default=5, help="draws of each case")
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--flags", default="", help="more flags for pirkit convert")
     parser.add_argument("--hide-refused", action="store_true")
     options = parser.parse_args()
+    for name, every in ("targets", ROUTES), ("release", EVERY_RELEASE), ("mode", EVERY_MODE):
+        if "all" in getattr(options, name):
+            setattr(options, name, list(every))
+    return options
 
+
+def main() -> int:
+    options = parse_options()
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    drawn = draw_samples(options.only, options.release, seeds)
-    report_idle_cases(drawn)
-    samples = list(filter(is_usable, drawn))
+    samples: list[Path] = []
+    for release in options.release:
+        drawn = draw_samples(options.only, release, seeds)
+        report_idle_cases(drawn)
+        samples += filter(is_usable, drawn)
+
     hidden = {"ok", "refused"} if options.hide_refused else {"ok"}
-    faults = 0
+    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for target in options.targets:
-        verdicts = judge(target, samples, options.flags.split())
-        for sample, verdict in sorted(verdicts.items()):
+        trials = [Trial(sample, target, mode) for sample in samples for mode in options.mode]
+        for trial, verdict in judge(trials, options.flags.split()).items():
+            counts[target, trial.mode][verdict.kind] += 1
             if verdict.kind not in hidden:
-                print(f"{verdict.kind}\t{sample.relative_to(ROOT)}\t{verdict.detail}")
-        counts = Counter(verdict.kind for verdict in verdicts.values())
-        print(f"{target}: " + ", ".join(f"{count} {kind}" for kind, count in counts.most_common()))
-        faults += counts["crashed"] + counts["broken"] + counts["wrong"]
-    return int(faults > 0 or not samples)
+                folder = trial.folder.relative_to(ROOT)
+                print(f"{verdict.kind}\t{folder}\t{verdict.detail}", flush=True)
+    print(f"\n{len(samples)} models, saved by {', '.join(options.release)}")
+    print_table(counts)
+    return int(not samples or any(count[kind] for count in counts.values() for kind in FAULTS))
 
 
 if __name__ == "__main__":

@@ -132,7 +132,11 @@ def case(
     releases: Sequence[str] | None = None,
     compare: str = "values",
 ) -> Any:
-    """Marks a function as a case. `compare` is "values", "rows" (in any order) or "shapes"."""
+    """Marks a function as a case.
+
+    `compare` is "values", "unit" (values, on a scale of at least 1), "rows" (in any order) or
+    "shapes".
+    """
     if build is None:
         return lambda function: Case(function, releases, compare)
     return Case(build, releases, compare)

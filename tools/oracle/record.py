@@ -5,8 +5,8 @@ import json
 import zipfile
 from pathlib import Path
 
-from .differential import judge
 from .engines import ROOT
+from .routes import Trial, judge
 from .samples import draw_samples, families, is_usable
 
 FIXTURES = ROOT / "tests/oracle/fixtures"
@@ -40,10 +40,10 @@ def record(family: str) -> None:
 
         for release in RELEASES:
             samples = first_usable_draws(family, release)
-            verdicts = judge("onnx", list(samples.values()), [])
+            verdicts = judge([Trial(sample, "onnx") for sample in samples.values()], [])
             for name, sample in sorted(samples.items()):
                 about = json.loads((sample / "about.json").read_text())
-                about["has_onnx_form"] = verdicts[sample].kind != "refused"
+                about["has_onnx_form"] = verdicts[Trial(sample, "onnx")].kind != "refused"
                 store(f"{name}@{release}/about.json", json.dumps(about).encode())
                 for path in sorted([*sample.glob("model.*"), *sample.glob("*.npz")]):
                     store(f"{name}@{release}/{path.name}", path.read_bytes())

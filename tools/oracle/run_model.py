@@ -127,10 +127,10 @@ LOADERS = {
 }
 
 
-def run_model(engine: str, program: str | Path, feeds: str | Path) -> None:
+def run_model(engine: str, program: str | Path, feeds: str | Path, runs: int = RUNS) -> None:
     """Reads feed0.npz and so on from `feeds`, and writes result0.npz beside the program."""
     run = LOADERS[engine](Path(program))
-    for index in range(RUNS):
+    for index in range(runs):
         results = run(dict(np.load(Path(feeds) / f"feed{index}.npz")))
         np.savez(Path(program).with_name(f"result{index}.npz"), *results)
 

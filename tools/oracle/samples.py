@@ -24,6 +24,8 @@ def case_sources(family: str) -> dict[str, str]:
             cases[node.name] = source
         else:
             shared += source
+        if isinstance(node, ast.ImportFrom) and node.level == 2:
+            shared += (CASES.parent / f"{node.module}.py").read_text()
     return {name: shared + source for name, source in cases.items()}
 
 
@@ -74,7 +76,8 @@ def difference(got: np.ndarray, wanted: np.ndarray, compare: str, same_dtype: bo
     if compare == "rows":
         got, wanted = sorted_rows(got), sorted_rows(wanted)
     if wanted.dtype.kind in "fc":
-        allowed = TOLERANCE * np.abs(wanted[np.isfinite(wanted)]).max(initial=0) + 1e-6
+        largest = np.abs(wanted[np.isfinite(wanted)]).max(initial=int(compare == "unit"))
+        allowed = TOLERANCE * largest + 1e-6
         agree = np.isclose(got, wanted, rtol=0, atol=allowed, equal_nan=True)
     else:
         agree = got == wanted
@@ -83,10 +86,10 @@ def difference(got: np.ndarray, wanted: np.ndarray, compare: str, same_dtype: bo
     return f"{(~agree).sum()} of {agree.size} differ: {got[~agree][:3]} for {wanted[~agree][:3]}"
 
 
-def differences(sample: Path, converted: Path, *, same_dtype: bool = True) -> str:
+def differences(sample: Path, converted: Path, *, same_dtype: bool = True, runs: int = RUNS) -> str:
     """How the results in `converted` differ from Paddle's own; empty if they agree."""
     compare = json.loads((sample / "about.json").read_text())["compare"]
-    for run in range(RUNS):
+    for run in range(runs):
         got, wanted = results_in(converted, run), results_in(sample, run)
         if len(got) != len(wanted):
             return f"{len(got)} outputs, expected {len(wanted)}"

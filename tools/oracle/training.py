@@ -8,8 +8,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from .differential import PIRKIT, ROUTES, Verdict
 from .engines import ROOT, run_jobs
+from .routes import PIRKIT, ROUTES, Verdict
 from .samples import case_sources, differences, families, is_usable
 
 

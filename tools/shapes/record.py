@@ -10,8 +10,8 @@ import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tools.oracle.differential import PIRKIT
 from tools.oracle.engines import ROOT, Job, run_jobs
+from tools.oracle.routes import PIRKIT
 
 CASES = Path(__file__).with_name("cases.txt")
 FIXTURE = ROOT / "tests/unit/shape/recorded_shapes.txt"

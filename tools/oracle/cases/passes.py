@@ -1,4 +1,4 @@
-"""Programs that give the passes something to do. Run these with `--flags=--optimize`."""
+"""Programs that give the passes something to do. Run these with `--mode optimized`."""
 
 from __future__ import annotations
 
