@@ -1,14 +1,14 @@
 // Arithmetic, linear algebra and indexing ops.
 
 #include <array>
+#include <cmath>
 
 #include "passes/decompose/decompose.h"
+#include "passes/decompose/expression.h"
 #include "support/format.h"
 
 namespace pirkit {
 namespace {
-
-using Values = std::vector<Value*>;
 
 /// In the dtype of `x`, where `sum` would widen int32 by itself.
 Value* sum_of(OpBuilder& b, Value* x, const Ints& axes = {}) {
@@ -73,6 +73,24 @@ Values two_triangular_solves(OpBuilder& b, Operation& op) {
   return {solve(solve(op.operand(0), is_upper), !is_upper)};
 }
 
+/// Adds sines to the first half of the features and cosines to the second. Their wavelengths rise
+/// geometrically, from 2 pi to 10000 times that.
+Values sinusoids_of_positions(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (x.rank() != 3) refuse("its positions count within LoD sequences");
+  const auto steps_to = [&](Expr count) { return iota(count).cast(x.dtype()); };
+  const Expr one = size_literal(b, 1);
+  const Expr half = floor_divide(x.size(2), size_literal(b, 2));
+  const Expr last = maximum(half - one, one);
+  // The offset is 0, but for a lone wavelength, which is the longest.
+  const Expr offset = (last + one - half).cast(x.dtype());
+  const Expr exponents = (steps_to(half) + offset) / last.cast(x.dtype());
+  const Expr angles =
+      steps_to(x.size(1)).unsqueeze({1}) * (exponents * -std::log(10000.0)).apply("exp");
+  const Expr waves = concat({angles.apply("sin"), angles.apply("cos")}, 1);
+  return {x * op.attr("alpha").as_double() + waves * op.attr("beta").as_double()};
+}
+
 }  // namespace
 
 HookTable<Decomposition> math_decompositions() {
@@ -86,6 +104,7 @@ HookTable<Decomposition> math_decompositions() {
       {"sum_of_squares", sum_of_squares},
       {"variance_as_means", variance_as_means},
       {"two_triangular_solves", two_triangular_solves},
+      {"sinusoids_of_positions", sinusoids_of_positions},
   });
   return kHooks;
 }

@@ -4,6 +4,7 @@ import paddle
 import paddle.nn.functional as F
 
 from ..draw import Draw, Tensor, case
+from ..raw import raw_op
 from .convolution import LAYOUTS, image
 
 
@@ -97,3 +98,11 @@ def binary_losses(draw: Draw) -> list[Tensor]:
         F.log_loss(F.sigmoid(x), label, draw.float(0.001, 0.1)),
         F.smooth_l1_loss(x, label, "none", draw.float(0.5, 3)),
     ]
+
+
+@case
+def add_position_encoding(draw: Draw) -> list[Tensor]:
+    dtype = draw.choice("float32", "float64")
+    x = draw.input([2, draw.int(1, 40), 2 * draw.int(1, 5)], dtype, dynamic=draw.choice([], [0, 1]))
+    weights = {"alpha": draw.float(-2, 2), "beta": draw.float(-2, 2)}
+    return raw_op("add_position_encoding", {"X": x}, {"Out": dtype}, **weights)
