@@ -23,7 +23,9 @@ Exit status: 0 done, 1 bad or unconvertible input, 2 bad usage.)";
 
 void add_records(Options& options, Request& request) {
   options.repeated("--records", "FILE", "Load the records of custom ops",
-                   [&](const std::string& file) { request.load.records.emplace_back(file); });
+                   [&](const std::string& file) {
+                     request.load.records.push_back(parse_path("--records", file));
+                   });
 }
 
 void add_source(Options& options, Request& request) {
@@ -40,9 +42,18 @@ void add_program_only(Options& options, Request& request) {
 }
 
 void add_weights(Options& options, Request& request) {
-  options.value("--weights", "PATH", "The weights file, or a folder with a file per variable",
-                [&](const std::string& path) { request.load.weights = path; });
+  options.value(
+      "--weights", "PATH", "The weights file, or a folder with a file per variable",
+      [&](const std::string& path) { request.load.weights = parse_path("--weights", path); });
   add_program_only(options, request);
+}
+
+void add_quiet(Options& options, Request& request) {
+  options.flag("-q,--quiet", "Print nothing but errors", [&] { request.quiet = true; });
+}
+
+void add_json(Options& options, Request& request) {
+  options.flag("--json", "Print JSON", [&] { request.json = true; });
 }
 
 void add_target(Options& options, SaveOptions& save) {
@@ -70,7 +81,10 @@ void add_edits(Options& options, SaveOptions& save) {
                    [&](const std::string& text) { surgery.renames.push_back(parse_rename(text)); });
   options.flag("--optimize", "Run the standard passes (the default for ONNX)",
                [&] { save.optimize = true; });
-  options.flag("--no-optimize", "Run no passes", [&] { save.optimize = false; });
+  options.flag("--no-optimize", "Run no passes", [&] {
+    if (save.optimize.has_value()) fail(ErrorKind::Usage, "--optimize and --no-optimize conflict");
+    save.optimize = false;
+  });
   options.list("--passes", "Run these, in this order:\n" + join(builtin_passes(), "\n", spell_pass),
                save.passes);
 }
@@ -85,12 +99,12 @@ void declare_convert(Options& options, Request& request) {
       [&](const std::string& text) { request.save.metadata.push_back(parse_metadata(text)); });
   add_edits(options, request.save);
   options.flag("--readable", "Indent the JSON", [&] { request.save.readable = true; });
-  options.flag("-q,--quiet", "Print nothing but errors", [&] { request.quiet = true; });
+  add_quiet(options, request);
 }
 
 void declare_info(Options& options, Request& request) {
   add_source(options, request);
-  options.flag("--json", "Print JSON", [&] { request.json = true; });
+  add_json(options, request);
 }
 
 void declare_print(Options& options, Request& request) {
@@ -110,16 +124,18 @@ void declare_diff(Options& options, Request& request) {
   options.path("B", "Another, in any format", request.other);
   add_records(options, request);
   add_program_only(options, request);
+  add_quiet(options, request);
 }
 
 void declare_view(Options& options, Request& request) {
   add_source(options, request);
   options.path("OUT", "The picture to write: .svg or .html", request.other);
+  add_quiet(options, request);
 }
 
 void declare_ops(Options& options, Request& request) {
   add_records(options, request);
-  options.flag("--json", "Print JSON", [&] { request.json = true; });
+  add_json(options, request);
 }
 
 struct Command {
@@ -162,7 +178,8 @@ void show_overview() {
 const Command& find_command(std::string_view name) {
   const auto* found = std::ranges::find(kCommands, name, &Command::name);
   if (found != kCommands.end()) return *found;
-  fail(ErrorKind::Usage, "there is no command {}; see pirkit --help", quote(name));
+  fail(ErrorKind::Usage, "there is no command {}; the commands are {}", quote(name),
+       join(kCommands, ", ", [](const Command& command) { return command.name; }));
 }
 
 }  // namespace
@@ -174,7 +191,7 @@ Invocation parse_arguments(std::vector<std::string> words) {
     words.erase(words.begin());
   }
   if (words.empty()) fail(ErrorKind::Usage, "a command is needed; see pirkit --help");
-  if (words[0] == "-h" || words[0] == "--help") {
+  if (words[0] == "-h" || words[0] == "--help" || words[0] == "help") {
     show_overview();
     return {};
   }

@@ -22,6 +22,11 @@ std::pair<std::string, std::string> split_at(std::size_t equals, std::string_vie
 
 }  // namespace
 
+std::filesystem::path parse_path(std::string_view flag, std::string_view text) {
+  if (text.empty()) fail(ErrorKind::Usage, "the path for {} is empty", flag);
+  return text;
+}
+
 Surgery::InputShape parse_shape(std::string_view text) {
   auto [input, sizes] = split_at(text.rfind('='), text, "--shape NAME=1,3,640,640");
   Surgery::InputShape shape{std::move(input), {}};
@@ -38,7 +43,10 @@ std::pair<std::string, std::string> parse_rename(std::string_view text) {
 
 std::pair<std::string, std::string> parse_metadata(std::string_view text) {
   auto entry = split_at(text.find('='), text, "--metadata KEY=VALUE or KEY=@FILE");
-  if (entry.second.starts_with('@')) entry.second = map_file(entry.second.substr(1))->text();
+  if (entry.second.starts_with('@')) {
+    const auto file = map_file(parse_path("--metadata", entry.second.substr(1)));
+    entry.second = without_bom(file->text());
+  }
   return entry;
 }
 

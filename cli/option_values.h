@@ -2,6 +2,7 @@
 
 // The values of flags that have a syntax of their own. A malformed one is a usage error.
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -9,6 +10,9 @@
 #include "pirkit/passes/surgery.h"
 
 namespace pirkit::cli {
+
+/// Refuses an empty one, which is what an unset variable of the shell gives.
+std::filesystem::path parse_path(std::string_view flag, std::string_view text);
 
 /// NAME=1,3,640,640
 Surgery::InputShape parse_shape(std::string_view text);

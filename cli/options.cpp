@@ -1,11 +1,15 @@
 #include "options.h"
 
+#include <sstream>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 
+#include "option_values.h"
 #include "pirkit/model/model.h"
 #include "support/format.h"
+#include "terminal.h"
 
 namespace pirkit::cli {
 namespace {
@@ -51,7 +55,7 @@ void Options::list(const std::string& flag, const std::string& help,
 }
 
 void Options::path(const std::string& name, const std::string& help, std::filesystem::path& path) {
-  const Handler assign = [&path](const std::string& text) { path = text; };
+  const Handler assign = [name, &path](const std::string& text) { path = parse_path(name, text); };
   add(*app_, name, "PATH", help, assign)->required();
 }
 
@@ -64,7 +68,9 @@ bool Options::parse(std::vector<std::string> words) {
     app_->parse(words);
     return true;
   } catch (const CLI::Success& request_for_help) {
-    app_->exit(request_for_help);
+    std::ostringstream help;
+    app_->exit(request_for_help, help);
+    show(help.str());
     return false;
   } catch (const CLI::ParseError& error) {
     fail(ErrorKind::Usage, "{}; see {} --help", error.what(), app_->get_name());

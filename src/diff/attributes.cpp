@@ -15,7 +15,7 @@ namespace {
 
 /// Labels that change nothing about a program, and that some formats drop.
 bool is_label(std::string_view name) {
-  return name == "struct_name" || name == "op_callstack" || name.starts_with("pirkit.");
+  return name == "struct_name" || name.starts_with("pirkit.");
 }
 
 /// Some formats drop these flags too, and writers fill them in.

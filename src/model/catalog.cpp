@@ -30,8 +30,9 @@ Reach legacy_reach(Context& context, const OpDef& def, legacy::Runtime runtime) 
 std::optional<int> lowest_opset(Context& context, const OpDef& def) {
   // The export takes it with its block, and so it needs no rule.
   if (def.name == "cf.yield") return onnx::kLowestOpset;
-  const auto& rules = onnx::rules_of(context, def).by_lowest_opset;
-  return rules.empty() ? std::nullopt : std::optional(rules.begin()->first);
+  const onnx::Rules& rules = onnx::rules_of(context, def);
+  if (!rules.by_lowest_opset.empty()) return rules.by_lowest_opset.begin()->first;
+  return rules.for_complex ? std::optional(onnx::kLowestOpset) : std::nullopt;
 }
 
 Reach target_reach(Context& context, const OpDef& def, Target target) {

@@ -1,9 +1,12 @@
 #include "model/destinations.h"
 
 #include <algorithm>
+#include <map>
 
 #include "formats/weights/weights.h"
+#include "model/bind_weights.h"
 #include "model/locate.h"
+#include "pirkit/ops/interface.h"
 
 namespace pirkit {
 namespace {
@@ -65,6 +68,9 @@ std::optional<fs::path> FileDestination::other_user_of_weights(const Origin& ori
 void FileDestination::put_weights(const TensorList& tensors, const Origin& origin) {
   const fs::path& program_path = files_.main_path();
   const fs::path path = weights_path_for(program_path);
+  if (path == program_path) {
+    throw Error(ErrorKind::Usage, "that is the name of the weights file", {}, path.string());
+  }
   const std::optional<fs::path> other_user =
       is_file(path) ? other_user_of_weights(origin) : std::nullopt;
 
@@ -85,6 +91,29 @@ void FileDestination::put_weights(const TensorList& tensors, const Origin& origi
     write_weights(tensors, files_.file(path));
   } else if (is_file(path) && is_file(program_path)) {
     files_.remove(path);
+  }
+}
+
+void FileDestination::leave_weights(const Program& program,
+                                    const std::vector<std::string>& names) const {
+  const fs::path path = weights_path_for(files_.main_path());
+  if (names.empty() || !is_file(path)) return;
+  std::map<std::string, Type> types;
+  for (const Port& parameter : parameters_of(program)) {
+    types.emplace(parameter.name, parameter.value->type());
+  }
+  std::vector<StoredWeight> stored;
+  for (const std::string& name : names) {
+    stored.push_back({name, types[name]});
+  }
+  try {
+    bind_weights(path, stored);
+  } catch (const Error& misfit) {
+    throw Error(
+        ErrorKind::Io,
+        strformat("it would stand beside weights that do not fit it ({}); choose another name",
+                  misfit.what()),
+        {}, files_.main_path().string());
   }
 }
 

@@ -24,6 +24,9 @@ class FileDestination final : public Destination {
   /// Puts `tensors` in STEM.pdiparams. If another program uses that file, it is left alone where it
   /// holds these tensors already, and otherwise the save is refused.
   void put_weights(const TensorList& tensors, const Origin& origin);
+  /// For a program that is written without the weights that it names. The save is refused if there
+  /// is a STEM.pdiparams that it would be loaded with and does not fit.
+  void leave_weights(const Program& program, const std::vector<std::string>& names) const;
 
   std::vector<std::filesystem::path> commit() { return files_.commit(); }
 

@@ -29,6 +29,9 @@ struct BareProgram {
 };
 
 BareProgram read_program(Context& context, std::string_view bytes, const LoadOptions& options) {
+  if (options.weights && options.program_only) {
+    fail(ErrorKind::Usage, "--weights and --program-only conflict");
+  }
   for (const fs::path& records : options.records) {
     OpRegistry::of(context).load(std::string(map_file(records)->text()), records.string());
   }
@@ -93,7 +96,7 @@ Model Model::load(const fs::path& source, const LoadOptions& options,
     if (!options.program_only) load_weights(bare, options);
     return {std::move(context), std::move(bare.program), std::move(bare.origin)};
   } catch (Error& error) {
-    error.add_file(path.string());
+    if (error.kind() != ErrorKind::Usage) error.add_file(path.string());
     throw;
   }
 }

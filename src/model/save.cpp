@@ -1,4 +1,5 @@
 #include "model/bind_weights.h"
+#include "model/check_options.h"
 #include "model/destinations.h"
 #include "pirkit/model/model.h"
 #include "pirkit/ops/interface.h"
@@ -12,22 +13,6 @@ namespace pirkit {
 namespace {
 
 namespace fs = std::filesystem;
-
-void check_options(Format format, const SaveOptions& options) {
-  if (options.target && format_of(*options.target) != format) {
-    fail(ErrorKind::Usage, "target {} is written as {}, not as {}", target_name(*options.target),
-         format_extension(format_of(*options.target)), format_extension(format));
-  }
-  if (format != Format::Onnx && (options.opset || options.fp16 || !options.metadata.empty())) {
-    fail(ErrorKind::Usage, "--opset, --fp16 and --metadata are for ONNX output");
-  }
-  if (format != Format::PirJson && options.readable) {
-    fail(ErrorKind::Usage, "--readable is for JSON output");
-  }
-  if (options.optimize.has_value() && !options.passes.empty()) {
-    fail(ErrorKind::Usage, "--passes goes with neither --optimize nor --no-optimize");
-  }
-}
 
 /// Takes `program` through surgery and passes to `destination`, all but Paddle's weights file.
 Written write_program(Program& program, Format format, const SaveOptions& options,
@@ -89,6 +74,8 @@ SaveReport Model::save(const fs::path& destination, const SaveOptions& options) 
     Written written = write_program(*program_, format, options, files);
     if (const auto tensors = weights_to_write(*program_, written, format, options)) {
       files.put_weights(*tensors, origin_);
+    } else {
+      files.leave_weights(*program_, written.weights);
     }
     return SaveReport{files.commit(), std::move(written.notes)};
   });
@@ -110,14 +97,17 @@ SavedBytes Model::to_bytes(Format format, const SaveOptions& options) const {
 }
 
 void Model::check(const SaveOptions& options) const {
+  const Format format =
+      options.format.value_or(options.target ? format_of(*options.target) : Format::Text);
+  check_options(format, options);
   blaming(origin_, [&] {
     verify(*program_);
     check_weights(*program_);
     throw_if_any(find_shape_faults(*program_));
-    const bool edits = !options.surgery.empty() || options.optimize || !options.passes.empty();
-    if (!options.target && !edits) return;
+    const bool edits =
+        !options.surgery.empty() || options.optimize == true || !options.passes.empty();
+    if (format == Format::Text && !edits) return;
     NullDestination nowhere;
-    const Format format = options.target ? format_of(*options.target) : Format::Text;
     write_program(clone().program(), format, options, nowhere);
   });
 }

@@ -18,8 +18,8 @@ struct Lookalike {
 };
 
 constexpr std::string_view kPickle =
-    "this is a pickled Python checkpoint (.pdparams), which pirkit never loads; export the model "
-    "with paddle.jit.save, which writes a program and a .pdiparams file";
+    "this is pickled Python data, such as a .pdparams checkpoint, which pirkit never loads; export "
+    "the model with paddle.jit.save, which writes a program and a .pdiparams file";
 constexpr std::string_view kWebPage = "this is a web page, not the file that it links to";
 constexpr std::string_view kUtf16 = "this text is UTF-16; save it as UTF-8";
 

@@ -42,10 +42,16 @@ OpCounts count_ops(const Program& program) {
   return counts;
 }
 
+/// In quotes if it needs escapes, so that a line end in a name starts no line of the summary.
+std::string shown(std::string_view name) {
+  std::string quoted = quote(name);
+  return quoted.size() == name.size() + 2 ? std::string(name) : quoted;
+}
+
 std::string port_lines(const std::vector<Port>& ports) {
   std::string text;
   for (const Port& port : ports) {
-    text += strformat("  {}: {}\n", port.name, to_string(port.value->type()));
+    text += strformat("  {}: {}\n", shown(port.name), to_string(port.value->type()));
   }
   return text;
 }
@@ -93,9 +99,9 @@ std::string summary_text(const Model& model) {
                     static_cast<double>(parameters.bytes) / 1e6);
   text += "ops:\n";
   for (const auto& [name, count] : count_ops(program)) {
-    text += strformat("  {:>5}  {}\n", count, name);
+    text += strformat("  {:>5}  {}\n", count, shown(name));
   }
-  return printable(text);
+  return text;
 }
 
 std::string summary_json(const Model& model) {

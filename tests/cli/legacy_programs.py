@@ -37,7 +37,7 @@ def attribute(name, value):
     if isinstance(value, Block):
         return field(1, name) + field(2, 8) + field(12, value.index)
     if isinstance(value, list):
-        kind, tag = (4, 7) if value and isinstance(value[0], float) else (3, 6)
+        kind, tag = {int: (3, 6), float: (4, 7), str: (5, 8)}[type(value[0]) if value else int]
         return field(1, name) + field(2, kind) + fields(tag, value)
     kind, tag = {int: (0, 3), float: (1, 4), str: (2, 5), bool: (6, 10)}[type(value)]
     return field(1, name) + field(2, kind) + field(tag, value)

@@ -152,6 +152,11 @@ def test_a_file_per_variable(pirkit, tmp_path):
     assert (tmp_path / "m.pdiparams").read_bytes() == record([2], fill=2) + record([1], fill=1)
 
 
+def test_a_folder_that_lacks_a_variable(refusal, program):
+    program.with_name("w_10").write_bytes(record([2, 2]))
+    assert 'a file per variable, and this has none for "w_2"' in refusal(program)
+
+
 @pytest.mark.parametrize("name", ["../secret", "a/../../secret", "{folder}/secret"])
 def test_a_variable_name_never_leads_out_of_the_folder(refusal, tmp_path, name):
     (tmp_path / "secret").write_bytes(record([1]))
@@ -159,34 +164,6 @@ def test_a_variable_name_never_leads_out_of_the_folder(refusal, tmp_path, name):
     (tmp_path / "in/a").mkdir()
     assert "--weights" in refusal(program)
     assert "leads out of its folder" in refusal(program, "--weights", program.parent)
-
-
-def test_control_characters_do_not_reach_the_terminal(pirkit, refusal, tmp_path):
-    program = write_program(tmp_path / "in/m.json", {"\x1b[2J\x9b\r": [1]})
-    program.with_suffix(".pdiparams").write_bytes(record([2]))
-    for text in (refusal(program), pirkit.ok("print", program)):
-        assert r"\x1b[2J" in text
-        assert not set(text) & set("\x1b\x9b\r")
-
-
-@pytest.mark.parametrize(
-    "words",
-    [
-        [],
-        ["transmogrify"],
-        ["convert", "{model}"],
-        ["convert", "{model}", "out.txt"],
-        ["convert", "{model}", "out.json", "--target", "paddle-4"],
-        ["convert", "{model}", "out.json", "--target", "lite"],
-        ["convert", "{model}", "out.json", "--fp16"],
-        ["convert", "{model}", "out.onnx", "--opset", "new"],
-        ["convert", "{model}", "out.onnx", "--shape", "1,2"],
-    ],
-)
-def test_bad_usage(pirkit, example, words):
-    before = set(example.parent.iterdir())
-    pirkit.fails(*(word.format(model=example) for word in words), status=2, cwd=example.parent)
-    assert set(example.parent.iterdir()) == before
 
 
 def test_info(pirkit, example):

@@ -114,6 +114,28 @@ def test_a_program_without_weights_takes_the_old_ones_away(pirkit, example, tmp_
     assert list(contents(tmp_path / "out")) == ["m.json"]
 
 
+@pytest.mark.parametrize("name", ["m.json", "m.pdmodel", "m.pir"])
+def test_a_bare_program_stands_only_beside_weights_that_fit(pirkit, example, tmp_path, name):
+    model = tmp_path / "out" / name
+    pirkit.ok("convert", example, model, "--optimize")
+    before = contents(model.parent)
+    message = pirkit.fails("convert", example, model, "--program-only")
+    assert "beside weights that do not fit it" in message
+    assert contents(model.parent) == before
+
+    pirkit.ok("convert", model, model, "--program-only", "--rename", "x0=image")
+    pirkit.ok("check", model)
+
+
+def test_a_link_is_replaced_and_what_it_points_to_is_kept(pirkit, example, tmp_path):
+    before = contents(example.parent)
+    for file in example.parent.iterdir():
+        (tmp_path / file.name).symlink_to(file)
+    pirkit.ok("convert", tmp_path / example.name, tmp_path / example.name, "--optimize")
+    pirkit.ok("check", tmp_path / example.name)
+    assert contents(example.parent) == before
+
+
 def test_conversions_may_race_for_one_destination(pirkit, example, tmp_path):
     model = tmp_path / "out/m.json"
     command = [pirkit.path, "convert", "-q", example, model]

@@ -68,6 +68,7 @@ def pirkit(arguments: list[str], folder: Path) -> tuple[str, int]:
 
 def transform(flags: list[str], folder: Path) -> str:
     """The program that comes of converting in.pir with these flags, or the error."""
+    (folder / "out.pdiparams").unlink(missing_ok=True)  # That of an earlier command.
     if not (folder / "in.pdiparams").exists():
         flags = [*flags, "--program-only"]
     output, status = pirkit(["convert", "in.pir", "out.pir", *flags], folder)

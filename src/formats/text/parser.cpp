@@ -239,7 +239,9 @@ class Parser {
     }
     const Identifier name = parse_attribute_name(text);
     lexer_.expect("=");
-    text.attrs.push_back({name, read_attribute(context_, lexer_, declared_type(text.def, name))});
+    const Attribute value = read_attribute(context_, lexer_, declared_type(text.def, name));
+    // Like the other readers, this one drops a traceback, which holds its author's paths.
+    if (name.str() != "op_callstack") text.attrs.push_back({name, value});
   }
 
   void parse_flag(OpText& text) {

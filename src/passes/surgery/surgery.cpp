@@ -26,14 +26,20 @@ const Port& find_port(const std::vector<Port>& ports, std::string_view name,
 
 // Shapes.
 
+/// As a name, Python's `None` would make all the sizes that it stands for equal.
+bool is_free_size(std::string_view text) {
+  return text == "?" || text == "None";
+}
+
 bool is_dim_name(std::string_view text) {
+  if (is_free_size(text)) return false;
   const auto is_word = [](unsigned char letter) { return std::isalnum(letter) || letter == '_'; };
   return !text.empty() && !std::isdigit(static_cast<unsigned char>(text[0])) &&
          std::ranges::all_of(text, is_word);
 }
 
 std::int64_t parse_size(std::string_view text, std::string_view input) {
-  if (is_dim_name(text) || text == "?") return kDynamic;
+  if (is_dim_name(text) || is_free_size(text)) return kDynamic;
   std::int64_t size = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
   if (error != std::errc() || end != text.data() + text.size() || size < kDynamic) {

@@ -1,0 +1,55 @@
+#include "model/check_options.h"
+
+#include <locale>
+#include <set>
+#include <utility>
+
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit {
+namespace {
+
+bool is_utf8(std::string_view text) {
+  using Decoder = std::codecvt<char32_t, char8_t, std::mbstate_t>;
+  const std::u8string bytes(text.begin(), text.end());
+  std::mbstate_t state = {};
+  const int valid = std::use_facet<Decoder>(std::locale::classic())
+                        .length(state, bytes.data(), bytes.data() + bytes.size(), bytes.size());
+  return std::cmp_equal(valid, bytes.size());
+}
+
+/// ONNX's checker rejects a repeated key, and ONNX Runtime cannot hand out other text than UTF-8.
+void check_metadata(const SaveOptions& options) {
+  std::set<std::string_view> keys;
+  for (const auto& [key, value] : options.metadata) {
+    if (!keys.insert(key).second) fail(ErrorKind::Usage, "metadata {} is given twice", quote(key));
+    if (!is_utf8(key) || !is_utf8(value)) {
+      fail(ErrorKind::Usage, "metadata {} is not UTF-8 text, which ONNX requires", quote(key));
+    }
+  }
+}
+
+}  // namespace
+
+void check_options(Format format, const SaveOptions& options) {
+  if (options.target && format_of(*options.target) != format) {
+    fail(ErrorKind::Usage, "target {} is written as {}, not as {}", target_name(*options.target),
+         format_extension(format_of(*options.target)), format_extension(format));
+  }
+  const bool is_for_onnx =
+      options.opset || options.raise_opset || options.fp16 || !options.metadata.empty();
+  if (format != Format::Onnx && is_for_onnx) {
+    fail(ErrorKind::Usage,
+         "--opset, --fp16 and --metadata are for ONNX: an .onnx file, or --target onnx");
+  }
+  if (format != Format::PirJson && options.readable) {
+    fail(ErrorKind::Usage, "--readable is for JSON output");
+  }
+  if (options.optimize.has_value() && !options.passes.empty()) {
+    fail(ErrorKind::Usage, "--passes goes with neither --optimize nor --no-optimize");
+  }
+  check_metadata(options);
+}
+
+}  // namespace pirkit

@@ -1,0 +1,61 @@
+"""A flag takes effect, or is refused."""
+
+import shlex
+
+import onnx
+import pytest
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "a command is needed"),
+        ("transmogrify", "the commands are convert, info"),
+        ("run model", "pip install"),
+        ("convert model", "DST is required"),
+        ("convert '' out.json", "the path for SRC is empty"),
+        ("convert model out.txt", "the extension picks the format"),
+        ("convert model out.json --target paddle-4", "the targets are"),
+        ("convert model out.json --target lite", "is written as .pdmodel"),
+        ("convert model out.json --fp16", "are for ONNX"),
+        ("convert model out.json --optimize --no-optimize", "conflict"),
+        ("convert model out.json --no-optimize --optimize", "conflict"),
+        ("convert model out.json --optimize --passes dce", "--passes goes with neither"),
+        ("convert model out.json --weights model.pdiparams --program-only", "conflict"),
+        ("convert model out.onnx --readable", "is for JSON"),
+        ("convert model out.onnx --opset new", "an opset is a number"),
+        ("convert model out.onnx --shape 1,2", "expected --shape NAME="),
+        ("convert model out.onnx --metadata a=1 --metadata a=2", "given twice"),
+        ("convert model out.onnx --metadata a=@model.pdiparams", "not UTF-8"),
+        ("check model --opset 13", "--target onnx"),
+        ("check model --fp16", "--target onnx"),
+    ],
+)
+def test_bad_usage(pirkit, example, line, cause):
+    before = set(example.parent.iterdir())
+    assert cause in pirkit.fails(*shlex.split(line), status=2, cwd=example.parent)
+    assert set(example.parent.iterdir()) == before
+
+
+@pytest.mark.parametrize("line", ["--help", "help", "convert --help", "paddle2onnx -h"])
+def test_help(pirkit, line):
+    assert "Usage: pirkit" in pirkit.ok(*line.split())
+
+
+@pytest.mark.parametrize("line", ["convert model a.json", "view model a.svg", "diff model model"])
+def test_quiet(pirkit, example, line):
+    assert pirkit.ok(*line.split(), "--quiet", cwd=example.parent) == ""
+
+
+def test_none_is_a_free_size_and_no_name(pirkit, example):
+    exported = example.with_suffix(".onnx")
+    pirkit.ok("convert", example, exported, "--shape", "x0=None,3,None,None")
+    dims = onnx.load(exported).graph.input[0].type.tensor_type.shape.dim
+    assert len({dims[axis].dim_param for axis in (0, 2, 3)}) == 3
+
+
+def test_metadata_from_a_file_loses_its_byte_order_mark(pirkit, example):
+    example.with_name("keys.txt").write_text("\u4e00\n\U0001f600\n", encoding="utf-8-sig")
+    pirkit.ok("convert", example, "m.onnx", "--metadata", "keys=@keys.txt", cwd=example.parent)
+    (entry,) = onnx.load(example.with_name("m.onnx")).metadata_props
+    assert entry.value == "\u4e00\n\U0001f600\n"
