@@ -17,6 +17,7 @@ namespace pirkit::python {
 void bind_constants(nb::module_& module);
 void bind_ir(nb::module_& module);
 void bind_builder(nb::module_& module);
+void bind_options(nb::module_& module);
 void bind_model(nb::module_& module);
 
 /// Bytes that are not UTF-8 are replaced, since a model's names may hold any.

@@ -27,10 +27,9 @@ std::vector<OpHandle> ops_in(const Handle<Root>& root, bool post_order) {
 
 // Values.
 
-nb::str name_of(const ValueHandle& self) {
-  const Locked<Value> value = self.read();
-  if (value->name().empty()) name_values(value->program());
-  return to_str(value->name());
+std::string_view settled_name(Value& value) {
+  if (value.name().empty()) name_values(value.program());
+  return value.name();
 }
 
 std::vector<std::pair<OpHandle, std::size_t>> uses_of(const ValueHandle& self) {
@@ -62,12 +61,15 @@ void replace_uses(const ValueHandle& self, const ValueHandle& replacement,
 
 nb::str show_value(const ValueHandle& self) {
   if (self.is_erased()) return nb::str("<erased Value>");
-  return nb::str("<Value %{}: {}>").format(name_of(self), to_string(self->type()));
+  const Locked<Value> value = self.read();
+  return to_str(
+      strformat("<Value %{}: {}>", printable(settled_name(*value)), to_string(value->type())));
 }
 
 void bind_value(nb::class_<ValueHandle>& value) {
   using Self = const ValueHandle&;
-  value.def_prop_rw("name", name_of, set_name)
+  value.def_prop_rw(
+           "name", [](Self self) { return to_str(settled_name(*self.read())); }, set_name)
       .def_prop_rw(
           "type", [](Self self) { return TypeCopy(self->type()); }, set_type)
       .def_prop_ro("op", [](Self self) { return self.to(self->defining_op()); })

@@ -9,6 +9,8 @@
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/verify.h"
 #include "pirkit/text.h"
+#include "support/format.h"
+#include "support/text.h"
 #include "tensors.h"
 
 namespace pirkit::python {
@@ -16,7 +18,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Self = const ModelHandle&;
-using NamePairs = std::vector<std::pair<std::string, std::string>>;
 
 template <class Work>
 auto without_gil(Work work) {
@@ -33,43 +34,23 @@ nb::bytes to_bytes(const std::string& text) {
   return nb::bytes(text.data(), text.size());
 }
 
-// Options.
+std::vector<nb::str> to_strs(const std::vector<std::string>& texts) {
+  std::vector<nb::str> strs;
+  for (const std::string& text : texts) {
+    strs.push_back(to_str(text));
+  }
+  return strs;
+}
 
-void bind_options(nb::module_& module) {
-  nb::class_<LoadOptions>(module, "LoadOptions")
-      .def(nb::init<std::optional<fs::path>, bool, std::vector<fs::path>>(), nb::arg().none(),
-           nb::arg(), nb::arg());
+/// Edits may leave a program in a state that cannot even be copied.
+Locked<Model> read_verified(Self self) {
+  Locked<Model> model = self.read();
+  if (self.owner()->revision() > 0) verify(model->program());
+  return model;
+}
 
-  const auto set_target = [](SaveOptions& self, std::string_view name) {
-    self.target = target_from_name(name);
-  };
-  const auto set_format = [](SaveOptions& self, const std::string& extension) {
-    self.format = format_for_path("model." + extension);
-  };
-  const auto set_surgery =
-      [](SaveOptions& self, std::vector<std::string> inputs, std::vector<std::string> outputs,
-         const std::vector<std::pair<std::string, std::vector<std::string>>>& shapes,
-         NamePairs renames) {
-        self.surgery = {.inputs = std::move(inputs),
-                        .outputs = std::move(outputs),
-                        .renames = std::move(renames)};
-        for (const auto& [input, dims] : shapes) {
-          self.surgery.shapes.push_back({input, dims});
-        }
-      };
-  nb::class_<SaveOptions>(module, "SaveOptions")
-      .def(nb::init<>())
-      .def("set_target", set_target)
-      .def("set_format", set_format)
-      .def("set_surgery", set_surgery)
-      .def_rw("optimize", &SaveOptions::optimize, nb::arg().none())
-      .def_rw("passes", &SaveOptions::passes)
-      .def_rw("program_only", &SaveOptions::program_only)
-      .def_rw("readable", &SaveOptions::readable)
-      .def_rw("opset", &SaveOptions::opset, nb::arg().none())
-      .def_rw("raise_opset", &SaveOptions::raise_opset)
-      .def_rw("fp16", &SaveOptions::fp16)
-      .def_rw("metadata", &SaveOptions::metadata);
+nb::tuple to_tuple(const SaveReport& report) {
+  return nb::make_tuple(report.files, to_strs(report.notes));
 }
 
 // In and out.
@@ -86,27 +67,32 @@ ModelHandle load_bytes(const nb::bytes& program, const std::optional<nb::bytes>&
   return own(without_gil([&] { return Model::from_bytes(text, std::move(data), options); }));
 }
 
-std::vector<fs::path> convert(const fs::path& source, const fs::path& destination,
-                              const LoadOptions& load_options, const SaveOptions& save_options) {
-  return without_gil(
-      [&] { return Model::load(source, load_options).save(destination, save_options).files; });
+nb::tuple convert(const fs::path& source, const fs::path& destination,
+                  const LoadOptions& load_options, const SaveOptions& save_options) {
+  return to_tuple(without_gil([&] {
+    Model model = Model::load(source, load_options);
+    const std::vector<std::string> of_reading = model.origin().notes;
+    SaveReport report = std::move(model).save(destination, save_options);
+    report.notes.insert(report.notes.begin(), of_reading.begin(), of_reading.end());
+    return report;
+  }));
 }
 
-std::vector<fs::path> save(Self self, const fs::path& destination, const SaveOptions& options) {
-  const Locked<Model> model = self.read();
-  return without_gil([&] { return model->save(destination, options).files; });
+nb::tuple save(Self self, const fs::path& destination, const SaveOptions& options) {
+  const Locked<Model> model = read_verified(self);
+  return to_tuple(without_gil([&] { return model->save(destination, options); }));
 }
 
 nb::tuple save_bytes(Self self, const SaveOptions& options) {
-  const Locked<Model> model = self.read();
-  const Format format = options.format.value_or(Format::PirJson);
+  const Locked<Model> model = read_verified(self);
+  const Format format =
+      options.format.value_or(options.target ? format_of(*options.target) : Format::PirJson);
   const SavedBytes saved = without_gil([&] { return model->to_bytes(format, options); });
   return nb::make_tuple(to_bytes(saved.program), to_bytes(saved.weights));
 }
 
 void view(Self self, const fs::path& path) {
-  const Locked<Model> model = self.read();
-  verify(model->program());
+  const Locked<Model> model = read_verified(self);
   without_gil([&] { save_picture(*model, path); });
 }
 
@@ -116,13 +102,12 @@ void check(Self self, const SaveOptions& options) {
 }
 
 ModelHandle clone_model(Self self) {
-  return own(self->clone(), self.owner().get());
+  return own(read_verified(self)->clone(), self.owner().get());
 }
 
 /// Through the text form, since each loaded model has a context of its own.
 std::unique_ptr<Program> copy_into(Context& context, Self from) {
-  const Locked<Model> model = from.read();
-  verify(model->program());
+  const Locked<Model> model = read_verified(from);
   std::unique_ptr<Program> copy = parse_program(context, to_text(model->program()));
   copy->weights() = model->program().weights();
   return copy;
@@ -167,15 +152,27 @@ std::optional<nb::tuple> weight(Self self, std::string_view name) {
   return share_tensor(found->second);
 }
 
+/// A weight under any other name would be left out of every file without a word.
+void check_is_parameter(const Program& program, std::string_view name) {
+  const std::vector<Port> parameters = parameters_of(program);
+  std::vector<std::string_view> names;
+  for (const Port& parameter : parameters) {
+    if (parameter.name == name) return;
+    names.push_back(parameter.name);
+  }
+  fail_invalid("the program has no parameter {}{}", quote(name), suggest(name, names));
+}
+
 void set_weight(Self self, const std::string& name, const RawBytes& bytes, std::string_view dtype,
                 Ints dims) {
-  self.edit()->program().weights().insert_or_assign(name,
-                                                    copy_tensor(bytes, dtype, std::move(dims)));
+  const Locked<Model> model = self.edit();
+  Weights& weights = model->program().weights();
+  if (!weights.contains(name)) check_is_parameter(model->program(), name);
+  weights.insert_or_assign(name, copy_tensor(bytes, dtype, std::move(dims)));
 }
 
 nb::str summary(Self self, bool as_json) {
-  const Locked<Model> model = self.read();
-  verify(model->program());
+  const Locked<Model> model = read_verified(self);
   name_values(model->program());
   return to_str(as_json ? summary_json(*model) : summary_text(*model));
 }
@@ -183,7 +180,6 @@ nb::str summary(Self self, bool as_json) {
 }  // namespace
 
 void bind_model(nb::module_& module) {
-  bind_options(module);
   module.def("load", load);
   module.def("load_bytes", load_bytes, nb::arg(), nb::arg().none(), nb::arg());
   module.def("convert", convert);
@@ -193,6 +189,7 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("revision", [](Self self) { return self.owner()->revision(); })
       .def_prop_ro("program_path", [](Self self) { return self->origin().program_path; })
       .def_prop_ro("weights_path", [](Self self) { return self->origin().weights_path; })
+      .def_prop_ro("notes", [](Self self) { return to_strs(self->origin().notes); })
       .def("clone", clone_model)
       .def("save", save)
       .def("save_bytes", save_bytes)

@@ -51,5 +51,6 @@ NB_MODULE(_core, module) {
   bind_constants(module);
   bind_ir(module);
   bind_builder(module);
+  bind_options(module);
   bind_model(module);
 }

@@ -1,5 +1,6 @@
 """Open, inspect, edit, convert and run PaddlePaddle models without Paddle."""
 
+from . import paddle2onnx
 from ._core import Attribute, Block, Builder, Operation, Program, Type, Value, __version__
 from .comparison import Comparison, compare
 from .errors import (
@@ -14,7 +15,7 @@ from .errors import (
     UnconvertibleError,
     UsageError,
 )
-from .model import Model, Port, convert, load, parse
+from .model import Model, Port, Written, convert, load, parse
 
 __all__ = [
     "Attribute",
@@ -37,9 +38,11 @@ __all__ = [
     "UnconvertibleError",
     "UsageError",
     "Value",
+    "Written",
     "__version__",
     "compare",
     "convert",
     "load",
+    "paddle2onnx",
     "parse",
 ]

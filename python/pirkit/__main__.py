@@ -8,13 +8,14 @@ from . import _core
 
 
 def main() -> int:
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if sys.argv[1:2] in (["run"], ["compare"]):
         from . import _commands
 
         return _commands.main(sys.argv[1:])
-    # Python's own handlers would wait for the native code to return.
-    for number in (signal.SIGINT, signal.SIGPIPE):
-        signal.signal(number, signal.SIG_DFL)
+    # Python's own handler would wait for the native code to return.
+    if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
     return _core.run_command_line(list(map(os.fsencode, sys.argv)))
 
 

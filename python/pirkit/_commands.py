@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import argparse
+import signal
 import sys
 from pathlib import Path
+from typing import Any, NoReturn
 from urllib.parse import quote
 
 import numpy as np
 
 from ._inputs import Feed, spell
-from .comparison import DEFAULT_TOLERANCE, compare, printable
-from .errors import Error, FileError, UsageError
+from .comparison import DEFAULT_TOLERANCE, compare
+from .errors import Error, FileError, UsageError, printable
 from .model import load
 
 
@@ -21,6 +23,8 @@ def read_inputs(assignments: list[str]) -> Feed:
         name, equals, file = assignment.partition("=")
         if not equals:
             raise UsageError(f"expected --input NAME=FILE.npy, found {assignment!r}")
+        if name in feed:
+            raise UsageError(f"input {name!r} is given twice")
         try:
             with open(file, "rb") as stream:
                 feed[name] = np.lib.format.read_array(stream, allow_pickle=False)
@@ -30,7 +34,7 @@ def read_inputs(assignments: list[str]) -> Feed:
 
 
 def run(options: argparse.Namespace) -> int:
-    model = load(options.SRC, options.weights)
+    model = load(options.SRC, options.weights, records=options.records)
     if options.provider:
         model.providers = options.provider
     for name, values in model.run(read_inputs(options.input)).items():
@@ -58,18 +62,26 @@ def compare_models(options: argparse.Namespace) -> int:
         tolerance=options.tolerance,
         seed=options.seed,
         use_paddle=not options.no_paddle,
+        records=options.records,
     )
     print(comparison)
     return 0 if comparison.agrees else 1
 
 
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}; see {self.prog} --help")
+
+
 def make_parser() -> argparse.ArgumentParser:
-    inputs = argparse.ArgumentParser(add_help=False)
-    inputs.add_argument("--input", action="append", default=[], metavar="NAME=FILE.npy")
-    parser = argparse.ArgumentParser(prog="pirkit")
+    shared = Parser(add_help=False)
+    repeated: dict[str, Any] = {"action": "append", "default": []}
+    shared.add_argument("--input", metavar="NAME=FILE.npy", help="an input's array", **repeated)
+    shared.add_argument("--records", metavar="FILE", help="the records of custom ops", **repeated)
+    parser = Parser(prog="pirkit")
     commands = parser.add_subparsers()
 
-    runner = commands.add_parser("run", parents=[inputs], description="Run a model in ONNX Runtime")
+    runner = commands.add_parser("run", parents=[shared], description="Run a model in ONNX Runtime")
     runner.add_argument("SRC", help="a program file, its path without the extension, or its folder")
     runner.add_argument("--weights", metavar="PATH", help="the weights, if they are not beside it")
     runner.add_argument(
@@ -79,7 +91,7 @@ def make_parser() -> argparse.ArgumentParser:
     runner.set_defaults(command=run)
 
     about = "Run two models on the same inputs. Those that are not given are drawn at random."
-    comparer = commands.add_parser("compare", parents=[inputs], description=about)
+    comparer = commands.add_parser("compare", parents=[shared], description=about)
     comparer.add_argument("A", help="a Paddle model or an .onnx file: the reference")
     comparer.add_argument("B", help="another")
     comparer.add_argument("--layers", action="store_true", help="find the first op that diverges")
@@ -96,10 +108,13 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(words: list[str]) -> int:
-    options = make_parser().parse_args(words)
     try:
-        return int(options.command(options))
-    except Error as error:
-        message = "\n".join(map(printable, str(error).splitlines()))
-        print(f"pirkit: error: {message}", file=sys.stderr)
+        options = make_parser().parse_args(words)
+        status = int(options.command(options))
+        sys.stdout.flush()
+        return status
+    except (Error, OSError) as error:
+        print(f"pirkit: error: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._views import BITS
 from .errors import InputError
 from .model import Port
 
@@ -20,17 +21,25 @@ def spell(dtype: object, shape: Sequence[int] | None) -> str:
     return f"{dtype}[{', '.join('?' if size < 0 else str(size) for size in shape or ())}]"
 
 
+def numpy_dtype(port: Port) -> np.dtype[Any]:
+    if port.dtype is None or port.dtype in BITS:
+        cause = f"NumPy has no {port.dtype or 'such'} arrays, so it cannot be fed"
+        raise InputError(cause, f"input {port.name!r}")
+    return np.dtype(port.dtype)
+
+
 def fitted(port: Port, given: ArrayLike) -> Array:
     """Python's numbers take the input's dtype where that loses no kind; an array must have it."""
+    dtype = numpy_dtype(port)
     try:
         array = np.asarray(given)
-    except ValueError as error:
+        if not hasattr(given, "dtype") and np.can_cast(array.dtype, dtype, "same_kind"):
+            array = np.asarray(given, dtype)
+    except (ValueError, OverflowError) as error:
         raise InputError(str(error), f"input {port.name!r}") from None
-    if not hasattr(given, "dtype") and np.can_cast(array.dtype, np.dtype(port.dtype), "same_kind"):
-        array = np.asarray(given, port.dtype)
     wanted = port.shape or ()
     sizes_agree = all(want in (-1, size) for want, size in zip(wanted, array.shape))
-    if array.dtype != port.dtype or array.ndim != len(wanted) or not sizes_agree:
+    if array.dtype != dtype or array.ndim != len(wanted) or not sizes_agree:
         cause = f"expected {spell(port.dtype, wanted)}, got {spell(array.dtype, array.shape)}"
         raise InputError(cause, f"input {port.name!r}")
     return array
@@ -64,6 +73,6 @@ def seeded(port: Port, seed: int) -> Array:
     """
     shape = [size if size >= 0 else 64 if axis else 1 for axis, size in enumerate(port.shape or ())]
     random = np.random.default_rng([seed, zlib.crc32(port.name.encode())])
-    is_float = np.dtype(port.dtype).kind == "f"
-    values = random.uniform(-1, 1, shape) if is_float else random.integers(0, 2, shape)
-    return np.asarray(values, port.dtype)
+    dtype = numpy_dtype(port)
+    values = random.uniform(-1, 1, shape) if dtype.kind == "f" else random.integers(0, 2, shape)
+    return np.asarray(values, dtype)

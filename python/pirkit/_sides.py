@@ -82,8 +82,12 @@ def run_in_paddle(program: Path, weights: Path | None, feed: Feed) -> list[Array
 class PaddleSide:
     """Runs in real Paddle if that is installed, and else in ONNX Runtime."""
 
-    def __init__(self, model: Model, use_paddle: bool) -> None:
-        self.model = model
+    def __init__(
+        self, source: Model | PathLike, use_paddle: bool, records: Sequence[PathLike]
+    ) -> None:
+        # A model in memory may have been edited, or have outlived its files.
+        self.is_as_its_files = not isinstance(source, Model)
+        self.model = model = source if isinstance(source, Model) else load(source, records=records)
         self.inputs = model.inputs
         self.output_names = [port.name for port in model.outputs]
         self.release = paddle_release() if use_paddle else None
@@ -101,10 +105,10 @@ class PaddleSide:
         return dict(zip(names, self.run_converted(feed, names).arrays))
 
     def paddle_reads_the_files(self, release: str) -> bool:
-        """Whether the model is as it was loaded, in a format that this release is sure to read."""
-        native = self.model._native
-        if native.revision > 0 or not native.program_path.is_file():
+        """Whether the model came as files, in a format that this release is sure to read."""
+        if not self.is_as_its_files:
             return False
+        native = self.model._native
         about = json.loads(native.summary(True))
         if about["format"] == "ProgramDesc":
             return True
@@ -131,9 +135,9 @@ class PaddleSide:
             return Results(f"Paddle {self.release}, as converted by pirkit", arrays)
 
 
-def open_side(source: Model | PathLike, use_paddle: bool) -> PaddleSide | OnnxSide:
-    if isinstance(source, Model):
-        return PaddleSide(source, use_paddle)
-    if Path(source).suffix == ".onnx":
+def open_side(
+    source: Model | PathLike, use_paddle: bool, records: Sequence[PathLike]
+) -> PaddleSide | OnnxSide:
+    if not isinstance(source, Model) and Path(source).suffix == ".onnx":
         return OnnxSide(Path(source))
-    return PaddleSide(load(source), use_paddle)
+    return PaddleSide(source, use_paddle, records)

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ._core import Operation
-from .errors import InputError, UsageError
-from .model import Model, PathLike
+from .errors import InputError, UsageError, printable
+from .model import Model, PathLike, Port
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
+
+    from ._inputs import Feed
 
 DEFAULT_TOLERANCE = 1e-4
 
@@ -76,11 +78,34 @@ class Comparison(NamedTuple):
             lines += [f"  max error {gap.absolute:.3g}, relative {gap.relative:.3g}  {gap.remark}"]
         elif self.layers and not self.agrees:
             lines += ["", "No value that both models have shows where they diverge."]
-        return "\n".join(line.rstrip() for line in lines)
+        return printable("\n".join(line.rstrip() for line in lines))
 
 
-def printable(name: str) -> str:
-    return name if name.isprintable() else repr(name)
+def _twins(kind: str, ours: Sequence[str], theirs: Sequence[str]) -> list[int]:
+    """Where B has each of A's inputs or outputs: by name if they have the same, else in order."""
+    if len(ours) != len(theirs):
+        raise InputError(f"A has {len(ours)} {kind}, and B has {len(theirs)}")
+    if sorted(set(ours)) == sorted(theirs):
+        return [theirs.index(name) for name in ours]
+    return list(range(len(ours)))
+
+
+def _feeds(
+    ours: list[Port], theirs: list[Port], given: Mapping[str, ArrayLike], seed: int
+) -> tuple[Feed, Feed]:
+    from ._inputs import match_inputs, seeded
+
+    positions = _twins("inputs", [port.name for port in ours], [port.name for port in theirs])
+    twins = {port.name: theirs[position] for port, position in zip(ours, positions)}
+    arrays = dict(given)
+    for port in ours:
+        shape, other = port.shape or (), twins[port.name].shape or ()
+        if len(shape) == len(other):  # B's sizes count where it has fixed what A leaves free.
+            shape = tuple(map(max, shape, other))
+        if port.name not in arrays:
+            arrays[port.name] = seeded(port._replace(shape=shape), seed)
+    feed = match_inputs(ours, (), arrays)
+    return feed, match_inputs(theirs, (), {twins[name].name: feed[name] for name in feed})
 
 
 def compare(
@@ -92,6 +117,7 @@ def compare(
     tolerance: float = DEFAULT_TOLERANCE,
     seed: int = 0,
     use_paddle: bool = True,
+    records: Sequence[PathLike] = (),
 ) -> Comparison:
     """Runs two models, each a Paddle model or an .onnx file, on the same inputs.
 
@@ -99,35 +125,22 @@ def compare(
     value, and other types must be equal. With `layers`, it also finds the first op that diverges.
     A Paddle model runs in real Paddle if that is installed and `use_paddle` is set.
     """
-    from ._inputs import match_inputs, seeded
     from ._layers import first_divergence
     from ._sides import PaddleSide, open_side
 
-    first, second = open_side(a, use_paddle), open_side(b, use_paddle)
+    if not (tolerance >= 0 and seed >= 0):
+        raise UsageError("the tolerance and the seed must be 0 or more")
+    first, second = (open_side(source, use_paddle, records) for source in (a, b))
     if layers and not isinstance(first, PaddleSide):
         raise UsageError("layers are those of a Paddle model, so name that one first")
-    for kind, counts in (
-        ("inputs", (len(first.inputs), len(second.inputs))),
-        ("outputs", (len(first.output_names), len(second.output_names))),
-    ):
-        if counts[0] != counts[1]:
-            raise InputError(f"A has {counts[0]} {kind}, and B has {counts[1]}")
-
-    # B's sizes count where it has fixed what A leaves free.
-    drawn: dict[str, ArrayLike] = {}
-    twins = {port.name: port for port in second.inputs}
-    same_names = set(twins) == {port.name for port in first.inputs}
-    for port, at_same_position in zip(first.inputs, second.inputs):
-        twin = twins[port.name] if same_names else at_same_position
-        shape = tuple(map(max, port.shape or (), twin.shape or ()))
-        drawn[port.name] = seeded(port._replace(shape=shape), seed)
-    feed = match_inputs(first.inputs, (), {**drawn, **(inputs or {})})
-    by_position, by_name = ([], feed) if same_names else (list(feed.values()), {})
-    feeds = (feed, match_inputs(second.inputs, by_position, by_name))
+    positions = _twins("outputs", first.output_names, second.output_names)
+    feeds = _feeds(first.inputs, second.inputs, inputs or {}, seed)
 
     ours, theirs = first.run(feeds[0]), second.run(feeds[1])
-    pairs = zip(first.output_names, ours.arrays, theirs.arrays)
-    gaps = [measure_gap(name, x, y, tolerance) for name, x, y in pairs]
+    gaps = [
+        measure_gap(name, array, theirs.arrays[position], tolerance)
+        for name, array, position in zip(first.output_names, ours.arrays, positions)
+    ]
     comparison = Comparison((ours.engine, theirs.engine), gaps, layers, None)
     if layers and isinstance(first, PaddleSide) and not comparison.agrees:
         return comparison._replace(divergence=first_divergence((first, second), feeds, tolerance))

@@ -1,6 +1,11 @@
 """What pirkit raises."""
 
 
+def printable(text: str) -> str:
+    """`text` with its control characters escaped, but for line ends: safe for a terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+
+
 class Error(Exception):
     """The base of all. It reads "file: place: cause", less the parts that are empty."""
 
@@ -9,7 +14,7 @@ class Error(Exception):
         self.cause, self.place, self.file = cause, place, file
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.file, self.place, self.cause) if part)
+        return printable(": ".join(part for part in (self.file, self.place, self.cause) if part))
 
 
 class FileError(Error):

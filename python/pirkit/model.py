@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
 from . import _core
 from ._views import Weights
+from .errors import UsageError
 from .options import SaveOptions, native_options
 
 if TYPE_CHECKING:
@@ -30,6 +31,15 @@ class Port(NamedTuple):
     shape: tuple[int, ...] | None
 
 
+class Written(list["Path"]):
+    """The files that were written, the program first."""
+
+    def __init__(self, files: list[Path], notes: list[str]) -> None:
+        super().__init__(files)
+        self.notes = notes
+        """What the command would print, such as the releases that load the result."""
+
+
 def _ports(named: list[tuple[str, _core.Value]]) -> list[Port]:
     return [Port(name, value.type.dtype, value.type.shape) for name, value in named]
 
@@ -38,6 +48,8 @@ class Model:
     """A program with its weights. Get one from `load` or `parse`."""
 
     def __init__(self, native: _core.Model) -> None:
+        if not isinstance(native, _core.Model):
+            raise TypeError("a Model comes from pirkit.load or pirkit.parse")
         self._native = native
         self._session: tuple[object, Session] | None = None
         self.providers: Sequence[Any] = ("CPUExecutionProvider",)
@@ -60,12 +72,17 @@ class Model:
         """Read-only views of the mapped file. Assign an array to replace a weight."""
         return Weights(self._native)
 
-    def save(self, destination: PathLike, **options: Unpack[SaveOptions]) -> list[Path]:
+    @property
+    def notes(self) -> list[str]:
+        """What reading it found, such as a defect in the file that was repaired."""
+        return self._native.notes
+
+    def save(self, destination: PathLike, **options: Unpack[SaveOptions]) -> Written:
         """Writes all of the files or none, and returns their paths. The model stays as it is."""
-        return self._native.save(destination, native_options(options))
+        return Written(*self._native.save(destination, native_options(options)))
 
     def to_bytes(self, **options: Unpack[SaveOptions]) -> tuple[bytes, bytes]:
-        """The program, as JSON unless `format` says otherwise, and Paddle's weights file."""
+        """The program and Paddle's weights file. `format` or `target` picks another than JSON."""
         return self._native.save_bytes(native_options(options))
 
     def check(self, **options: Unpack[SaveOptions]) -> None:
@@ -78,7 +95,9 @@ class Model:
 
     def clone(self) -> Model:
         """A copy that shares the data of the weights."""
-        return Model(self._native.clone())
+        copy = Model(self._native.clone())
+        copy.providers = self.providers
+        return copy
 
     def diff(self, other: Model) -> list[str]:
         """A line for each difference in ops, attributes, types and weights."""
@@ -103,9 +122,10 @@ class Model:
         from ._onnxruntime import Session
 
         feed = match_inputs(self.inputs, by_position, by_name)
-        state = (self._native.revision, list(self.providers))
+        providers = [self.providers] if isinstance(self.providers, str) else list(self.providers)
+        state = (self._native.revision, providers)
         if self._session is None or self._session[0] != state:
-            self._session = (state, Session.of_model(self, self.providers))
+            self._session = (state, Session.of_model(self, providers))
         return self._session[1].run(feed)
 
     def run(self, inputs: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
@@ -115,6 +135,10 @@ class Model:
     def __str__(self) -> str:
         """What `pirkit info` shows."""
         return self._native.summary(False)
+
+    def __repr__(self) -> str:
+        inputs, outputs = ([port.name for port in ports] for ports in (self.inputs, self.outputs))
+        return f"<Model from {inputs} to {outputs}>"
 
     def _repr_html_(self) -> str:
         import html
@@ -134,6 +158,8 @@ def load(
     The weights are looked for beside the program, unless they are given or `program_only` is set.
     `records` are files that describe custom ops.
     """
+    if program_only and weights is not None:
+        raise UsageError("weights and program_only conflict")
     path, data = (None, weights) if isinstance(weights, bytes) else (weights, None)
     options = _core.LoadOptions(path, program_only, records)
     if data is not None and not isinstance(source, bytes):
@@ -156,7 +182,8 @@ def convert(
     weights: PathLike | None = None,
     records: Sequence[PathLike] = (),
     **options: Unpack[SaveOptions],
-) -> list[Path]:
+) -> Written:
     """`pirkit convert`. Returns the paths of the files that were written."""
-    load_options = _core.LoadOptions(weights, options.get("program_only", False), records)
-    return _core.convert(source, destination, load_options, native_options(options))
+    save_options = native_options(options)
+    load_options = _core.LoadOptions(weights, save_options.program_only, records)
+    return Written(*_core.convert(source, destination, load_options, save_options))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from . import _core
 from .errors import UsageError
@@ -28,28 +28,29 @@ class SaveOptions(TypedDict, total=False):
     metadata: Mapping[str, str]
 
 
+def _shapes(shapes: Mapping[str, Sequence[int | str]]) -> list[tuple[str, list[str]]]:
+    if any(isinstance(dims, str) for dims in shapes.values()):
+        raise TypeError("the sizes are a list")
+    return [(name, list(map(str, dims))) for name, dims in shapes.items()]
+
+
+def _native_value(name: str, value: Any) -> object:
+    if name == "shapes":
+        return _shapes(value)
+    return list(value.items()) if name in ("rename", "metadata") else value
+
+
 def native_options(options: SaveOptions) -> _core.SaveOptions:
     known = SaveOptions.__annotations__
-    if unknown := sorted(set(options) - set(known)):
-        raise UsageError(f"there is no option {unknown[0]!r}; the options are {', '.join(known)}")
-
     native = _core.SaveOptions()
-    if "format" in options:
-        native.set_format(options["format"])
-    if target := options.get("target"):
-        native.set_target(target)
-    native.set_surgery(
-        options.get("inputs", ()),
-        options.get("outputs", ()),
-        [(name, list(map(str, dims))) for name, dims in options.get("shapes", {}).items()],
-        list(options.get("rename", {}).items()),
-    )
-    native.optimize = options.get("optimize")
-    native.passes = list(options.get("passes", ()))
-    native.program_only = options.get("program_only", False)
-    native.readable = options.get("readable", False)
-    native.opset = options.get("opset")
-    native.raise_opset = options.get("raise_opset", False)
-    native.fp16 = options.get("fp16", False)
-    native.metadata = list(options.get("metadata", {}).items())
+    for name, value in options.items():
+        if name not in known:
+            raise UsageError(f"there is no option {name!r}; the options are {', '.join(known)}")
+        try:
+            if value is not None:
+                setattr(native, name, _native_value(name, value))
+        except (TypeError, AttributeError):
+            raise UsageError(
+                f"{name} must be {known[name].__forward_arg__}, not {value!r}"
+            ) from None
     return native

@@ -108,6 +108,13 @@ def test_an_erased_op_raises(model):
             use()
 
 
+def test_a_use_before_the_definition_is_named(model):
+    model.program.value("a").op.move_after(model.program.value("b").op)
+    for use in (model.to_bytes, model.clone, lambda: model(X)):
+        with pytest.raises(pirkit.InvalidProgramError, match="transpose"):
+            use()
+
+
 def test_a_handle_keeps_its_program_alive():
     value = pirkit.parse(TEXT).program.value("b")
     gc.collect()

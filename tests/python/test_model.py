@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pirkit
-import pirkit.paddle2onnx
 import pytest
+
+from tests.cli.legacy_programs import feed, fetch, op, program, var
 
 IMAGE = np.random.default_rng(0).uniform(-1, 1, (2, 3, 8, 8)).astype("float32")
 
@@ -56,8 +57,48 @@ def test_convert_takes_the_commands_options(example, tmp_path):
         optimize=True,
     )
     assert pirkit.load(written[0]).outputs == [("features", "float32", (-1, 4, 8, 8))]
-    with pytest.raises(pirkit.UsageError, match="no option 'optimise'"):
-        pirkit.convert(example, tmp_path / "m.json", optimise=True)
+    assert written.notes == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"optimise": True}, "no option 'optimise'"),
+        ({"passes": "dce"}, r"passes must be Sequence\[str\], not 'dce'"),
+        ({"outputs": "relu_0.tmp_0"}, "outputs must be"),
+        ({"shapes": [1, 3, 8, 8]}, "shapes must be Mapping"),
+        ({"shapes": {"x0": "1388"}}, "shapes must be Mapping"),
+        ({"opset": "17"}, "opset must be int"),
+        ({"raise_opset": True}, "are for ONNX"),
+        ({"format": "JSON"}, "the formats are json, pdmodel"),
+    ],
+)
+def test_bad_options(model, tmp_path, options, message):
+    with pytest.raises(pirkit.UsageError, match=message):
+        model.save(tmp_path / "m.json", **options)
+
+
+def test_a_target_picks_the_format_of_bytes(model):
+    assert model.to_bytes(target="paddle-2.6") == model.to_bytes(format="pdmodel")
+
+
+def test_a_program_does_not_take_the_name_of_its_weights(model, tmp_path):
+    with pytest.raises(pirkit.UsageError, match="name of the weights file"):
+        model.save(tmp_path / "m.pdiparams", format="json")
+
+
+def test_the_notes_of_reading_and_writing_are_kept(model, tmp_path):
+    assert "loads in Paddle 3.0, 3.1" in model.save(tmp_path / "m.json").notes[0]
+    path = tmp_path / "noted.pdmodel"
+    path.write_bytes(program(feed("x"), var("y"), op("relu", "X=x", "Out=y", novel=1), fetch("y")))
+    (note,) = pirkit.load(path).notes
+    assert "novel" in note
+    assert pirkit.convert(path, tmp_path / "noted.onnx").notes == [note]
+
+
+def test_a_weight_needs_its_parameter(model):
+    with pytest.raises(pirkit.InvalidProgramError, match='no parameter "w66"; did you mean "w6"'):
+        model.weights["w66"] = np.zeros(5, "float32")
 
 
 def test_weights_are_views_that_outlive_the_model(example):
@@ -112,6 +153,12 @@ def test_inputs_go_by_position_or_name_and_outputs_by_column():
 def test_bad_inputs(by_position, by_name, message):
     with pytest.raises(pirkit.InputError, match=message):
         pirkit.parse(DOUBLER)(*by_position, **by_name)
+
+
+@pytest.mark.parametrize(("dtype", "message"), [("int32", "out of bounds"), ("bfloat16", "NumPy")])
+def test_an_input_that_numpy_cannot_hold(dtype, message):
+    with pytest.raises(pirkit.InputError, match=message):
+        pirkit.parse(DOUBLER.replace("int64", dtype))([[1, 2]], 2**40)
 
 
 def test_an_unknown_provider_is_an_error(model):
