@@ -22,10 +22,9 @@ constexpr std::string_view kFooter = R"(Examples:
 Exit status: 0 done, 1 bad or unconvertible input, 2 bad usage.)";
 
 void add_records(Options& options, Request& request) {
-  options.repeated("--records", "FILE", "Load the records of custom ops",
-                   [&](const std::string& file) {
-                     request.load.records.push_back(parse_path("--records", file));
-                   });
+  options.repeated(
+      "--records", "FILE", "Load the records of custom ops",
+      [&](const std::string& file) { request.records.push_back(parse_path("--records", file)); });
 }
 
 void add_source(Options& options, Request& request) {

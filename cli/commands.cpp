@@ -1,9 +1,12 @@
 #include "commands.h"
 
 #include "interrupts.h"
+#include "pirkit/model/catalog.h"
 #include "pirkit/model/summary.h"
+#include "pirkit/ops/registry.h"
 #include "progress.h"
 #include "support/format.h"
+#include "support/mapped_file.h"
 #include "support/text.h"
 #include "terminal.h"
 
@@ -29,6 +32,14 @@ SaveReport save(Model model, const Request& request) {
 
 }  // namespace
 
+std::shared_ptr<Context> context_for(const Request& request) {
+  auto context = std::make_shared<Context>();
+  for (const std::filesystem::path& file : request.records) {
+    OpRegistry::of(*context).load(std::string(map_file(file)->text()), file.string());
+  }
+  return context;
+}
+
 Model load(const std::filesystem::path& source, const Request& request,
            std::shared_ptr<Context> context) {
   Model model = [&] {
@@ -42,13 +53,13 @@ Model load(const std::filesystem::path& source, const Request& request,
 Model load_program(const Request& request) {
   Request without_weights = request;
   without_weights.load.program_only = true;
-  return load(request.source, without_weights);
+  return load(request.source, without_weights, context_for(request));
 }
 
 int convert(const Request& request) {
   // Bad usage is reported before anything is read.
   if (!request.save.format) format_for_path(request.other);
-  const SaveReport report = save(load(request.source, request), request);
+  const SaveReport report = save(load(request.source, request, context_for(request)), request);
   if (request.quiet) return kDone;
   const auto spell = [](const std::filesystem::path& path) { return path.string(); };
   show(strformat("wrote {}\n", join(report.files, " and ", spell)));
@@ -72,7 +83,7 @@ int print(const Request& request) {
 }
 
 int check(const Request& request) {
-  const Model model = load(request.source, request);
+  const Model model = load(request.source, request, context_for(request));
   {
     const Progress progress("checking");
     model.check(request.save);
@@ -80,6 +91,12 @@ int check(const Request& request) {
   const std::optional<Target> target = request.save.target;
   show(strformat("{}: ok{}\n", model.origin().program_path.string(),
                  target ? strformat(" for {}", target_name(*target)) : ""));
+  return kDone;
+}
+
+int ops(const Request& request) {
+  const Catalog catalog = catalog_of(*context_for(request));
+  show(request.json ? catalog_json(catalog) + '\n' : catalog_text(catalog));
   return kDone;
 }
 

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <string>
+#include <vector>
 
 #include "pirkit/model/model.h"
 
@@ -16,7 +17,8 @@ inline constexpr int kBadUsage = 2;
 
 struct Request {
   std::filesystem::path source;
-  std::filesystem::path other;  ///< The destination, or the second model of `diff`.
+  std::filesystem::path other;                 ///< The destination, or the second model of `diff`.
+  std::vector<std::filesystem::path> records;  ///< Apart from `load`, since `diff` loads twice.
   LoadOptions load;
   SaveOptions save;
   bool json = false;
@@ -31,10 +33,13 @@ int diff(const Request& request);
 int view(const Request& request);
 int ops(const Request& request);
 
+/// A context that has the records of `request`.
+std::shared_ptr<Context> context_for(const Request& request);
+
 /// Loads `source` as `request` says, and shows the reader's notes.
 Model load(const std::filesystem::path& source, const Request& request,
-           std::shared_ptr<Context> context = std::make_shared<Context>());
-/// The same, for a command that needs no weights.
+           std::shared_ptr<Context> context);
+/// The source of a command that needs no weights.
 Model load_program(const Request& request);
 
 }  // namespace pirkit::cli

@@ -25,7 +25,7 @@ Model load_what_is_there(const std::filesystem::path& source, Request request,
 }  // namespace
 
 int diff(const Request& request) {
-  const auto context = std::make_shared<Context>();
+  const std::shared_ptr<Context> context = context_for(request);
   const Model before = load_what_is_there(request.source, request, context);
   const Model after = load_what_is_there(request.other, request, context);
   const std::vector<Difference> differences = pirkit::diff(before.program(), after.program());

@@ -16,6 +16,22 @@ constexpr auto kAttrKinds = std::to_array<std::string_view>(
 constexpr auto kValueKinds = std::to_array<std::string_view>(
     {"tensor", "selected_rows", "tensor_array", "sparse_coo", "sparse_csr"});
 
+// Each layer parses its own clauses, so none of them would notice a misspelt one.
+constexpr auto kKeywords = std::to_array<std::string_view>(
+    {"shape",       "legacy",        "onnx",       "lower",   "openvino",    "lite",
+     "decompose",   "inplace",       "overwrites", "view",    "shares",      "effects",
+     "commutative", "infallible",    "fold",       "linear",  "misdeclared", "since",
+     "added",       "inplace_added", "widened",    "gained",  "changed",     "patched",
+     "threshold",   "scales",        "neutral",    "migrate", "displaces",   "diverges"});
+
+void check_keyword(const Clause& clause) {
+  if (std::ranges::find(kKeywords, clause.keyword) != kKeywords.end()) return;
+  throw Error(ErrorKind::Format,
+              strformat("there is no clause {}{}", quote(clause.keyword),
+                        suggest(clause.keyword, {kKeywords.begin(), kKeywords.end()})),
+              strformat("line {}", clause.line), std::string(clause.file));
+}
+
 template <class Enum>
 Enum parse_choice(Lexer& lexer, std::span<const std::string_view> names) {
   const auto found = std::ranges::find(names, lexer.peek().text);
@@ -179,6 +195,7 @@ void parse_record(Context& context, const RecordText& record, OpDef& def) {
   SignatureParser(context, lexer, def).parse();
   lexer.expect_end();
   def.clauses.assign(clauses.begin() + 1, clauses.end());
+  std::ranges::for_each(def.clauses, check_keyword);
 }
 
 }  // namespace pirkit

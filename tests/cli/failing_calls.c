@@ -1,6 +1,6 @@
 // Preloaded into the command, this spoils its Nth call that writes, syncs or renames a file.
 // FAULT is "MODE N": the call fails `once`, it and all later ones fail (`always`), or the process
-// gets SIGINT (`interrupt`) or SIGKILL (`kill`) there.
+// gets SIGINT (`interrupt`), SIGTERM (`terminate`) or SIGKILL (`kill`) there.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -17,6 +17,7 @@ static bool fails(void) {
   const long spoiled = strtol(strchr(fault, ' '), NULL, 10);
   ++calls;
   if (calls == spoiled && strstr(fault, "interrupt")) raise(SIGINT);
+  if (calls == spoiled && strstr(fault, "terminate")) raise(SIGTERM);
   if (calls == spoiled && strstr(fault, "kill")) raise(SIGKILL);
   errno = ENOSPC;
   return strstr(fault, "always") ? calls >= spoiled : calls == spoiled && strstr(fault, "once");

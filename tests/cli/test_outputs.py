@@ -26,33 +26,63 @@ def failing_calls(tmp_path_factory):
     return library
 
 
-@pytest.mark.parametrize("mode", ["once", "always", "interrupt", "kill"])
-def test_a_fault_at_any_call_loses_nothing(pirkit, example, tmp_path, failing_calls, mode):
-    folder = tmp_path / "out"
-    pirkit.ok("convert", example, folder / "m.json")
-    new = contents(folder)
-    old = {"m.json": b"old program", "m.pdiparams": b"old weights"}
+@pytest.fixture(params=["m.json", "m.pdmodel", "m.onnx"])
+def overwriting(request, pirkit, example, tmp_path, failing_calls):
+    """Writes over older files with a fault at the first call, then the second, until none is hit.
 
-    for call in itertools.count(1):
-        shutil.rmtree(folder)
-        folder.mkdir()
-        for name, data in old.items():
-            (folder / name).write_bytes(data)
-        fault = {"LD_PRELOAD": str(failing_calls), "FAULT": f"{mode} {call}"}
-        done = pirkit.run("convert", example, folder / "m.json", env=os.environ | fault)
-        now = contents(folder)
-        if done.returncode == 0:
-            break
-        if mode == "once":
-            assert (done.returncode, now) == (1, old)
-            assert "No space left" in done.stderr
-        elif mode == "interrupt":
-            assert now in (old, new)
-        else:  # Nothing could be undone, so the old files may be under their hidden names.
-            assert set(old.values()) <= set(now.values())
-            assert "m.json" not in now or visible(now) == old
-    assert now == new
-    assert call > 8  # Two writes, two syncs and four renames.
+    Gives the main file's name, the old files, the new ones, and the outcome of each spoiled run.
+    """
+    name = request.param
+    folder = tmp_path / "out"
+    pirkit.ok("convert", example, folder / name)
+    new = contents(folder)
+    old = {each: f"old {each}".encode() for each in new}
+
+    def outcomes(mode):
+        for call in itertools.count(1):
+            shutil.rmtree(folder)
+            folder.mkdir()
+            for each, data in old.items():
+                (folder / each).write_bytes(data)
+            fault = {"LD_PRELOAD": str(failing_calls), "FAULT": f"{mode} {call}"}
+            done = pirkit.run("convert", example, folder / name, env=os.environ | fault)
+            if done.returncode == 0:
+                assert contents(folder) == new
+                assert call > 3 * len(new)  # Each is written, synced and renamed.
+                return
+            yield done, contents(folder)
+
+    return name, old, new, outcomes
+
+
+def test_a_failed_call_changes_nothing(overwriting):
+    _, old, _, outcomes = overwriting
+    for done, now in outcomes("once"):
+        assert (done.returncode, now) == (1, old)
+        assert "No space left" in done.stderr
+
+
+def test_each_file_is_synced_before_any_is_renamed(overwriting):
+    _, old, _, outcomes = overwriting
+    steps = [done.stderr.split("cannot ")[1].split()[0] for done, _ in outcomes("once")]
+    before_renames = list(itertools.takewhile({"write", "sync"}.__contains__, steps))
+    assert before_renames.count("sync") == len(old)
+
+
+@pytest.mark.parametrize("mode", ["interrupt", "terminate"])
+def test_a_signal_leaves_the_old_files_or_the_new(overwriting, mode):
+    _, old, new, outcomes = overwriting
+    for done, now in outcomes(mode):
+        assert done.returncode < 0
+        assert now in (old, new)
+
+
+@pytest.mark.parametrize("mode", ["always", "kill"])
+def test_what_cannot_be_undone_loses_nothing(overwriting, mode):
+    name, old, _, outcomes = overwriting
+    for _, now in outcomes(mode):
+        assert set(old.values()) <= set(now.values())  # Perhaps under their hidden names.
+        assert name not in now or visible(now) == old
 
 
 def test_a_full_disk_leaves_no_trace(pirkit, example, tmp_path):

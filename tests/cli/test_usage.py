@@ -5,6 +5,16 @@ import shlex
 import onnx
 import pytest
 
+RECORD = """op custom_op.my_relu(x; slope: f32) -> (out)
+  shape same(x)
+  onnx LeakyRelu(x, alpha = slope)
+"""
+CUSTOM_OP = """pir 1
+%x = data(name = "x", shape = [2], dtype = float32, place = cpu)
+%y = custom_op.my_relu(%x, slope = 0.5)
+fetch(%y, name = "y", col = 0)
+"""
+
 
 @pytest.mark.parametrize(
     ("line", "cause"),
@@ -59,3 +69,17 @@ def test_metadata_from_a_file_loses_its_byte_order_mark(pirkit, example):
     pirkit.ok("convert", example, "m.onnx", "--metadata", "keys=@keys.txt", cwd=example.parent)
     (entry,) = onnx.load(example.with_name("m.onnx")).metadata_props
     assert entry.value == "\u4e00\n\U0001f600\n"
+
+
+@pytest.mark.parametrize(
+    "line", ["convert m.pir m.onnx", "info m.pir", "check m.pir", "diff m.pir m.pir", "ops"]
+)
+def test_records(pirkit, tmp_path, line):
+    (tmp_path / "m.pir").write_text(CUSTOM_OP)
+    words = [*line.split(), "--records", "my.ops"]
+    (tmp_path / "my.ops").write_text(RECORD)
+    pirkit.ok(*words, cwd=tmp_path)
+
+    (tmp_path / "my.ops").write_text(RECORD + "  efects random\n")
+    message = pirkit.fails(*words, cwd=tmp_path)
+    assert 'my.ops: line 4: there is no clause "efects"; did you mean "effects"' in message
