@@ -39,6 +39,21 @@ bool is_same_file(const fs::path& a, const fs::path& b) {
   return fs::equivalent(a, b, ignored);
 }
 
+void check_weights_would_not_change(const TensorList& tensors, const fs::path& program,
+                                    const fs::path& other_user) {
+  const fs::path path = weights_path_for(program);
+  ComparingSink comparison(path);
+  write_weights(tensors, comparison);
+  if (comparison.matched()) return;
+  const fs::path suggestion = fs::path(program).replace_extension() +=
+      "_converted" + program.extension().string();
+  throw Error(
+      ErrorKind::Io,
+      strformat("{} uses this file, and {} needs other weights; choose another name, such as {}",
+                other_user.filename().string(), program.filename().string(), suggestion.string()),
+      {}, path.string());
+}
+
 }  // namespace
 
 void write_weights(const TensorList& tensors, Sink& sink) {
@@ -57,6 +72,7 @@ Sink& FileDestination::external_data() {
 
 std::optional<fs::path> FileDestination::other_user_of_weights(const Origin& origin) const {
   const fs::path& path = files_.main_path();
+  if (!is_file(weights_path_for(path))) return std::nullopt;
   for (const fs::path& sibling : programs_with_stem(fs::path(path).replace_extension())) {
     if (sibling.extension() != path.extension()) return sibling;
   }
@@ -71,22 +87,14 @@ void FileDestination::put_weights(const TensorList& tensors, const Origin& origi
   if (path == program_path) {
     throw Error(ErrorKind::Usage, "that is the name of the weights file", {}, path.string());
   }
-  const std::optional<fs::path> other_user =
-      is_file(path) ? other_user_of_weights(origin) : std::nullopt;
+  const std::optional<fs::path> known_user = other_user_of_weights(origin);
+  check_shared_weights_ = [=, this] {
+    // Another conversion may have put a program there since.
+    const std::optional<fs::path> user = known_user ? known_user : other_user_of_weights(origin);
+    if (user) check_weights_would_not_change(tensors, program_path, *user);
+  };
+  if (known_user) return;
 
-  if (other_user) {
-    ComparingSink comparison(path);
-    write_weights(tensors, comparison);
-    if (comparison.matched()) return;
-    const fs::path suggestion = fs::path(program_path).replace_extension() +=
-        "_converted" + program_path.extension().string();
-    throw Error(
-        ErrorKind::Io,
-        strformat("{} uses this file, and {} needs other weights; choose another name, such as {}",
-                  other_user->filename().string(), program_path.filename().string(),
-                  suggestion.string()),
-        {}, path.string());
-  }
   if (!tensors.empty()) {
     write_weights(tensors, files_.file(path));
   } else if (is_file(path) && is_file(program_path)) {

@@ -22,18 +22,19 @@ class FileDestination final : public Destination {
   std::string external_data_name() const override;
 
   /// Puts `tensors` in STEM.pdiparams. If another program uses that file, it is left alone where it
-  /// holds these tensors already, and otherwise the save is refused.
+  /// holds these tensors already, and otherwise `commit` refuses. They must live until then.
   void put_weights(const TensorList& tensors, const Origin& origin);
   /// For a program that is written without the weights that it names. The save is refused if there
   /// is a STEM.pdiparams that it would be loaded with and does not fit.
   void leave_weights(const Program& program, const std::vector<std::string>& names) const;
 
-  std::vector<std::filesystem::path> commit() { return files_.commit(); }
+  std::vector<std::filesystem::path> commit() { return files_.commit(check_shared_weights_); }
 
  private:
   std::optional<std::filesystem::path> other_user_of_weights(const Origin& origin) const;
 
   OutputSet files_;
+  std::function<void()> check_shared_weights_;
 };
 
 class MemoryDestination final : public Destination {

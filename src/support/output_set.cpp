@@ -115,7 +115,7 @@ void OutputSet::swap_files() {
   old_files.discard();
 }
 
-std::vector<fs::path> OutputSet::commit() {
+std::vector<fs::path> OutputSet::commit(const std::function<void()>& check) {
   std::vector<fs::path> paths;
   for (PendingFile& pending : files_) {
     pending.finish();
@@ -123,9 +123,10 @@ std::vector<fs::path> OutputSet::commit() {
   }
   report(0);
 
-  // Two conversions to one destination take turns, where the file system has locks.
+  // Conversions into one folder take turns, where the file system has locks.
   const FileDescriptor folder(open(folder_of(main_path_).c_str(), O_RDONLY | O_CLOEXEC));
   flock(folder.get(), LOCK_EX);
+  if (check) check();
   if (files_.size() == 1 && obsolete_.empty()) {
     files_.front().publish();
   } else {

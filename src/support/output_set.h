@@ -31,7 +31,8 @@ class OutputSet {
   void remove(std::filesystem::path path) { obsolete_.push_back(std::move(path)); }
 
   /// Puts the files in place, and returns their paths. If it throws, the old files are back.
-  std::vector<std::filesystem::path> commit();
+  /// `check` runs just before, once no other set can change the folder, and may throw to stop.
+  std::vector<std::filesystem::path> commit(const std::function<void()>& check = {});
 
  private:
   void create_folders();

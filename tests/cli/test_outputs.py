@@ -1,10 +1,12 @@
 """Output is all or nothing, and never spoils another model."""
 
+import fcntl
 import itertools
 import os
 import resource
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -173,3 +175,18 @@ def test_conversions_may_race_for_one_destination(pirkit, example, tmp_path):
     assert [racer.wait() for racer in racers] == [0] * 8
     assert sorted(contents(model.parent)) == ["m.json", "m.pdiparams"]
     pirkit.ok("check", model)
+
+
+def test_a_program_that_arrives_during_a_conversion_keeps_its_weights(pirkit, example, tmp_path):
+    folder = tmp_path / "out"
+    folder.mkdir()
+    lock = os.open(folder, os.O_RDONLY)
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    command = [pirkit.path, "convert", example, folder / "model.json", "--optimize"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as late:
+        while len(list(folder.iterdir())) < 2 and late.poll() is None:
+            time.sleep(0.01)  # Until it has begun both of its hidden files.
+        shutil.copytree(example.parent, folder, dirs_exist_ok=True)
+        os.close(lock)
+        assert "model.pdmodel uses this file" in late.stderr.read()
+    assert contents(folder) == contents(example.parent)
