@@ -33,6 +33,13 @@ def read_inputs(assignments: list[str]) -> Feed:
     return feed
 
 
+def path_argument(text: str) -> Path:
+    """Refuses an empty one, which is what an unset variable of the shell gives."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(text)
+
+
 def run(options: argparse.Namespace) -> int:
     model = load(options.SRC, options.weights, records=options.records)
     if options.provider:
@@ -82,18 +89,29 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers()
 
     runner = commands.add_parser("run", parents=[shared], description="Run a model in ONNX Runtime")
-    runner.add_argument("SRC", help="a program file, its path without the extension, or its folder")
-    runner.add_argument("--weights", metavar="PATH", help="the weights, if they are not beside it")
     runner.add_argument(
-        "--output-dir", type=Path, metavar="D", help="write each output as NAME.npy"
+        "SRC",
+        type=path_argument,
+        help="a program file, its path without the extension, or its folder",
+    )
+    runner.add_argument(
+        "--weights",
+        type=path_argument,
+        metavar="PATH",
+        help="the weights, if they are not beside it",
+    )
+    runner.add_argument(
+        "--output-dir", type=path_argument, metavar="D", help="write each output as NAME.npy"
     )
     runner.add_argument("--provider", action="append", help="an execution provider (default: CPU)")
     runner.set_defaults(command=run)
 
     about = "Run two models on the same inputs. Those that are not given are drawn at random."
     comparer = commands.add_parser("compare", parents=[shared], description=about)
-    comparer.add_argument("A", help="a Paddle model or an .onnx file: the reference")
-    comparer.add_argument("B", help="another")
+    comparer.add_argument(
+        "A", type=path_argument, help="a Paddle model or an .onnx file: the reference"
+    )
+    comparer.add_argument("B", type=path_argument, help="another")
     comparer.add_argument("--layers", action="store_true", help="find the first op that diverges")
     comparer.add_argument(
         "--tolerance",
@@ -111,7 +129,7 @@ def main(words: list[str]) -> int:
     try:
         options = make_parser().parse_args(words)
         status = int(options.command(options))
-        sys.stdout.flush()
+        print(end="", flush=True)  # So that a full disk is an error here.
         return status
     except (Error, OSError) as error:
         print(f"pirkit: error: {error}", file=sys.stderr)

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._views import BITS
 from .errors import InputError
 from .model import Port
 
 Array = NDArray[Any]
 Feed = dict[str, Array]
+
+# NumPy's own. Other packages register more with it, which ONNX Runtime does not take.
+NUMPY_DTYPES = {np.dtype(code).name for code in "?" + np.typecodes["AllInteger"] + "efdFD"}
 
 
 def spell(dtype: object, shape: Sequence[int] | None) -> str:
@@ -22,7 +24,7 @@ def spell(dtype: object, shape: Sequence[int] | None) -> str:
 
 
 def numpy_dtype(port: Port) -> np.dtype[Any]:
-    if port.dtype is None or port.dtype in BITS:
+    if port.dtype not in NUMPY_DTYPES:
         cause = f"NumPy has no {port.dtype or 'such'} arrays, so it cannot be fed"
         raise InputError(cause, f"input {port.name!r}")
     return np.dtype(port.dtype)
