@@ -54,8 +54,10 @@ std::vector<fs::path> programs_with_stem(const fs::path& stem) {
 
 fs::path locate_program(const fs::path& source) {
   std::error_code ignored;
-  const bool is_folder = fs::is_directory(source, ignored);
-  if (!is_folder && fs::exists(source, ignored)) return source;
+  const fs::file_type type = fs::status(source, ignored).type();
+  const bool is_folder = type == fs::file_type::directory;
+  // If the type cannot be told, as in a folder that may not be entered, opening it will say why.
+  if (!is_folder && type != fs::file_type::not_found) return source;
 
   std::vector<fs::path> programs = is_folder ? programs_in(source) : std::vector<fs::path>();
   if (programs.empty()) programs = programs_with_stem(source);
@@ -66,7 +68,9 @@ fs::path locate_program(const fs::path& source) {
   if (!programs.empty()) {
     cause = "there are several programs, so name one: " + join(programs, ", ", file_name);
   } else if (is_folder) {
-    cause = "the folder holds no Paddle program (.json, .pdmodel, .pir or __model__)";
+    cause =
+        "the folder holds no Paddle program (.json, .pdmodel, .pir or __model__); an archive "
+        "must be unpacked first, and a .pdparams checkpoint exported with paddle.jit.save";
   }
   throw Error(ErrorKind::Io, cause, {}, source.string());
 }

@@ -72,7 +72,7 @@ std::string_view without_preamble(std::string_view text) {
 std::optional<Format> sniff_program(std::string_view bytes) {
   if (is_program_desc(bytes)) return Format::ProgramDesc;
   const std::string_view text = without_preamble(bytes);
-  if (text.starts_with("pir")) return Format::Text;
+  if (text.starts_with("pir") && text.find_first_of(" \t\r\n#") == 3) return Format::Text;
   const auto has = [&](std::string_view key) { return text.find(key) != std::string_view::npos; };
   if (text.starts_with('{') && (has("\"base_code\"") || has("\"regions\""))) return Format::PirJson;
   return std::nullopt;

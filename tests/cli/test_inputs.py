@@ -92,6 +92,11 @@ def test_a_missing_file(refusal, tmp_path):
     assert "no such file" in refusal(tmp_path / "absent")
 
 
+def test_a_path_that_cannot_be_followed(refusal, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    assert "symbolic links" in refusal(tmp_path / "loop")
+
+
 def test_programs_that_are_cut_off(refusal, program, example):
     for path in (program, example):
         path.write_bytes(path.read_bytes()[:150])
@@ -134,6 +139,7 @@ def test_files_are_found(pirkit, program, tmp_path, source, weights):
     content = record([2, 2], fill=1) + record([3], fill=2)
     program.with_name(weights).write_bytes(content)
     program.with_name("config.json").write_text("{}")
+    program.with_name("README.md").write_text("# Origin\npirkit converted it.")
     pirkit.ok("convert", tmp_path / source, tmp_path / "新 模型/a b.json")
     assert (tmp_path / "新 模型/a b.pdiparams").read_bytes() == content
 
