@@ -3,6 +3,7 @@
 #include "formats/program_desc/writer.h"
 #include "model/routes.h"
 #include "passes/decompose/decompose.h"
+#include "passes/lod.h"
 #include "pirkit/ops/interface.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -40,6 +41,7 @@ std::vector<std::string> notes_for_lite(const Program& program) {
 
 Written write_legacy(Program& program, const SaveOptions& options, Destination& destination) {
   if (options.target == Target::OpenVino) decompose_old_roundings(program);
+  if (runtime_of(options.target) != legacy::Runtime::Paddle) drop_unread_lods(program);
   restore_legacy_meanings(program);
   const legacy::ProgramDesc desc = legacy::lower(program, runtime_of(options.target));
   legacy::write_program_desc(desc, destination.program());

@@ -1,5 +1,7 @@
 #include "convert/onnx/export.h"
+#include "convert/versions/versions.h"
 #include "model/routes.h"
+#include "passes/lod.h"
 #include "pirkit/model/model.h"
 #include "pirkit/passes/passes.h"
 #include "pirkit/passes/pipeline.h"
@@ -11,6 +13,8 @@ namespace {
 
 void run_passes_for_onnx(Program& program, const SaveOptions& options) {
   make_functional(program);
+  adopt_newest_meanings(program);
+  drop_unread_lods(program);
   const bool is_standard = options.passes.empty() && options.optimize.value_or(true);
   PassManager passes = is_standard ? standard_pipeline(RunsIn::Onnx) : PassManager();
   for (const std::string& name : options.passes) {

@@ -7,7 +7,7 @@ import paddle.nn.functional as F
 from paddle.static.nn import cond, while_loop
 
 from .draw import Tensor
-from .graphs import ONE, Graph, Node, Step, broadcast, fixed, is_fixed, product
+from .graphs import LARGEST_BOUND, ONE, Graph, Node, Step, broadcast, fixed, is_fixed, product
 from .raw import is_legacy
 
 DEEPEST_NESTING = 2
@@ -188,6 +188,14 @@ def split(graph: Graph, x: Node) -> list[Node]:
     return [x.moved(half, sizes) for half in paddle.split(x.tensor, 2, axis)]
 
 
+def join_with_nothing(graph: Graph, x: Node) -> list[Node]:
+    if x.rank == 0:
+        return []
+    axis = graph.draw.int(0, x.rank - 1)
+    nothing = paddle.slice(graph.alike(x).tensor, [axis], [0], [0]).tanh()
+    return [x.moved(paddle.concat([nothing, x.tensor], axis))]
+
+
 def rearrange(graph: Graph, x: Node) -> list[Node]:
     draw = graph.draw
     if x.rank == 0:
@@ -331,9 +339,11 @@ def branch(graph: Graph, x: Node) -> list[Node]:
 
     def arm() -> list[Tensor]:
         inner = graph.inner()
-        return [region_result(inner, x), inner.alike(x).tensor.cos()]
+        passed_on = graph.draw.choice(paddle.cos, paddle.assign)(inner.alike(x).tensor)
+        return [region_result(inner, x), passed_on]
 
-    return [x.computed(result, 1) for result in cond(graph.condition(), arm, arm)]
+    computed, passed_on = cond(graph.condition(), arm, arm)
+    return [x.computed(computed, 1), x.computed(passed_on, LARGEST_BOUND)]
 
 
 def loop(graph: Graph, x: Node) -> list[Node]:
@@ -345,9 +355,14 @@ def loop(graph: Graph, x: Node) -> list[Node]:
 
     def body(index: Tensor, state: Tensor, total: Tensor) -> list[Tensor]:
         following = region_result(graph.inner(x.computed(state, 1)), x)
-        return [index + 1, following * 0.5, total + state]
+        options = [
+            lambda: [following * 0.5, total + state],
+            lambda: [paddle.assign(total), paddle.assign(state)],
+            lambda: [following, paddle.assign(graph.draw.choice(state, total, following))],
+        ]
+        return [index + 1, *graph.draw.choice(*options)()]
 
-    start = [paddle.full([], 0, "int64"), x.tensor.sin(), x.tensor.cos()]
+    start = [paddle.full([], 0, "int64"), x.tensor.sin(), paddle.assign(x.tensor.cos())]
     _, state, total = while_loop(lambda index, *_: index < limit, body, start)
     return [x.computed(total * 0.5, 2), x.computed(state * 2, 2)]
 
@@ -355,6 +370,6 @@ def loop(graph: Graph, x: Node) -> list[Node]:
 ARITHMETIC: list[Step] = [activation, scale, binary, binary, discontinuous, near_identity]
 ARITHMETIC += [reduction, along_an_axis]
 LAYOUT: list[Step] = [transposes, unit_axis, reshape, reshape, flatten_and_back, part, join]
-LAYOUT += [split, rearrange, from_sizes, from_sizes]
+LAYOUT += [split, join_with_nothing, rearrange, from_sizes, from_sizes]
 LAYERS: list[Step] = [linear, similarity, convolution, convolution, resample]
 CONTROL: list[Step] = [write_in_place, branch, loop]

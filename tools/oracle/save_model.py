@@ -11,7 +11,7 @@ import paddle
 
 from .draw import Case, Draw
 from .jobs import read_jobs, serve
-from .run_model import paddle_predictor, run_model
+from .run_model import run_model
 
 
 def remove_tracebacks(path: Path) -> None:
@@ -47,11 +47,8 @@ def save_model(family: str, name: str, seed: int, folder: str) -> None:
         remove_tracebacks(prefix.with_suffix(suffix))
     run_model("paddle", prefix.with_suffix(suffix), folder)
     first, second = draw.feeds
-    dynamic = {
-        name: first[name].shape
-        for name in paddle_predictor(prefix.with_suffix(suffix)).get_input_names()
-        if first[name].shape != second[name].shape
-    }
+    names = (value.name for value in draw.inputs)
+    dynamic = {name: first[name].shape for name in names if first[name].shape != second[name].shape}
     about = {"compare": case.compare, "dynamic_inputs": dynamic}
     Path(folder, "about.json").write_text(json.dumps(about))
 

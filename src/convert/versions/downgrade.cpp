@@ -4,7 +4,6 @@
 
 #include "convert/versions/history.h"
 #include "convert/versions/repairs.h"
-#include "convert/versions/scales.h"
 #include "passes/decompose/decompose.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
@@ -22,17 +21,16 @@ const versions::History& history_of(const Operation& op) {
   return op.context().extension<versions::Histories>().of(*definition(op));
 }
 
-/// Lists the ops that cannot keep their meaning on the way from the program's version to `version`.
-void find_divergences(const Program& program, int version, Obstacles& obstacles) {
+/// Rewrites the ops whose results change on the way from the program's version to `version`.
+void bridge_divergences(Program& program, int version, Obstacles& obstacles) {
   if (version == program.header().version) return;
-  walk(program, [&](const Operation& op) {
+  walk(program, [&](Operation& op) {
     const versions::History* history = definition(op) ? &history_of(op) : nullptr;
-    if (!history || !history->divergence) return;
-    const int border = history->diverges_at;
-    if ((program.header().version < border) == (version < border)) return;
-    obstacles.attempt(op, [&] {
-      if (const std::string_view why = history->divergence(op); !why.empty()) refuse("{}", why);
-    });
+    if (!history || !history->bridge) return;
+    const bool is_older = program.header().version < history->diverges_at;
+    if (is_older == (version < history->diverges_at)) return;
+    const auto origin = is_older ? versions::Side::Older : versions::Side::Newer;
+    obstacles.attempt(op, [&] { history->bridge(op, origin); });
   });
 }
 
@@ -71,9 +69,7 @@ Attribute narrowed(const Operation& op, const Change::Widened& widened) {
         check_float_survives(op, widened, number);
       }
     }
-    const Attribute closest = coerce(op.context(), value, widened.narrow_type);
-    if (widened.attribute != history_of(op).scales) return closest;
-    return versions::narrowed_scales(op, value, op.program().header().version == kNoPirVersion);
+    return coerce(op.context(), value, widened.narrow_type);
   } catch (const Error& error) {
     refuse("attribute {}: {}", quote(widened.attribute->name), error.cause());
   }
@@ -139,7 +135,8 @@ class Downgrader {
   std::optional<std::string_view> make_portable() {
     const auto is_portable = [this](const OpDef& def) {
       const versions::History& history = histories_.of(def);
-      return history.since == kOldestPirVersion && (history.changes.empty() || history.is_patched);
+      return history.since == kOldestPirVersion && !history.is_bridged_one_way &&
+             (history.changes.empty() || history.is_patched);
     };
     // Nothing is rewritten in vain where the answer is plain.
     const auto may_become_portable = [&](const Operation&, const OpDef& def) {
@@ -219,22 +216,22 @@ class Downgrader {
 
 }  // namespace
 
+void adopt_newest_meanings(Program& program) {
+  Obstacles obstacles;
+  bridge_divergences(program, kNewestPirVersion, obstacles);
+  obstacles.throw_if_any("keep the meaning of the model");
+  program.header().version = kNewestPirVersion;
+}
+
 void restore_legacy_meanings(Program& program) {
   auto& histories = program.context().extension<versions::Histories>();
   Obstacles obstacles;
-  find_divergences(program, kOldestPirVersion, obstacles);
+  bridge_divergences(program, kOldestPirVersion, obstacles);
   program.header().version = kOldestPirVersion;
   emulate_special_cases(program, kOldestPirVersion, obstacles);
   walk(program, [&](Operation& op) {
     const OpDef* def = definition(op);
-    if (!def) return;
-    if (const AttrDef* scales = history_of(op).scales) {
-      obstacles.attempt(op, [&] {
-        const Attribute narrow = versions::narrowed_scales(op, op.attr(scales->name), false);
-        op.set_attr(scales->name, coerce(op.context(), narrow, scales->type));
-      });
-    }
-    if (op.dialect() != "pirkit") return;
+    if (!def || op.dialect() != "pirkit") return;
     const OpDef* holder =
         OpRegistry::of(op.context()).find(histories.name_in(*def, kOldestPirVersion));
     if (holder && histories.of(*holder).displaces->only_when) op.set_name(holder->name);
@@ -247,7 +244,7 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target) 
   Downgrader downgrader(program);
   int version = target.value_or(program.header().version);
   Obstacles obstacles;
-  find_divergences(program, version == kNoPirVersion ? kNewestPirVersion : version, obstacles);
+  bridge_divergences(program, version == kNoPirVersion ? kNewestPirVersion : version, obstacles);
   // From here on, having no version means being bound for every release.
   if (target && program.header().version == kNoPirVersion) program.header().version = *target;
   if (version == kNoPirVersion || target > kOldestPirVersion) {

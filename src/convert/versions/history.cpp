@@ -35,7 +35,6 @@ class HistoryParser {
     each("gained", &HistoryParser::parse_gained);
     each("changed", &HistoryParser::parse_changed);
     each("threshold", &HistoryParser::parse_threshold);
-    each("scales", &HistoryParser::parse_scales);
     each("neutral", &HistoryParser::parse_neutral);
     each("migrate", &HistoryParser::parse_migrate);
     each("displaces", &HistoryParser::parse_displaces);
@@ -125,11 +124,6 @@ class HistoryParser {
     parse_entry(lexer, &Change::widened, "an attribute that was widened").is_threshold = true;
   }
 
-  void parse_scales(Lexer& lexer) {
-    history_.scales =
-        parse_entry(lexer, &Change::widened, "an attribute that was widened").attribute;
-  }
-
   void parse_neutral(Lexer& lexer) {
     do {
       Change::Gained& gained = parse_entry(lexer, &Change::attributes, "a gained attribute");
@@ -156,8 +150,8 @@ class HistoryParser {
 
   void parse_diverges(Lexer& lexer) {
     history_.diverges_at = parse_version(lexer);
-    lexer.expect("when");
-    history_.divergence = parse_hook<Divergence>(lexer, std::array{divergences()});
+    history_.bridge = parse_hook<Bridge>(lexer, std::array{bridges()});
+    history_.is_bridged_one_way = lexer.accept("one_way");
   }
 
   void check_is_complete(const Change& change) const {

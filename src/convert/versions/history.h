@@ -56,10 +56,13 @@ struct SpecialCase {
 
 HookTable<const SpecialCase> special_cases();
 
-/// Why an op would give other results on the two sides of a version; empty if it would not.
-using Divergence = std::string_view(const Operation& op);
+/// Of the version at which an op's results changed.
+enum class Side : std::uint8_t { Older, Newer };
 
-HookTable<Divergence> divergences();
+/// Rewrites an op so that it gives on the other side what it gives on the side of `origin`.
+using Bridge = void(Operation& op, Side origin);
+
+HookTable<Bridge> bridges();
 
 /// Before `version`, the name of one op stood for the op `other`.
 struct Displacement {
@@ -75,9 +78,8 @@ struct History {
   bool is_patched = false;
   std::optional<Displacement> displaces;
   int diverges_at = 0;
-  Divergence* divergence = nullptr;
-  /// The widened attribute, if any, that holds the scales of an interpolation.
-  const AttrDef* scales = nullptr;
+  Bridge* bridge = nullptr;
+  bool is_bridged_one_way = false;  ///< What the bridge builds runs only on its far side.
 };
 
 History parse_history(Context& context, const OpDef& def);

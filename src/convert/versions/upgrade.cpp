@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "convert/versions/history.h"
-#include "convert/versions/scales.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/literal.h"
 #include "pirkit/ops/registry.h"
@@ -24,16 +23,13 @@ void add_attribute(Operation& op, const OpDef& def, const Change::Gained& gained
   op.set_attrs(attrs);
 }
 
-Operation& apply(Operation& op, const OpDef& def, const versions::History& history,
-                 const Change& change) {
+Operation& apply(Operation& op, const OpDef& def, const Change& change) {
   if (change.migration) return change.migration->upgrade(op);
   for (const Change::Widened& widened : change.widened) {
     const AttrDef& attribute = *widened.attribute;
     const Attribute value = op.find_attr(attribute.name);
     if (!widened.narrow_type.admits(value)) continue;
-    op.set_attr(attribute.name, &attribute == history.scales
-                                    ? versions::widened_scales(op, value)
-                                    : coerce(op.context(), value, attribute.type));
+    op.set_attr(attribute.name, coerce(op.context(), value, attribute.type));
   }
   for (const Change::Gained& gained : change.attributes) {
     if (!op.has_attr(gained.attribute->name)) add_attribute(op, def, gained);
@@ -69,10 +65,6 @@ void adopt_legacy_meanings(Program& program) {
     if (displaced && displaced->only_when && has_older_meaning(op, *displaced)) {
       op.set_name(displaced->other->name);
     }
-    if (const Attribute scales =
-            history.scales ? op.find_attr(history.scales->name) : Attribute()) {
-      op.set_attr(history.scales->name, versions::widened_scales(op, scales));
-    }
   });
 }
 
@@ -94,9 +86,8 @@ std::vector<std::string> upgrade(Program& program) {
       read.set_name(def->name);
     }
     Operation* op = &read;
-    const versions::History& history = histories.of(*def);
-    for (const Change& change : history.changes) {
-      op = &apply(*op, *def, history, change);
+    for (const Change& change : histories.of(*def).changes) {
+      op = &apply(*op, *def, change);
     }
   });
   return notes;

@@ -35,6 +35,9 @@ std::vector<std::string> upgrade(Program& program);
 /// Throws one error that lists every op in the way. Returns notes for the user.
 std::vector<std::string> downgrade(Program& program, std::optional<int> target);
 
+/// For a verified program whose writer takes each op to mean what it does in the newest release.
+void adopt_newest_meanings(Program& program);
+
 // A few ops have one form in all releases, but round differently in Paddle 2: `cast`, `grid_sample`
 // and the interpolations. Neither the translation of legacy ops nor its reverse knows of that.
 

@@ -104,6 +104,22 @@ Value* round_to_whole(OpBuilder& b, Value* x, Halves halves) {
   return with_sign_of(b, b.value("add", {whole, step}), x);
 }
 
+bool casts_on_cpu_to(const Operation& op, DType narrow) {
+  if (!op.is("pd_op.cast")) return false;
+  const auto* dtype = op.find_attr("dtype").get_if<DType>();
+  if (!dtype || *dtype != narrow) return false;
+  if (op.num_operands() != 1 || op.num_results() != 1 || !op.operand(0)) return false;
+  const auto* from = op.operand(0)->type().get_if<TensorType>();
+  if (!from || from->dtype == narrow || size_of(from->dtype) < 2 || is_complex(from->dtype)) {
+    return false;
+  }
+  for (const Use& use : op.result()->uses()) {
+    const Operation& user = use.user();
+    if (!user.is("pd_op.cast") && !user.is("pd_op.fetch")) return false;
+  }
+  return true;
+}
+
 Value* cast_to_nearest_f16(OpBuilder& b, Value* x) {
   x = cast_to(b, x, DType::F32);
   Value* size = b.value("abs", {x});

@@ -20,4 +20,8 @@ Value* cast_to_f16_toward_zero(OpBuilder& b, Value* x);
 /// What `op`, which has the form of a `grid_sample`, gives in nearest mode.
 Value* sample_nearest(OpBuilder& b, const Operation& op, Halves halves);
 
+/// Whether `op`, which may be any op, rounds to the 16-bit float `narrow` on the CPU. A model that
+/// computes in such floats needs a GPU, where every release rounds to the nearest.
+bool casts_on_cpu_to(const Operation& op, DType narrow);
+
 }  // namespace pirkit

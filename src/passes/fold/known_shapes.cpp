@@ -1,5 +1,7 @@
 #include "passes/fold/known_shapes.h"
 
+#include <algorithm>
+
 #include "passes/control_flow.h"
 #include "pirkit/ir/walk.h"
 
@@ -15,11 +17,16 @@ KnownShapes::KnownShapes(const Program& program, RunsIn runtime)
   });
 }
 
-/// A `squeeze` without axes drops whichever dynamic sizes turn out to be 1.
+/// A `squeeze` without axes drops whichever dynamic sizes turn out to be 1. Paddle also keeps an
+/// axis that is named and turns out not to be 1, which in ONNX is an error.
 bool KnownShapes::has_varying_rank(const Operation& op) const {
   if (!op.is("pd_op.squeeze")) return false;
+  const Ints before = to_sizes(analysis_.of(*op.operand(0)).dims);
   const std::optional<Dims> axes = analysis_.of(*op.operand(1)).integers();
-  return axes && axes->empty() && !is_static(to_sizes(analysis_.of(*op.operand(0)).dims));
+  if (axes && axes->empty()) return !is_static(before);
+  const Ints after = to_sizes(analysis_.of(*op.result()).dims);
+  return runtime_ == RunsIn::Paddle &&
+         std::ranges::count(before, kDynamic) != std::ranges::count(after, kDynamic);
 }
 
 void KnownShapes::doubt_all_after(const Operation& first) {

@@ -68,3 +68,15 @@ $ transform --optimize
 %x = data(name = "x", shape = [-1, 3], dtype = float32, place = anywhere) : f32[?,3]
 %y = cos(%x) : f32[?,3]
 %fetch_0 = fetch(%y, name = "y", col = 0) : f32[?,3]
+
+=== a squeeze keeps a dynamic axis that is not 1, so the sizes after it are not known
+%x = data(name = "x", shape = [2, -1, 3], dtype = float32, place = anywhere)
+%y = squeeze(%x, axis = [1])
+%s = shape(%y)
+fetch(%s, name = "s", col = 0)
+$ transform --optimize
+%x = data(name = "x", shape = [2, -1, 3], dtype = float32, place = anywhere) : f32[2,?,3]
+%full_int_array_0 = full_int_array(value = [1], dtype = int64, place = cpu) : i64[1]
+%y = squeeze(%x, %full_int_array_0) : f32[2,3]
+%s = shape(%y) : i32[2]
+%fetch_0 = fetch(%s, name = "s", col = 0) : i32[2]

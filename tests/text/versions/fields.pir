@@ -147,7 +147,7 @@ pirkit: error: in.pir: cannot convert for Paddle 3.3:
   legacy.two (1 op, at line 4, column 1): it is too odd
 [exit 1]
 
-=== the scale of an interpolation moves by a step where that keeps the size
+=== an interpolation gets its size where an f32 scale would give another
 %x = data(name = "x", shape = [1, 1, 30, 50], dtype = float32, place = anywhere)
 %y = bilinear_interp(%x, scale = [2.1, 0.58]) : f32[1,1,63,28]
 $ pirkit convert in.pir out.json --target paddle-3.2
@@ -155,7 +155,8 @@ wrote out.json
 $ json out.json
 version 3, trainable True
 %1 = 1.data(name = "x", shape = [1, 1, 30, 50], dtype = "float32", place = [0, 0, ""])
-%2 = 1.bilinear_interp(%1, %0, %0, %0, data_format = "NCHW", out_d = 0:i32, out_h = 0:i32, out_w = 0:i32, scale = [2.1000001430511475:f32, 0.5799999237060547:f32], interp_method = "bilinear", align_corners = true, align_mode = 1:i32)
+%2 = 1.assign_value(shape = [2:i32], dtype = "int32", values = [63:i64, 28:i64], place = [0, 0, ""])
+%3 = 1.bilinear_interp(%1, %2, %0, %0, data_format = "NCHW", out_d = 0:i32, out_h = 0:i32, out_w = 0:i32, scale = [2.0999999046325684:f32, 0.5799999833106995:f32], interp_method = "bilinear", align_corners = true, align_mode = 1:i32)
 
 === an input with the name of an output is fed in the way that later predictors run
 %a = data(name = "a", shape = [2], dtype = float32, place = anywhere)

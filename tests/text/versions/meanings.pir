@@ -140,12 +140,85 @@ version 2, trainable True
 $ pirkit diff in.pir out.json
 no differences
 
-=== a lone sample cannot cross to the other side of 3.3
+=== a lone sample stays the first element
 pir 1, json_version = 1
 %x = data(name = "x", shape = [1, 2, 5], dtype = float32, place = anywhere)
 %y = linear_interp(%x, out_w = 1, interp_method = "linear", align_corners = false, align_mode = 0) : f32[1,2,1]
 $ pirkit convert in.pir out.json --target paddle-3.2
 wrote out.json
 $ pirkit convert in.pir out.json --target paddle-3.3
-pirkit: error: in.pir: cannot convert for Paddle 3.3: pd_op.linear_interp (1 op, at line 3, column 1, %y): it resizes an axis to 1, for which Paddle 3.3 samples the centre and earlier releases the first element
-[exit 1]
+wrote out.json
+$ pirkit print out.json
+pir 1
+%x = data(name = "x", shape = [1, 2, 5], dtype = float32, place = anywhere) : f32[1,2,5]
+%full_0 = full(shape = [], value = 5.0, dtype = int32, place = cpu) : i32[]
+%full_1 = full(shape = [1], value = 1.0, dtype = int32, place = cpu) : i32[1]
+%full_2 = full(shape = [], value = 1.0, dtype = int32, place = cpu) : i32[]
+%full_3 = full(shape = [], value = 0.0, dtype = int32, place = cpu) : i32[]
+%full_int_array_0 = full_int_array(value = [0], dtype = int64, place = cpu) : i64[1]
+%full_int_array_1 = full_int_array(value = [1], dtype = int64, place = cpu) : i64[1]
+%slice_0 = slice(%full_1, %full_int_array_0, %full_int_array_1, axes = [0], infer_flags = [1], decrease_axis = []) : i32[1]
+%full_int_array_2 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0]
+%reshape_0 = reshape(%slice_0, %full_int_array_2) : i32[]
+%full_4 = full(shape = [], value = 2.0, dtype = int32, place = cpu) : i32[]
+%less_than_0 = less_than(%reshape_0, %full_4) : bool[]
+%cast_0 = cast(%less_than_0, dtype = int32) : i32[]
+%full_5 = full(shape = [], value = 1.0, dtype = int32, place = cpu) : i32[]
+%subtract_0 = subtract(%full_5, %cast_0) : i32[]
+%full_6 = full(shape = [], value = 0.0, dtype = int32, place = cpu) : i32[]
+%full_7 = full(shape = [], value = 1.0, dtype = int32, place = cpu) : i32[]
+%arange_0 = arange(%full_6, %full_0, %full_7, dtype = int32, place = cpu) : i32[5]
+%multiply_0 = multiply(%arange_0, %subtract_0) : i32[5]
+%full_8 = full(shape = [1], value = 2.0, dtype = int32, place = cpu) : i32[1]
+%gather_0 = gather(%x, %multiply_0, %full_8) : f32[1,2,5]
+%linear_interp_0 = linear_interp(%gather_0, _, _, _, data_format = "NCHW", out_d = 0, out_h = 0, out_w = 1, scale = [], interp_method = "linear", align_corners = false, align_mode = 0) : f32[1,2,1]
+
+=== a dynamic size is scaled in the width of the model's own release
+pir 1, json_version = 3
+%x = data(name = "x", shape = [1, 1, -1, -1], dtype = float32, place = anywhere)
+%y = bilinear_interp(%x, scale = [0.7, 0.5])
+%z = bilinear_interp(%x, scale = [2, 1.25])
+$ pirkit convert in.pir out.json --target paddle-3.3
+wrote out.json
+$ pirkit print out.json
+pir 1
+%x = data(name = "x", shape = [1, 1, -1, -1], dtype = float32, place = anywhere) : f32[1,1,?,?]
+%assign_value_0 = assign_value(shape = [2], dtype = float32, values = f64[0.699999988079071, 0.5], place = anywhere) : f32[2]
+%shape64_0 = shape64(%x) : i64[4]
+%full_0 = full(shape = [], value = 4.0, dtype = int32, place = cpu) : i32[]
+%full_1 = full(shape = [], value = 2.0, dtype = int32, place = cpu) : i32[]
+%full_int_array_0 = full_int_array(value = [2], dtype = int64, place = cpu) : i64[1]
+%full_int_array_1 = full_int_array(value = [4], dtype = int64, place = cpu) : i64[1]
+%slice_0 = slice(%shape64_0, %full_int_array_0, %full_int_array_1, axes = [0], infer_flags = [1], decrease_axis = []) : i64[2]
+%cast_0 = cast(%slice_0, dtype = float32) : f32[2]
+%multiply_0 = multiply(%cast_0, %assign_value_0) : f32[2]
+%cast_1 = cast(%multiply_0, dtype = int32) : i32[2]
+%bilinear_interp_0 = bilinear_interp(%x, %cast_1, _, _, data_format = "NCHW", out_d = 0, out_h = 0, out_w = 0, scale = [0.699999988079071, 0.5], interp_method = "bilinear", align_corners = true, align_mode = 1) : f32[1,1,?,?]
+%bilinear_interp_1 = bilinear_interp(%x, _, _, _, data_format = "NCHW", out_d = 0, out_h = 0, out_w = 0, scale = [2.0, 1.25], interp_method = "bilinear", align_corners = true, align_mode = 1) : f32[1,1,?,?]
+
+=== floats are compared exactly from 3.1 on
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+%i = data(name = "i", shape = [2], dtype = int64, place = anywhere)
+%y = not_equal(%x, %x)
+%z = equal(%i, %i)
+$ pirkit convert in.pir out.json --target paddle-3.0
+wrote out.json
+$ pirkit print out.json
+pir 1, json_version = 1
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere) : f32[2]
+%i = data(name = "i", shape = [2], dtype = int64, place = anywhere) : i64[2]
+%less_equal_0 = less_equal(%x, %x) : bool[2]
+%greater_equal_0 = greater_equal(%x, %x) : bool[2]
+%logical_and_0 = logical_and(%less_equal_0, %greater_equal_0) : bool[2]
+%logical_not_0 = logical_not(%logical_and_0) : bool[2]
+%equal_0 = equal(%i, %i) : bool[2]
+
+=== a trace names its lower axis first for 3.0
+%x = data(name = "x", shape = [2, 3], dtype = float32, place = anywhere)
+%y = trace(%x, offset = 1, axis1 = -1, axis2 = 0)
+$ pirkit convert in.pir out.json --target paddle-3.0
+wrote out.json
+$ pirkit print out.json
+pir 1, json_version = 1
+%x = data(name = "x", shape = [2, 3], dtype = float32, place = anywhere) : f32[2,3]
+%trace_0 = trace(%x, offset = -1, axis1 = 0, axis2 = -1) : f32[]

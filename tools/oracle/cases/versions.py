@@ -153,3 +153,77 @@ def rint(draw: Draw) -> Tensor:
 @case(releases=NEWEST)
 def slogdet_v2(draw: Draw) -> list[Tensor]:
     return list(_C_ops.slogdet_v2(draw.input([*draw.ints(draw.int(0, 2), 1, 3), 3, 3])))
+
+
+@case
+def interpolate_any_size_by_inexact_scale(draw: Draw) -> Tensor:
+    x = draw.given(draw.array([1, 1, 10, 50]), draw.array([1, 1, draw.choice(5, 30), 10]))
+    scales = [draw.choice(0.58, 0.7, 0.85, 0.9, 1.06, 1.1, 1.45, 1.9, 2.3) for _ in range(2)]
+    given = draw.given(np.array(scales, "float32")) if draw.int(0, 3) == 0 else scales
+    return F.interpolate(x, scale_factor=given, mode=draw.choice("nearest", "nearest", "bilinear"))
+
+
+@case
+def interpolate_to_one_element(draw: Draw) -> Tensor:
+    rank = draw.choice(1, 3)
+    x = draw.input([1, 2, *[3] * rank], dynamic=[-1])
+    options = {"mode": "linear", "data_format": "NCW"} if rank == 1 else {"mode": "trilinear"}
+    options.setdefault("data_format", "NCDHW")
+    if draw.bool():
+        return F.interpolate(x, scale_factor=[draw.choice(0.4, 0.5)] * rank, **options)
+    sizes = draw.given(*(np.array([2, 1, last][-rank:], "int32") for last in (1, 3)))
+    return F.interpolate(x, sizes, **options)
+
+
+@case
+def equality_of_near_floats(draw: Draw) -> list[Tensor]:
+    dtype = draw.choice("float32", "float64")
+    values = np.array([0, 1e-9, -5e-9, 2e-8, 1, np.inf, np.nan], dtype)
+    x, y = draw.given(values[:, None]), draw.given(values)
+    return [paddle.equal(x, y), paddle.not_equal(x, y)]
+
+
+@case
+def shrink_at_the_threshold(draw: Draw) -> Tensor:
+    x = draw.given(np.arange(-2, 2, 0.25, draw.choice("float32", "float64")))
+    return F.hardshrink(x, draw.choice(0.5, 1.25))
+
+
+@case
+def trace_by_descending_axes(draw: Draw) -> Tensor:
+    x = draw.input([3, 4, 5], dynamic=[0])
+    return paddle.trace(x, draw.choice(-1, 1, 2), draw.choice(2, -1), draw.choice(0, -2))
+
+
+@case
+def truncated_or_rounded_bfloat16(draw: Draw) -> Tensor:
+    values = np.array(
+        [257, 259, 1 + 3 * 2**-8, 2, 3.3e38, *10 ** draw.array([99], low=-30, high=30)]
+    )
+    x = draw.given((values * np.sign(draw.array(values.shape))).astype("float32"))
+    return x.astype("bfloat16").astype("float32") / x - 1
+
+
+@case
+def integers_of_changing_width(draw: Draw) -> Tensor:
+    x, y = (draw.input([3, 4], "int32", low=1, high=9, dynamic=[0]) for _ in range(2))
+    options = [
+        lambda: paddle.cumsum(x, 1),
+        lambda: paddle.cumprod(x, 1),
+        lambda: paddle.divide(x, y),
+        lambda: paddle.clip(x, 1.5, 6.5),
+        lambda: paddle.floor(x),
+        lambda: paddle.scale(x, 2.5, 0.5),
+    ]
+    return draw.choice(*options)()
+
+
+@case
+def rank_of_a_matrix(draw: Draw) -> Tensor:
+    return paddle.linalg.matrix_rank(draw.input([2, 4, 3], dynamic=[0]))
+
+
+@case
+def squeeze_that_keeps_its_axis(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 1, 3], dynamic=[1]).squeeze(1).tanh()
+    return [paddle.shape(x), x.flatten()]

@@ -10,18 +10,25 @@
 namespace pirkit::legacy {
 namespace {
 
+/// The rows of detections, and how many of them each image has.
+struct Detections {
+  Value* rows;
+  Value* counts;
+};
+
 /// Where nothing is detected, the first version gives [[-1]].
-Value* mark_if_empty(OpBuilder& b, Value* detections) {
-  const DType dtype = detections->dtype();
-  Value* is_empty = b.value("equal", {b.value("numel", {detections}), b.scalar(DType::I64, 0)});
-  const Type type = b.context().tensor_type(dtype, {kDynamic, kDynamic});
-  Operation& choice = b.create("pd_op.if", {is_empty}, {type}, {}, 2);
+Detections mark_if_empty(OpBuilder& b, Detections found) {
+  const DType dtype = found.rows->dtype();
+  Value* is_empty = b.value("equal", {b.value("numel", {found.rows}), b.scalar(DType::I64, 0)});
+  const std::array types = {b.context().tensor_type(dtype, {kDynamic, kDynamic}),
+                            b.context().tensor_type(DType::I32, {kDynamic})};
+  Operation& choice = b.create("pd_op.if", {is_empty}, types, {}, 2);
   OpBuilder branch = b;
   branch.set_insertion_at_end(choice.body(0));
-  branch.yield({branch.full(dtype, {1, 1}, -1)});
+  branch.yield({branch.full(dtype, {1, 1}, -1), branch.full(DType::I32, {1}, 1)});
   branch.set_insertion_at_end(choice.body(1));
-  branch.yield({branch.value("assign", {detections})});
-  return choice.result();
+  branch.yield({branch.value("assign", {found.rows}), branch.value("assign", {found.counts})});
+  return {choice.result(0), choice.result(1)};
 }
 
 void multiclass_nms(LegacyOp& op) {
@@ -32,11 +39,10 @@ void multiclass_nms(LegacyOp& op) {
   }
   const Operation& nms =
       b.op("multiclass_nms3", {op.input("BBoxes"), op.input("Scores")}, settings);
-  op.translator().note(
-      "Paddle 3 gives the detections of multiclass_nms no LoD: run it on one image at a time to "
-      "know which image each row belongs to");
+  Detections found = {nms.result(0), nms.result(2)};
+  if (!op.has_output("Index")) found = mark_if_empty(b, found);
   op.set_output("Index", nms.result(1));
-  op.set_output("Out", op.has_output("Index") ? nms.result(0) : mark_if_empty(b, nms.result(0)));
+  op.set_output("Out", with_lengths(b, found.rows, cast_to(b, found.counts, DType::I64)));
 }
 
 Value* last_axis_slice(OpBuilder& b, Value* x, std::int64_t start, std::int64_t end) {

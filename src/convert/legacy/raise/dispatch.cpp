@@ -94,7 +94,7 @@ void raise_op(Translator& translator, const OpDesc& desc) {
     refuse("Paddle 3 has no such op");
   }
   const OpDef* def = undeclared_counterpart(translator, desc);
-  if (!def) refuse("Paddle 3 has no such op; if it is a custom op, give its record");
+  if (!def) refuse("Paddle 3 has no such op; if it is a custom op, give its record with --records");
   const Prototype proto = prototype_from(desc, *def);
   const Rule rule = conventional_rule(context, *def, proto);
   LegacyOp op(translator, desc, rule);

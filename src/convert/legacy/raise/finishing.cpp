@@ -5,9 +5,12 @@
 
 #include "convert/legacy/raise/pieces.h"
 #include "passes/control_flow.h"
+#include "passes/decompose/expression.h"
+#include "passes/decompose/roundings.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
+#include "pirkit/ops/interface.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -17,7 +20,11 @@ constexpr auto kSearches = std::to_array<std::string_view>(
     {"collect_fpn_proposals", "distribute_fpn_proposals", "generate_proposals", "masked_select",
      "matrix_nms", "multiclass_nms3", "nms", "nonzero"});
 
-/// The values that can be empty although no input of the program is.
+/// Paddle 2 fails if an empty input reaches one of these.
+constexpr auto kLayers = std::to_array<std::string_view>(
+    {"batch_norm", "conv2d", "depthwise_conv2d", "matmul"});
+
+/// The values that can be empty in a run that Paddle 2 completes.
 class EmptyValues {
  public:
   explicit EmptyValues(Program& program) : may_be_empty_(program.value_id_limit()) {
@@ -28,13 +35,11 @@ class EmptyValues {
         if (searches || (tensor && std::ranges::count(tensor->dims, 0) > 0)) add(result);
       }
     });
-    while (!pending_.empty()) {
-      const Value* value = pending_.back();
-      pending_.pop_back();
-      for (const Use& use : value->uses()) {
-        follow(use);
-      }
+    spread({});
+    for (const Port& input : inputs_of(program)) {
+      add(input.value);
     }
+    spread(kLayers);
   }
 
   bool contains(const Value& value) const {
@@ -48,6 +53,16 @@ class EmptyValues {
     if (contains(*value) || (tensor && std::ranges::all_of(tensor->dims, is_positive))) return;
     may_be_empty_[value->id()] = true;
     pending_.push_back(value);
+  }
+
+  void spread(std::span<const std::string_view> barriers) {
+    while (!pending_.empty()) {
+      const Value* value = pending_.back();
+      pending_.pop_back();
+      for (const Use& use : value->uses()) {
+        if (std::ranges::count(barriers, use.user().short_name()) == 0) follow(use);
+      }
+    }
   }
 
   void follow(const Use& use) {
@@ -115,6 +130,19 @@ void spell_out(Operation& reshape) {
   reshape.set_operand(1, b.combine(sizes));
 }
 
+/// The f32 that is `x` without the bits that a bf16 lacks.
+Expr truncated_to_bf16(Expr x) {
+  constexpr double kLargest = 0x1.fep127;
+  constexpr double kSmallest = 0x1p-133;
+  const auto to_nearest = [](Expr value) { return value.cast(DType::BF16).cast(DType::F32); };
+  const Expr size = x.apply("abs");
+  const Expr nearest = to_nearest(minimum(size, x.constant(kLargest)));
+  // More than half of the way to the bf16 below, and no further than that.
+  const Expr step = maximum(nearest * 0x1p-8, x.constant(kSmallest));
+  const Expr truncated = where(nearest > size, to_nearest(nearest - step), nearest);
+  return where(x.apply("isfinite"), truncated * x.apply("sign"), x);
+}
+
 /// As Paddle 3 compares them.
 bool are_declared_alike(Type initial, Type result) {
   if (!initial.is<TensorType>() || !result.is<TensorType>()) return initial == result;
@@ -129,6 +157,14 @@ void spell_out_copied_sizes(Program& program) {
   const EmptyValues empty(program);
   walk(program, [&](Operation& op) {
     if (op.is("pd_op.reshape") && empty.contains(*op.operand(0))) spell_out(op);
+  });
+}
+
+void truncate_casts_to_bf16(Program& program) {
+  walk(program, [](Operation& op) {
+    if (!casts_on_cpu_to(op, DType::BF16)) return;
+    OpBuilder b(op);
+    op.set_operand(0, truncated_to_bf16(Expr(b, op.operand(0)).cast(DType::F32)));
   });
 }
 

@@ -18,4 +18,7 @@ void join_even_arrays_plainly(Program& program);
 /// holds the place of a value of another rank.
 void declare_initial_values_as_results(Program& program);
 
+/// Paddle 2's CPU kernel drops the bits that a bf16 lacks, where Paddle 3's rounds.
+void truncate_casts_to_bf16(Program& program);
+
 }  // namespace pirkit::legacy

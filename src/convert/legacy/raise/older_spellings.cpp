@@ -53,10 +53,15 @@ void merge_typed_values(Context& context, OpDesc& op) {
   op.attrs.push_back({context.identifier("values"), AttrKind::Scalars, values});
 }
 
+/// Most kernels ask whether the channels come last, and that of `affine_channel` the opposite.
+std::string_view meaning_of_any_layout(std::string_view op) {
+  if (op.starts_with("affine_channel")) return "NHWC";
+  return op.find("3d") == std::string_view::npos ? "NCHW" : "NCDHW";
+}
+
 }  // namespace
 
 void update_older_spellings(Context& context, ProgramDesc& desc) {
-  // Every kernel takes "AnyLayout" for channels first.
   const Attribute any_layout = context.string_attribute("AnyLayout");
   for (BlockDesc& block : desc.blocks) {
     for (OpDesc& op : block.ops) {
@@ -67,8 +72,7 @@ void update_older_spellings(Context& context, ProgramDesc& desc) {
       }
       for (AttrDesc& attr : op.attrs) {
         if (attr.value != any_layout) continue;
-        const bool is_3d = op.type.str().find("3d") != std::string_view::npos;
-        attr.value = context.string_attribute(is_3d ? "NCDHW" : "NCHW");
+        attr.value = context.string_attribute(meaning_of_any_layout(op.type));
       }
     }
   }

@@ -95,7 +95,10 @@ void Translator::finish() {
   const bool has_sound_regions = desc_.blocks.size() > 1 && find_faults(program_).empty();
   // The values of a loop have had to go without sizes so far.
   if (has_sound_regions) refine_types(program_);
-  if (desc_.release < release_number(3, 0)) spell_out_copied_sizes(program_);
+  if (desc_.release < release_number(3, 0)) {
+    spell_out_copied_sizes(program_);
+    truncate_casts_to_bf16(program_);
+  }
   if (!has_sound_regions) return;
   join_even_arrays_plainly(program_);
   declare_initial_values_as_results(program_);

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "convert/versions/history.h"
+
+namespace pirkit::versions {
+
+/// Rewrites an interpolation, or its gradient, so that it computes on the other side of Paddle 3.3
+/// what it does on the side of `origin`.
+void bridge_interpolation(Operation& op, Side origin);
+
+}  // namespace pirkit::versions
