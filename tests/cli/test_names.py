@@ -1,10 +1,13 @@
 """What a model's author wrote in it harms neither the user nor the author."""
 
 import json
+import os
+import struct
 
+import onnxruntime
 import pytest
 
-from tests.cli.legacy_programs import feed, fetch, op, program, var
+from tests.cli.legacy_programs import FLOAT32, feed, fetch, field, op, program, var
 
 NAME = r"../\x1b[2J\xc2\x9b\x0d\x07"
 TEXT = f"""pir 1
@@ -86,3 +89,23 @@ def test_no_path_of_the_author_or_the_user_is_written(pirkit, with_traceback, tm
     pirkit.ok("view" if extension in ("html", "svg") else "convert", with_traceback, result)
     for path in (AUTHORS_PATH, str(tmp_path)):
         assert path.encode() not in result.read_bytes()
+
+
+def test_external_data_is_named_after_the_destination(pirkit, tmp_path):
+    count = 2**29 + 1  # Past 2 GB. The input is a sparse file.
+    (tmp_path / "m.pir").write_text(f"""pir 1
+%w = builtin.parameter(parameter_name = "../w") : f32[{count}] (persistable)
+%i = data(name = "i", shape = [1], dtype = int64, place = cpu)
+%y = index_select(%w, %i, axis = 0)
+fetch(%y, name = "y", col = 0)
+""")
+    descriptor = field(1, FLOAT32) + field(2, count)
+    with (tmp_path / "m.pdiparams").open("wb") as weights:
+        weights.write(bytes(16) + struct.pack("<i", len(descriptor)) + descriptor)
+        weights.seek(4 * (count - 1), os.SEEK_CUR)
+        weights.write(struct.pack("<f", 7))
+
+    exported = tmp_path / "out/模 型.onnx"
+    pirkit.ok("convert", tmp_path / "m.pir", exported)
+    assert sorted(os.listdir(exported.parent)) == ["模 型.onnx", "模 型.onnx.data"]
+    assert onnxruntime.InferenceSession(exported).run(None, {"i": [count - 1]}) == [7]

@@ -1,6 +1,7 @@
 """A flag takes effect, or is refused."""
 
 import shlex
+import subprocess
 
 import onnx
 import pytest
@@ -37,6 +38,9 @@ fetch(%y, name = "y", col = 0)
         ("convert model out.onnx --shape 1,2", "expected --shape NAME="),
         ("convert model out.onnx --metadata a=1 --metadata a=2", "given twice"),
         ("convert model out.onnx --metadata a=@model.pdiparams", "not UTF-8"),
+        ("paddle2onnx -m . -s out -ov 7 --enable_auto_update_opset False", "opset"),
+        ("paddle2onnx -m . -s out --export_fp16_model yes", "True or False"),
+        ("paddle2onnx -m . -s out --deploy_backend tensorrt", "must be onnxruntime"),
         ("check model --opset 13", "--target onnx"),
         ("check model --fp16", "--target onnx"),
     ],
@@ -83,3 +87,18 @@ def test_records(pirkit, tmp_path, line):
     (tmp_path / "my.ops").write_text(RECORD + "  efects random\n")
     message = pirkit.fails(*words, cwd=tmp_path)
     assert 'my.ops: line 4: there is no clause "efects"; did you mean "effects"' in message
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--model_dir . --model_filename model.pdmodel --params_filename model.pdiparams "
+        "--save_file out --opset_version 7 --enable_onnx_checker True --optimize_tool None",
+        "-m . -mf model.pdmodel -pf model.pdiparams -s out -ov 7",
+        "--model_dir=. --save_file=out --opset_version=11 --enable_auto_update_opset=False",
+    ],
+)
+def test_under_the_name_paddle2onnx(pirkit, example, tmp_path, line):
+    (tmp_path / "paddle2onnx").symlink_to(pirkit.path)
+    subprocess.run([tmp_path / "paddle2onnx", *line.split()], cwd=example.parent, check=True)
+    assert onnx.load(example.with_name("out")).opset_import[0].version == 11
