@@ -6,6 +6,7 @@ from onnx.defs import OpSchema
 from onnxruntime.capi._pybind_state import get_all_opkernel_def
 
 OPSETS = range(11, 24)
+NO_LAST_VERSION = 2**31 - 1
 DTYPES = {
     "bool": "bool", "int8": "i8", "int16": "i16", "int32": "i32", "int64": "i64",
     "uint8": "u8", "uint16": "u16", "uint32": "u32", "uint64": "u64",
@@ -34,6 +35,8 @@ def runnable_types(schema: OpSchema, variable: str, allowed: list[str]) -> set[s
     found = set(allowed) & {"tensor(float)"} if schema.name in FUNCTIONS else set()
     for kernel in KERNELS:
         first, last = kernel.version_range
+        # A kernel without a last version serves only the version of the op that it starts at.
+        last = first if last == NO_LAST_VERSION else last
         if kernel.op_name == schema.name and first <= schema.since_version <= last:
             found.update(kernel.type_constraints.get(variable, allowed))
     if "tensor(float)" in found:

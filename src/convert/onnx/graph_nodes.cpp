@@ -74,6 +74,10 @@ std::optional<std::string> find_lack(const Request& request, const Form* form) {
   for (int opset = g.opset() + 1; opset <= kHighestOpset; ++opset) {
     if (!find_lack(request, form_at(forms, opset))) g.require_opset(opset, lack);
   }
+  for (int opset = g.opset() - 1; opset >= kLowestOpset; --opset) {
+    if (find_lack(request, form_at(forms, opset))) continue;
+    refuse("ONNX Runtime has no {} after opset {}", lack, opset);
+  }
   refuse("ONNX Runtime has no {}", lack);
 }
 

@@ -21,5 +21,5 @@ The lowest opset that can is 13.
 %x = bernoulli(%p)
 fetch(%x, name = "x", col = 0)
 $ pirkit convert in.pir out.onnx --opset 22
-pirkit: error: in.pir: cannot export to ONNX opset 22: pd_op.bernoulli (1 op, at line 3, column 1, %x): ONNX Runtime has no random ops after opset 21
+pirkit: error: in.pir: cannot export to ONNX opset 22: pd_op.bernoulli (1 op, at line 3, column 1, %x): ONNX Runtime has no RandomUniformLike after opset 21
 [exit 1]

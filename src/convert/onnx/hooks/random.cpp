@@ -11,7 +11,6 @@ namespace {
 
 /// `node` is "RandomUniformLike", for [0, 1), or "RandomNormalLike".
 Term draw(std::string_view node, Graph& g, const SourceOp& op, const IntList& sizes, DType dtype) {
-  if (g.opset() > 21) refuse("ONNX Runtime has no random ops after opset 21");
   std::vector<Setting> attributes;
   if (op.has("seed") && op.integer("seed") != 0) attributes.push_back({"seed", op.real("seed")});
   const DType working = dtype == DType::F64 ? dtype : DType::F32;

@@ -29,12 +29,7 @@ struct Regions {
   double scale;
 };
 
-void check_has_kernel(const Graph& g, std::string_view node) {
-  if (g.opset() > 21) refuse("ONNX Runtime has no {} after opset 21", node);
-}
-
 Results lower_roi_align(Graph& g, const SourceOp& op) {
-  check_has_kernel(g, "RoiAlign");
   const Regions regions(op);
   std::vector<Setting> settings = {
       {"output_height", regions.height},
@@ -51,7 +46,6 @@ Results lower_roi_align(Graph& g, const SourceOp& op) {
 }
 
 Results lower_roi_pool(Graph& g, const SourceOp& op) {
-  check_has_kernel(g, "MaxRoiPool");
   const Regions regions(op);
   const Term images = unsqueeze(cast(regions.images, regions.boxes.dtype()), {1});
   return {g.op(
