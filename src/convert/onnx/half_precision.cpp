@@ -98,15 +98,20 @@ void for_each_float(Bytes bytes, auto visit) {
   }
 }
 
-/// Whether its largest finite element neither overflows nor loses its digits.
-bool fits_in_half(const Tensor& tensor) {
+float largest_finite_magnitude(const Tensor& tensor) {
   float largest = 0;
   tensor.stream([&](Bytes piece) {
     for_each_float(piece, [&](float value) {
       if (std::isfinite(value)) largest = std::max(largest, std::abs(value));
     });
   });
-  return largest == 0 || (largest >= kSmallestNormalHalf && largest <= kLargestHalf);
+  return largest;
+}
+
+/// Whether the results are small, or no numbers at all, however large the operands are.
+bool bounds_its_results(const Node& node) {
+  return node.is({"HardSigmoid", "InstanceNormalization", "LayerNormalization",
+                  "GroupNormalization", "RMSNormalization", "Sigmoid", "Softmax", "Tanh"});
 }
 
 Tensor to_half(const Tensor& tensor) {
@@ -130,6 +135,7 @@ class HalfPrecision {
   explicit HalfPrecision(Graph& graph) : graph_(graph), context_(graph.program().context()) {}
 
   void run() {
+    find_huge_values(graph_.program().body());
     std::vector<Operation*> ops;
     walk(graph_.program(), [&](Operation& op) { ops.push_back(&op); });
     for (Operation* op : ops) {
@@ -170,11 +176,56 @@ class HalfPrecision {
     return has_half_operand ? form : nullptr;
   }
 
+  float magnitude_of(Term constant) {
+    const auto [known, is_new] = magnitudes_.try_emplace(constant.value());
+    if (is_new) known->second = largest_finite_magnitude(constant.constant().value());
+    return known->second;
+  }
+
+  /// Whether it is a constant beyond float16's range, or is computed from one.
+  bool is_huge(Term term) {
+    if (!term.exists() || !is_single(term.value())) return false;
+    return term.constant() ? magnitude_of(term) > kLargestHalf : huge_.contains(term.value());
+  }
+
+  bool gives_huge(const Node& node) {
+    if (node.is({"ConstantOfShape"})) {
+      const double fill = std::abs(node.operation().attr("value").as_double());
+      return std::isfinite(fill) && fill > kLargestHalf;
+    }
+    if (bounds_its_results(node)) return false;
+    // A huge divisor, variance or bound of a Clip makes nothing larger.
+    if (node.is({"Clip", "Div"})) return is_huge(node.input());
+    Terms inputs = node.inputs();
+    if (node.is({"BatchNormalization"})) inputs.pop_back();
+    for (const Region* region : node.operation().regions()) {
+      for (Value* yielded : region->front().last_op()->operands()) {
+        inputs.emplace_back(graph_, yielded);
+      }
+    }
+    return std::ranges::any_of(inputs, [&](Term input) { return is_huge(input); });
+  }
+
+  /// Notes which values are computed from constants beyond float16's range.
+  void find_huge_values(const Block& block) {
+    for (const Operation& op : block) {
+      if (op.dialect() != "onnx") continue;
+      const Node node(graph_, op);
+      for (const Region* region : op.regions()) {
+        for (Value* argument : region->front().arguments()) {
+          if (is_huge(node.input(argument->index()))) huge_.insert(argument);
+        }
+        find_huge_values(region->front());
+      }
+      if (gives_huge(node)) huge_.insert(op.results().begin(), op.results().end());
+    }
+  }
+
   bool may_narrow(Term input, const Node& user) {
-    if (const std::optional<Tensor> tensor = input.constant()) {
-      const auto [known, is_new] = fits_.try_emplace(input.value());
-      if (is_new) known->second = fits_in_half(*tensor);
-      return known->second;
+    if (is_huge(input)) return false;
+    if (input.constant()) {
+      const float largest = magnitude_of(input);
+      return largest == 0 || largest >= kSmallestNormalHalf;  // Or it would lose its digits.
     }
     // A cast there would keep the runtime from seeing a quantised layer.
     return leads(user) && !Node::behind(input, {"DequantizeLinear"});
@@ -226,7 +277,8 @@ class HalfPrecision {
   Context& context_;
   std::unordered_set<const Value*> halved_;
   std::unordered_map<const Value*, Value*> counterparts_;
-  std::unordered_map<const Value*, bool> fits_;
+  std::unordered_map<const Value*, float> magnitudes_;
+  std::unordered_set<const Value*> huge_;
 };
 
 }  // namespace
