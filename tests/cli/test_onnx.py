@@ -228,3 +228,156 @@ def test_quantize_linear_rounds_and_clips_as_paddle_does(export):
 
 def test_quantization_for_training_is_refused(export):
     assert "saved for training" in export.fails(fake_quantization("false"))
+
+
+def test_fp16_spares_what_is_computed_from_a_huge_constant(export):
+    source = (
+        data("x", [-1, 2])
+        + "%huge = full_like(%x, value = 1e6, dtype = float32)\n%a = multiply(%x, %huge)\n"
+        + "%y = matmul(%a, %x, transpose_y = true)\n"
+        + fetch("y")
+    )
+    model = export(source, "--fp16")
+    assert "Cast" not in kinds(model)
+    assert run(model, np.eye(2, dtype=np.float32))[0].tolist() == [[1e6, 0], [0, 1e6]]
+
+
+def test_a_float16_batch_norm_keeps_a_large_variance(export):
+    source = (
+        data("x", [1, 1], "float16")
+        + data("mean", [1])
+        + data("variance", [1])
+        + "%y, %a, %b, %c, %d, %e = batch_norm(%x, %mean, %variance, _, _, is_test = true,"
+        + ' momentum = 0.9, epsilon = 0.0, data_format = "NCHW", use_global_stats = true,'
+        + " trainable_statistics = false)\n"
+        + fetch("y")
+    )
+    x, mean, variance = np.float16([[3000]]), np.float32([1000]), np.float32([1e6])
+    assert run(export(source), x, mean, variance)[0].item() == 2
+
+
+def test_the_scores_of_a_layer_are_not_searched_for_nan(export):
+    def best_class(axis):
+        ops = f"%p = softmax(%x, axis = 1)\n%y = argmax(%p, axis = {axis})\n"
+        return kinds(export(data("x", [-1, 3]) + ops + fetch("y")))
+
+    assert best_class(1) == ["Softmax", "ArgMax"]
+    assert "Where" in best_class(0)
+
+
+def test_an_open_rank_costs_an_if_only_where_it_matters(export):
+    def after_squeeze(op):
+        return export(data("x", [-1, 1, 3]) + f"%s = squeeze(%x)\n%y = {op}\n" + fetch("y"))
+
+    assert "If" not in kinds(after_squeeze("relu(%s)"))
+    model = after_squeeze("flip(%s, axis = [0])")
+    x = np.arange(6, dtype=np.float32).reshape(2, 1, 3)
+    assert run(model, x)[0].tolist() == [[3, 4, 5], [0, 1, 2]]
+    assert run(model, x[:1])[0].tolist() == [2, 1, 0]
+
+
+# Paddle has no CPU kernels for the ops below, so NumPy says what they give.
+
+
+def normal(*shapes):
+    random = np.random.default_rng(0)
+    return [random.normal(size=shape).astype(np.float32) for shape in shapes]
+
+
+def over_rms(x, axes):
+    return x / np.sqrt((x * x).mean(axes, keepdims=True) + 0.25)
+
+
+@pytest.mark.parametrize("opset", [11, 23])
+@pytest.mark.parametrize(
+    ("op", "sizes"),
+    [
+        ("rms_norm(%x, %w, normalized_shape = [3, 4],", [3, 4]),
+        ("fast_rms_norm(%x, %w,", [4]),
+        ("fused_rms_norm_ext(%x, %w,", [4]),
+    ],
+)
+def test_rms_norms(export, op, sizes, opset):
+    ops = f"%y, %inverse = {op} epsilon = 0.25) : f32[?,3,4], f32[?]\n"
+    model = export(data("x", [-1, 3, 4]) + data("w", sizes) + ops + fetch("y"), "--opset", opset)
+    x, w = normal((2, 3, 4), sizes)
+    wanted = over_rms(x, tuple(range(-len(sizes), 0))) * w
+    np.testing.assert_allclose(run(model, x, w)[0], wanted, atol=1e-5)
+
+
+def test_a_float16_rms_norm_squares_in_float32(export):
+    ops = "%y, %inverse = rms_norm(%x, _, normalized_shape = [2]) : f16[2], f32[]\n"
+    model = onnx.shape_inference.infer_shapes(export(data("x", [2], "float16") + ops + fetch("y")))
+    (squares,) = (node.output[0] for node in model.graph.node if node.op_type == "Pow")
+    dtypes = {value.name: value.type.tensor_type.elem_type for value in model.graph.value_info}
+    assert dtypes[squares] == onnx.TensorProto.FLOAT
+    assert run(model, np.float16([3000, -3000]))[0].tolist() == [1, -1]
+
+
+@pytest.mark.parametrize("centres", [False, True])
+def test_norms_with_a_residual(export, centres):
+    op = "fused_bias_residual_layernorm" if centres else "fused_rms_norm_quant"
+    source = (
+        "".join(data(name, [2, 4]) for name in "xr")
+        + "".join(data(name, [4]) for name in "bwc")
+        + f"%y, %sum, %s{', %t' * centres} = {op}(%x, %b, %r, %w, %c, epsilon = 0.25,"
+        + " residual_alpha = 2.0," * centres
+        + " begin_norm_axis = 1, quant_scale = -1, quant_round_type = 0, quant_max_bound = 0,"
+        + f" quant_min_bound = 0) : f32[2,4], f32[2,4], f32[2]{', f32[2]' * centres}\n"
+        + fetch("y", "sum")
+    )
+    x, r, b, w, c = normal((2, 4), (2, 4), 4, 4, 4)
+    total = x + b + r * (2 if centres else 1)
+    wanted = over_rms(total - total.mean(1, keepdims=True) * centres, 1) * w + c
+    np.testing.assert_allclose(run(export(source), x, r, b, w, c), [wanted, total], atol=1e-5)
+
+
+def test_depthwise_convolution_with_a_bias(export):
+    source = (
+        data("x", [1, 3, 3, 2])
+        + data("w", [2, 1, 3, 3])
+        + data("b", [2])
+        + '%y = depthwise_conv2d_bias(%x, %w, %b, groups = 2, data_format = "NHWC")'
+        + " : f32[1,1,1,2]\n"
+        + fetch("y")
+    )
+    x, w, b = normal((1, 3, 3, 2), (2, 1, 3, 3), 2)
+    wanted = np.einsum("nhwc,cihw->c", x, w) + b
+    np.testing.assert_allclose(run(export(source), x, w, b)[0], [[[wanted]]], atol=1e-5)
+
+
+@pytest.mark.parametrize("name", ["max", "min"])
+def test_extremes_with_their_index(export, name):
+    ops = f"%y, %index = {name}_with_index(%x, dim = -2)\n"
+    (x,) = normal((2, 5, 3))
+    y, index = run(export(data("x", [-1, -1, 3]) + ops + fetch("y", "index")), x)
+    np.testing.assert_array_equal(y, getattr(x, name)(-2))
+    np.testing.assert_array_equal(index, getattr(x, f"arg{name}")(-2))
+
+
+def test_rotary_embedding_of_neighbours_at_its_own_angles(export):
+    ops = (
+        "%y, %k, %v = fused_rotary_position_embedding(%q, _, _, _, _, _, time_major = true,"
+        " rotary_emb_base = 100.0) : f32[?,2,3,4], null, null\n"
+    )
+    (q,) = normal((5, 2, 3, 4))
+    turns = np.exp(1j * np.arange(5).reshape(5, 1, 1, 1) / [1, 10]).astype(np.complex64)
+    wanted = (q.view(np.complex64) * turns).view(np.float32)
+    (y,) = run(export(data("q", [-1, 2, 3, 4]) + ops + fetch("y")), q)
+    np.testing.assert_allclose(y, wanted, atol=1e-5)
+
+
+def test_rotary_embedding_of_halves_at_given_positions(export):
+    source = (
+        data("k", [2, 3, 1, 4])
+        + data("sin", [1, 6, 1, 4])
+        + data("cos", [1, 6, 1, 4])
+        + data("ids", [2, 3], "int64")
+        + "%q, %y, %v = fused_rotary_position_embedding(%k, %k, _, %sin, %cos, %ids,"
+        + " use_neox_rotary_style = false) : f32[2,3,1,4], f32[2,3,1,4], null\n"
+        + fetch("y")
+    )
+    k, sin, cos = normal((2, 3, 1, 4), (1, 6, 1, 4), (1, 6, 1, 4))
+    ids = np.array([[0, 5, 2], [4, 4, 1]])
+    wanted = k * cos[0, ids] + np.concatenate([-k[..., 2:], k[..., :2]], -1) * sin[0, ids]
+    np.testing.assert_allclose(run(export(source), k, sin, cos, ids)[0], wanted, atol=1e-5)

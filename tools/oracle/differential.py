@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from .engines import ROOT
-from .routes import FAULTS, MODES, ROUTES, Trial, judge
+from .routes import FAULTS, MODES, ROUTES, Trial, judge, suits
 from .samples import draw_samples, is_usable
 
 EVERY_RELEASE = ["2.6.2", "3.0.0", "3.3.1"]
@@ -68,7 +68,8 @@ def main() -> int:
     hidden = {"ok", "refused"} if options.hide_refused else {"ok"}
     counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for target in options.targets:
-        trials = [Trial(sample, target, mode) for sample in samples for mode in options.mode]
+        suited = [sample for sample in samples if suits(sample, target)]
+        trials = [Trial(sample, target, mode) for sample in suited for mode in options.mode]
         for trial, verdict in judge(trials, options.flags.split()).items():
             counts[target, trial.mode][verdict.kind] += 1
             if verdict.kind not in hidden:

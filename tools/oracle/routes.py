@@ -67,6 +67,11 @@ class Trial(NamedTuple):
         return 1 if self.mode == "fixed" else RUNS
 
 
+def suits(sample: Path, target: str) -> bool:
+    """ONNX takes one sequence a call, and Paddle's releases differ on the edges that it has."""
+    return sample.parent.name != ("lod_batches" if target == "onnx" else "onnx_edges")
+
+
 def shape_flags(sample: Path) -> list[str]:
     shapes = json.loads((sample / "about.json").read_text())["dynamic_inputs"]
     return [f"--shape={name}={','.join(map(str, dims))}" for name, dims in shapes.items()]

@@ -82,7 +82,8 @@ void Lowerer::bind(const Value* value, Bundle bundle) {
   for (std::size_t i = 0; i < bundle.terms.size(); ++i) {
     const Term term = bundle.terms[i];
     // Where the branches of an If differ in rank, the declared one is that of only one of them.
-    const bool is_sure = term.has_rank() || !Node::behind(term, {"If"});
+    const bool is_sure =
+        term.has_rank() || !(Node::behind(term, {"If"}) || doubtful_axes_.contains(value));
     if (is_sure && types.size() == bundle.terms.size() && types[i].is<TensorType>()) {
       assume(term, types[i].dims());
     }
@@ -100,7 +101,7 @@ Results Lowerer::lower_block(const Block& block, const Results& arguments) {
   for (const Operation& op : block) {
     if (op.is("cf.yield")) {
       for (const Value* value : op.operands()) {
-        yielded.push_back(lookup(value));
+        yielded.push_back(at_declared_rank(value));
       }
     } else {
       lower(op);
@@ -117,7 +118,7 @@ void Lowerer::lower(const Operation& op) {
   const bool is_listed = def && def->find_clause("decompose") &&
                          !rules_of(op.context(), *def).at(graph_.opset()) && !obstacles_.empty();
   const bool is_lowered = !is_listed && obstacles_.attempt(op, [&] {
-    Results results = apply_rule(op);
+    Results results = apply_at_any_rank(op);
     results.resize(op.num_results());
     for (const Value* value : op.results()) {
       Bundle& bundle = results[value->index()];

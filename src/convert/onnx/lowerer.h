@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+#include <unordered_map>
 #include <vector>
 
 #include "convert/onnx/graph.h"
@@ -25,17 +27,30 @@ class Lowerer {
   /// From now on `bundle` stands for `value`. Its terms learn the sizes in the type of `value`.
   void bind(const Value* value, Bundle bundle);
 
+  /// Notes that `value` may have up to `axes` fewer axes at run time than it is declared with. An
+  /// op that reads it and needs to know is then lowered once for each rank, under an If.
+  void leave_rank_open(const Value& value, std::int64_t axes);
+
   /// The ops that were refused.
   const std::vector<const Operation*>& refused() const { return refused_; }
 
  private:
   void lower(const Operation& op);
   Results apply_rule(const Operation& op);
+  // These are in open_ranks.cpp.
+  bool has_open_rank(const Value* value) const;
+  Results apply_at_any_rank(const Operation& op);
+  Results apply_at_ranks(const Operation& op, const Value& open,
+                         std::span<const std::int64_t> ranks);
+  Results apply_at_rank(const Operation& op, const Value& open, std::int64_t rank);
+  Bundle at_declared_rank(const Value* value) const;
+
   Terms placeholders(Type type);
 
   Graph& graph_;
   Obstacles& obstacles_;
   std::vector<Bundle> bundles_;  // By the id of the PIR value.
+  std::unordered_map<const Value*, std::int64_t> doubtful_axes_;
   std::vector<const Operation*> refused_;
 };
 

@@ -178,6 +178,17 @@ Term merge_reshapes(const Node& node) {
   return undoes_it ? first->input() : Term();
 }
 
+/// `x * rsqrt(y)` as a quotient, which is also how runtimes expect to find an RMS norm.
+Term quotient_by_root(const Node& product) {
+  for (const std::size_t side : {0, 1}) {
+    const std::optional<Node> inverse = Node::behind(product.input(side), {"Reciprocal"});
+    if (inverse && Node::behind(inverse->input(), {"Sqrt"})) {
+      return product.input(1 - side) / inverse->input();
+    }
+  }
+  return {};
+}
+
 Term without_empty_parts(const Node& node) {
   const std::int64_t axis = node.integer("axis", 0);
   Terms parts = node.inputs();
@@ -212,6 +223,7 @@ Term rewrite(const Node& node) {
   if (node.is({"Transpose"})) return merge_transposes(node);
   if (node.is({"Reshape"})) return plain_reshape(node);
   if (node.is({"Squeeze", "Unsqueeze", "Flatten"})) return merge_reshapes(node);
+  if (node.is({"Mul"})) return quotient_by_root(node);
   if (node.is({"Concat"})) return without_empty_parts(node);
   return {};
 }

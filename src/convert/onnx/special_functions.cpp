@@ -94,7 +94,8 @@ Term erfinv_float64(Term x) {
     const Term excess = (erf_float64(root) - x) * exp(root * root) / kTwoOverRootPi;
     root = root - excess / (1 + root * excess);
   }
-  return where(abs(x) == 1, x * kInfinity, root);
+  // Paddle gives the infinities outside the domain too.
+  return where(abs(x) >= 1, x * kInfinity, root);
 }
 
 Term lgamma_float64(Term x) {
@@ -123,7 +124,7 @@ Term digamma_float64(Term x) {
                      reduce_sum(1 / steps_from(positive), {-1});
   const Term angle = angle_from_pole(x);
   const Term reflected = where(angle == 0, std::nan(""), value - pi / apply("Tan", angle));
-  return where(x > 0, value, reflected);
+  return where(x > 0, value, where(x == 0, -1 / x, reflected));
 }
 
 Term scaled_bessel_float64(Term x, int order) {

@@ -124,7 +124,10 @@ Term celu(const Call& call) {
 // Normalisations.
 
 Term by_root_mean_square(Term x, const Ints& axes, const Call& call) {
-  return x / sqrt(reduce_mean(pow(x, 2), axes, true) + call.real("epsilon", 1e-5));
+  // In 16 bits the squares would overflow and epsilon would vanish.
+  const Term wide = size_of(x.dtype()) < 4 ? cast(x, DType::F32) : x;
+  const Term squares = reduce_mean(pow(wide, 2), axes, true);
+  return cast(wide / sqrt(squares + call.real("epsilon", 1e-5)), x.dtype());
 }
 
 Term standardized(Term x, const Ints& axes, const Call& call) {

@@ -133,11 +133,12 @@ Results lower_special_function(Graph& /*g*/, const SourceOp& op) {
 
 // Comparisons.
 
+/// Unlike NumPy, Paddle lets an infinite `y` make the tolerance infinite.
 Term are_close(const SourceOp& op) {
   const Term x = cast(op["x"], DType::F64);
   const Term y = cast(op["y"], DType::F64);
   const Term tolerance = op.scalar("atol", DType::F64) + op.scalar("rtol", DType::F64) * abs(y);
-  const Term close = x == y || (abs(x - y) <= tolerance && !apply("IsInf", y));
+  const Term close = x == y || abs(x - y) <= tolerance;
   return op.flag("equal_nan") ? close || (is_nan(x) && is_nan(y)) : close;
 }
 
@@ -205,7 +206,6 @@ HookTable<Lowering> arithmetic_lowerings() {
       {"add_all", lower_add_all},
       {"remainder", lower_remainder},
       {"floor_divide", lower_floor_divide},
-
       {"truncate", lower_truncate},
       {"round_to_even", lower_round_to_even},
       {"fixed_power", lower_fixed_power},

@@ -11,6 +11,7 @@ enum class Method : std::uint8_t { Nearest, Linear, Cubic };
 
 /// What Paddle's cubic kernel is made with.
 constexpr double kCubicSharpness = -0.75;
+constexpr double kAntialiasedSharpness = -0.5;
 
 /// An interpolation, with all the ways of giving its size settled.
 class Resampling {
@@ -23,10 +24,24 @@ class Resampling {
     // Paddle 3.3 rewrote the kernels for one and three dimensions.
     const bool is_rewritten = op.operation().program().header().version >= 4 && spatial_rank() != 2;
     centres_lone_sample_ = aligns_centres_ && method_ == Method::Linear && is_rewritten;
+    if (method_ != Method::Nearest && !is_float(image.dtype())) {
+      refuse("it blends integers, and how Paddle rounds them depends on its build");
+    }
     read_sizes(op);
   }
 
   Term build() const { return suits_resize() ? resize() : gather_each_axis(); }
+
+  /// A product with a matrix for each axis. ONNX's own antialiasing places the samples otherwise.
+  Term build_antialiased() const {
+    if (method_ == Method::Nearest) fail_invalid("nearest interpolation has no antialiasing");
+    Term x = image_;
+    for (std::int64_t i = spatial_rank() - 1; i >= 0; --i) {
+      const Term weights = cast(antialiasing_weights(i), x.dtype());
+      x = swap_axes(matmul(swap_axes(x, 2 + i, -1), weights), 2 + i, -1);
+    }
+    return x;
+  }
 
  private:
   static Method method_of(const SourceOp& op) {
@@ -87,13 +102,18 @@ class Resampling {
     return scales && std::ranges::all_of(scales->to_doubles(), has_few_bits);
   }
 
+  /// The distance in the image between two elements of the result.
+  Term spacing(std::int64_t i) const {
+    const Term from = cast(dim(image_, 2 + i), DType::F32);
+    const Term to = cast(gather(sizes_, i), DType::F32);
+    if (aligns_corners_) return where(to > 1, (from - 1) / (to - 1), 0);
+    return scales_.exists() ? cast(1 / gather(scales_, i), DType::F32) : from / to;
+  }
+
   /// Where in the image each element of the result lies, computed as Paddle's kernels do.
   Term sources(std::int64_t i) const {
     const Term count = gather(sizes_, i);
-    const Term from = cast(dim(image_, 2 + i), DType::F32);
-    const Term to = cast(count, DType::F32);
-    Term ratio = scales_.exists() ? cast(1 / gather(scales_, i), DType::F32) : from / to;
-    if (aligns_corners_) ratio = (from - 1) / (to - 1);
+    Term ratio = spacing(i);
     if (!centres_lone_sample_) ratio = where(count > 1, ratio, 0);
     const Term numbers = cast(image_.graph().range(0, count), DType::F32);
     return aligns_centres_ ? (numbers + 0.5) * ratio - 0.5 : numbers * ratio;
@@ -116,10 +136,16 @@ class Resampling {
                               [&](std::int64_t number) { return number / repeats; });
   }
 
+  bool never_shrinks() const {
+    const Term shrinks = is_sized_by_scales_ ? scales_ < 1 : sizes_ < shape_of(image_, 2);
+    return shrinks.ints() == Ints(spatial_rank(), 0);
+  }
+
   bool suits_resize() const {
     if (image_.dtype() != DType::F32 && image_.dtype() != DType::F16) return false;
     if (scales_.exists() && !(is_sized_by_scales_ && scales_give_same_sizes())) return false;
-    if (method_ != Method::Nearest) return true;
+    // ONNX Runtime moves transposes through a cubic Resize, and then cannot shrink with it.
+    if (method_ != Method::Nearest) return method_ == Method::Linear || never_shrinks();
     return !aligns_corners_ &&
            std::ranges::all_of(axes_between(0, spatial_rank()),
                                [&](std::int64_t i) { return repeats_each_element(i); });
@@ -149,10 +175,26 @@ class Resampling {
                 resize_attributes());
   }
 
-  static Term cubic_weight(Term distance, bool is_near) {
+  static Term cubic_weight(Term distance, bool is_near, double sharpness = kCubicSharpness) {
     const Term d = distance;
-    if (is_near) return (d * (kCubicSharpness + 2) - (kCubicSharpness + 3)) * d * d + 1;
-    return (((d - 5) * d + 8) * d - 4) * kCubicSharpness;
+    if (is_near) return (d * (sharpness + 2) - (sharpness + 3)) * d * d + 1;
+    return (((d - 5) * d + 8) * d - 4) * sharpness;
+  }
+
+  /// [the image's size, the result's]. Where the image shrinks, the kernel widens as much.
+  Term antialiasing_weights(std::int64_t i) const {
+    const auto centres = [&](Term count) {
+      return cast(image_.graph().range(0, count), DType::F32) + 0.5;
+    };
+    const Term offsets =
+        unsqueeze(centres(dim(image_, 2 + i)), {1}) - centres(gather(sizes_, i)) * spacing(i);
+    const Term d = abs(offsets) / maximum(spacing(i), 1);
+    const Term weights = method_ == Method::Linear
+                             ? maximum(1 - d, 0)
+                             : where(d < 1, cubic_weight(d, true, kAntialiasedSharpness),
+                                     cubic_weight(minimum(d, 2), false, kAntialiasedSharpness));
+    const Term totals = reduce_sum(weights, {0});
+    return weights / where(totals == 0, 1, totals);
   }
 
   Term gather_axis(Term x, std::int64_t i) const {
@@ -191,7 +233,9 @@ class Resampling {
 
 Results lower_interpolate(Graph& /*g*/, const SourceOp& op) {
   const ImageLayout layout(op.text("data_format"));
-  return {layout.to_paddle(Resampling(op, layout.to_onnx(op["x"])).build())};
+  const Resampling resampling(op, layout.to_onnx(op["x"]));
+  return {layout.to_paddle(op.is("interp_antialias") ? resampling.build_antialiased()
+                                                     : resampling.build())};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "convert/onnx/dialect.h"
 #include "convert/onnx/hooks/windows.h"
 
 namespace pirkit::onnx {
@@ -35,7 +36,9 @@ Term shaped_as_result(const SourceOp& op, std::size_t index, Term statistic) {
 }
 
 Results lower_batch_norm(Graph& g, const SourceOp& op) {
-  const Term x = op["x"];
+  // A float16 model keeps its statistics in float32, and a variance may well need that.
+  const DType dtype = op["x"].dtype();
+  const Term x = cast(op["x"], promote(dtype, op["variance"].dtype()));
   const std::int64_t axis = x.axis(ImageLayout(op.text("data_format")).channel_axis());
   const Term scale = channel_weight(op, "scale", 1, x, axis);
   const Term bias = channel_weight(op, "bias", 0, x, axis);
@@ -49,12 +52,12 @@ Results lower_batch_norm(Graph& g, const SourceOp& op) {
 
   if (op.flag("use_global_stats") || (op.flag("is_test") && !op.flag("trainable_statistics"))) {
     const Term y = normalize(cast(op["mean"], x.dtype()), cast(op["variance"], x.dtype()));
-    return {y, op["mean"], op["variance"]};
+    return {cast(y, dtype), op["mean"], op["variance"]};
   }
   Ints others = axes_between(0, x.rank());
   std::erase(others, axis);
   const Moments batch(x, others);
-  return {normalize(batch.mean, batch.variance)};
+  return {cast(normalize(batch.mean, batch.variance), dtype)};
 }
 
 Results lower_instance_norm(Graph& g, const SourceOp& op) {
@@ -77,12 +80,13 @@ Results lower_group_norm(Graph& g, const SourceOp& op) {
   return {layout.to_paddle(y), moments.mean, moments.variance};
 }
 
-Term layer_norm(const SourceOp& op, Term x) {
+Term layer_norm(const SourceOp& op, Term x, std::string_view scale = "scale",
+                std::string_view bias = "bias") {
   const std::int64_t axis = x.axis(op.integer("begin_norm_axis"));
   const Term sizes = shape_of(x, axis);
   return x.graph().op("LayerNormalization",
-                      {x, weight_or(op, "scale", 1, x, sizes),
-                       op.has("bias") ? weight_or(op, "bias", 0, x, sizes) : Term()},
+                      {x, weight_or(op, scale, 1, x, sizes),
+                       op.has(bias) ? weight_or(op, bias, 0, x, sizes) : Term()},
                       {{"axis", axis - x.rank()}, {"epsilon", op.real("epsilon")}});
 }
 
@@ -97,13 +101,29 @@ Results lower_layer_norm_of_sum(Graph& /*g*/, const SourceOp& op) {
   return {layer_norm(op, op["x"] + op["y"])};
 }
 
+/// Without a weight and a bias for the norm, there is only the sum.
+Results lower_layer_norm_with_residual(Graph& /*g*/, const SourceOp& op) {
+  if (op.real("quant_scale") > 0) refuse("it quantises its result");
+  if (op.has("bias") && !op.has("residual")) {
+    refuse("it has a bias but no residual, which Paddle's kernels treat unalike");
+  }
+  Term sum = op["x"];
+  if (op.has("residual")) sum = sum + op["residual"] * op.real("residual_alpha");
+  if (op.has("bias")) {
+    sum = sum + weight_or(op, "bias", 0, sum, shape_of(sum, op.integer("begin_norm_axis")));
+  }
+  if (!op.has("norm_weight") && !op.has("norm_bias")) return {sum};
+  return {layer_norm(op, sum, "norm_weight", "norm_bias"), op.has("residual") ? sum : Term()};
+}
+
 Results lower_root_mean_square_norm(Graph& g, const SourceOp& op) {
   const std::int64_t count =
       op.has("normalized_shape") ? std::ssize(op.ints("normalized_shape")) : 1;
   const Term x = op["x"];
   const std::int64_t axis = x.axis(-std::max<std::int64_t>(count, 1));
-  return {g.op("RMSNormalization", {x, weight_or(op, "scale", 1, x, shape_of(x, axis))},
-               {{"axis", axis}, {"epsilon", op.real("epsilon")}})};
+  const Term y = g.op("RMSNormalization", {x, weight_or(op, "scale", 1, x, shape_of(x, axis))},
+                      {{"axis", axis}, {"epsilon", op.real("epsilon")}});
+  return {cast(y, op.result_type().dtype())};
 }
 
 Results lower_local_response_norm(Graph& /*g*/, const SourceOp& op) {
@@ -150,8 +170,8 @@ HookTable<Lowering> normalization_lowerings() {
       {"group_norm", lower_group_norm},
       {"layer_norm", lower_layer_norm},
       {"layer_norm_of_sum", lower_layer_norm_of_sum},
+      {"layer_norm_with_residual", lower_layer_norm_with_residual},
       {"root_mean_square_norm", lower_root_mean_square_norm},
-
       {"local_response_norm", lower_local_response_norm},
       {"unit_length", lower_unit_length},
       {"affine_channel", lower_affine_channel},

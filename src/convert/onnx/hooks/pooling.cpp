@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "convert/onnx/hooks/extremes.h"
 #include "convert/onnx/hooks/windows.h"
 
 namespace pirkit::onnx {
@@ -94,11 +95,30 @@ Term average_pool(Term image, const Window& window, bool ceil_mode, bool counts_
 
 // Adaptive windows, one axis at a time.
 
+Spans spans_between(Term starts, Term ends) {
+  return {starts, ends, reduce_max(ends - starts, {0})};
+}
+
 Spans adaptive_spans(Term size, Term count) {
   const Term numbers = size.graph().range(0, count);
-  const Term starts = numbers * size / count;
-  const Term ends = ceil_div((numbers + 1) * size, count);
-  return {starts, ends, reduce_max(ends - starts, {0})};
+  return spans_between(numbers * size / count, ceil_div((numbers + 1) * size, count));
+}
+
+/// Windows at steps that are not whole, from an offset that `shift` in [0, 1) picks. With a
+/// `kernel` of 0 they tile the axis.
+Spans fractional_spans(Term size, std::int64_t count, std::int64_t kernel, Term shift) {
+  const auto real = [](Term number) { return cast(number, DType::F32); };
+  const Term step = real(size - kernel) / std::max<std::int64_t>(kernel > 0 ? count - 1 : count, 1);
+  if (kernel == 0) {
+    const Term whole = size / count;
+    shift =
+        shift * minimum(real(whole + 2) / step - 1, real(size + 1 - whole) / step - (count - 1));
+  }
+  const Term numbers = real(size.graph().range(0, count + 1));
+  const Term borders = cast((numbers + shift) * step, DType::I64) - cast(shift * step, DType::I64);
+  const Term starts = narrow(borders, 0, 0, -1);
+  const Term ends = kernel > 0 ? starts + kernel : narrow(borders, 0, 1, kEnd);
+  return spans_between(starts, minimum(ends, size));
 }
 
 /// For each window, positions from its start on. Some lie past its end.
@@ -192,14 +212,14 @@ Term plane_size(Term image) {
   return reduce("ReduceProd", shape_of(image, 2), {0});
 }
 
-Results adaptive_max_with_index(Term image, const Terms& sizes) {
+Results max_with_index(Term image, FunctionRef<Spans(std::int64_t axis)> spans_on) {
   Graph& g = image.graph();
   Term values = image;
   Term places = expand(reshape(g.range(0, plane_size(image)), shape_of(image, 2)), shape_of(image));
   // The last axis goes first, so that of equal values the first in memory wins.
   for (std::int64_t axis = image.rank() - 1; axis >= 2; --axis) {
-    const Spans spans = adaptive_spans(dim(image, axis), sizes[axis - 2]);
-    const Term best = apply("ArgMax", gather_windows(values, axis, spans), {{"axis", axis + 1}});
+    const Spans spans = spans_on(axis);
+    const Term best = place_of_extreme(gather_windows(values, axis, spans), axis + 1, true, true);
     const auto pick = [&](Term x) {
       return squeeze(
           g.op("GatherElements", {gather_windows(x, axis, spans), best}, {{"axis", axis + 1}}),
@@ -209,6 +229,23 @@ Results adaptive_max_with_index(Term image, const Terms& sizes) {
     places = pick(places);
   }
   return {values, cast(places, DType::I32)};
+}
+
+Results adaptive_max_with_index(Term image, const Terms& sizes) {
+  return max_with_index(
+      image, [&](std::int64_t axis) { return adaptive_spans(dim(image, axis), sizes[axis - 2]); });
+}
+
+Results lower_fractional_max_pool(Graph& g, const SourceOp& op) {
+  const Term image = op["x"];
+  const std::int64_t rank = image.rank() - 2;
+  const Ints counts = checked_sizes(op.ints("output_size"), rank, "output_size");
+  const Ints kernel = checked_sizes(op.ints("kernel_size"), rank, "kernel_size", 0);
+  Term shift = g.constant(op.real("random_u"), DType::F32);
+  if (shift.real() == 0) shift = apply("RandomUniformLike", shift);
+  return max_with_index(image, [&](std::int64_t axis) {
+    return fractional_spans(dim(image, axis), counts[axis - 2], kernel[axis - 2], shift);
+  });
 }
 
 Results lower_max_pool_with_index(Graph& g, const SourceOp& op) {
@@ -253,6 +290,7 @@ HookTable<Lowering> pooling_lowerings() {
       {"pool", lower_pool},
       {"power_pool", lower_power_pool},
       {"max_pool_with_index", lower_max_pool_with_index},
+      {"fractional_max_pool", lower_fractional_max_pool},
       {"unpool", lower_unpool},
   });
   return kHooks;

@@ -1,7 +1,7 @@
 // Sums, products, extremes and norms over axes.
 //
 // ONNX Runtime adds and multiplies integers in double when it reduces them, so int64, which a
-// double does not hold, goes through scans instead.
+// double does not hold, goes through scans instead. So do products that should wrap around.
 
 #include "convert/onnx/hooks/reductions.h"
 
@@ -10,6 +10,7 @@
 
 #include "convert/onnx/hooks/axes.h"
 #include "convert/onnx/hooks/creation.h"
+#include "convert/onnx/hooks/extremes.h"
 #include "convert/onnx/hooks/scans.h"
 #include "pirkit/ops/access.h"
 
@@ -30,7 +31,7 @@ Term last_of_scan(Term x, const Ints& axes, bool keep_dims, std::int64_t neutral
 }
 
 Term exact_product(Term x, const Ints& axes, bool keep_dims) {
-  if (x.dtype() != DType::I64) return reduce("ReduceProd", x, axes, keep_dims);
+  if (is_float(x.dtype())) return reduce("ReduceProd", x, axes, keep_dims);
   const std::int64_t count = axes.size() == 1 ? x.size(axes[0]) : kDynamic;
   if (count < 1 || count > kFewFactors) return last_of_scan(x, axes, keep_dims, 1, running_product);
   Term product = gather(x, 0, axes[0]);
@@ -96,8 +97,13 @@ Results lower_sum(Graph&, const SourceOp& op) {
   return {cast(reduce_as_asked(op, x, holds_small_integers(op) ? reduce_sum : exact_sum), dtype)};
 }
 
+/// `reduced`, or `fallback` if the `axes` of `x` hold nothing, which ONNX leaves undefined.
+Term unless_empty(Term x, const Ints& axes, Term reduced, double fallback) {
+  return where(size_of_axes(x, axes) == 0, fallback, reduced);
+}
+
 Term mean_of(Term x, const Ints& axes, bool keep_dims) {
-  if (is_float(x.dtype())) return reduce_mean(x, axes, keep_dims);
+  if (is_float(x.dtype())) return unless_empty(x, axes, reduce_mean(x, axes, keep_dims), kNan);
   const Term sum = exact_sum(cast(x, DType::I64), axes, keep_dims);
   return cast(x.dtype() == DType::Bool ? sum : sum / size_of_axes(x, axes), x.dtype());
 }
@@ -111,11 +117,11 @@ Results lower_prod(Graph&, const SourceOp& op) {
 }
 
 Results lower_max(Graph&, const SourceOp& op) {
-  return {reduce_as_asked(op, op["x"], reduce_max)};
+  return {reduce_as_asked(op, op["x"], max_or_nan)};
 }
 
 Results lower_min(Graph&, const SourceOp& op) {
-  return {reduce_as_asked(op, op["x"], reduce_min)};
+  return {reduce_as_asked(op, op["x"], min_or_nan)};
 }
 
 /// Comparing, rather than casting back, makes `any` of nothing false and `all` of nothing true.
@@ -124,9 +130,11 @@ Results lower_all_or_any(Graph&, const SourceOp& op) {
   return {reduce_as_asked(op, flags, op.is("any") ? reduce_max : reduce_min) > 0};
 }
 
+/// Paddle subtracts the largest element, which gives NaN if that is infinite.
 Results lower_logsumexp(Graph&, const SourceOp& op) {
   return {reduce_as_asked(op, op["x"], [](Term x, const Ints& axes, bool keep_dims) {
-    return reduce("ReduceLogSumExp", x, axes, keep_dims);
+    const Term result = reduce("ReduceLogSumExp", x, axes, keep_dims);
+    return unless_empty(x, axes, where(apply("IsInf", result), kNan, result), -kInfinity);
   })};
 }
 
@@ -135,7 +143,9 @@ Term p_norm(Term x, double order, const Ints& axes, bool keep_dims) {
   if (axes.empty()) return abs(x);
   if (order == 1) return reduce("ReduceL1", x, axes, keep_dims);
   if (order == 2) return reduce("ReduceL2", x, axes, keep_dims);
-  if (std::isinf(order)) return (order > 0 ? reduce_max : reduce_min)(abs(x), axes, keep_dims);
+  if (std::isinf(order)) {
+    return unless_empty(x, axes, (order > 0 ? reduce_max : reduce_min)(abs(x), axes, keep_dims), 0);
+  }
   return pow(reduce_sum(pow(abs(x), order), axes, keep_dims), 1 / order);
 }
 

@@ -7,6 +7,9 @@
 namespace pirkit::onnx {
 namespace {
 
+/// A coordinate of a grid from which no element is in reach, however small the image.
+constexpr double kFarOutside = 4;
+
 /// `x` folded back into [low, high], as between two mirrors.
 Term reflected(Term x, Term low, Term high) {
   const Term period = (high - low) * 2;
@@ -60,7 +63,10 @@ Results lower_grid_sample(Graph& g, const SourceOp& op) {
   const bool is_plain = image.rank() == 4 && image.dtype() != DType::F64;
   if (g.opset() >= (is_plain ? 16 : 20)) {
     const char* linear = g.opset() >= 20 ? "linear" : "bilinear";
-    return {g.op("GridSample", {image, grid},
+    // ONNX Runtime takes a coordinate that overflows an integer for one inside the image.
+    const bool reflects = op.text("padding_mode") == "reflection";
+    const Term bounded = reflects ? grid : clip(grid, -kFarOutside, kFarOutside);
+    return {g.op("GridSample", {image, bounded},
                  {{"mode", is_nearest ? "nearest" : linear},
                   {"align_corners", op.flag("align_corners")},
                   {"padding_mode", op.text("padding_mode")}})};

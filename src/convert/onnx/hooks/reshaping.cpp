@@ -6,10 +6,14 @@
 
 #include "convert/onnx/elements.h"
 #include "convert/onnx/hooks/axes.h"
+#include "convert/onnx/lowerer.h"
 #include "convert/onnx/node.h"
 
 namespace pirkit::onnx {
 namespace {
+
+/// How much of the arithmetic behind the target of a `reshape` is inspected.
+constexpr int kMostNodesOfTarget = 256;
 
 bool is_axis_count(std::int64_t count) {
   return count >= 0 && std::cmp_less_equal(count, limits::kRank);
@@ -35,15 +39,35 @@ Results lower_is_empty(Graph&, const SourceOp& op) {
   return {numel(op["x"]) == 0};
 }
 
+/// Whether `term` is arithmetic on the sizes of tensors. It looks at no more than `budget` nodes.
+bool is_made_of_sizes(Term term, int& budget) {
+  if (!term.exists() || term.constant() || Node::behind(term, {"Shape", "Size"})) return true;
+  const std::optional<Node> node =
+      Node::behind(term, {"Add", "Cast", "Concat", "Div", "Gather", "Mod", "Mul", "ReduceProd",
+                          "Reshape", "Slice", "Squeeze", "Sub", "Unsqueeze"});
+  return node && --budget >= 0 && std::ranges::all_of(node->inputs(), [&](Term input) {
+           return is_made_of_sizes(input, budget);
+         });
+}
+
+/// Whether `target` holds only true sizes, and so no 0 that copies one and no -1.
+bool holds_only_sizes(Term target) {
+  const std::optional<Elements> elements = elements_of(target);
+  int budget = kMostNodesOfTarget;
+  return elements && std::ranges::all_of(*elements, [&](const Element& element) {
+           return element.is_constant() ? element.value > 0
+                                        : is_made_of_sizes(element.source, budget);
+         });
+}
+
+/// For an empty tensor a 0 means 0, and not the size that was there.
 Results lower_reshape(Graph& g, const SourceOp& op) {
   const Term x = op["x"];
   const Term sizes = op.int_list("shape");
-  // For an empty tensor a 0 means 0, and not the size that was there.
-  const bool is_empty = std::ranges::count(x.dims(), 0) > 0;
   const std::optional<Ints> known = sizes.ints();
-  if (is_empty && known && std::ranges::count(*known, -1) == 0) {
-    return {g.full(sizes, 0, x.dtype())};
-  }
+  if (!known) return {holds_only_sizes(sizes) ? reshape_exactly(x, sizes) : reshape(x, sizes)};
+  const bool is_empty = x.has_rank() && std::ranges::count(x.dims(), 0) > 0;
+  if (is_empty && std::ranges::count(*known, -1) == 0) return {g.full(sizes, 0, x.dtype())};
   return {reshape(x, sizes)};
 }
 
@@ -79,8 +103,8 @@ Term squeeze_where_one(Graph& g, Term x, const Ints& axes) {
   return reshape_exactly(x, g.op("Compress", {sizes, sizes != dropped_sizes}, {{"axis", 0}}));
 }
 
-/// Paddle leaves an axis alone unless its size is 1, so a dynamic size leaves the rank open. An
-/// output can follow that. Other ops need one rank, and get the declared one.
+/// Paddle leaves an axis alone unless its size is 1, so a dynamic size leaves the rank open. But a
+/// named axis that other ops are declared to lose is 1 in any sane run, and Squeeze fails if not.
 Results lower_squeeze(Graph& g, const SourceOp& op) {
   const Term x = op["x"];
   const Term given = op.int_list("axis");
@@ -93,12 +117,12 @@ Results lower_squeeze(Graph& g, const SourceOp& op) {
     if (x.size(axis) == 1) sure.push_back(axis);
     if (x.size(axis) == 1 || x.size(axis) == kDynamic) possible.push_back(axis);
   }
-  if (possible != sure && is_only_an_output(*op.operation().result())) {
-    return {squeeze_where_one(g, x, possible)};
-  }
-  const std::int64_t dropped = x.rank() - op.result_type().rank();
-  if (!named->empty() && dropped != std::ssize(sure)) return {squeeze(x, possible)};
-  return {squeeze(x, dropped == std::ssize(possible) ? possible : sure)};
+  if (possible == sure) return {squeeze(x, sure)};
+  const Value& result = *op.operation().result();
+  const bool loses_all = !named->empty() && result.rank() == x.rank() - std::ssize(possible);
+  if (loses_all && !is_only_an_output(result)) return {squeeze(x, possible)};
+  op.lowerer().leave_rank_open(result, std::ssize(possible) - std::ssize(sure));
+  return {squeeze_where_one(g, x, possible)};
 }
 
 /// Paddle inserts the axes one after another, where ONNX counts them all in the result.

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "convert/onnx/hooks/axes.h"
+#include "convert/onnx/hooks/extremes.h"
 #include "convert/onnx/hooks/manipulation.h"
 
 namespace pirkit::onnx {
@@ -117,8 +118,7 @@ Term running_log_sum_exp(Term x, std::int64_t axis) {
 Results lower_logcumsumexp(Graph&, const SourceOp& op) {
   const Term x = flattened_if_asked(op);
   const DType working = x.dtype() == DType::F64 ? DType::F64 : DType::F32;
-  const double lowest = working == DType::F64 ? std::numeric_limits<double>::lowest()
-                                              : std::numeric_limits<float>::lowest();
+  const double lowest = -largest_finite(working);
   const Term finite = maximum(cast(x, working), lowest);
   const Term sums = scan_as_asked(op, finite, op.integer("axis"), lowest, running_log_sum_exp);
   return {unless_single(op, x, cast(sums, x.dtype()))};

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "convert/onnx/hooks/axes.h"
+#include "convert/onnx/hooks/extremes.h"
 #include "convert/onnx/hooks/scans.h"
 
 namespace pirkit::onnx {
@@ -61,23 +62,17 @@ Ranked sort(Term x, std::int64_t axis, bool descending = false) {
   return top_k(x, dim(at_least_1d(x), axis), axis, descending);
 }
 
-Term arg_extreme(Term x, std::int64_t axis, bool largest, bool keep_dims) {
-  if (x.rank() == 0) return x.graph().constant(0, DType::I64);
-  return apply(largest ? "ArgMax" : "ArgMin", x,
-               {{"axis", x.axis(axis)}, {"keepdims", keep_dims ? 1 : 0}});
-}
-
 Results lower_arg_extreme(Graph&, const SourceOp& op) {
   const Term x = op["x"];
   const bool largest = op.is("argmax");
   const bool keep_dims = op.flag("keepdims");
   const DType dtype = op.dtype("dtype") == DType::I32 ? DType::I32 : DType::I64;
   if (op.flag("flatten") || x.rank() == 0) {
-    const Term index = arg_extreme(flatten(x), 0, largest, false);
+    const Term index = place_of_extreme(flatten(x), 0, largest, false);
     return {cast(with_rank(index, keep_dims ? x.rank() : 0), dtype)};
   }
   const AxisView view(x, op.scalar("axis", DType::I64));
-  const Term indices = arg_extreme(view.tensor(), view.axis(), largest, keep_dims);
+  const Term indices = place_of_extreme(view.tensor(), view.axis(), largest, keep_dims);
   return {cast(view.restore(indices, keep_dims ? 1 : 0), dtype)};
 }
 
@@ -109,7 +104,7 @@ Results lower_mode(Graph& g, const SourceOp& op) {
   const Term place = along_axis(positions(x, axis), axis, x.rank());
   const Term previous = narrow(prepend(sorted.values, axis, 0), axis, 0, -1);
   const Term run_start = running_max(where(sorted.values == previous, 0, place), axis);
-  const Term end_of_longest = arg_extreme(place - run_start, axis, true, true);
+  const Term end_of_longest = place_of_extreme(place - run_start, axis, true, true);
   const Ints dropped = op.flag("keepdim") ? Ints{} : Ints{axis};
   return {squeeze(take_along(sorted.values, end_of_longest, axis), dropped),
           squeeze(take_along(sorted.indices, end_of_longest, axis), dropped)};
@@ -127,12 +122,12 @@ Ranked middle_pair(Term rows, bool ignores_nan) {
   const Term is_nan = apply("IsNaN", rows);
   const Term nan_flags = cast(is_nan, DType::I64);
   const Term count = size - reduce_sum(nan_flags, {-1}, true);
-  const Ranked sorted = sort(where(is_nan, std::numeric_limits<double>::infinity(), rows), -1);
+  const Ranked sorted = sort(where(is_nan, kInfinity, rows), -1);
   const Term middle = (count - Ints{1, 0}) / 2;
   const Term has_median = ignores_nan ? count > 0 : count == size;
-  const Input no_index = ignores_nan ? Input(-1) : Input(arg_extreme(nan_flags, -1, true, true));
-  return {where(has_median, take_along(sorted.values, middle, -1),
-                std::numeric_limits<double>::quiet_NaN()),
+  const Input no_index =
+      ignores_nan ? Input(-1) : Input(place_of_extreme(nan_flags, -1, true, true));
+  return {where(has_median, take_along(sorted.values, middle, -1), kNan),
           where(has_median, take_along(sorted.indices, middle, -1), no_index)};
 }
 
@@ -156,7 +151,7 @@ Results lower_searchsorted(Graph&, const SourceOp& op) {
   const Term values = op["values"];
   Term places = search_sorted(sorted, values, op.flag("right") ? Side::Right : Side::Left);
   if (is_float(values.dtype())) {
-    places = where(abs(values) < std::numeric_limits<double>::infinity(), places, dim(sorted, -1));
+    places = where(abs(values) < kInfinity, places, dim(sorted, -1));
   }
   return {cast(places, op.flag("out_int32") ? DType::I32 : DType::I64)};
 }

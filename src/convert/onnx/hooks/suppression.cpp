@@ -4,12 +4,11 @@
 #include <array>
 
 #include "convert/onnx/hooks/axes.h"
+#include "convert/onnx/hooks/extremes.h"
 #include "convert/onnx/hooks/greedy_suppression.h"
 
 namespace pirkit::onnx {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// The operands of a multiclass op, with its two layouts made alike.
 struct Groups {
