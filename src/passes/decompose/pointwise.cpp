@@ -102,7 +102,8 @@ Values softshrink_as_difference(OpBuilder& b, Operation& op) {
 
 Values thresholded_relu_as_choice(OpBuilder& b, Operation& op) {
   const Expr x = argument(b, op);
-  return {where(x > number(op, "threshold"), x, x.constant(op.attr("value")))};
+  // The product keeps a NaN, as Paddle's kernel does.
+  return {where(x > number(op, "threshold"), x, x * 0.0 + number(op, "value"))};
 }
 
 Values rrelu_as_leaky_relu(OpBuilder& b, Operation& op) {
