@@ -31,7 +31,7 @@ std::vector<std::string> notes_for_lite(const Program& program) {
   for (const Port& output : outputs_of(program)) {
     const TensorType* type = output.value->type().dense();
     if (!type || type->dtype != DType::Bool) continue;
-    notes.push_back(strformat("output {} holds bools, which Paddle-Lite's Python API misreads",
+    notes.push_back(strformat("output {} is uint8, since Paddle-Lite's Python API misreads bools",
                               quote(output.name)));
   }
   return notes;
@@ -40,13 +40,15 @@ std::vector<std::string> notes_for_lite(const Program& program) {
 }  // namespace
 
 Written write_legacy(Program& program, const SaveOptions& options, Destination& destination) {
+  Written written;
+  if (options.target == Target::Lite) written.notes = notes_for_lite(program);
   if (options.target == Target::OpenVino) decompose_old_roundings(program);
   if (runtime_of(options.target) != legacy::Runtime::Paddle) drop_unread_lods(program);
+  if (program.header().version != kNoPirVersion) legacy::spell_out_newer_meanings(program);
   restore_legacy_meanings(program);
   const legacy::ProgramDesc desc = legacy::lower(program, runtime_of(options.target));
   legacy::write_program_desc(desc, destination.program());
-  Written written{legacy::stored_variables(desc), {}};
-  if (options.target == Target::Lite) written.notes = notes_for_lite(program);
+  written.weights = legacy::stored_variables(desc);
   return written;
 }
 

@@ -12,7 +12,7 @@ from .samples import draw_samples, is_usable
 
 EVERY_RELEASE = ["2.6.2", "3.0.0", "3.3.1"]
 EVERY_MODE = ["plain", "optimized", "fixed"]
-VERDICTS = ["ok", "refused", *FAULTS]
+VERDICTS = ["ok", "refused", "limit", *FAULTS]
 
 
 def report_idle_cases(drawn: list[Path]) -> None:
@@ -65,7 +65,7 @@ def main() -> int:
         report_idle_cases(drawn)
         samples += filter(is_usable, drawn)
 
-    hidden = {"ok", "refused"} if options.hide_refused else {"ok"}
+    hidden = {"ok", "refused", "limit"} if options.hide_refused else {"ok"}
     counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for target in options.targets:
         suited = [sample for sample in samples if suits(sample, target)]

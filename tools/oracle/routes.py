@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .engines import ROOT, run_jobs
+from .limits import is_known_limit
 from .run_model import RUNS
 from .samples import differences
 
@@ -44,7 +45,7 @@ FAULTS = ["crashed", "broken", "wrong"]  # "broken": the engine cannot run the r
 
 
 class Verdict(NamedTuple):
-    kind: str  # ok, refused, or one of FAULTS
+    kind: str  # ok, refused, limit (see limits.py), or one of FAULTS
     detail: str = ""
 
 
@@ -103,7 +104,10 @@ def run_and_compare(route: Route, trials: list[Trial]) -> list[Verdict]:
         problem = failure or differences(
             trial.sample, trial.folder, same_dtype=route.keeps_dtypes, runs=trial.runs
         )
-        verdicts.append(Verdict("broken" if failure else "wrong" if problem else "ok", problem))
+        kind = "broken" if failure else "wrong" if problem else "ok"
+        case = f"{trial.sample.parent.name}/{trial.sample.name.split('-')[0]}"
+        is_limit = is_known_limit(trial.target, case, f"{kind} {problem}")
+        verdicts.append(Verdict("limit" if is_limit else kind, problem))
     return verdicts
 
 

@@ -55,12 +55,26 @@ Values fake_dequantize_as_product(OpBuilder& b, Operation& op) {
   return {Expr(b, op.operand(0)) * scale / op.attr("max_range").as_double()};
 }
 
+/// Paddle ignores the zero point.
+Values quantize_linear_as_rounding(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (op.attr("only_observer").as_bool()) return {x};
+  if (!op.attr("is_test").as_bool()) refuse("it is still learning its scale");
+  if (op.attr("qmax").as_double() != steps_of(op.attr("bit_length").as_int())) {
+    refuse("its range is not that of its bit length");
+  }
+  const Expr scale(b, op.operand(1));
+  const std::int64_t axis = op.attr("quant_axis").as_int();
+  return {quantized(x, axis < 0 ? scale.reshape(Ints{}) : scale.along(axis, x.rank()), op)};
+}
+
 }  // namespace
 
 HookTable<Decomposition> quantization_decompositions() {
   static constexpr auto kHooks = std::to_array<Hook<Decomposition>>({
       {"fake_quantize_as_rounding", fake_quantize_as_rounding},
       {"fake_dequantize_as_product", fake_dequantize_as_product},
+      {"quantize_linear_as_rounding", quantize_linear_as_rounding},
   });
   return kHooks;
 }

@@ -43,7 +43,8 @@ Value* nearest_f16(OpBuilder& b, Value* size) {
 
 /// `rounded` with the sign of `x`, which an f16 holds exactly; an infinity where `fits` is false.
 Value* exactly_as_f16(OpBuilder& b, Value* x, Value* rounded, Value* fits) {
-  Value* chosen = b.value("where", {fits, with_sign_of(b, rounded, x), with(b, "multiply", x, 2)});
+  Value* chosen =
+      b.value("where", {fits, with_sign_of(b, rounded, x), with(b, "multiply", x, 0x1p120)});
   return cast_to(b, chosen, DType::F16);
 }
 

@@ -64,8 +64,8 @@ $ pirkit print out.pdmodel
 pir 1, json_version = 0
 %x = data(name = "x", shape = [4], dtype = float32, place = anywhere) : f32[4] (!persistable, stop_gradient)
 %flip = flip(%x, axis = [0]) : f32[4] (!persistable, !stop_gradient)
-%full_int_array_0 = full_int_array(value = [-2147483648], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
-%full_int_array_1 = full_int_array(value = [2147483647], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
+%full_int_array_0 = full_int_array(value = [-1073741825], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
+%full_int_array_1 = full_int_array(value = [1073741823], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
 %full_int_array_2 = full_int_array(value = [1], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
 %y = strided_slice(%flip, %full_int_array_0, %full_int_array_1, %full_int_array_2, axes = [0]) : f32[4] (!persistable, !stop_gradient)
 %fetch_0 = fetch(%y, name = "y", col = 0) : f32[4] (persistable, !stop_gradient)

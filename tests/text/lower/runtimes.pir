@@ -54,15 +54,18 @@ pir 1, json_version = 0
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.pdmodel --target lite --program-only
 wrote out.pdmodel
-output "y" holds bools, which Paddle-Lite's Python API misreads
+output "y" is uint8, since Paddle-Lite's Python API misreads bools
 $ pirkit print out.pdmodel
 pir 1, json_version = 0
 %x = data(name = "x", shape = [2, 3], dtype = bool, place = anywhere) : bool[2,3] (!persistable, stop_gradient)
 %cast = cast(%x, dtype = int64) : i64[2,3] (!persistable, !stop_gradient)
 %transpose = transpose(%cast, perm = [1, 0]) : i64[3,2] (!persistable, !stop_gradient)
 %full = full(shape = [1], value = 0.0, dtype = int64, place = anywhere) : i64[1] (!persistable, !stop_gradient)
-%y = not_equal(%transpose, %full) : bool[3,2] (!persistable, !stop_gradient)
-%fetch_0 = fetch(%y, name = "y", col = 0) : bool[3,2] (persistable, !stop_gradient)
+%y.tmp_1 = not_equal(%transpose, %full) : bool[3,2] (!persistable, !stop_gradient)
+%cast.tmp_1 = cast(%y.tmp_1, dtype = float32) : f32[3,2] (!persistable, !stop_gradient)
+%cast.tmp_2 = cast(%cast.tmp_1, dtype = uint8) : u8[3,2] (!persistable, !stop_gradient)
+%y = assign(%cast.tmp_2) : u8[3,2] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : u8[3,2] (persistable, !stop_gradient)
 
 === OpenVINO gets channels first
 %x = data(name = "x", shape = [1, 4, 4, 3], dtype = float32, place = anywhere)

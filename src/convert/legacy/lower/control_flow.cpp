@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "convert/legacy/lower/emitter.h"
 #include "passes/storage.h"

@@ -48,8 +48,9 @@ Attribute converted(Context& context, Attribute value, AttrKind kind) {
 
 template <class Desc>
 void put(std::vector<Desc>& descs, Desc desc) {
-  std::erase_if(descs, [&](const Desc& other) { return other.name == desc.name; });
-  descs.push_back(std::move(desc));
+  const auto earlier = std::ranges::find(descs, desc.name, &Desc::name);
+  if (earlier == descs.end()) return descs.push_back(std::move(desc));
+  *earlier = std::move(desc);
 }
 
 template <class Desc>
@@ -63,6 +64,8 @@ Draft::Draft(Context& context, std::string_view type)
     : context_(&context), prototype_(Prototypes::of(context).find(type)) {
   if (!prototype_) fail_invalid("there is no legacy op {}", quote(type));
   op_.type = prototype_->name;
+  op_.inputs.reserve(prototype_->inputs.size());
+  op_.outputs.reserve(prototype_->outputs.size());
   for (const SlotProto& slot : prototype_->inputs) {
     op_.inputs.push_back({slot.name, {}});
   }

@@ -1,7 +1,7 @@
 #include "convert/legacy/lower/emitter.h"
 
 #include <algorithm>
-#include <map>
+#include <unordered_set>
 #include <utility>
 
 #include "passes/storage.h"
@@ -30,18 +30,16 @@ VarKind kind_of(Type type) {
 }
 
 std::vector<OpVersion> versions_of_ops(Context& context, const ProgramDesc& desc) {
-  std::map<std::string_view, OpVersion> by_type;
+  std::vector<OpVersion> versions;
+  std::unordered_set<std::uint32_t> seen;
   for (const BlockDesc& block : desc.blocks) {
     for (const OpDesc& op : block.ops) {
+      if (!seen.insert(op.type.index()).second) continue;
       const Prototype* prototype = Prototypes::of(context).find(op.type);
-      if (prototype && prototype->version > 0) by_type[op.type] = {op.type, prototype->version};
+      if (prototype && prototype->version > 0) versions.push_back({op.type, prototype->version});
     }
   }
-  std::vector<OpVersion> versions;
-  versions.reserve(by_type.size());
-  for (const auto& [type, version] : by_type) {
-    versions.push_back(version);
-  }
+  std::ranges::sort(versions, {}, [](const OpVersion& entry) { return entry.type.str(); });
   return versions;
 }
 
@@ -52,10 +50,15 @@ ProgramDesc emit(Program& program, Runtime runtime, Obstacles& obstacles) {
 }
 
 Emitter::Emitter(Program& program, Runtime runtime, Obstacles& obstacles)
-    : program_(program), runtime_(runtime), obstacles_(obstacles) {}
+    : program_(program),
+      runtime_(runtime),
+      obstacles_(obstacles),
+      variables_(program.value_id_limit()) {}
 
 ProgramDesc Emitter::run() && {
-  desc_.blocks.emplace_back();
+  BlockDesc& top = desc_.blocks.emplace_back();
+  top.ops.reserve(program_.body().size());
+  top.vars.reserve(program_.body().size());
   reserve_names();
   block_indexes_[&program_.body()] = 0;
   write_feeds(*this, program_);
@@ -68,26 +71,31 @@ ProgramDesc Emitter::run() && {
 
 // Names.
 
+Emitter::NameUse& Emitter::use_of(Identifier name) {
+  if (name.index() >= names_.size()) names_.resize(name.index() + 1);
+  return names_[name.index()];
+}
+
 /// The names that others know, which no other variable may take.
 void Emitter::reserve_names() {
   for (const std::string_view holder : {"feed", "fetch"}) {
-    name_claims_[holder] = 1;
+    use_of(context().identifier(holder)).claims = 1;
   }
   walk(program_, [&](const Operation& op) {
     const bool is_port = op.is("pd_op.data") || op.is("pd_op.feed") || op.is("pd_op.fetch");
     for (const std::string_view key : {is_port ? "name" : "parameter_name", "output_name"}) {
-      if (const auto* name = op.find_attr(key).get_if<std::string>()) name_claims_[*name] = 1;
+      const auto* name = op.find_attr(key).get_if<std::string>();
+      if (name) use_of(context().identifier(*name)).claims = 1;
     }
   });
 }
 
-Identifier Emitter::unique_name(std::string_view stem) {
-  const Identifier plain = context().identifier(stem);
-  Identifier name = plain;
-  while (name_claims_[name] > 0) {
-    name = context().identifier(strformat("{}.tmp_{}", stem, name_claims_[plain]++));
+Identifier Emitter::unique_name(Identifier stem) {
+  Identifier name = stem;
+  while (use_of(name).claims > 0) {
+    name = context().identifier(strformat("{}.tmp_{}", stem.str(), use_of(stem).claims++));
   }
-  name_claims_[name] = 1;
+  use_of(name).claims = 1;
   return name;
 }
 
@@ -97,10 +105,11 @@ Identifier Emitter::name_for(const Value& value) {
   for (const Use& use : value.uses()) {
     if (!use.user().is("pd_op.fetch") || !is_held_as_it_is) continue;
     const std::string& name = use.user().attr("name").as_string();
-    if (name == value.name().str() && !declared_.contains(name)) return value.name();
+    if (name == value.name().str() && use_of(value.name()).block < 0) return value.name();
   }
   if (!value.name().empty()) return unique_name(value.name());
-  return unique_name(value.defining_op() ? value.defining_op()->short_name() : "loop");
+  const Operation* op = value.defining_op();
+  return unique_name(context().identifier(op ? op->short_name() : "loop"));
 }
 
 // Variables.
@@ -118,30 +127,32 @@ VarDesc Emitter::describe(Identifier name, Type type) const {
 
 VarDesc& Emitter::declare(VarDesc var, std::int32_t block) {
   std::vector<VarDesc>& vars = desc_.blocks[block].vars;
-  declared_[var.name] = {block, vars.size()};
+  NameUse& use = use_of(var.name);
+  use.block = block;
+  use.index = static_cast<std::uint32_t>(vars.size());
   return vars.emplace_back(std::move(var));
 }
 
 const VarDesc& Emitter::declaration(Identifier variable) const {
-  const Position position = declared_.at(variable);
-  return desc_.blocks[position.block].vars[position.index];
+  const NameUse& use = names_.at(variable.index());
+  return desc_.blocks.at(use.block).vars[use.index];
 }
 
 VarDesc& Emitter::global(std::string_view name, Type type) {
   if (name.empty()) refuse("a legacy variable needs a name");
-  const auto found = declared_.find(name);
-  if (found != declared_.end()) return desc_.blocks[found->second.block].vars[found->second.index];
   const Identifier identifier = context().identifier(name);
+  const NameUse use = use_of(identifier);
+  if (use.block >= 0) return desc_.blocks[use.block].vars[use.index];
   return declare(type ? describe(identifier, type) : VarDesc{.name = identifier, .dims = {}}, 0);
 }
 
 Identifier Emitter::temporary(std::string_view stem, Type type) {
-  return declare(describe(unique_name(stem), type), current_).name;
+  return declare(describe(unique_name(context().identifier(stem)), type), current_).name;
 }
 
 Identifier Emitter::step_scope() {
-  return declare({.name = unique_name("scope"), .kind = VarKind::StepScopes, .dims = {}}, current_)
-      .name;
+  const Identifier name = unique_name(context().identifier("scope"));
+  return declare({.name = name, .kind = VarKind::StepScopes, .dims = {}}, current_).name;
 }
 
 Variables Emitter::define(const Value& value) {
@@ -156,22 +167,24 @@ Variables Emitter::define(const Value& value) {
   } else {
     variables = {declare(describe(name_for(value), value.type()), current_).name};
   }
-  return variables_[&value] = std::move(variables);
+  bind(value, variables);
+  return variables;
 }
 
 void Emitter::bind(const Value& value, Variables variables) {
-  variables_[&value] = std::move(variables);
+  variables_[value.id()] = std::move(variables);
 }
 
 Variables Emitter::read_all(const Value* value) {
   if (!value) return {};
   Operation* op = value->defining_op();
-  if (!variables_.contains(value) && op && is_written_on_demand(*op)) {
+  const std::optional<Variables>& variables = variables_[value->id()];
+  if (!variables && op && is_written_on_demand(*op)) {
     const std::int32_t reader = std::exchange(current_, block_indexes_.at(op->block()));
     write_op(*op);
     current_ = reader;
   }
-  if (variables_.contains(value)) return variables_[value];
+  if (variables) return *variables;
   if (obstacles_.empty()) refuse("it reads a value that no legacy op gives");
   // What should have given the value has been listed already.
   return define(*value);
@@ -231,12 +244,12 @@ std::int32_t Emitter::write_sub_block(const Block& block, FunctionRef<void()> fi
 Variables Emitter::outer_variables(std::int32_t block,
                                    std::vector<SlotDesc> OpDesc::* slots) const {
   Variables found;
-  std::unordered_set<std::string_view> seen = {kEmptyVariable};
+  std::unordered_set<std::uint32_t> seen;
   for (const OpDesc& op : desc_.blocks[block].ops) {
     for (const SlotDesc& slot : op.*slots) {
       for (const Identifier variable : slot.variables) {
-        if (!seen.insert(variable).second || declared_.at(variable).block == block) continue;
-        found.push_back(variable);
+        if (variable == kEmptyVariable || names_.at(variable.index()).block == block) continue;
+        if (seen.insert(variable.index()).second) found.push_back(variable);
       }
     }
   }

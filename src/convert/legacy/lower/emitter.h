@@ -3,9 +3,9 @@
 // Spelling a legalized program in legacy ops: each value gets a variable, and each op is written
 // by its rule, run backwards, or by the writer that its `lower` clause names.
 
+#include <optional>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
 #include "convert/legacy/lower/draft.h"
@@ -60,13 +60,15 @@ class Emitter {
   Ints held_dims(Ints dims) const;
 
  private:
-  struct Position {
-    std::int32_t block;
-    std::size_t index;
+  struct NameUse {
+    std::uint32_t claims = 0;  ///< How often the name was wanted.
+    std::int32_t block = -1;   ///< Where its variable is declared, if it is.
+    std::uint32_t index = 0;
   };
 
+  NameUse& use_of(Identifier name);
   void reserve_names();
-  Identifier unique_name(std::string_view stem);
+  Identifier unique_name(Identifier stem);
   Identifier name_for(const Value& value);
   VarDesc& declare(VarDesc var, std::int32_t block);
   VarDesc describe(Identifier name, Type type) const;
@@ -79,9 +81,8 @@ class Emitter {
   ProgramDesc desc_;
   std::int32_t current_ = 0;
   std::unordered_map<const Block*, std::int32_t> block_indexes_;
-  std::unordered_map<const Value*, Variables> variables_;
-  std::unordered_map<std::string_view, Position> declared_;
-  std::unordered_map<std::string_view, std::size_t> name_claims_;
+  std::vector<std::optional<Variables>> variables_;  // By value id.
+  std::vector<NameUse> names_;                       // By identifier index.
 };
 
 /// The legacy op for `op` by its rule, with its results defined.

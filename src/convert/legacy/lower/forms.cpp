@@ -38,9 +38,10 @@ class ItemParser {
   std::size_t parse_operand() { return *take(def_.operand_index(word()), "an operand"); }
 
   void parse_rewrites(std::vector<Rewrite*>& rewrites) {
-    const std::array families = {paddle_rewrites(),   array_rewrites(), arithmetic_rewrites(),
-                                 indexing_rewrites(), layer_rewrites(), resampling_rewrites(),
-                                 shaping_rewrites()};
+    const std::array families = {paddle_rewrites(),     array_rewrites(),     arithmetic_rewrites(),
+                                 cast_rewrites(),       detection_rewrites(), fusion_rewrites(),
+                                 indexing_rewrites(),   layer_rewrites(),     reduction_rewrites(),
+                                 resampling_rewrites(), shaping_rewrites(),   slicing_rewrites()};
     while (at_word()) {
       rewrites.push_back(parse_hook<Rewrite>(lexer_, families));
     }
@@ -51,9 +52,74 @@ class ItemParser {
   Lexer lexer_;
 };
 
-class LowerParser : ItemParser {
+class SupportParser : public ItemParser {
  public:
   using ItemParser::ItemParser;
+
+  Support parse() {
+    parse_items([&] { parse_item(); });
+    return std::move(support_);
+  }
+
+ private:
+  void parse_item() {
+    if (lexer_.accept("rewrite")) {
+      parse_rewrites(support_.rewrites);
+    } else if (lexer_.accept("instead")) {
+      support_.is_lacking = true;
+      parse_rewrites(support_.rewrites);
+    } else if (lexer_.accept("rank")) {
+      support_.least_rank = lexer_.integer();
+      support_.most_rank = lexer_.accept("to") ? lexer_.integer() : support_.least_rank;
+    } else if (lexer_.accept("require")) {
+      parse_choice();
+    } else if (lexer_.accept("constant")) {
+      parse_operands(support_.constant_operands);
+    } else if (lexer_.accept("without")) {
+      parse_operands(support_.omitted_operands);
+    } else if (lexer_.accept("not")) {
+      parse_dtypes(support_.missing_dtypes);
+    } else if (lexer_.accept("unused")) {
+      parse_results();
+    } else {
+      parse_dtypes(support_.dtypes);
+    }
+  }
+
+  /// `attribute = value | value`
+  void parse_choice() {
+    const AttrDef* attribute = take(def_.find_attribute(word()), "an attribute");
+    Support::Choice& choice = support_.choices.emplace_back(Support::Choice{attribute->name, {}});
+    lexer_.expect("=");
+    for (bool more = true; more; more = lexer_.accept("|")) {
+      choice.values.push_back(parse_literal(context_, lexer_, attribute->type));
+    }
+  }
+
+  void parse_operands(std::vector<std::size_t>& operands) {
+    while (at_word()) {
+      operands.push_back(parse_operand());
+    }
+  }
+
+  void parse_results() {
+    while (at_word()) {
+      support_.unused_results.push_back(*take(def_.result_index(word()), "a result"));
+    }
+  }
+
+  void parse_dtypes(std::vector<DType>& dtypes) {
+    for (bool more = true; more; more = at_word()) {
+      dtypes.push_back(*take(dtype_from_short_name(word()), "an item or a dtype"));
+    }
+  }
+
+  Support support_;
+};
+
+class LowerParser : SupportParser {
+ public:
+  using SupportParser::SupportParser;
 
   void parse(Form& form) {
     parse_items([&] { parse_item(form); });
@@ -63,6 +129,8 @@ class LowerParser : ItemParser {
   void parse_item(Form& form) {
     if (lexer_.accept("rewrite")) {
       parse_rewrites(form.rewrites);
+    } else if (lexer_.accept("for_paddle")) {
+      form.paddle = SupportParser::parse();
     } else if (lexer_.accept("write")) {
       const std::array families = {structure_writers(), control_flow_writers(), literal_writers(),
                                    op_writers()};
@@ -99,69 +167,6 @@ class LowerParser : ItemParser {
   }
 };
 
-class SupportParser : ItemParser {
- public:
-  using ItemParser::ItemParser;
-
-  Support parse() {
-    parse_items([&] { parse_item(); });
-    return std::move(support_);
-  }
-
- private:
-  void parse_item() {
-    if (lexer_.accept("rewrite")) {
-      parse_rewrites(support_.rewrites);
-    } else if (lexer_.accept("instead")) {
-      support_.is_lacking = true;
-      parse_rewrites(support_.rewrites);
-    } else if (lexer_.accept("rank")) {
-      support_.least_rank = lexer_.integer();
-      support_.most_rank = lexer_.accept("to") ? lexer_.integer() : support_.least_rank;
-    } else if (lexer_.accept("require")) {
-      parse_choice();
-    } else if (lexer_.accept("constant")) {
-      parse_operands(support_.constant_operands);
-    } else if (lexer_.accept("without")) {
-      parse_operands(support_.omitted_operands);
-    } else if (lexer_.accept("unused")) {
-      parse_results();
-    } else {
-      parse_dtypes();
-    }
-  }
-
-  /// `attribute = value | value`
-  void parse_choice() {
-    const AttrDef* attribute = take(def_.find_attribute(word()), "an attribute");
-    Support::Choice& choice = support_.choices.emplace_back(Support::Choice{attribute->name, {}});
-    lexer_.expect("=");
-    for (bool more = true; more; more = lexer_.accept("|")) {
-      choice.values.push_back(parse_literal(context_, lexer_, attribute->type));
-    }
-  }
-
-  void parse_operands(std::vector<std::size_t>& operands) {
-    while (at_word()) {
-      operands.push_back(parse_operand());
-    }
-  }
-
-  void parse_results() {
-    while (at_word()) {
-      support_.unused_results.push_back(*take(def_.result_index(word()), "a result"));
-    }
-  }
-
-  void parse_dtypes() {
-    for (bool more = true; more; more = at_word()) {
-      support_.dtypes.push_back(*take(dtype_from_short_name(word()), "an item or a dtype"));
-    }
-  }
-
-  Support support_;
-};
-
 std::optional<Support> parse_support(Context& context, const OpDef& def, std::string_view keyword) {
   const Clause* clause = def.find_clause(keyword);
   if (!clause) return std::nullopt;
@@ -188,9 +193,15 @@ bool Form::clamps(std::string_view field) const {
   return std::ranges::count(clamped, field) > 0;
 }
 
+bool Support::has_kernel_for(DType dtype) const {
+  if (std::ranges::count(missing_dtypes, dtype) > 0) return false;
+  return dtypes.empty() || std::ranges::count(dtypes, dtype) > 0;
+}
+
 const Support* Form::support(Runtime runtime) const {
+  if (runtime == Runtime::Paddle) return paddle ? &*paddle : nullptr;
   const std::optional<Support>& clause = runtime == Runtime::Lite ? lite : openvino;
-  return runtime != Runtime::Paddle && clause ? &*clause : nullptr;
+  return clause ? &*clause : nullptr;
 }
 
 const Form& Forms::find(const OpDef& def) {

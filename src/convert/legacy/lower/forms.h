@@ -16,7 +16,7 @@ namespace pirkit::legacy {
 
 class Emitter;
 
-/// Like a decomposition, but it returns nothing, and builds nothing, if the op may stand as it is.
+/// Like a decomposition, but it returns nothing if the op may stand, perhaps with other operands.
 using Rewrite = Decomposition;
 
 /// For a rewrite that makes the same op again: marks the op that gave `results`, so that the
@@ -43,6 +43,7 @@ struct Support {
 
   // Of the first operand, or of the result if the op has none.
   std::vector<DType> dtypes;
+  std::vector<DType> missing_dtypes;
   std::int64_t least_rank = 0;
   std::int64_t most_rank = limits::kRank;
 
@@ -50,6 +51,8 @@ struct Support {
   std::vector<std::size_t> constant_operands;
   std::vector<std::size_t> omitted_operands;
   std::vector<std::size_t> unused_results;
+
+  bool has_kernel_for(DType dtype) const;
 };
 
 /// How one op is written.
@@ -63,13 +66,14 @@ struct Form {
   /// Bounds that mean "to the end" once they are large, and so may be cut down to 32 bits.
   std::vector<std::string_view> clamped;
 
+  std::optional<Support> paddle;
   std::optional<Support> openvino;
   std::optional<Support> lite;
 
   bool is_writable() const { return rule || writer; }
   bool drops(std::string_view field) const;
   bool clamps(std::string_view field) const;
-  /// Null for Paddle, which takes every legacy op, and for a runtime without a clause.
+  /// Null without a clause: Paddle then takes the op in every form, and the others in none.
   const Support* support(Runtime runtime) const;
 };
 
@@ -97,9 +101,14 @@ HookTable<Writer> op_writers();
 HookTable<Rewrite> paddle_rewrites();
 HookTable<Rewrite> array_rewrites();
 HookTable<Rewrite> arithmetic_rewrites();
+HookTable<Rewrite> cast_rewrites();
+HookTable<Rewrite> detection_rewrites();
+HookTable<Rewrite> fusion_rewrites();
 HookTable<Rewrite> indexing_rewrites();
 HookTable<Rewrite> layer_rewrites();
+HookTable<Rewrite> reduction_rewrites();
 HookTable<Rewrite> resampling_rewrites();
 HookTable<Rewrite> shaping_rewrites();
+HookTable<Rewrite> slicing_rewrites();
 
 }  // namespace pirkit::legacy

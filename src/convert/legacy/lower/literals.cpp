@@ -87,7 +87,9 @@ void literal(Emitter& emitter, Operation& op) {
       op.has_attr("shape") ? op.attr("shape").as_ints() : Ints{std::ssize(values.as_array())};
   const std::optional<std::int64_t> count = element_count(dims);
   if (!count) refuse("its shape is not static");
-  if (is_full && can_fill(values, dtype, emitter.runtime())) {
+  // OpenVINO would fill a tensor of shape [1].
+  const bool loses_rank = dims.empty() && emitter.runtime() == Runtime::OpenVino;
+  if (is_full && !loses_rank && can_fill(values, dtype, emitter.runtime())) {
     return write_fill(emitter, op, dims, values);
   }
   if (*count == 0) return write_fill(emitter, op, dims, op.context().attribute(0));

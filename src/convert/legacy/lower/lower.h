@@ -19,6 +19,10 @@ enum class Runtime : std::uint8_t { Paddle, OpenVino, Lite };
 /// "Paddle 2.6" and the like.
 std::string_view runtime_name(Runtime runtime);
 
+/// For a program of Paddle 3, before `lower`: makes `max` and `min` give a NaN that they meet, and
+/// casts to bf16 round to the nearest.
+void spell_out_newer_meanings(Program& program);
+
 /// Rewrites `program` into what `runtime` takes, and spells that in legacy ops. Throws one error
 /// that lists every op that stands in the way.
 ProgramDesc lower(Program& program, Runtime runtime);

@@ -47,12 +47,12 @@ std::string rule_objection(const Operation& op, const Form& form) {
   return {};
 }
 
-std::string subject_objection(const Operation& op, const Support& support, std::string_view who) {
+std::string subject_objection(const Operation& op, const Support& support, Runtime runtime) {
   const TensorType* subject = subject_of(op);
   if (!subject) return {};
-  const bool has_kernel = support.dtypes.empty()
-                              ? !is_complex(subject->dtype)
-                              : std::ranges::count(support.dtypes, subject->dtype) > 0;
+  const std::string_view who = runtime_name(runtime);
+  const bool has_kernel = support.has_kernel_for(subject->dtype) &&
+                          (runtime == Runtime::Paddle || !is_complex(subject->dtype));
   if (!has_kernel) return strformat("{} has no kernel for {}", who, long_name(subject->dtype));
   const std::int64_t rank = std::ssize(subject->dims);
   if (rank < support.least_rank || rank > support.most_rank) {
@@ -107,7 +107,7 @@ std::string find_objection(const Operation& op, const Form& form, Runtime runtim
   if (!form.is_writable() || is_missing) return strformat("{} has no such op", who);
 
   std::string objection;
-  if (support) objection = subject_objection(op, *support, who);
+  if (support) objection = subject_objection(op, *support, runtime);
   if (support && objection.empty()) objection = field_objection(op, *support, who);
   if (form.rule && objection.empty()) objection = rule_objection(op, form);
   if (form.rule && objection.empty()) objection = computed_objection(op, form, runtime);
@@ -117,10 +117,9 @@ std::string find_objection(const Operation& op, const Form& form, Runtime runtim
 std::optional<DType> wider_dtype(const Operation& op, const Support* support) {
   const TensorType* subject = support ? subject_of(op) : nullptr;
   if (!subject || op.num_operands() == 0 || definition(op)->operands[0].mutable_type) return {};
-  if (std::ranges::count(support->dtypes, subject->dtype) > 0) return {};
+  if (support->has_kernel_for(subject->dtype)) return {};
   for (const DType dtype : {DType::I32, DType::I64, DType::F32}) {
-    const bool has_kernel = std::ranges::count(support->dtypes, dtype) > 0;
-    if (has_kernel && holds_every_value(dtype, subject->dtype)) return dtype;
+    if (support->has_kernel_for(dtype) && holds_every_value(dtype, subject->dtype)) return dtype;
   }
   return {};
 }

@@ -39,6 +39,11 @@ Value* joined(OpBuilder& b, const std::vector<Value*>& numbers) {
 
 }  // namespace
 
+Expr limited_bound(Expr bound) {
+  return maximum(minimum(bound, bound.constant(kFarBound)), bound.constant(-kFarBound))
+      .cast(DType::I32);
+}
+
 const SlotProto* find_slot(const Binding& binding, bool is_list) {
   const auto found = std::ranges::find(binding.slots, is_list, &SlotProto::is_list);
   return found == binding.slots.end() ? nullptr : *found;
@@ -102,12 +107,10 @@ Value* OperandFitter::narrowed(OpBuilder& b, Value* value, bool is_bound) {
     return b.full(DType::I32, value->dims(), clamp_to_int32(*constant));
   }
   if (!is_bound || value->dtype() != DType::I64) return Expr(b, value).cast(DType::I32);
-  // A bound may be huge, to mean "to the end".
   const Expr bound(b, value);
   if (runtime_ == Runtime::Paddle) return bound;
   if (runtime_ == Runtime::OpenVino) return bound.cast(DType::I32);
-  return maximum(minimum(bound, bound.constant(1 << 30)), bound.constant(-(1 << 30)))
-      .cast(DType::I32);
+  return limited_bound(bound);
 }
 
 Value* OperandFitter::narrow_twin(Value* value, int depth) {

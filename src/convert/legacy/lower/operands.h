@@ -6,8 +6,16 @@
 #include <unordered_map>
 
 #include "convert/legacy/lower/forms.h"
+#include "passes/decompose/expression.h"
 
 namespace pirkit::legacy {
+
+/// A bound may be huge, to mean "to the end". One this large means the same, and sums of it fit in
+/// 32 bits.
+inline constexpr std::int64_t kFarBound = 1 << 30;
+
+/// Computed bounds as int32, none of them beyond `kFarBound`.
+Expr limited_bound(Expr bound);
 
 class OperandFitter {
  public:

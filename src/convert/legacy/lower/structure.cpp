@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "convert/legacy/lower/emitter.h"
 #include "convert/legacy/untranslated.h"

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "convert/onnx/hooks/detection.h"
+#include "passes/decompose/priors.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -12,7 +13,6 @@ namespace {
 using Reals = std::vector<double>;
 
 /// Aspect ratios that are closer than this are one.
-constexpr double kSameRatio = 1e-6;
 
 /// The column and the row of each cell of `features` [N, C, H, W], stacked along `axis`.
 Term cell_coordinates(Graph& g, Term features, std::int64_t axis, DType dtype) {
@@ -40,41 +40,6 @@ Results with_variances(Graph& g, const SourceOp& op, Term boxes) {
   return {boxes, expand(g.constant(variances, boxes.dtype()), shape_of(boxes))};
 }
 
-/// The ratios other than 1, each once.
-Reals oblong_ratios(const SourceOp& op) {
-  Reals ratios = {1};
-  for (const double ratio : op.reals("aspect_ratios")) {
-    const auto is_same = [&](double other) { return std::abs(ratio - other) < kSameRatio; };
-    if (std::any_of(ratios.begin(), ratios.end(), is_same)) continue;
-    ratios.push_back(ratio);
-    if (op.flag("flip")) ratios.push_back(1 / ratio);
-  }
-  return {ratios.begin() + 1, ratios.end()};
-}
-
-Reals prior_reaches(const SourceOp& op) {
-  const Reals small = op.reals("min_sizes");
-  const Reals large = op.reals("max_sizes");
-  if (!large.empty() && large.size() != small.size()) refuse("its sizes do not pair up");
-  const Reals ratios = oblong_ratios(op);
-  const bool large_comes_second = op.flag("min_max_aspect_ratios_order");
-
-  Reals reaches;
-  const auto add = [&](double size, double ratio) {
-    reaches.push_back(size * std::sqrt(ratio) / 2);
-    reaches.push_back(size / std::sqrt(ratio) / 2);
-  };
-  for (std::size_t i = 0; i < small.size(); ++i) {
-    add(small[i], 1);
-    if (!large.empty() && large_comes_second) add(std::sqrt(small[i] * large[i]), 1);
-    for (const double ratio : ratios) {
-      add(small[i], ratio);
-    }
-    if (!large.empty() && !large_comes_second) add(std::sqrt(small[i] * large[i]), 1);
-  }
-  return reaches;
-}
-
 Results lower_prior_box(Graph& g, const SourceOp& op) {
   const Term features = op["input"];
   const DType dtype = features.dtype();
@@ -84,7 +49,7 @@ Results lower_prior_box(Graph& g, const SourceOp& op) {
                                                    : g.constant(steps, dtype);
   const Term centers = (cell_coordinates(g, features, 2, dtype) + op.real("offset")) * step;
   const Term boxes =
-      boxes_around(g, centers, prior_reaches(op)).joined() / concat({image, image}, 0);
+      boxes_around(g, centers, prior_reaches(op.operation())).joined() / concat({image, image}, 0);
   return with_variances(g, op, op.flag("clip") ? clip(boxes, 0, 1) : boxes);
 }
 

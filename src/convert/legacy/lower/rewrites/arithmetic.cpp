@@ -1,4 +1,4 @@
-// Arithmetic, comparisons and reductions, in the forms that the runtimes compute as Paddle does.
+// Arithmetic and comparisons, in the forms that the runtimes compute as Paddle does.
 
 #include <algorithm>
 #include <array>
@@ -86,86 +86,6 @@ Values silu_as_swish(OpBuilder& b, Operation& op) {
   return {b.value("swish", op.operands())};
 }
 
-/// Paddle-Lite casts only among bools, float32 and the two common integers, and not to bool.
-Values cast_to_bool_by_comparison(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  const DType dtype = op.result()->dtype();
-  if (x.dtype() == dtype) return {x};
-  if (dtype == DType::Bool) return {x.with("not_equal", {x.constant(0)})};
-  return {};
-}
-
-Values cast_to_common_dtype(OpBuilder&, Operation& op) {
-  const DType dtype = op.result()->dtype();
-  if (dtype != DType::F32 && dtype != DType::I32 && dtype != DType::I64) {
-    refuse("Paddle-Lite does not cast to {}", long_name(dtype));
-  }
-  return {};
-}
-
-Values nothing_to_reduce(OpBuilder&, Operation& op) {
-  return op.operand(0)->rank() == 0 ? Values{op.operand(0)} : Values();
-}
-
-/// Paddle-Lite leaves the result unwritten above rank 4.
-Values reduction_in_low_rank(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  const std::optional<Ints> given = constant_ints(op.operand(1));
-  if (x.rank() <= 4 || !given) return {};
-  const bool says_all = op.has_attr("reduce_all") && op.attr("reduce_all").as_bool();
-  const Ints axes = reduced_axes(says_all ? Ints{} : *given, x.rank());
-  Ints order;
-  std::vector<Expr> kept;
-  std::vector<Expr> sizes;
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
-    const bool is_reduced = std::ranges::count(axes, axis) > 0;
-    if (is_reduced && op.attr("keepdim").as_bool()) sizes.push_back(size_literal(b, 1));
-    if (is_reduced) continue;
-    order.push_back(axis);
-    kept.push_back(x.size(axis));
-    sizes.push_back(kept.back());
-  }
-  order.insert(order.end(), axes.begin(), axes.end());
-  const Expr rows = x.transpose(order).reshape({product_of(b, kept), size_literal(b, -1)});
-  return {Expr(b, remake_on(rows, op, {{"axis", Ints{1}}}).front()).reshape(sizes)};
-}
-
-Values search_along_an_axis(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  const bool is_flat = op.attr("flatten").as_bool() || x.rank() == 0;
-  if (!is_flat && op.result()->rank() > 0) {
-    const std::int64_t axis = constant_int(op.operand(1)).value_or(0);
-    return axis < 0 ? remake_on(x, op, {{"axis", x.axis(axis)}}) : Values();
-  }
-  const Expr place(
-      b, remake_on(x.reshape(Ints{-1}), op, {{"axis", 0}, {"flatten", false}, {"keepdims", true}})
-             .front());
-  return {place.reshape(Ints(op.result()->dims().size(), 1))};
-}
-
-Values argmin_as_argmax(OpBuilder& b, Operation& op) {
-  return {(-Expr(b, op.operand(0)))
-              .with("argmax", {op.operand(1)},
-                    {{"keepdims", op.attr("keepdims")},
-                     {"flatten", op.attr("flatten")},
-                     {"dtype", op.attr("dtype")}})};
-}
-
-Values smallest_as_largest(OpBuilder& b, Operation& op) {
-  if (op.attr("largest").as_bool()) return {};
-  const Values found = remake_on(-Expr(b, op.operand(0)), op, {{"largest", true}});
-  return {-Expr(b, found[0]), found[1]};
-}
-
-Values argsort_as_topk(OpBuilder& b, Operation& op) {
-  if (op.attr("stable").as_bool()) refuse("the runtime's sort is not stable");
-  const Expr x(b, op.operand(0));
-  const std::int64_t axis = x.axis(op.attr("axis").as_int());
-  return b.op("topk", {x, x.size(axis)}, {{"axis", axis}, {"largest", op.attr("descending")}})
-      .results()
-      .to_vector();
-}
-
 /// Paddle-Lite multiplies a batch only by one matrix, or by a batch of the same shape.
 Values matmul_without_broadcast(OpBuilder& b, Operation& op) {
   Expr x(b, op.operand(0));
@@ -178,12 +98,12 @@ Values matmul_without_broadcast(OpBuilder& b, Operation& op) {
     const Expr product(b, remake(b, op, {x, y.unsqueeze({1})}, {{"transpose_y", false}}).front());
     return {product.squeeze({product.axis(-1)})};
   }
-  if (y.rank() == 2) return {};
+  if (y.rank() == 2 || is_settled(op)) return {};
 
   const std::int64_t rank = std::max(x.rank(), y.rank());
   bool is_spread = x.rank() != y.rank();
   for (std::int64_t axis = 0; !is_spread && axis < rank - 2; ++axis) {
-    is_spread = (x.dim(axis) == 1) != (y.dim(axis) == 1);
+    is_spread = x.dim(axis) != y.dim(axis) || x.dim(axis) == kDynamic;
   }
   if (!is_spread) return {};
   x = raised_to_rank(x, rank);
@@ -193,7 +113,7 @@ Values matmul_without_broadcast(OpBuilder& b, Operation& op) {
   for (std::int64_t axis = 0; axis < rank - 2; ++axis) {
     x_sizes[axis] = y_sizes[axis] = broadcast_size(x_sizes[axis], y_sizes[axis]);
   }
-  return remake(b, op, {x.expand(x_sizes), y.expand(y_sizes)});
+  return settled(remake(b, op, {x.expand(x_sizes), y.expand(y_sizes)}));
 }
 
 Values flattened_product_as_matmul(OpBuilder& b, Operation& op) {
@@ -209,23 +129,13 @@ Values flattened_product_as_matmul(OpBuilder& b, Operation& op) {
   return {flattened(x, rows, x.rank() - 1).with("matmul", {flattened(y, 0, inner - 1)})};
 }
 
-/// Paddle-Lite's comparisons are sure to broadcast only a single number on the right.
+/// For an op that is sure to broadcast only a single number on the right.
 Values operands_of_one_shape(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const Expr y(b, op.operand(1));
-  if (x.dims() == y.dims() || (element_count(y.dims()) == 1 && y.rank() <= x.rank())) return {};
-  return remake(b, op, b.split(b.value("broadcast_tensors", {b.combine({x, y})})));
-}
-
-/// Paddle-Lite fuses `greater_than` with a cast, and then gives floats whatever was asked for.
-Values greater_as_less(OpBuilder& b, Operation& op) {
-  return {Expr(b, op.operand(1)) < Expr(b, op.operand(0))};
-}
-
-/// Paddle-Lite fuses `abs` into an addition before it, and then has no kernel for that.
-Values abs_as_maximum(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  return {maximum(x, -x)};
+  const bool are_alike = is_settled(op) || (x.dims() == y.dims() && is_static(x.dims()));
+  if (are_alike || (element_count(y.dims()) == 1 && y.rank() <= x.rank())) return {};
+  return settled(remake(b, op, b.split(b.value("broadcast_tensors", {b.combine({x, y})}))));
 }
 
 /// Paddle-Lite's power of a negative number is wrong.
@@ -252,13 +162,53 @@ Values approximate_gelu_by_tanh(OpBuilder& b, Operation& op) {
   return {x * (inner.apply("tanh") + 1.0) * 0.5};
 }
 
-/// Among equals Paddle-Lite finds the last, and Paddle the first.
-Values argmax_from_the_end(OpBuilder& b, Operation& op) {
-  const std::optional<std::int64_t> axis = constant_int(op.operand(1));
-  if (is_settled(op) || !axis) return {};
+/// Paddle-Lite takes the larger of `x` and its multiple.
+Values steep_leak_as_minimum(OpBuilder& b, Operation& op) {
+  const double slope = op.attr("negative_slope").as_double();
+  if (slope <= 1) return {};
   const Expr x(b, op.operand(0));
-  const Expr last(b, settled(remake_on(x.apply("flip", {{"axis", Ints{*axis}}}), op)).front());
-  return {(x.size(*axis) - 1.0).cast(last.dtype()) - last};
+  return {minimum(x, x * slope)};
+}
+
+/// OpenVINO rounds a quotient of integers down, and Paddle towards zero.
+Values integer_quotient_toward_zero(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Expr y(b, op.operand(1));
+  if (!is_integer(x.dtype())) return {};
+  const auto sign = [](Expr z) { return maximum(minimum(z, z.constant(1)), z.constant(-1)); };
+  return {floor_divide(x.apply("abs"), y.apply("abs")) * sign(x) * sign(y)};
+}
+
+/// It gives the sign bit a weight that OpenVINO's integers do not hold.
+Values arithmetic_shift_only(OpBuilder&, Operation& op) {
+  if (!op.attr("is_arithmetic").as_bool()) refuse("OpenVINO has no integers of 64 bits");
+  return {};
+}
+
+/// OpenVINO takes a remainder in floats, and a quotient of integers exactly.
+Values integer_remainder_by_quotient(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Expr y(b, op.operand(1));
+  return is_integer(x.dtype()) ? Values{x - floor_divide(x, y) * y} : Values();
+}
+
+/// OpenVINO goes by a quotient, which two zeros or two infinities lack, and overlooks a zero's
+/// sign.
+Values angle_in_the_first_quadrant(OpBuilder& b, Operation& op) {
+  if (is_settled(op)) return {};
+  const DType dtype = op.result()->dtype();
+  const Expr up = Expr(b, op.operand(0)).cast(dtype);
+  const Expr across = Expr(b, op.operand(1)).cast(dtype);
+  const auto finite_size = [](Expr z) {
+    const Expr size = z.apply("abs");
+    return where(size > 0x1p125, z.constant(0x1p125), size);
+  };
+  const Expr height = finite_size(up);
+  const Expr width = finite_size(across);
+  const Expr is_origin = (height + width).with("less_equal", {width.constant(0)});
+  const Expr acute(b, settled(remake(b, op, {height, width + is_origin.cast(dtype)})).front());
+  const Expr side = across.filled(1).with("copysign", {across});
+  return {((1.0 - side) * (std::numbers::pi / 2) + side * acute).with("copysign", {up})};
 }
 
 }  // namespace
@@ -273,24 +223,18 @@ HookTable<Rewrite> arithmetic_rewrites() {
       {"float_remainder_by_floor", float_remainder_by_floor},
       {"quotient_rounded_down", quotient_rounded_down},
       {"silu_as_swish", silu_as_swish},
-      {"cast_to_bool_by_comparison", cast_to_bool_by_comparison},
-      {"cast_to_common_dtype", cast_to_common_dtype},
-      {"nothing_to_reduce", nothing_to_reduce},
-      {"reduction_in_low_rank", reduction_in_low_rank},
-      {"search_along_an_axis", search_along_an_axis},
-      {"argmin_as_argmax", argmin_as_argmax},
-      {"smallest_as_largest", smallest_as_largest},
-      {"argsort_as_topk", argsort_as_topk},
       {"matmul_without_broadcast", matmul_without_broadcast},
       {"flattened_product_as_matmul", flattened_product_as_matmul},
       {"operands_of_one_shape", operands_of_one_shape},
-      {"greater_as_less", greater_as_less},
-      {"abs_as_maximum", abs_as_maximum},
       {"whole_power_as_product", whole_power_as_product},
       {"integer_power_as_product", integer_power_as_product},
       {"float_quotient_by_floor", float_quotient_by_floor},
       {"approximate_gelu_by_tanh", approximate_gelu_by_tanh},
-      {"argmax_from_the_end", argmax_from_the_end},
+      {"steep_leak_as_minimum", steep_leak_as_minimum},
+      {"integer_quotient_toward_zero", integer_quotient_toward_zero},
+      {"arithmetic_shift_only", arithmetic_shift_only},
+      {"integer_remainder_by_quotient", integer_remainder_by_quotient},
+      {"angle_in_the_first_quadrant", angle_in_the_first_quadrant},
   });
   return kHooks;
 }

@@ -1,4 +1,5 @@
-// Tensor arrays. The legacy format can only read an element, write one, and count them.
+// Tensor arrays, of which the legacy format can only read an element, write one, and count them;
+// and the branches and loops that OpenVINO would mistake.
 
 #include <algorithm>
 #include <array>
@@ -10,6 +11,7 @@
 #include "passes/decompose/sizes.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
+#include "pirkit/ops/registry.h"
 #include "support/format.h"
 
 namespace pirkit::legacy {
@@ -121,20 +123,70 @@ bool is_empty(Type type) {
   return element_count(type.dims()) == 0;
 }
 
+/// Makes the sizes of what a branch yields depend on the condition, so that none of them is static.
+void hide_yielded_sizes(Operation& op, std::size_t region, std::size_t index) {
+  Operation& yield = *yield_of(op.body(region));
+  OpBuilder b(yield);
+  const Expr holds = Expr(b, op.operand(0)).cast(DType::I32).reshape(Ints{});
+  const Expr one = region == 0 ? holds : 1.0 - holds;
+  const Expr x(b, yield.operand(index));
+  std::vector<Expr> sizes = x.sizes();
+  for (Expr& size : sizes) {
+    size = size * one;
+  }
+  yield.set_operand(index, x.reshape(sizes));
+}
+
+/// OpenVINO chooses only between shapes that may be equal.
 Values branches_of_one_shape(OpBuilder&, Operation& op) {
   for (const Value* result : op.results()) {
     const Type first = yield_of(op.body(0))->operand(result->index())->type();
     const Type second = yield_of(op.body(1))->operand(result->index())->type();
     if (!first.is<TensorType>() || first == second) continue;
+    if (first.rank() != second.rank()) {
+      if (is_empty(first) || is_empty(second)) continue;
+      refuse("OpenVINO cannot choose between {} and {}", to_string(first), to_string(second));
+    }
     const auto may_agree = [](std::int64_t left, std::int64_t right) {
       return left == right || left == kDynamic || right == kDynamic;
     };
-    if (!std::ranges::equal(first.dims(), second.dims(), may_agree) && !is_empty(first) &&
-        !is_empty(second)) {
-      refuse("OpenVINO cannot choose between {} and {}", to_string(first), to_string(second));
-    }
+    if (std::ranges::equal(first.dims(), second.dims(), may_agree)) continue;
+    hide_yielded_sizes(op, 0, result->index());
+    hide_yielded_sizes(op, 1, result->index());
   }
   return {};
+}
+
+/// Paddle-Lite empties the array that it joins.
+Values joining_a_copy(OpBuilder& b, Operation& op) {
+  Value* array = op.operand(0);
+  const Operation* source = array->defining_op();
+  const bool is_last_use = array->sole_user() && source && source->block() == op.block();
+  if (!is_last_use) op.set_operand(0, b.op("assign_array", {array}, {}, {array->type()}).result());
+  return {};
+}
+
+/// After a loop that makes no trip, OpenVINO has lost each value that the body does not read.
+Values unread_values_kept(OpBuilder& b, Operation& op) {
+  b.set_insertion_after(op);
+  for (std::size_t i = 0; i < op.num_results(); ++i) {
+    const LoopValue carried = loop_value(op, i);
+    const Type type = carried.result->type();
+    if (carried.argument->has_uses() || !carried.result->has_uses() || !type.is<TensorType>())
+      continue;
+    Operation& choice = b.create("pd_op.if", {op.operand(0)}, {type}, {}, 2);
+    carried.result->replace_all_uses_with(choice.result());
+    OpBuilder(choice.body(0)).yield({carried.result});
+    OpBuilder(choice.body(1)).yield({carried.initial});
+  }
+  return {};
+}
+
+/// Paddle 2.6 leaves the sizes of the joined elements unwritten.
+Values joined_sizes_by_a_loop(OpBuilder& b, Operation& op) {
+  if (!op.result(1)->has_uses()) return {};
+  const OpDef* ragged = OpRegistry::of(b.context()).find("pirkit.ragged_array_to_tensor");
+  return find_decomposition(*ragged)(b, op);
 }
 
 }  // namespace
@@ -148,6 +200,9 @@ HookTable<Rewrite> array_rewrites() {
       {"stack_as_reshaped_concat", stack_as_reshaped_concat},
       {"appending_only", appending_only},
       {"branches_of_one_shape", branches_of_one_shape},
+      {"joining_a_copy", joining_a_copy},
+      {"unread_values_kept", unread_values_kept},
+      {"joined_sizes_by_a_loop", joined_sizes_by_a_loop},
   });
   return kHooks;
 }

@@ -26,13 +26,16 @@ Values channels_first(OpBuilder& b, Operation& op) {
 
 /// A start and an end for each axis.
 Ints paddings_of(const Operation& op) {
-  Ints given = op.attr("paddings").as_ints();
-  if (op.has_attr("padding_algorithm") && op.attr("padding_algorithm").as_string() == "VALID") {
-    return {0, 0, 0, 0};
+  const Ints given = op.attr("paddings").as_ints();
+  const std::size_t rank = op.short_name().ends_with("3d") ? 3 : 2;
+  Ints both(2 * rank, 0);
+  if (op.attr("padding_algorithm").as_string() == "VALID") return both;
+  if (given.size() != rank && given.size() != both.size())
+    refuse("it has {} paddings", given.size());
+  for (std::size_t i = 0; i < both.size(); ++i) {
+    both[i] = given[given.size() == rank ? i / 2 : i];
   }
-  if (given.size() == 2) return {given[0], given[0], given[1], given[1]};
-  if (given.size() != 4) refuse("it has {} paddings", given.size());
-  return given;
+  return both;
 }
 
 Ints pair_of(const Operation& op, std::string_view name, std::int64_t otherwise) {
@@ -121,15 +124,58 @@ Values adaptive_pool_to_a_line(OpBuilder& b, Operation& op) {
   return {both.slice(axis, 0, 1)};
 }
 
-/// Where a window hangs over the padding, Paddle averages over what it covers, padding included.
+/// `paddings_of`, also for a pool that is padded "SAME".
+Ints pool_paddings(const Operation& op, Expr x, const Ints& window, const Ints& strides) {
+  if (!is_same_padded(op)) return paddings_of(op);
+  Ints paddings;
+  for (std::int64_t i = 0; i < std::ssize(window); ++i) {
+    const std::int64_t size = strides[i] == 1 ? 1 : x.dim(i + 2);
+    if (size == kDynamic) refuse("its padding counts, and depends on a dynamic size");
+    const std::int64_t total = std::max<std::int64_t>(window[i] - 1 - (size - 1) % strides[i], 0);
+    paddings.insert(paddings.end(), {total / 2, total - total / 2});
+  }
+  return paddings;
+}
+
+/// Where padding counts in an average, Paddle counts as much of it at the end of an axis as there
+/// is at the start, however far a window hangs over. That much becomes zeros.
 Values padding_averaged_as_zeros(OpBuilder& b, Operation& op) {
   if (op.attr("pooling_type").as_string() != "avg" || op.attr("exclusive").as_bool() ||
-      !op.attr("ceil_mode").as_bool() || op.attr("adaptive").as_bool() ||
-      op.attr("global_pooling").as_bool() || is_same_padded(op)) {
+      op.attr("adaptive").as_bool() || op.attr("global_pooling").as_bool()) {
     return {};
   }
-  const Expr padded = padded_image(Expr(b, op.operand(0)), paddings_of(op));
-  return remake_on(padded, op, {{"paddings", Ints{0, 0}}, {"exclusive", true}});
+  const Expr x(b, op.operand(0));
+  const Ints window = op.has_attr("kernel_size") ? op.attr("kernel_size").as_ints()
+                                                 : constant_ints(op.operand(1)).value_or(Ints{});
+  const Ints strides = op.attr("strides").as_ints();
+  const bool fits = std::ssize(window) == x.rank() - 2 && strides.size() == window.size();
+  if (!fits || std::ranges::min(strides) < 1)
+    refuse("it needs a constant window, and a stride for each axis");
+  const Ints paddings = pool_paddings(op, x, window, strides);
+  const bool rounds_up = op.attr("ceil_mode").as_bool();
+
+  Ints zeros(4, 0);
+  Ints uncounted;
+  for (std::size_t i = 0; i < paddings.size(); i += 2) {
+    zeros.insert(zeros.end(), 2, paddings[i]);
+    uncounted.insert(uncounted.end(),
+                     {0, std::max<std::int64_t>(paddings[i + 1] - paddings[i], 0)});
+  }
+  if (!rounds_up && std::ranges::max(uncounted) == 0) return {};
+  const Expr padded = x.with("pad", {x.constant(0)}, {{"paddings", zeros}});
+  Expr y(b, remake_on(
+                padded, op,
+                {{"paddings", uncounted}, {"padding_algorithm", "EXPLICIT"}, {"exclusive", true}})
+                .front());
+  for (std::int64_t i = 0; i < std::ssize(window); ++i) {
+    if (paddings[2 * i + 1] >= paddings[2 * i]) continue;
+    const std::int64_t slack =
+        paddings[2 * i] + paddings[2 * i + 1] - window[i] + (rounds_up ? strides[i] - 1 : 0);
+    const Expr last =
+        floor_divide(x.size(i + 2) + size_literal(b, slack), size_literal(b, strides[i]));
+    y = y.slice(i + 2, size_literal(b, 0), last + 1.0);
+  }
+  return {y};
 }
 
 Values pool_without_index(OpBuilder& b, Operation& op) {
@@ -206,15 +252,6 @@ Values circular_padding_as_concat(OpBuilder& b, Operation& op) {
   return {x};
 }
 
-/// Version 1 of the op is version 2 with a mask of ones.
-Values with_mask(OpBuilder& b, Operation& op) {
-  if (op.operand(3)) return {};
-  const Expr offset(b, op.operand(1));
-  std::vector<Expr> sizes = offset.sizes();
-  sizes.at(1) = floor_divide(offset.size(1), size_literal(b, 2));
-  return remake(b, op, {op.operand(0), offset, op.operand(2), offset.constant(1).expand(sizes)});
-}
-
 /// Paddle-Lite normalises only images.
 Values group_norm_on_an_image(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
@@ -226,20 +263,6 @@ Values no_global_index(OpBuilder&, Operation& op) {
   const bool is_global = op.attr("global_pooling").as_bool() ||
                          std::ranges::count(op.attr("kernel_size").as_ints(), 1) > 0;
   if (is_global) refuse("OpenVINO gives no indices where it pools a whole axis");
-  return {};
-}
-
-Values one_image_only(OpBuilder& b, Operation& op) {
-  if (Expr(b, op.operand(0)).dim(0) != 1) refuse("OpenVINO takes every box from the first image");
-  return {};
-}
-
-Values square_static_priors(OpBuilder& b, Operation& op) {
-  if (op.attr("step_w") != op.attr("step_h")) refuse("OpenVINO takes one step for both axes");
-  for (Value* operand : op.operands()) {
-    const Expr image(b, operand);
-    if (!is_static({image.dim(-2), image.dim(-1)})) refuse("OpenVINO needs a static image size");
-  }
   return {};
 }
 
@@ -271,20 +294,13 @@ Values large_epsilon_as_arithmetic(OpBuilder& b, Operation& op) {
   return {y, operand(op, "mean"), operand(op, "variance")};
 }
 
-/// Paddle-Lite takes the height of the grid for its width too, which stretches every box sideways.
-Values boxes_of_an_oblong_grid(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  if (is_settled(op) || (x.dim(2) == x.dim(3) && x.dim(2) != kDynamic)) return {};
-  const Values found = settled(remake_on(x, op, {{"clip_bbox", false}}));
-  const Expr ratio = (x.size(2).cast(x.dtype()) / x.size(3).cast(x.dtype())).reshape(Ints{1});
-  const Expr one = ratio.filled(1);
-  const Expr boxes = Expr(b, found[0]) * concat({ratio, one, ratio, one}, 0);
-  if (!op.attr("clip_bbox").as_bool()) return {boxes, found[1]};
-
-  const Expr image = Expr(b, op.operand(1)).cast(x.dtype());
-  const Expr corner = image.apply("flip", {{"axis", Ints{1}}}).unsqueeze({1}) - 1.0;
-  const Expr starts = maximum(boxes.slice(2, 0, 2), x.constant(0));
-  return {concat({starts, minimum(boxes.slice(2, 2, 4), corner)}, 2), found[1]};
+/// Paddle-Lite adapts the window of a maximum only in the op that also gives indices.
+Values adaptive_maximum_with_index(OpBuilder& b, Operation& op) {
+  const std::optional<Ints> sizes = constant_ints(op.operand(1));
+  if (op.attr("pooling_type").as_string() != "max" || !op.attr("adaptive").as_bool()) return {};
+  if (!sizes || op.attr("global_pooling").as_bool() || sizes == Ints{1, 1}) return {};
+  return {b.value("max_pool2d_with_index", {op.operand(0)},
+                  {{"kernel_size", *sizes}, {"adaptive", true}})};
 }
 
 }  // namespace
@@ -303,14 +319,11 @@ HookTable<Rewrite> layer_rewrites() {
       {"dropout_as_scale", dropout_as_scale},
       {"with_scale_and_bias", with_scale_and_bias},
       {"circular_padding_as_concat", circular_padding_as_concat},
-      {"with_mask", with_mask},
       {"group_norm_on_an_image", group_norm_on_an_image},
       {"no_global_index", no_global_index},
-      {"one_image_only", one_image_only},
-      {"square_static_priors", square_static_priors},
       {"unusual_padding_as_pad", unusual_padding_as_pad},
       {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
-      {"boxes_of_an_oblong_grid", boxes_of_an_oblong_grid},
+      {"adaptive_maximum_with_index", adaptive_maximum_with_index},
   });
   return kHooks;
 }

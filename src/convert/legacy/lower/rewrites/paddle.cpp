@@ -37,7 +37,7 @@ Expr number_as(OpBuilder& b, Value* value, DType dtype) {
 }
 
 Values same_value(OpBuilder&, Operation& op) {
-  return {op.operand(0)};
+  return is_settled(op) ? Values() : Values{op.operand(0)};
 }
 
 Values shape_in_32_bits(OpBuilder& b, Operation& op) {
@@ -193,16 +193,55 @@ Values weights_along_an_axis(OpBuilder& b, Operation& op) {
   return {aligned.result()};
 }
 
-/// The last operand says how many boxes each image has, and Paddle 3 takes it in either width.
-Values box_counts_as_int32(OpBuilder& b, Operation& op) {
-  std::vector<Value*> operands = op.operands().to_vector();
-  if (!operands.back() || operands.back()->dtype() == DType::I32) return {};
-  operands.back() = Expr(b, operands.back()).cast(DType::I32);
-  return remake(b, op, operands);
-}
-
 Values without_positive_weight(OpBuilder&, Operation& op) {
   if (operand(op, "pos_weight")) refuse("the legacy op applies pos_weight in another way");
+  return {};
+}
+
+Values whole_already(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  return is_float(x.dtype()) ? Values() : Values{x.cast(op.result()->dtype())};
+}
+
+Values choice_of_bools_as_logic(OpBuilder& b, Operation& op) {
+  if (op.result()->dtype() != DType::Bool) return {};
+  const Expr holds(b, op.operand(0));
+  const Expr otherwise = holds.apply("logical_not").with("logical_and", {op.operand(2)});
+  return {holds.with("logical_and", {op.operand(1)}).with("logical_or", {otherwise})};
+}
+
+/// The legacy op puts the axes in order itself, and forgets to mirror the offset.
+Values trace_axes_in_order(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const std::int64_t first = x.axis(op.attr("axis1").as_int());
+  const std::int64_t second = x.axis(op.attr("axis2").as_int());
+  if (first <= second) return {};
+  return remake_on(x, op,
+                   {{"axis1", second}, {"axis2", first}, {"offset", -op.attr("offset").as_int()}});
+}
+
+/// The legacy op wants the same size wherever a letter stands.
+Values einsum_without_broadcast(OpBuilder& b, Operation& op) {
+  const std::string& equation = op.attr("equation").as_string();
+  const std::size_t comma = equation.find(',');
+  const std::vector<Value*> factors = b.split(op.operand(0));
+  if (factors.size() != 2 || equation.find_first_of(". ") != std::string::npos) return {};
+  const std::array terms = {equation.substr(0, comma),
+                            equation.substr(comma + 1, equation.find('-') - comma - 1)};
+  const auto spread = [&](Expr x, std::size_t index) {
+    const Expr other(b, factors[1 - index]);
+    if (std::ssize(terms[index]) != x.rank()) refuse("its equation does not fit its operands");
+    std::vector<Expr> sizes = x.sizes();
+    bool grows = false;
+    for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+      const auto twin = static_cast<std::int64_t>(terms[1 - index].find(terms[index][axis]));
+      if (x.dim(axis) != 1 || twin < 0 || other.dim(twin) == 1) continue;
+      sizes[axis] = other.size(twin);
+      grows = true;
+    }
+    return grows ? x.expand(sizes) : x;
+  };
+  op.set_operand(0, map_tensors(b, op.operand(0), spread));
   return {};
 }
 
@@ -228,7 +267,10 @@ HookTable<Rewrite> paddle_rewrites() {
       {"cumprod_plain", cumprod_plain},
       {"linear_quantization_range", linear_quantization_range},
       {"weights_along_an_axis", weights_along_an_axis},
-      {"box_counts_as_int32", box_counts_as_int32},
+      {"whole_already", whole_already},
+      {"choice_of_bools_as_logic", choice_of_bools_as_logic},
+      {"trace_axes_in_order", trace_axes_in_order},
+      {"einsum_without_broadcast", einsum_without_broadcast},
   });
   return kHooks;
 }

@@ -20,12 +20,14 @@ Values squeeze_only_ones(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const std::optional<Ints> given = constant_ints(op.operand(1));
   if (!given) return {};
+  if (given->empty() && !is_static(x.dims())) {
+    refuse("the rank of its result depends on a dynamic size");
+  }
   if (op.result()->rank() == x.rank()) return {x};
   if (op.result()->rank() == 0) return {x.reshape(Ints{})};
   Ints axes = reduced_axes(*given, x.rank());
-  std::erase_if(axes, [&](std::int64_t axis) {
-    return x.dim(axis) != 1 && (x.dim(axis) != kDynamic || given->empty());
-  });
+  std::erase_if(axes,
+                [&](std::int64_t axis) { return x.dim(axis) != 1 && x.dim(axis) != kDynamic; });
   if (x.rank() - std::ssize(axes) != op.result()->rank()) {
     refuse("the rank of its result depends on a dynamic size");
   }
@@ -111,17 +113,36 @@ Values cumsum_along_an_axis(OpBuilder& b, Operation& op) {
   return remake_on(x.reshape(Ints{-1}), op, {{"axis", 0}, {"flatten", false}});
 }
 
-/// OpenVINO folds a dynamic axis that is not 1 into the others without a word. A reshape fails.
+/// OpenVINO folds a dynamic axis that is not 1 into the others without a word. A reshape that keeps
+/// each of their sizes fails instead.
 Values dynamic_squeeze_as_reshape(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const Ints axes = constant_ints(op.operand(1)).value_or(Ints{});
   const auto is_dynamic = [&](std::int64_t axis) { return x.dim(axis) == kDynamic; };
   if (std::ranges::none_of(axes, is_dynamic)) return {};
-  std::vector<Expr> sizes;
-  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
-    if (std::ranges::count(axes, axis) == 0) sizes.push_back(x.size(axis));
+  Ints order = axes_between(0, x.rank());
+  std::ranges::stable_partition(
+      order, [&](std::int64_t axis) { return std::ranges::count(axes, axis) == 0; });
+  return {x.transpose(order).apply("reshape", {{"shape", Ints(order.size() - axes.size(), 0)}})};
+}
+
+/// For an op that OpenVINO gives shape [1] in the place of rank 0, or then fails to compile.
+Values scalars_as_vectors(OpBuilder& b, Operation& op) {
+  if (op.result()->rank() > 0) return {};
+  std::vector<Value*> operands = op.operands().to_vector();
+  for (Value*& operand : operands) {
+    operand = Expr(b, operand).reshape(Ints{1});
   }
-  return {x.reshape(sizes)};
+  return {Expr(b, remake(b, op, operands).front()).reshape(Ints{})};
+}
+
+Values flatten_from_the_front(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const std::int64_t first = op.attr("start_axis").as_int();
+  const std::int64_t last = op.attr("stop_axis").as_int();
+  if (x.axis(first) == x.axis(last)) return {x};
+  if (first >= 0 && last >= 0) return {};
+  return remake_on(x, op, {{"start_axis", x.axis(first)}, {"stop_axis", x.axis(last)}});
 }
 
 }  // namespace
@@ -139,6 +160,8 @@ HookTable<Rewrite> shaping_rewrites() {
       {"tile_in_one_rank", tile_in_one_rank},
       {"cumsum_along_an_axis", cumsum_along_an_axis},
       {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
+      {"scalars_as_vectors", scalars_as_vectors},
+      {"flatten_from_the_front", flatten_from_the_front},
   });
   return kHooks;
 }

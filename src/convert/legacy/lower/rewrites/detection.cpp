@@ -1,0 +1,136 @@
+// Detection ops, in the forms that the runtimes compute as Paddle does.
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "convert/legacy/lower/forms.h"
+#include "passes/decompose/expression.h"
+#include "passes/decompose/priors.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/constants.h"
+#include "support/format.h"
+
+namespace pirkit::legacy {
+namespace {
+
+/// The last operand says how many boxes each image has, and Paddle 3 takes it in either width.
+Values box_counts_as_int32(OpBuilder& b, Operation& op) {
+  std::vector<Value*> operands = op.operands().to_vector();
+  if (!operands.back() || operands.back()->dtype() == DType::I32) return {};
+  operands.back() = Expr(b, operands.back()).cast(DType::I32);
+  return remake(b, op, operands);
+}
+
+/// Version 1 of the op is version 2 with a mask of ones.
+Values with_mask(OpBuilder& b, Operation& op) {
+  if (op.operand(3)) return {};
+  const Expr offset(b, op.operand(1));
+  std::vector<Expr> sizes = offset.sizes();
+  sizes.at(1) = floor_divide(offset.size(1), size_literal(b, 2));
+  return remake(b, op, {op.operand(0), offset, op.operand(2), offset.constant(1).expand(sizes)});
+}
+
+Values one_image_only(OpBuilder& b, Operation& op) {
+  if (Expr(b, op.operand(0)).dim(0) != 1) refuse("OpenVINO takes every box from the first image");
+  return {};
+}
+
+/// Paddle-Lite takes the height of the grid for its width too, which stretches every box sideways.
+Values boxes_of_an_oblong_grid(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (is_settled(op) || (x.dim(2) == x.dim(3) && x.dim(2) != kDynamic)) return {};
+  const Values found = settled(remake_on(x, op, {{"clip_bbox", false}}));
+  const Expr ratio = (x.size(2).cast(x.dtype()) / x.size(3).cast(x.dtype())).reshape(Ints{1});
+  const Expr one = ratio.filled(1);
+  const Expr boxes = Expr(b, found[0]) * concat({ratio, one, ratio, one}, 0);
+  if (!op.attr("clip_bbox").as_bool()) return {boxes, found[1]};
+
+  const Expr image = Expr(b, op.operand(1)).cast(x.dtype());
+  const Expr corner = image.apply("flip", {{"axis", Ints{1}}}).unsqueeze({1}) - 1.0;
+  const Expr starts = maximum(boxes.slice(2, 0, 2), x.constant(0));
+  return {concat({starts, minimum(boxes.slice(2, 2, 4), corner)}, 2), found[1]};
+}
+
+Values offsets_for_each_group(OpBuilder&, Operation& op) {
+  if (op.attr("groups") != op.attr("deformable_groups")) {
+    refuse("Paddle-Lite needs as many groups of offsets as of channels");
+  }
+  return {};
+}
+
+Expr floats(OpBuilder& b, const Ints& dims, const std::vector<double>& values) {
+  return {b, b.constant(Tensor::from_doubles(DType::F32, dims, values))};
+}
+
+/// Paddle-Lite cuts the sizes down to whole numbers. OpenVINO wants a static image, one step for
+/// both axes, and boxes in the middle of their cells.
+Values priors_as_arithmetic(OpBuilder& b, Operation& op) {
+  const Expr features(b, op.operand(0));
+  const Expr image(b, op.operand(1));
+  const std::vector<double> variances = op.attr("variances").as_doubles();
+  if (variances.size() != 4) refuse("it has {} variances, not 4", variances.size());
+  const std::vector<double> reaches = prior_reaches(op);
+  const Expr pairs = floats(b, {std::ssize(reaches) / 2, 2}, reaches);
+  const std::vector<Expr> sizes = {features.size(2), features.size(3), pairs.size(0),
+                                   size_literal(b, 1)};
+  const bool has_steps = op.attr("step_w").as_double() != 0 && op.attr("step_h").as_double() != 0;
+
+  const auto edges = [&](std::int64_t axis, double side) {
+    const Expr length = image.size(axis).cast(DType::F32);
+    const Expr step = has_steps ? length.constant(op.attr(axis == 3 ? "step_w" : "step_h"))
+                                : length / features.size(axis).cast(DType::F32);
+    const Expr cells = iota(features.size(axis)).cast(DType::F32).along(axis - 2, 4);
+    const Expr centres = (cells + op.attr("offset").as_double()) * step;
+    return ((centres + pairs.slice(1, 3 - axis, 4 - axis) * side) / length).expand(sizes);
+  };
+  Expr boxes = concat({edges(3, -1), edges(2, -1), edges(3, 1), edges(2, 1)}, 3);
+  if (op.attr("clip").as_bool()) boxes = boxes.apply("clip", {{"min", 0.0}, {"max", 1.0}});
+  return {boxes, floats(b, {4}, variances).expand(boxes.sizes())};
+}
+
+/// OpenVINO drops a box whose overlap is just the threshold, and Paddle keeps it.
+Values overlap_threshold_raised(OpBuilder& b, Operation& op) {
+  const auto threshold = static_cast<float>(op.attr("nms_threshold").as_double());
+  const float raised = std::max(std::nextafter(threshold, 2.0F), std::numeric_limits<float>::min());
+  op.set_attr("nms_threshold", b.context().attribute(raised));
+  return {};
+}
+
+Values counted_proposals_only(OpBuilder&, Operation& op) {
+  if (op.attr("pre_nms_top_n").as_int() <= 0 || op.attr("post_nms_top_n").as_int() <= 0) {
+    refuse("OpenVINO needs a limit on the number of proposals");
+  }
+  return {};
+}
+
+/// An image without proposals gets a box of zeros with a score of zero. Paddle-Lite clears only the
+/// first coordinate of that box.
+Values placeholder_proposal_cleared(OpBuilder& b, Operation& op) {
+  if (is_settled(op)) return {};
+  Values found = settled(remake(b, op, op.operands().to_vector()));
+  const Expr boxes(b, found[0]);
+  const Expr evidence = boxes.slice(1, 0, 1).apply("abs") + Expr(b, found[1]).apply("abs");
+  found[0] = boxes * (evidence > 0.0).cast(boxes.dtype());
+  return found;
+}
+
+}  // namespace
+
+HookTable<Rewrite> detection_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
+      {"box_counts_as_int32", box_counts_as_int32},
+      {"with_mask", with_mask},
+      {"one_image_only", one_image_only},
+      {"boxes_of_an_oblong_grid", boxes_of_an_oblong_grid},
+      {"offsets_for_each_group", offsets_for_each_group},
+      {"priors_as_arithmetic", priors_as_arithmetic},
+      {"overlap_threshold_raised", overlap_threshold_raised},
+      {"counted_proposals_only", counted_proposals_only},
+      {"placeholder_proposal_cleared", placeholder_proposal_cleared},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::legacy

@@ -1,0 +1,282 @@
+"""Corners in which Paddle 2.6, OpenVINO and Paddle-Lite tend to differ from Paddle 3.
+
+The cases keep to ops and dtypes that all three take, since one refused op hides a whole model.
+"""
+
+import numpy as np
+import paddle
+import paddle.nn.functional as F
+from paddle.static.nn import cond
+
+from ..draw import Draw, Tensor, case
+from ..raw import PIR
+from ..tensors import INDICES, Sizes, fed, maybe_fed, maybe_fed_list
+from .control_flow import each_way, repeat, trips
+
+COMMON = ("float32", *INDICES)
+
+
+@case
+def broadcasts(draw: Draw) -> list[Tensor]:
+    dims, dtype = draw.ints(draw.int(1, 5), 2, 3), draw.choice(*COMMON)
+
+    def operand(low: int) -> Tensor:
+        shape = [draw.choice(size, size, 1) for size in dims][draw.choice(0, draw.int(0, 5)) :]
+        if draw.int(0, 3) == 0:
+            return draw.parameter(draw.array(shape, dtype, low, 4))
+        return draw.input(shape, dtype, low=low, high=4)
+
+    x, y = operand(-4) + draw.input([], dtype), operand(1)
+    numbers = [x + y, y - x, x * y, x // y, x % y, paddle.maximum(x, y), paddle.minimum(y, x)]
+    return [*numbers, x < y, y >= x, x == y, paddle.logical_or(x > 0, y > 2)]
+
+
+@case
+def sizes_that_broadcast_in_one_run(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3, 3], dynamic=[0])
+    y = draw.given(draw.array([1, 3, 3]), draw.array([3, 3, 3]))
+    x, y = draw.choice((x, y), (y, x))
+    both = paddle.logical_and(x > 0, y > 0)
+    return [x - y, x < y, x == y, both, x @ y]
+
+
+@case
+def scalars(draw: Draw) -> list[Tensor]:
+    dtype = draw.choice(*COMMON)
+    x, y = (draw.input([], dtype, low=1, high=5) for _ in range(2))
+    row = draw.input([4], dtype, dynamic=[0])
+    return [
+        x * y - row[1],
+        row.sum() + x,
+        row.max().unsqueeze(0),
+        paddle.stack([x, row[0]]),
+        paddle.where(x > y, x, y),
+        paddle.full_like(x, 3),
+        paddle.cumsum(x),
+        paddle.gather(row, row.argmax()),
+        x.expand([2]),
+        x.tile([2, 1]),
+        paddle.dot(row, row),
+        row.min(keepdim=True),
+    ]
+
+
+@case
+def large_int32(draw: Draw) -> list[Tensor]:
+    """Above 2**24, where arithmetic that goes through float32 rounds."""
+    dtype = draw.choice(*INDICES)
+    x = draw.input([2, 8], dtype, low=-(2**26), high=2**26, dynamic=[0])
+    y = draw.input([8], dtype, low=1, high=9) * draw.choice(1, -1)
+    near = x + draw.input([8], dtype, low=-1, high=1)
+    arithmetic = [x + y, x - y, x * y, x // y, x % y, x.abs(), -x, x * 3 + 1, x.clip(-5, 2**25 + 1)]
+    choices = [paddle.maximum(x, near), x < near, x == near, paddle.where(y > 4, x, near)]
+    return [*arithmetic, *choices, x.cumsum(1), x.flip(1), x.argmax(1)]
+
+
+@case
+def integer_division(draw: Draw) -> list[Tensor]:
+    dtype, limit = draw.choice(*INDICES), draw.choice(9, 200, 10**5)
+    y = draw.input([64], dtype, low=1, high=limit) * draw.choice(1, -1)
+    x = y * draw.input([64], dtype, low=-9, high=9) + draw.input([64], dtype, low=-1, high=1)
+    divisor = draw.choice(3, 7, 41, 61, -5)
+    return [x // y, x % y, x // divisor, x % divisor]
+
+
+@case
+def casts(draw: Draw) -> list[Tensor]:
+    x = draw.input([3, 9], low=-9, high=9, dynamic=[0])
+    whole = x.astype(draw.choice(*INDICES))
+    return [
+        whole,
+        whole.astype("float32") * 0.5,
+        (x * 1.5).astype("int32") + 1,
+        (x / 4).astype("int64").astype("bool"),
+        (x / 20).astype("bool").astype("float32"),
+        (whole > 0).astype("int64").sum(),
+    ]
+
+
+@case
+def casts_that_wrap(draw: Draw) -> list[Tensor]:
+    x = draw.input([24], draw.choice(*INDICES), low=-70000, high=70000)
+    narrow = x.astype(draw.choice("uint8", "uint8", "int8", "int16"))
+    return [narrow, narrow.astype("float32"), narrow.astype("int32") + 1]
+
+
+@case
+def cast_through_bfloat16(draw: Draw) -> Tensor:
+    """Gives the error of each cast relative to its value, which would otherwise go unnoticed."""
+    ties = [257, 259, 263, 511, 1 + 2**-8, 1 + 3 * 2**-8, 3e38]
+    values = np.array([*ties, *10 ** draw.array([200], "float64", -30, 38)])
+    x = draw.given((values * np.sign(draw.array(values.shape))).astype("float32"))
+    return x.astype("bfloat16").astype("float32") / x - 1
+
+
+@case(releases=PIR)
+def extremes_of_nans(draw: Draw) -> list[Tensor]:
+    """In Paddle 2.6 the result depends on where the NaN stands."""
+    sizes = Sizes(draw, 1, 3, least=2)
+    x, axes, keep = sizes.with_nans().astype("float32"), sizes.axes(0) or None, draw.bool()
+    return [paddle.max(x, axes, keep), paddle.min(x, axes, keep)]
+
+
+@case
+def infinities(draw: Draw) -> list[Tensor]:
+    """As in masked attention, and numbers whose exponential overflows."""
+    x = draw.input([3, 4], dynamic=[0])
+    masked = paddle.where(fed(draw, [0, 1, 1, 0]) > 0, paddle.full_like(x, -np.inf), x)
+    large = x * 100
+    return [
+        F.softmax(masked),
+        masked.max(1),
+        masked.min(1),
+        masked.max(0),
+        masked.exp(),
+        F.relu(masked),
+        masked.clip(-1, 1),
+        masked.argmin(1),
+        paddle.isinf(masked),
+        masked == masked.flip(1),
+        paddle.static.setitem(masked, (slice(None), 0), np.inf),
+        *(f(large) for f in (F.sigmoid, F.silu, F.softplus, F.mish, F.tanh, F.gelu, F.softmax)),
+    ]
+
+
+@case
+def powers(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 9], dynamic=[0])
+    exponents = draw.input([9], "int32", low=-2, high=3).astype("float32")
+    whole = draw.input([9], draw.choice(*INDICES), low=-9, high=9)
+    return [
+        x ** draw.choice(0, 1, 2, 3, -1, -2),
+        x.abs() ** draw.choice(0.5, -0.5, 1.7),
+        F.relu(x) ** 1.5,
+        x**exponents,
+        whole ** (whole.abs() % 4),
+    ]
+
+
+@case
+def ties(draw: Draw) -> list[Tensor]:
+    sizes = Sizes(draw, 1, 3, least=3)
+    x, axis = sizes.input(["int32"], 0, 2).astype(draw.choice(*COMMON)), sizes.axis()
+    found = [paddle.argmax(x, maybe_fed(draw, axis)), paddle.argmin(x, axis)]
+    return [*found, paddle.topk(x, 2, axis, draw.bool())[0], paddle.sort(x, axis, draw.bool())]
+
+
+@case(releases=PIR)
+def backward_bounds(draw: Draw) -> list[Tensor]:
+    """Also bounds that select nothing, so each part is joined to something."""
+    x = draw.input([2, 5], draw.choice(*COMMON), low=-9, high=9, dynamic=[draw.int(0, 1)])
+    step = draw.choice(-2, -1, -1, 1, 2)
+    start, end = draw.int(-7, 6), draw.choice(-1, draw.int(-7, 6), 99 * step)
+    bounds = [maybe_fed_list(draw, [bound]) for bound in (start, end, step)]
+    part = paddle.strided_slice(x, [1], *bounds)
+    key = slice(*(fed(draw, bound) if draw.int(0, 2) == 0 else bound for bound in (start, end, step)))
+    return [paddle.concat([x, part], 1), paddle.static.setitem(x + x, (slice(None), key), 77)]
+
+
+@case(releases=PIR)
+def negative_indices(draw: Draw) -> list[Tensor]:
+    x, axis = draw.input([3, 4, 3], draw.choice(*COMMON), low=-9, high=9, dynamic=[0]), draw.axis(3)
+    index = draw.input([5], draw.choice(*INDICES), low=-3, high=2)
+    return [
+        paddle.gather(x, index, maybe_fed(draw, axis)),
+        paddle.index_select(x, index, axis),
+        paddle.gather_nd(x, paddle.stack([index, index.flip(0)], 1)),
+        paddle.scatter_nd_add(x, index.unsqueeze(1), paddle.gather(x, index)),
+        paddle.take_along_axis(x, index.reshape([1, 5, 1]).tile([3, 1, 3]), 1, broadcast=False),
+        x[index[0]],
+        x[:, index],
+    ]
+
+
+@case
+def fusable_pairs(draw: Draw) -> Tensor:
+    """The runtimes fuse a layer with what follows it, and may overlook an attribute in that."""
+    x, weight = draw.input([2, 4, 4, 4], dynamic=[0]), draw.weight([4, 4])
+    statistics = [draw.weight([4], low=0.5) for _ in range(4)]
+
+    def spread() -> Tensor:
+        return draw.weight(draw.choice([1], [4], [4, 1, 1], [1, 4, 1, 1], [4, 4]))
+
+    layers = [
+        lambda y: F.conv2d(y, draw.weight([4, 4, 1, 1]), draw.choice(None, statistics[0])),
+        lambda y: F.conv2d(y, draw.weight([4, 1, 3, 3]), padding=1, groups=4),
+        lambda y: F.conv2d_transpose(y, draw.weight([4, 4, 1, 1])),
+        lambda y: paddle.matmul(y, weight, draw.bool(), draw.bool()),
+        lambda y: F.batch_norm(y, *statistics),
+        lambda y: y + spread(),
+        lambda y: y * spread(),
+        lambda y: spread() - y,
+        lambda y: paddle.scale(y, draw.float(-2, 2), draw.float(-1, 1), draw.bool()),
+        lambda y: y.transpose([0, 1, 3, 2]),
+    ]
+    activations = [
+        *(F.relu, F.relu6, F.tanh, F.sigmoid, F.hardswish, F.gelu, F.silu, paddle.abs),
+        lambda y: F.leaky_relu(y, draw.float(-1, 2)),
+        lambda y: F.hardsigmoid(y, draw.float(0, 1), draw.float(0, 1)),
+        lambda y: F.prelu(y, draw.weight([draw.choice(1, 4)])),
+        lambda y: F.softmax(y, draw.axis(4)),
+        lambda y: y.clip(draw.float(-1, 0), draw.float(0, 1)),
+    ]
+    for _ in range(draw.int(2, 6)):
+        x = draw.choice(*draw.choice(layers, layers, activations))(x)
+    return x
+
+
+@case
+def pools_of_images(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3, *draw.ints(2, 4, 9)], dynamic=draw.choice([], [0], [0, 2, 3]))
+    padding = draw.choice("SAME", draw.ints(2, 0, 1), draw.ints(4, 0, 1))
+    window = (draw.ints(2, 2, 4), draw.ints(2, 1, 3), padding)
+    ceil_mode, sizes = draw.bool(), draw.ints(2, 1, 5)
+    return [
+        F.max_pool2d(x, *window, ceil_mode=ceil_mode),
+        F.avg_pool2d(x, *window, ceil_mode, exclusive=True),
+        F.avg_pool2d(x, *window, ceil_mode, exclusive=False),
+        F.adaptive_avg_pool2d(x, sizes),
+        F.adaptive_max_pool2d(x, sizes),
+    ]
+
+
+@case
+def reductions_by_axes(draw: Draw) -> list[Tensor]:
+    sizes = Sizes(draw, 1, 5)
+    x, axes, keep = sizes.input(COMMON, -1.5, 1.5), sizes.axes(0) or None, draw.bool()
+    numbers = [f(x, axes, keepdim=keep) for f in (paddle.sum, paddle.max, paddle.min, paddle.prod)]
+    truths = [f(x > 0, axes, keep) for f in (paddle.all, paddle.any)]
+    return [*numbers, *truths, paddle.mean(x.astype("float32"), axes, keep)]
+
+
+@case
+def norms_of_rows(draw: Draw) -> list[Tensor]:
+    sizes = Sizes(draw, 2, 4, least=3)
+    sizes.dynamic = [0]
+    x = sizes.input(["float32"])
+    shape = sizes.dims[draw.int(1, sizes.rank - 1) :]
+    scale, bias = (draw.choice(None, draw.weight([int(np.prod(shape))])) for _ in range(2))
+    return [
+        F.layer_norm(x, shape, scale, bias, draw.choice(1e-5, 1e-3)),
+        F.normalize(x, axis=sizes.axis()),
+        F.softmax(x, sizes.axis()),
+        F.log_softmax(x, sizes.axis()),
+    ]
+
+
+@case
+def loop_around_branches(draw: Draw) -> list[Tensor]:
+    dtype = draw.choice(*COMMON)
+    x, total = draw.input([2, 3], dtype, dynamic=[0]), draw.input([], dtype)
+    flag = each_way(draw)
+
+    def step(i: Tensor, value: Tensor, count: Tensor) -> list[Tensor]:
+        inner = draw.choice(lambda: value + x, lambda: repeat(i, lambda _, y: [y - x], value + x)[0])
+        chosen = cond(draw.choice(flag, i > 0), inner, lambda: value * 2)
+        return [chosen, count + chosen.max()]
+
+    def looped() -> list[Tensor]:
+        return repeat(trips(draw), step, x + x, total + total)
+
+    results = cond(x.sum() > 0, looped, lambda: [x * 3, total * 3]) if draw.bool() else looped()
+    return [result.abs() for result in results]

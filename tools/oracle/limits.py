@@ -1,0 +1,41 @@
+"""Where a runtime falls short for some inputs of a model that it otherwise runs rightly.
+
+The model's file does not tell whether such an input will come, so pirkit cannot refuse it. Each of
+these is under "Limits" in the target's page of docs/.
+"""
+
+import re
+from typing import NamedTuple
+
+
+class Limit(NamedTuple):
+    target: str
+    cases: str  # A regular expression for FAMILY/CASE.
+    symptom: str  # And one for "VERDICT DETAIL".
+
+
+LITE_ON_EMPTY = r"failed: size:|offset \+ size > size|greater than start|begin < end|start < end"
+
+LIMITS = [
+    # It stops at a tensor that turns out empty.
+    Limit("paddle-2.6", "manipulation/empty_tensors", "broken.*must not empty"),
+    Limit("paddle-2.6", "convolution/pool$", "broken.*output size must be greater than 0"),
+    Limit("openvino", "convolution/pool$", "broken.*larger than the data shape"),
+    Limit(
+        "lite",
+        "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|/backward_bounds",
+        f"broken.*({LITE_ON_EMPTY})",
+    ),
+    # It has no tensors whose rank varies.
+    Limit("openvino", "manipulation/squeeze_to_varying_rank", "broken.*reshape pattern"),
+    # It computes in less precision.
+    Limit("openvino", "reductions/large_integers|legacy_only/constants", "wrong"),
+    Limit("openvino", "versions/round_halves", r"wrong.* [12] of 24 differ"),
+]
+
+
+def is_known_limit(target: str, case: str, verdict: str) -> bool:
+    return any(
+        limit.target == target and re.search(limit.cases, case) and re.match(limit.symptom, verdict)
+        for limit in LIMITS
+    )
