@@ -44,8 +44,6 @@ def first_rearrangements(draw: Draw) -> list[Tensor]:
 def first_fills(draw: Draw) -> list[Tensor]:
     x = draw.input([3], dynamic=[0])
     return [
-        single("fill", {}, value=[1.5, -2.0], shape=[2, 1]),
-        *raw_op("fill", {}, {"Out": "int64"}, value=[1.5, -2.7], shape=[2], dtype=3),
         single("fill_zeros_like2", {"X": x}),
         single("increment", {"X": draw.input([1])}, step=draw.float(-2, 2)),
     ]

@@ -144,7 +144,7 @@ def channel_steps(draw: Draw, y: Tensor, axis: int) -> Tensor:
         mean, scale, bias = (draw.weight([channels]) for _ in range(3))
         variance = draw.weight([channels], low=0.2)
         layout = "NCHW" if axis == 1 else "NHWC"
-        return F.batch_norm(x, mean, variance, scale, bias, epsilon=0.01, data_format=layout)
+        return F.batch_norm(x, mean, variance, scale, bias, epsilon=0.001, data_format=layout)
 
     def operand() -> Tensor:
         return draw.weight(draw.choice(spread, spread[axis:], [1], [y.shape[-1]]), low=0.5)

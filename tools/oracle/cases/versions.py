@@ -206,11 +206,11 @@ def truncated_or_rounded_bfloat16(draw: Draw) -> Tensor:
 
 @case
 def integers_of_changing_width(draw: Draw) -> Tensor:
-    x, y = (draw.input([3, 4], "int32", low=1, high=9, dynamic=[0]) for _ in range(2))
+    x = draw.input([3, 4], "int32", low=1, high=9, dynamic=[0])
     options = [
         lambda: paddle.cumsum(x, 1),
         lambda: paddle.cumprod(x, 1),
-        lambda: paddle.divide(x, y),
+        lambda: paddle.divide(x, x.flip(0)),
         lambda: paddle.clip(x, 1.5, 6.5),
         lambda: paddle.floor(x),
         lambda: paddle.scale(x, 2.5, 0.5),
