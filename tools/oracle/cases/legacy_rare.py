@@ -190,3 +190,23 @@ def detections_by_image(draw: Draw) -> Tensor:
 def reshape_of_an_empty_batch(draw: Draw) -> Tensor:
     x = draw.given(draw.array([2, 3, 4]), draw.array([0, 5, 4]))
     return paddle.shape(x.reshape([0, 0, 2, 2]))
+
+
+@case(releases=LEGACY)
+def unique_in_order_of_appearance(draw: Draw) -> list[Tensor]:
+    x = draw.input([9], "int64", low=0, high=5, dynamic=[0])
+    return raw_op("unique", {"X": x}, {"Out": "int64", "Index": "int32"}, dtype=2, is_sorted=False)
+
+
+@case(releases=LEGACY)
+def filled_for_each_sequence(draw: Draw) -> Tensor:
+    inputs = {"Input": one_sequence(draw, 2)}
+    filled = single("fill_constant_batch_size_like", inputs, shape=[-1, 3], value=1.5)
+    return paddle.shape(filled)
+
+
+@case(releases=LEGACY)
+def reduction_to_another_dtype(draw: Draw) -> Tensor:
+    name = "reduce_" + draw.choice("sum", "mean", "max", "prod")
+    inputs = {"X": draw.input([2, 3], dynamic=[0])}
+    return raw_op(name, inputs, {"Out": "float64"}, dim=[-1], in_dtype=5, out_dtype=6)[0]
