@@ -54,7 +54,7 @@ def draw_samples(pattern: str, release: str, seeds: range) -> list[Path]:
 
 
 def is_usable(sample: Path) -> bool:
-    return (sample / "about.json").exists()
+    return (sample / "about.json").exists() and not (sample / "rejected.txt").exists()
 
 
 def results_in(folder: Path, run: int) -> list[np.ndarray]:

@@ -44,7 +44,7 @@ def embedding_with_scaled_gradient(draw: Draw) -> Tensor:
 def norms_of_images(draw: Draw) -> list[Tensor]:
     rank = draw.int(1, 3)
     layout = draw.choice(*LAYOUTS[rank])
-    x, epsilon = image(draw, rank, layout), draw.choice(1e-5, 0.1)
+    x, epsilon = image(draw, rank, layout), draw.choice(1e-5, 0.0009)
     scale, bias, mean = (draw.weight([4]) for _ in range(3))
     variance = draw.weight([4], low=0.5, high=2)
     return [
@@ -56,7 +56,7 @@ def norms_of_images(draw: Draw) -> list[Tensor]:
 @case
 def norms_of_groups(draw: Draw) -> list[Tensor]:
     dtype = draw.choice("float32", "float64")
-    x, epsilon = draw.input([2, 6, 3, 6], dtype, dynamic=[0, 2]), draw.choice(1e-5, 0.1)
+    x, epsilon = draw.input([2, 6, 3, 6], dtype, dynamic=[0, 2]), draw.choice(1e-5, 0.0009)
 
     def weight(size: int) -> Tensor:
         return draw.weight([size], dtype) if draw.bool() else None

@@ -22,6 +22,15 @@ Value* with_lod_of(OpBuilder& b, Value* x, Value* source) {
   return b.value("lod_reset", {x, source}, {{"target_lod", Ints{0}}});
 }
 
+Value* lengths_of(OpBuilder& b, Value* x) {
+  Value* shape = b.combine({sizes_of(b, x, {0}), b.int_array({1})});
+  Value* ones =
+      b.value("full_with_tensor", {b.full(DType::F64, {1}, 1), shape}, {{"dtype", DType::F64}});
+  Value* sums =
+      b.value("sequence_pool", {with_lod_of(b, ones, x)}, {{"pooltype", "SUM"}, {"is_test", true}});
+  return cast_to(b, b.value("reshape", {sums}, {{"shape", Ints{-1}}}), DType::I64);
+}
+
 Value* with_lengths(OpBuilder& b, Value* x, Value* lengths) {
   Value* parts = b.combine({b.int_array({0}), b.value("cumsum", {lengths}, {{"axis", 0}})});
   return with_lod_of(b, x, cast_to(b, b.value("concat", {parts}, {{"axis", 0}}), DType::I32));

@@ -17,4 +17,7 @@ Value* with_lod_of(OpBuilder& b, Value* x, Value* source);
 /// `x` with the LoD of sequences of these lengths, which are i64.
 Value* with_lengths(OpBuilder& b, Value* x, Value* lengths);
 
+/// The length of each sequence in `x`, as i64.
+Value* lengths_of(OpBuilder& b, Value* x);
+
 }  // namespace pirkit::legacy

@@ -14,16 +14,6 @@ Value* flat(OpBuilder& b, Value* x) {
   return b.value("reshape", {x}, {{"shape", Ints{-1}}});
 }
 
-/// The length of each sequence in `x`, as i64.
-Value* lengths_of(OpBuilder& b, Value* x) {
-  Value* shape = b.combine({sizes_of(b, x, {0}), b.int_array({1})});
-  Value* ones =
-      b.value("full_with_tensor", {b.full(DType::F64, {1}, 1), shape}, {{"dtype", DType::F64}});
-  Value* sums =
-      b.value("sequence_pool", {with_lod_of(b, ones, x)}, {{"pooltype", "SUM"}, {"is_test", true}});
-  return cast_to(b, flat(b, sums), DType::I64);
-}
-
 Value* count_to(OpBuilder& b, Value* end) {
   return b.value("arange", {b.int_array({0}), end, b.int_array({1})}, {{"dtype", DType::I64}});
 }

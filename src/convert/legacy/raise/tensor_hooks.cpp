@@ -52,7 +52,13 @@ void fill_constant(LegacyOp& op) {
   op.set_output("Out", b.value("full_with_tensor", {fill, shape}, {{"dtype", dtype}}));
 }
 
+/// The batch size of a tensor with a LoD is its number of sequences, which no PIR type tells.
 void fill_batch_size_like(LegacyOp& op) {
+  Value* input = op.input("Input");
+  const Variable* variable = op.input_variables("Input").front();
+  if (variable->desc->lod_level > 0 && op.attr("input_dim_idx").as_int() == 0) {
+    op.set_input("Input", lengths_of(op.builder(), input));
+  }
   op.give_attr("value", fill_value(op));
   op.apply();
 }
@@ -208,6 +214,21 @@ void split(LegacyOp& op) {
   op.set_outputs("Out", b.split(parts));
 }
 
+/// Unless `is_sorted`, the values come in the order in which they first appear. Paddle 3 always
+/// sorts them.
+void unique(LegacyOp& op) {
+  if (op.attr("is_sorted").as_bool()) return void(op.apply());
+  OpBuilder& b = op.builder();
+  const Operation& sorted =
+      b.op("unique", {op.input("X")},
+           {{"return_index", true}, {"return_inverse", true}, {"is_sorted", true}});
+  const auto order_of = [&](Value* keys) { return b.op("argsort", {keys}).result(1); };
+  Value* order = order_of(sorted.result(1));
+  Value* inverse = b.value("gather", {order_of(order), sorted.result(2)});
+  op.set_output("Out", b.value("gather", {sorted.result(0), order}));
+  op.set_output("Index", cast_to(b, inverse, op.dtype_attr("dtype")));
+}
+
 /// Paddle 3 runs this op only if it has both a `Y` and offsets. `Y` is what counts.
 void lod_reset(LegacyOp& op) {
   const Ints offsets = op.attr("target_lod").as_ints();
@@ -237,6 +258,7 @@ HookTable<Raiser> tensor_hooks() {
       {"range", range},
       {"split", split},
       {"tile_as", tile_as},
+      {"unique", unique},
       {"zeros_like", zeros_like},
   });
   return kHooks;
