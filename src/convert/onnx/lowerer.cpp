@@ -82,10 +82,9 @@ void Lowerer::bind(const Value* value, Bundle bundle) {
   for (std::size_t i = 0; i < bundle.terms.size(); ++i) {
     const Term term = bundle.terms[i];
     // Where the branches of an If differ in rank, the declared one is that of only one of them.
-    const bool is_sure =
-        term.has_rank() || !(Node::behind(term, {"If"}) || doubtful_axes_.contains(value));
+    const bool is_sure = term.has_rank() || !Node::behind(term, {"If"});
     if (is_sure && types.size() == bundle.terms.size() && types[i].is<TensorType>()) {
-      assume(term, types[i].dims());
+      assume_declared(term, *value, types[i].dims());
     }
     if (term.value()->name().empty() && !term.constant()) term.value()->set_name(value->name());
   }
@@ -119,6 +118,7 @@ void Lowerer::lower(const Operation& op) {
                          !rules_of(op.context(), *def).at(graph_.opset()) && !obstacles_.empty();
   const bool is_lowered = !is_listed && obstacles_.attempt(op, [&] {
     Results results = apply_at_any_rank(op);
+    pass_leeway_on(op);
     results.resize(op.num_results());
     for (const Value* value : op.results()) {
       Bundle& bundle = results[value->index()];

@@ -27,9 +27,14 @@ class Lowerer {
   /// From now on `bundle` stands for `value`. Its terms learn the sizes in the type of `value`.
   void bind(const Value* value, Bundle bundle);
 
-  /// Notes that `value` may have up to `axes` fewer axes at run time than it is declared with. An
-  /// op that reads it and needs to know is then lowered once for each rank, under an If.
-  void leave_rank_open(const Value& value, std::int64_t axes);
+  /// By how many axes a run may fall short of a value's declared rank, or exceed it.
+  struct Leeway {
+    std::int64_t fewer = 0;
+    std::int64_t more = 0;
+  };
+
+  /// An op that reads `value` and needs its rank is then lowered once for each, under an If.
+  void leave_rank_open(const Value& value, Leeway leeway);
 
   /// The ops that were refused.
   const std::vector<const Operation*>& refused() const { return refused_; }
@@ -38,6 +43,8 @@ class Lowerer {
   void lower(const Operation& op);
   Results apply_rule(const Operation& op);
   // These are in open_ranks.cpp.
+  void pass_leeway_on(const Operation& op);
+  void assume_declared(Term term, const Value& value, const Ints& dims) const;
   bool has_open_rank(const Value* value) const;
   Results apply_at_any_rank(const Operation& op);
   Results apply_at_ranks(const Operation& op, const Value& open,
@@ -49,8 +56,8 @@ class Lowerer {
 
   Graph& graph_;
   Obstacles& obstacles_;
-  std::vector<Bundle> bundles_;  // By the id of the PIR value.
-  std::unordered_map<const Value*, std::int64_t> doubtful_axes_;
+  std::vector<Bundle> bundles_;                       // By the id of the PIR value.
+  std::unordered_map<const Value*, Leeway> leeways_;  // For each value that is in doubt.
   std::vector<const Operation*> refused_;
 };
 

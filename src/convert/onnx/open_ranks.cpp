@@ -2,20 +2,21 @@
 //
 // Many ONNX ops take any rank, as Paddle's do, and their rules never ask for it. A rule that does
 // ask is applied once for each rank that its operand may have, and an If picks among the results.
+// The declared sizes of all that is computed from such a value are in doubt, and go unused.
 
 #include <algorithm>
 
 #include "convert/onnx/lowerer.h"
 #include "convert/onnx/vocabulary.h"
+#include "pirkit/support/limits.h"
 #include "support/format.h"
 
 namespace pirkit::onnx {
 namespace {
 
-/// `x` where the builder knows its rank. A run in which it has a lower one fails.
-Term with_known_rank(Term x, const Value& declared, std::int64_t rank) {
-  const Term ranked = reshape_exactly(x, gather(shape_of(x), axes_between(0, rank)));
-  return assume(ranked, declared.dims());
+/// `x` where the builder knows its rank. A run in which it has another fails.
+Term with_known_rank(Term x, std::int64_t rank) {
+  return reshape_exactly(x, reshape_exactly(shape_of(x), {rank}));
 }
 
 /// Nothing if the rule is refused. What it has built by then is swept away.
@@ -49,20 +50,44 @@ Terms used_terms(const Operation& op, const Results& results) {
 
 }  // namespace
 
-void Lowerer::leave_rank_open(const Value& value, std::int64_t axes) {
-  std::int64_t& count = doubtful_axes_[&value];
-  count = std::max(count, axes);
+void Lowerer::leave_rank_open(const Value& value, Leeway leeway) {
+  Leeway& known = leeways_[&value];
+  known = {std::max(known.fewer, leeway.fewer), std::max(known.more, leeway.more)};
+}
+
+void Lowerer::pass_leeway_on(const Operation& op) {
+  const auto is_doubtful = [&](const Value* operand) { return leeways_.contains(operand); };
+  if (leeways_.empty() || std::ranges::none_of(op.operands(), is_doubtful)) return;
+  Leeway widest;
+  for (const Value* operand : op.operands()) {
+    if (!has_open_rank(operand) || !gives_real_tensors(op)) continue;
+    const Leeway each = leeways_.at(operand);
+    widest = {std::max(widest.fewer, each.fewer), std::max(widest.more, each.more)};
+  }
+  for (const Value* result : op.results()) {
+    Leeway& own = leeways_[result];  // A second squeeze has some already.
+    own = {own.fewer + widest.fewer, own.more + widest.more};
+  }
+}
+
+void Lowerer::assume_declared(Term term, const Value& value, const Ints& dims) const {
+  const auto leeway = leeways_.find(&value);
+  if (leeway == leeways_.end()) {
+    assume(term, dims);
+  } else if (leeway->second.fewer == 0 && leeway->second.more == 0) {
+    assume(term, Ints(dims.size(), kDynamic));
+  }
 }
 
 bool Lowerer::has_open_rank(const Value* value) const {
-  if (!doubtful_axes_.contains(value)) return false;
+  if (!leeways_.contains(value)) return false;
   const Terms& terms = lookup(value).terms;
   return terms.size() == 1 && !terms.front().is_sequence() && !terms.front().has_rank();
 }
 
 Bundle Lowerer::at_declared_rank(const Value* value) const {
   if (!has_open_rank(value)) return lookup(value);
-  return with_known_rank(lookup(value).terms.front(), *value, value->rank());
+  return with_known_rank(lookup(value).terms.front(), value->rank());
 }
 
 Results Lowerer::apply_at_any_rank(const Operation& op) {
@@ -73,20 +98,16 @@ Results Lowerer::apply_at_any_rank(const Operation& op) {
   const Value& open = **found;
   if (!gives_real_tensors(op)) return apply_at_rank(op, open, open.rank());
 
-  const std::int64_t doubtful = doubtful_axes_.at(&open);
-  std::optional<Results> results = tried([&] { return apply_rule(op); });
-  if (!results) {
-    Ints ranks = axes_between(std::max<std::int64_t>(open.rank() - doubtful, 0), open.rank());
-    std::erase_if(ranks, [&](std::int64_t rank) {
-      return !tried([&] { return apply_at_rank(op, open, rank); });
-    });
-    ranks.push_back(open.rank());
-    results = apply_at_ranks(op, open, ranks);
-  }
-  for (const Value* result : op.results()) {
-    leave_rank_open(*result, doubtful);
-  }
-  return *results;
+  if (const std::optional<Results> results = tried([&] { return apply_rule(op); })) return *results;
+
+  const Leeway leeway = leeways_.at(&open);
+  Ints ranks = axes_between(std::max<std::int64_t>(open.rank() - leeway.fewer, 0),
+                            std::min<std::int64_t>(open.rank() + leeway.more, limits::kRank) + 1);
+  std::erase_if(ranks, [&](std::int64_t rank) {
+    return rank == open.rank() || !tried([&] { return apply_at_rank(op, open, rank); });
+  });
+  ranks.push_back(open.rank());
+  return apply_at_ranks(op, open, ranks);
 }
 
 Results Lowerer::apply_at_ranks(const Operation& op, const Value& open,
@@ -113,7 +134,7 @@ Results Lowerer::apply_at_rank(const Operation& op, const Value& open, std::int6
   };
   Bundle& bundle = bundles_.at(open.id());
   const Restorer restorer = {bundle, bundle.terms.front()};
-  bundle.terms.front() = with_known_rank(restorer.unranked, open, rank);
+  bundle.terms.front() = with_known_rank(restorer.unranked, rank);
   return apply_at_any_rank(op);
 }
 

@@ -7,6 +7,16 @@
 
 namespace pirkit {
 
+bool must_have_declared_rank(const Value& value) {
+  constexpr std::array kOpsOfOneRank = {"pd_op.conv2d", "pd_op.depthwise_conv2d", "pd_op.pool2d",
+                                        "pd_op.rnn", "pd_op.transpose"};
+  const UseRange uses = value.uses();
+  return std::any_of(uses.begin(), UseRange::end(), [&](const Use& use) {
+    const auto is_user = [&](std::string_view name) { return use.user().is(name); };
+    return use.user().block() == value.block() && std::ranges::any_of(kOpsOfOneRank, is_user);
+  });
+}
+
 KnownShapes::KnownShapes(const Program& program, RunsIn runtime)
     : analysis_(program),
       runtime_(runtime),
@@ -18,14 +28,14 @@ KnownShapes::KnownShapes(const Program& program, RunsIn runtime)
 }
 
 /// A `squeeze` without axes drops whichever dynamic sizes turn out to be 1. Paddle also keeps an
-/// axis that is named and turns out not to be 1, which in ONNX is an error.
+/// axis that is named and turns out not to be 1.
 bool KnownShapes::has_varying_rank(const Operation& op) const {
   if (!op.is("pd_op.squeeze")) return false;
   const Ints before = to_sizes(analysis_.of(*op.operand(0)).dims);
   const std::optional<Dims> axes = analysis_.of(*op.operand(1)).integers();
   if (axes && axes->empty()) return !is_static(before);
   const Ints after = to_sizes(analysis_.of(*op.result()).dims);
-  return runtime_ == RunsIn::Paddle &&
+  return !must_have_declared_rank(*op.result()) &&
          std::ranges::count(before, kDynamic) != std::ranges::count(after, kDynamic);
 }
 

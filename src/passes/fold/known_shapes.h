@@ -48,4 +48,7 @@ void fold_shapes(Program& program, KnownShapes& shapes);
 void fold_constants(Program& program, KnownShapes& shapes);
 void remove_identities(Program& program, KnownShapes& shapes);
 
+/// Whether a run fails anyway unless `value` has its declared rank.
+bool must_have_declared_rank(const Value& value);
+
 }  // namespace pirkit

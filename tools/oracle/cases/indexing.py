@@ -4,7 +4,7 @@ import numpy as np
 import paddle
 
 from ..draw import Draw, Tensor, case
-from ..raw import PIR
+from ..raw import PIR, is_legacy
 from ..tensors import ANY, FLOATS, INDICES, NUMBERS, Sizes, fed, maybe_fed, maybe_fed_list
 
 
@@ -45,7 +45,9 @@ def strided_slice(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 1, 2, least=2)
     axes = [axis % sizes.rank for axis in sizes.axes()]
     steps = [draw.choice(-2, -1, 1, 2) for _ in axes]
-    bounds = draw.ints(len(axes), -8, 8), draw.ints(len(axes), -8, 8), steps
+    # From a start past the end, Paddle 2 reads on beyond the tensor.
+    starts = [draw.int(-8, sizes.dims[axis] if is_legacy() else 8) for axis in axes]
+    bounds = starts, draw.ints(len(axes), -8, 8), steps
     return paddle.strided_slice(
         sizes.input(NUMBERS), axes, *(maybe_fed_list(draw, each) for each in bounds)
     )

@@ -54,7 +54,8 @@ def first_matmul(draw: Draw) -> Tensor:
 
 @case(releases=LEGACY)
 def reduce_everything(draw: Draw) -> Tensor:
-    name = "reduce_" + draw.choice("sum", "mean", "max", "min", "prod", "amax")
+    # Not amax: Paddle 2.6 ignores its reduce_all.
+    name = "reduce_" + draw.choice("sum", "mean", "max", "min", "prod")
     x = draw.input([2, 3, 2], dynamic=[0])
     return single(name, {"X": x}, dim=[1], reduce_all=True, keep_dim=draw.bool())
 

@@ -11,6 +11,8 @@ import paddle.nn.functional as F
 
 from ..draw import Draw, Tensor, case
 from ..tensors import Sizes
+from .convolution import LAYOUTS
+from .resampling import MODES
 
 NEWEST = ["3.3.1"]
 NOT_FINITE = [np.nan, np.inf, -np.inf]
@@ -101,7 +103,8 @@ def reshape_of_nothing(draw: Draw) -> list[Tensor]:
 
 @case
 def squeeze_of_dynamic_axes(draw: Draw) -> Tensor:
-    x = sometimes(draw, [3, 1, 2, 4], draw.choice([0], [2], [0, 2]), 1).squeeze()
+    x = sometimes(draw, [3, 1, 2, 4], draw.choice([0], [2], [0, 2]), 1)
+    x = x.squeeze(draw.choice(None, None, [0], [1, 2]))
     steps = [
         lambda y: F.relu(y) * 2 + 1,
         lambda y: F.linear(y, draw.weight([4, 4]), draw.weight([4])),
@@ -120,3 +123,19 @@ def squeeze_of_dynamic_axes(draw: Draw) -> Tensor:
 def products_that_wrap_around(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 1, 2, least=3)
     return sizes.input(["int32"], -9999, 9999).prod(sizes.axes(0) or None, draw.bool())
+
+
+@case
+def quotients_near_the_limit(draw: Draw) -> Tensor:
+    x, size = (draw.input([20], "int32", low=low, high=2e9) for low in (-2e9, 1))
+    return x // (size * draw.choice(1, -1))
+
+
+@case
+def scale_that_keeps_the_sizes(draw: Draw) -> Tensor:
+    mode, rank = draw.choice(*MODES)
+    x = draw.input([1, 2, *draw.ints(rank, 8, 9)], dynamic=[-1] * draw.bool())
+    layout = LAYOUTS[rank][0].replace("L", "W")
+    return F.interpolate(
+        x, scale_factor=draw.choice(1.03, 1.0625, 1.11), mode=mode, data_format=layout
+    )

@@ -16,7 +16,7 @@ def antialiased_interpolation(draw: Draw) -> Tensor:
     layout = draw.choice(*LAYOUTS[2])
     x = image(draw, 2, layout, channels=2)
     sizes = [draw.int(1, 14) for _ in range(2)]
-    scales = [draw.choice(0.25, 0.4, 0.7, 1.0, 1.5) for _ in range(2)]
+    scales = [draw.choice(0.25, 0.4, 0.7, 1.0, 1.1, 1.1, 1.5) for _ in range(2)]
     target = draw.choice(
         {"size": sizes}, {"size": draw.given(np.array(sizes, "int32"))}, {"scale_factor": scales}
     )
@@ -54,3 +54,9 @@ def resized_position_embedding(draw: Draw) -> Tensor:
     sizes = draw.ints(2, 2, 8)
     given = draw.given(np.array(sizes, "int32")) if draw.bool() else sizes
     return F.interpolate(table, given, mode="bicubic").transpose([0, 2, 3, 1])
+
+
+@case(releases=PIR)
+def pool_by_infinity_norm(draw: Draw) -> Tensor:
+    x = image(draw, 2, "NCHW")
+    return F.lp_pool2d(x, float("inf"), draw.int(2, 3), 2, draw.int(0, 1), draw.bool())

@@ -52,7 +52,12 @@ Results lower_remainder(Graph& /*g*/, const SourceOp& op) {
 Results lower_floor_divide(Graph& g, const SourceOp& op) {
   const Term x = op["x"];
   const Term y = op["y"];
-  if (!is_float(x.dtype()) && !is_float(y.dtype())) return {floor_div(x, y)};
+  if (!is_float(x.dtype()) && !is_float(y.dtype())) {
+    // `floor_div` overflows for a dividend that is within a divisor of the dtype's limit.
+    if (y.constant()) return {floor_div(x, y)};
+    const Term quotient = x / y;
+    return {quotient - cast(quotient * y != x && g.op("Xor", {x < 0, y < 0}), quotient.dtype())};
+  }
   // Flooring the rounded quotient would give 10 for 1 // 0.1.
   const Term rest = g.op("Mod", {x, y}, {{"fmod", 1}});
   const Term whole = apply("Round", (x - rest) / y);
@@ -101,7 +106,7 @@ Results lower_copy_sign(Graph& /*g*/, const SourceOp& op) {
 
 Results lower_logit(Graph& /*g*/, const SourceOp& op) {
   const double margin = op.real("eps");
-  const Term x = margin == 0 ? op["x"] : clip(op["x"], margin, 1 - margin);
+  const Term x = margin == 0 ? op["x"] : maximum(minimum(op["x"], 1 - margin), margin);
   return {log(x / (1 - x))};
 }
 

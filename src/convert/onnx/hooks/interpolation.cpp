@@ -21,9 +21,7 @@ class Resampling {
     const bool is_centred =
         method_ == Method::Cubic || (method_ == Method::Linear && op.integer("align_mode") == 0);
     aligns_centres_ = is_centred && !aligns_corners_;
-    // Paddle 3.3 rewrote the kernels for one and three dimensions.
-    const bool is_rewritten = op.operation().program().header().version >= 4 && spatial_rank() != 2;
-    centres_lone_sample_ = aligns_centres_ && method_ == Method::Linear && is_rewritten;
+    centres_lone_sample_ = aligns_centres_ && method_ == Method::Linear && spatial_rank() != 2;
     if (method_ != Method::Nearest && !is_float(image.dtype())) {
       refuse("it blends integers, and how Paddle rounds them depends on its build");
     }
@@ -102,12 +100,23 @@ class Resampling {
     return scales && std::ranges::all_of(scales->to_doubles(), has_few_bits);
   }
 
+  /// Whether the result has the image's sizes. Paddle then copies it, whatever the scales.
+  Term keeps_sizes() const {
+    const std::optional<Tensor> scales = is_sized_by_scales_ ? scales_.constant() : std::nullopt;
+    const auto changes_any_size = [](double scale) { return scale < 1 || scale >= 2; };
+    if (scales && std::ranges::any_of(scales->to_doubles(), changes_any_size)) {
+      return image_.graph().constant(false, DType::Bool);
+    }
+    return reduce_max(abs(sizes_ - shape_of(image_, 2)), {0}) == 0;
+  }
+
   /// The distance in the image between two elements of the result.
   Term spacing(std::int64_t i) const {
     const Term from = cast(dim(image_, 2 + i), DType::F32);
     const Term to = cast(gather(sizes_, i), DType::F32);
     if (aligns_corners_) return where(to > 1, (from - 1) / (to - 1), 0);
-    return scales_.exists() ? cast(1 / gather(scales_, i), DType::F32) : from / to;
+    if (!scales_.exists()) return from / to;
+    return where(keeps_sizes(), 1, cast(1 / gather(scales_, i), DType::F32));
   }
 
   /// Where in the image each element of the result lies, computed as Paddle's kernels do.

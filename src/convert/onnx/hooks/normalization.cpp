@@ -145,7 +145,8 @@ Results lower_unit_length(Graph& /*g*/, const SourceOp& op) {
 
 Results lower_affine_channel(Graph& /*g*/, const SourceOp& op) {
   const Term x = op["x"];
-  const std::int64_t axis = ImageLayout(op.text("data_layout")).channel_axis();
+  // Unlike other kernels, this one takes "AnyLayout" for channels last.
+  const std::int64_t axis = op.text("data_layout") == "NCHW" ? 1 : -1;
   return {x * along_axis(op["scale"], axis, x.rank()) + along_axis(op["bias"], axis, x.rank())};
 }
 

@@ -202,6 +202,8 @@ Results lower_power_pool(Graph& /*g*/, const SourceOp& op) {
   const Term image = layout.to_onnx(op["x"]);
   const Window window(op, image, op.ints("kernel_size"));
   const double power = op.real("norm_type");
+  // Paddle takes the largest element, and not the largest magnitude.
+  if (power == kInfinity) return {layout.to_paddle(max_pool(image, window, op.flag("ceil_mode")))};
   return {layout.to_paddle(
       pow(window_sums(pow(image, power), window, op.flag("ceil_mode")), 1 / power))};
 }
@@ -275,6 +277,7 @@ Results lower_unpool(Graph& g, const SourceOp& op) {
   const Term natural = (shape_of(x, 2) - 1) * strides + kernel - g.ints(paddings) * 2;
   const Term wanted = op.int_list("output_size");
   const Term sizes = wanted.size(0) == 0 ? natural : wanted;
+  if (const std::optional<Ints> known = sizes.ints()) checked_sizes(*known, rank, "output_size");
 
   const Term planes = g.full({shape_of(x, 0, 2), reduce("ReduceProd", sizes, {0})}, 0, x.dtype());
   const Term filled =

@@ -8,6 +8,7 @@
 #include "convert/onnx/hooks/axes.h"
 #include "convert/onnx/lowerer.h"
 #include "convert/onnx/node.h"
+#include "passes/fold/known_shapes.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -79,20 +80,6 @@ Term squeeze_at_run_time(Graph& g, Term x, Term axes) {
                      std::max<std::int64_t>(x.rank() - axes.size(0), 0));
 }
 
-bool is_output(const Operation& op) {
-  return op.is("pd_op.fetch") || op.is("builtin.shadow_output");
-}
-
-/// Whether `value` goes nowhere but out, perhaps through the `scale` that Paddle adds in saving.
-bool is_only_an_output(const Value& value) {
-  for (const Use& use : value.uses()) {
-    const Operation* next =
-        use.user().is("pd_op.scale") ? use.user().result()->sole_user() : nullptr;
-    if (!is_output(use.user()) && !(next && is_output(*next))) return false;
-  }
-  return true;
-}
-
 /// Drops those of `axes` whose size is 1 in the run at hand, so the rank varies.
 Term squeeze_where_one(Graph& g, Term x, const Ints& axes) {
   Ints dropped_sizes(x.rank(), -1);
@@ -103,8 +90,7 @@ Term squeeze_where_one(Graph& g, Term x, const Ints& axes) {
   return reshape_exactly(x, g.op("Compress", {sizes, sizes != dropped_sizes}, {{"axis", 0}}));
 }
 
-/// Paddle leaves an axis alone unless its size is 1, so a dynamic size leaves the rank open. But a
-/// named axis that other ops are declared to lose is 1 in any sane run, and Squeeze fails if not.
+/// Paddle leaves an axis alone unless its size is 1, so a dynamic size leaves the rank open.
 Results lower_squeeze(Graph& g, const SourceOp& op) {
   const Term x = op["x"];
   const Term given = op.int_list("axis");
@@ -119,9 +105,10 @@ Results lower_squeeze(Graph& g, const SourceOp& op) {
   }
   if (possible == sure) return {squeeze(x, sure)};
   const Value& result = *op.operation().result();
-  const bool loses_all = !named->empty() && result.rank() == x.rank() - std::ssize(possible);
-  if (loses_all && !is_only_an_output(result)) return {squeeze(x, possible)};
-  op.lowerer().leave_rank_open(result, std::ssize(possible) - std::ssize(sure));
+  const std::int64_t lowest = x.rank() - std::ssize(possible);
+  const std::int64_t highest = x.rank() - std::ssize(sure);
+  if (result.rank() == lowest && must_have_declared_rank(result)) return {squeeze(x, possible)};
+  op.lowerer().leave_rank_open(result, {result.rank() - lowest, highest - result.rank()});
   return {squeeze_where_one(g, x, possible)};
 }
 

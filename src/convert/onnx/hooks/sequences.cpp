@@ -21,8 +21,20 @@ Term in_running_order(const SourceOp& op, Term rows) {
   return op.flag("is_reverse") ? narrow(rows, 0, -1, kBeforeStart, -1) : rows;
 }
 
+// The `fusion_` forms of these ops also do the product that is otherwise a layer before them.
+
+Term hidden_weight(const SourceOp& op) {
+  return op[op.has("weight_h") ? "weight_h" : "weight"];
+}
+
+Term projected_input(const SourceOp& op) {
+  if (!op.has("weight_x")) return op["input"];
+  if (!is_float(op["x"].dtype()) || !is_float(op["weight_x"].dtype())) refuse("it is quantised");
+  return matmul(op["x"], op["weight_x"]);
+}
+
 Term first_state(Graph& g, const SourceOp& op, std::string_view name) {
-  const Term weight = op["weight"];
+  const Term weight = hidden_weight(op);
   return op.has(name) ? op[name] : g.full({1, dim(weight, 0)}, 0, weight.dtype());
 }
 
@@ -31,7 +43,7 @@ Term first_state(Graph& g, const SourceOp& op, std::string_view name) {
 Terms scan(const SourceOp& op, Term inputs, const Terms& states,
            FunctionRef<Terms(Term, const Terms&)> step) {
   const Term steps = unsqueeze(in_running_order(op, inputs), {1});
-  const Ints state_dims = {1, op["weight"].size(0)};
+  const Ints state_dims = {1, hidden_weight(op).size(0)};
   const auto trip = [&](Term number, const Terms& carried) {
     for (const Term state : carried) {
       assume(state, state_dims);
@@ -48,7 +60,7 @@ Terms scan(const SourceOp& op, Term inputs, const Terms& states,
 }
 
 Results lower_lstm(Graph& g, const SourceOp& op) {
-  const Term weight = op["weight"];
+  const Term weight = hidden_weight(op);
   const Term size = dim(weight, 0);
   const Term bias = flatten(op["bias"]);
   // The bias ends with the peepholes of the input, forget and output gates.
@@ -65,7 +77,7 @@ Results lower_lstm(Graph& g, const SourceOp& op) {
         candidate * gate(sums[1], state[1], 0) + state[1] * gate(sums[2], state[1], 1);
     return Terms{gate(sums[3], cell, 2) * activate(op.text("cell_activation"), cell), cell};
   };
-  const Terms histories = scan(op, op["input"] + narrow(bias, 0, 0, size * 4),
+  const Terms histories = scan(op, projected_input(op) + narrow(bias, 0, 0, size * 4),
                                {first_state(g, op, "h0"), first_state(g, op, "c0")}, step);
   return {histories[0], histories[1]};
 }
@@ -73,12 +85,12 @@ Results lower_lstm(Graph& g, const SourceOp& op) {
 class GruCell {
  public:
   GruCell(const SourceOp& op, std::string_view gate_activation, std::string_view activation)
-      : size_(dim(op["weight"], 0)),
+      : size_(dim(hidden_weight(op), 0)),
         gate_activation_(gate_activation),
         activation_(activation),
         update_keeps_state_(op.flag("origin_mode")) {
     // Whatever its shape says, the weight holds one matrix after the other.
-    const Term both = flatten(op["weight"]);
+    const Term both = flatten(hidden_weight(op));
     const Term border = size_ * size_ * 2;
     gate_weight_ = reshape(narrow(both, 0, 0, border), {size_, -1});
     candidate_weight_ = reshape(narrow(both, 0, border, kEnd), {size_, -1});
@@ -104,15 +116,20 @@ class GruCell {
 };
 
 Term biased_input(const SourceOp& op) {
-  return op.has("bias") ? op["input"] + op["bias"] : op["input"];
+  return op.has("bias") ? projected_input(op) + op["bias"] : projected_input(op);
 }
 
 Results lower_gru(Graph& g, const SourceOp& op) {
+  if (op.is("fusion_gru") && op.flag("origin_mode")) {
+    refuse("it has origin_mode, which Paddle's plain CPU kernel ignores");
+  }
   const GruCell cell(op, op.text("gate_activation"), op.text("activation"));
   const auto step = [&](Term input, const Terms& state) {
     return Terms{cell.step(input, state[0])};
   };
-  return {Term(), Term(), Term(), scan(op, biased_input(op), {first_state(g, op, "h0")}, step)[0]};
+  Results results(op.operation().num_results());  // All but the last are scratch space.
+  results.back() = scan(op, biased_input(op), {first_state(g, op, "h0")}, step)[0];
+  return results;
 }
 
 std::string_view numbered_activation(std::int64_t number) {
