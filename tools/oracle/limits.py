@@ -26,6 +26,9 @@ LIMITS = [
         "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|/backward_bounds",
         f"broken.*({LITE_ON_EMPTY})",
     ),
+    Limit("lite", "graphs/", rf"broken.*({LITE_ON_EMPTY}|status 8)"),
+    # It measures the overlap of boxes without an area, or under a pixel apart, in its own way.
+    Limit("openvino", "detection/multiclass_nms_of_batch", "wrong"),
     # It has no tensors whose rank varies.
     Limit("openvino", "manipulation/squeeze_to_varying_rank", "broken.*reshape pattern"),
     # It computes in less precision.

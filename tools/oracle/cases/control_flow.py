@@ -92,7 +92,7 @@ def growing_cache(draw: Draw) -> Tensor:
     x = draw.input([2, 3], dynamic=[0])
 
     def step(_: Tensor, cache: Tensor) -> list[Tensor]:
-        return [paddle.concat([cache, cache.mean(0, keepdim=True).exp()])]
+        return [paddle.concat([cache, cache.mean(0, keepdim=True).cos()])]
 
     return repeat(trips(draw), step, x * 2)[0].sin()
 

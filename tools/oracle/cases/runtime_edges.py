@@ -12,6 +12,7 @@ from ..draw import Draw, Tensor, case
 from ..raw import PIR
 from ..tensors import INDICES, Sizes, fed, maybe_fed, maybe_fed_list
 from .control_flow import each_way, repeat, trips
+from .detection import multiclass_nms, random_boxes
 
 COMMON = ("float32", *INDICES)
 
@@ -238,6 +239,13 @@ def pools_of_images(draw: Draw) -> list[Tensor]:
         F.adaptive_avg_pool2d(x, sizes),
         F.adaptive_max_pool2d(x, sizes),
     ]
+
+
+@case
+def suppression_of_ordinary_boxes(draw: Draw) -> list[Tensor]:
+    """Their corners lie on a grid, so that overlaps meet the threshold and no gap is tiny."""
+    boxes = draw.given(*(random_boxes(draw, [n, 12], 8).round() * 4 for n in (1, 2)))
+    return multiclass_nms(draw, boxes, draw.input([1, 3, 12], low=0, high=1, dynamic=[0]), None)
 
 
 @case

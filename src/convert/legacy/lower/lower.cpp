@@ -47,19 +47,33 @@ void keep_sequences_apart(Program& program) {
   });
 }
 
+/// OpenVINO takes the results of a loop for empty if it can tell that the loop makes no trip.
+bool never_starts(const Operation& loop, const ShapeAnalysis& analysis) {
+  const std::optional<Tensor> condition = analysis.of(*loop.operand(0)).constant();
+  return condition && condition->to_ints() == Ints{0};
+}
+
 /// Paddle declares some types that do not hold at run time, and the runtimes believe them.
-void use_true_types(Program& program) {
+void use_true_types(Program& program, Runtime runtime) {
   const ShapeAnalysis analysis(program);
   const auto correct = [&](ValueRange values) {
     for (Value* value : values) {
       value->set_type(analysis.type_of(*value));
     }
   };
+  std::vector<Operation*> idle_loops;
   walk(program, [&](Operation& op) {
     correct(op.results());
-    if (op.is("pd_op.while")) correct(op.body().arguments());
     settle_mutable_attributes(op, analysis);
+    if (!op.is("pd_op.while")) return;
+    correct(op.body().arguments());
+    if (runtime == Runtime::OpenVino && never_starts(op, analysis)) idle_loops.push_back(&op);
   });
+  for (Operation* loop : idle_loops) {
+    if (loop->is_erased()) continue;
+    const std::vector<Value*> initial(loop->operands().begin() + 1, loop->operands().end());
+    loop->replace_with(initial);
+  }
 }
 
 /// A legacy block has a variable for each result, and cannot leave one unset.
@@ -82,7 +96,7 @@ ProgramDesc lower(Program& program, Runtime runtime) {
   const std::string goal = strformat("write a .pdmodel for {}", runtime_name(runtime));
   make_functional(program);
   eliminate_dead_code(program);
-  use_true_types(program);
+  use_true_types(program, runtime);
   keep_sequences_apart(program);
 
   Obstacles obstacles;

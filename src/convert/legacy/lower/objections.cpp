@@ -92,6 +92,15 @@ std::string computed_objection(const Operation& op, const Form& form, Runtime ru
   return {};
 }
 
+/// Paddle-Lite cannot allocate nothing, and divides by sizes.
+bool computes_on_empty_tensor(const Operation& op) {
+  const auto is_empty = [](const Value* value) {
+    return value->has_uses() && value->type().is<TensorType>() &&
+           std::ranges::count(value->dims(), 0) > 0;
+  };
+  return op.num_operands() > 0 && std::ranges::any_of(op.results(), is_empty);
+}
+
 bool holds_every_value(DType wide, DType narrow) {
   if (narrow != DType::Bool && !is_integer(narrow)) return false;
   if (wide == DType::F32) return size_of(narrow) <= 2;
@@ -105,6 +114,10 @@ std::string find_objection(const Operation& op, const Form& form, Runtime runtim
   const Support* support = form.support(runtime);
   const bool is_missing = runtime != Runtime::Paddle && (!support || support->is_lacking);
   if (!form.is_writable() || is_missing) return strformat("{} has no such op", who);
+
+  if (runtime == Runtime::Lite && computes_on_empty_tensor(op)) {
+    return "Paddle-Lite computes no empty tensor";
+  }
 
   std::string objection;
   if (support) objection = subject_objection(op, *support, runtime);

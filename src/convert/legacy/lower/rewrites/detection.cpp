@@ -98,13 +98,6 @@ Values overlap_threshold_raised(OpBuilder& b, Operation& op) {
   return {};
 }
 
-Values counted_proposals_only(OpBuilder&, Operation& op) {
-  if (op.attr("pre_nms_top_n").as_int() <= 0 || op.attr("post_nms_top_n").as_int() <= 0) {
-    refuse("OpenVINO needs a limit on the number of proposals");
-  }
-  return {};
-}
-
 /// An image without proposals gets a box of zeros with a score of zero. Paddle-Lite clears only the
 /// first coordinate of that box.
 Values placeholder_proposal_cleared(OpBuilder& b, Operation& op) {
@@ -114,6 +107,30 @@ Values placeholder_proposal_cleared(OpBuilder& b, Operation& op) {
   const Expr evidence = boxes.slice(1, 0, 1).apply("abs") + Expr(b, found[1]).apply("abs");
   found[0] = boxes * (evidence > 0.0).cast(boxes.dtype());
   return found;
+}
+
+/// OpenVINO gives an image without proposals no box at all.
+Values placeholder_proposal_added(OpBuilder& b, Operation& op) {
+  if (is_settled(op)) return {};
+  if (op.attr("pre_nms_top_n").as_int() <= 0 || op.attr("post_nms_top_n").as_int() <= 0) {
+    refuse("OpenVINO needs a limit on the number of proposals");
+  }
+  const Values found = settled(remake(b, op, op.operands().to_vector()));
+  const Expr found_counts(b, found[2]);
+  const Expr counts = maximum(found_counts, found_counts.constant(1));
+  const Expr ends = counts.apply("cumsum", {{"axis", 0}});
+  const Expr rows = iota(counts.reduce("sum", {}, false).cast(DType::I32));
+  const auto placeholders_before = [&](Expr row) {
+    const Expr is_past = row.unsqueeze({1}).with("greater_equal", {ends}).cast(DType::I32);
+    return (is_past * (counts - found_counts)).reduce("sum", {1}, false).cast(DType::I32);
+  };
+  const Expr before = placeholders_before(rows);
+  const Expr is_found = 1.0 - (placeholders_before(rows + 1.0) - before);
+  const auto filled_in = [&](Value* value, std::int64_t width) {
+    const Expr zeros(b, b.full(value->dtype(), {1, width}, 0));
+    return concat({zeros, Expr(b, value)}, 0).gather(0, (rows - before + 1.0) * is_found);
+  };
+  return {filled_in(found[0], 4), filled_in(found[1], 1), counts};
 }
 
 }  // namespace
@@ -127,8 +144,8 @@ HookTable<Rewrite> detection_rewrites() {
       {"offsets_for_each_group", offsets_for_each_group},
       {"priors_as_arithmetic", priors_as_arithmetic},
       {"overlap_threshold_raised", overlap_threshold_raised},
-      {"counted_proposals_only", counted_proposals_only},
       {"placeholder_proposal_cleared", placeholder_proposal_cleared},
+      {"placeholder_proposal_added", placeholder_proposal_added},
   });
   return kHooks;
 }

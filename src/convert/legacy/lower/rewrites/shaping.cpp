@@ -145,6 +145,13 @@ Values flatten_from_the_front(OpBuilder& b, Operation& op) {
   return remake_on(x, op, {{"start_axis", x.axis(first)}, {"stop_axis", x.axis(last)}});
 }
 
+Values empty_parts_left_out(OpBuilder& b, Operation& op) {
+  std::vector<Value*> parts = b.split(op.operand(0));
+  const auto is_empty = [](const Value* part) { return std::ranges::count(part->dims(), 0) > 0; };
+  if (std::erase_if(parts, is_empty) > 0 && !parts.empty()) op.set_operand(0, b.combine(parts));
+  return {};
+}
+
 }  // namespace
 
 HookTable<Rewrite> shaping_rewrites() {
@@ -162,6 +169,7 @@ HookTable<Rewrite> shaping_rewrites() {
       {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
       {"scalars_as_vectors", scalars_as_vectors},
       {"flatten_from_the_front", flatten_from_the_front},
+      {"empty_parts_left_out", empty_parts_left_out},
   });
   return kHooks;
 }
