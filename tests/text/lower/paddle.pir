@@ -87,3 +87,57 @@ wrote out.pdmodel and out.pdiparams
 $ weights out.pdiparams
 f32[2] 10 10
 f32[2] 2 2
+
+=== an end of -1 in a backward set_value selects nothing
+%x = data(name = "x", shape = [5], dtype = float32, place = anywhere)
+%start = full_int_array(value = [3], dtype = int64, place = cpu)
+%end = full_int_array(value = [-1], dtype = int64, place = cpu)
+%step = full_int_array(value = [-1], dtype = int64, place = cpu)
+%y = set_value(%x, %start, %end, %step, axes = [0], decrease_axes = [], none_axes = [], shape = [1], values = f64[7.0])
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target paddle-2.6 --program-only
+wrote out.pdmodel
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%x = data(name = "x", shape = [5], dtype = float32, place = anywhere) : f32[5] (!persistable, stop_gradient)
+%full_int_array_0 = full_int_array(value = [-1], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
+%full_int_array_1 = full_int_array(value = [3], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
+%full_int_array_2 = full_int_array(value = [3], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
+%y = set_value(%x, %full_int_array_1, %full_int_array_2, %full_int_array_0, axes = [0], decrease_axes = [], none_axes = [], shape = [1], values = f64[7.0]) : f32[5] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[5] (persistable, !stop_gradient)
+
+=== a maximum gives the NaN that it meets
+%x = data(name = "x", shape = [5], dtype = float32, place = anywhere)
+%axes = full_int_array(value = [0], dtype = int64, place = cpu)
+%y = max(%x, %axes, keepdim = true)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target paddle-2.6 --program-only
+wrote out.pdmodel
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%x = data(name = "x", shape = [5], dtype = float32, place = anywhere) : f32[5] (!persistable, stop_gradient)
+%full_int_array_0 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0] (!persistable, stop_gradient)
+%max = max(%x, %full_int_array_0, keepdim = true) : f32[1] (!persistable, !stop_gradient)
+%abs = abs(%x) : f32[5] (!persistable, !stop_gradient)
+%full_int_array_1 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0] (!persistable, stop_gradient)
+%sum = sum(%abs, %full_int_array_1, dtype = undefined, keepdim = true) : f32[1] (!persistable, !stop_gradient)
+%full = full(shape = [], value = 0.0, dtype = float32, place = anywhere) : f32[] (!persistable, !stop_gradient)
+%greater_equal = greater_equal(%sum, %full) : bool[1] (!persistable, !stop_gradient)
+%y = where(%greater_equal, %max, %sum) : f32[1] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[1] (persistable, !stop_gradient)
+
+=== a dtype that only Paddle 3 has a kernel for is widened
+%x = data(name = "x", shape = [2], dtype = int8, place = anywhere)
+%times = full_int_array(value = [2], dtype = int64, place = cpu)
+%y = tile(%x, %times)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target paddle-2.6 --program-only
+wrote out.pdmodel
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%x = data(name = "x", shape = [2], dtype = int8, place = anywhere) : i8[2] (!persistable, stop_gradient)
+%cast = cast(%x, dtype = int32) : i32[2] (!persistable, !stop_gradient)
+%full_int_array_0 = full_int_array(value = [2], dtype = int64, place = cpu) : i64[1] (!persistable, stop_gradient)
+%tile = tile(%cast, %full_int_array_0) : i32[4] (!persistable, !stop_gradient)
+%y = cast(%tile, dtype = int8) : i8[4] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : i8[4] (persistable, !stop_gradient)

@@ -82,3 +82,63 @@ pir 1, json_version = 0
 %conv2d = conv2d(%transpose, %w, strides = [1, 1], paddings = [0, 0], padding_algorithm = "EXPLICIT", dilations = [1, 1], groups = 1, data_format = "NCHW") : f32[1,2,4,4] (!persistable, !stop_gradient)
 %y = transpose(%conv2d, perm = [0, 2, 3, 1]) : f32[1,4,4,2] (!persistable, !stop_gradient)
 %fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,4,4,2] (persistable, !stop_gradient)
+
+=== Paddle-Lite is kept from folding a batch norm into shared weights
+%x = data(name = "x", shape = [1, 1, 2, 2], dtype = float32, place = anywhere)
+%w = builtin.parameter(parameter_name = "w") : f32[1,1,1,1]
+%v = builtin.parameter(parameter_name = "v") : f32[1]
+%c = conv2d(%x, %w)
+%y, %m, %s, %a, %b, %r = batch_norm(%c, %v, %v, %v, %v, is_test = true, momentum = 0.9, epsilon = 1e-05, data_format = "NCHW", use_global_stats = true, trainable_statistics = false)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target lite --program-only
+wrote out.pdmodel
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%w = builtin.parameter(parameter_name = "w") : f32[1,1,1,1] (persistable, !stop_gradient)
+%v = builtin.parameter(parameter_name = "v") : f32[1] (persistable, !stop_gradient)
+%x = data(name = "x", shape = [1, 1, 2, 2], dtype = float32, place = anywhere) : f32[1,1,2,2] (!persistable, stop_gradient)
+%c = conv2d(%x, %w, strides = [1, 1], paddings = [0, 0], padding_algorithm = "EXPLICIT", dilations = [1, 1], groups = 1, data_format = "NCHW") : f32[1,1,2,2] (!persistable, !stop_gradient)
+%assign = assign(%c) : f32[1,1,2,2] (!persistable, !stop_gradient)
+%y, %batch_norm_0.1, %batch_norm_0.2, %a, %b, %batch_norm_0.5 = batch_norm(%assign, %v, %v, %v, %v, is_test = true, momentum = 0.9, epsilon = 1e-05, data_format = "NCHW", use_global_stats = true, trainable_statistics = false) : f32[1,1,2,2], f32[1], f32[1], f32[1], f32[1], null (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,1,2,2] (persistable, !stop_gradient)
+
+=== OpenVINO gets no loop that never starts
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+%no = full(shape = [], value = 0, dtype = bool, place = cpu)
+%last = while(%no, %x) : f32[2] {
+  ^(%value: f32[2])
+  %next = sin(%value)
+  cf.yield(%no, %next)
+}
+%y = cos(%last)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target openvino --program-only
+wrote out.pdmodel
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere) : f32[2] (!persistable, stop_gradient)
+%y = cos(%x) : f32[2] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[2] (persistable, !stop_gradient)
+
+=== OpenVINO takes a remainder of integers by their quotient
+%x = data(name = "x", shape = [2], dtype = int32, place = anywhere)
+%y = remainder(%x, %x)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target openvino --program-only
+wrote out.pdmodel
+$ pirkit print out.pdmodel
+pir 1, json_version = 0
+%x = data(name = "x", shape = [2], dtype = int32, place = anywhere) : i32[2] (!persistable, stop_gradient)
+%floor_divide = floor_divide(%x, %x) : i32[2] (!persistable, !stop_gradient)
+%multiply = multiply(%floor_divide, %x) : i32[2] (!persistable, !stop_gradient)
+%y = subtract(%x, %multiply) : i32[2] (!persistable, !stop_gradient)
+%fetch_0 = fetch(%y, name = "y", col = 0) : i32[2] (persistable, !stop_gradient)
+
+=== a squeeze whose rank varies is refused
+%x = data(name = "x", shape = [-1, 1], dtype = float32, place = anywhere)
+%axes = full_int_array(value = [], dtype = int64, place = cpu)
+%y = squeeze(%x, %axes)
+fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir --target openvino
+pirkit: error: in.pir: cannot write a .pdmodel for OpenVINO: pd_op.squeeze (1 op, at line 4, column 1, %y): the rank of its result depends on a dynamic size
+[exit 1]

@@ -173,7 +173,9 @@ def backward_bounds(draw: Draw) -> list[Tensor]:
     start, end = draw.int(-7, 6), draw.choice(-1, draw.int(-7, 6), 99 * step)
     bounds = [maybe_fed_list(draw, [bound]) for bound in (start, end, step)]
     part = paddle.strided_slice(x, [1], *bounds)
-    key = slice(*(fed(draw, bound) if draw.int(0, 2) == 0 else bound for bound in (start, end, step)))
+    key = slice(
+        *(fed(draw, bound) if draw.int(0, 2) == 0 else bound for bound in (start, end, step))
+    )
     return [paddle.concat([x, part], 1), paddle.static.setitem(x + x, (slice(None), key), 77)]
 
 
@@ -279,7 +281,9 @@ def loop_around_branches(draw: Draw) -> list[Tensor]:
     flag = each_way(draw)
 
     def step(i: Tensor, value: Tensor, count: Tensor) -> list[Tensor]:
-        inner = draw.choice(lambda: value + x, lambda: repeat(i, lambda _, y: [y - x], value + x)[0])
+        inner = draw.choice(
+            lambda: value + x, lambda: repeat(i, lambda _, y: [y - x], value + x)[0]
+        )
         chosen = cond(draw.choice(flag, i > 0), inner, lambda: value * 2)
         return [chosen, count + chosen.max()]
 
