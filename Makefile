@@ -85,8 +85,8 @@ race:
 
 fuzz: all
 	@$(INSTALL) $(CLANG_PACKAGES)
-	cmake --preset sanitize
-	cmake --build --preset sanitize --target fuzzers
+	cmake --preset fuzz
+	cmake --build --preset fuzz
 	python3 -m fuzz
 
 bench: package

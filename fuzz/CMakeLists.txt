@@ -1,6 +1,9 @@
 # One libFuzzer program, fuzz_<name>, for each file in targets/.
-add_library(fuzz_support OBJECT mutate.cpp)
+add_library(fuzz_support OBJECT
+  chooser.cpp flags.cpp mutate_desc.cpp mutate_program.cpp sanitizer_options.cpp
+  "${PROJECT_SOURCE_DIR}/cli/option_values.cpp")
 pirkit_internal_target(fuzz_support)
+target_include_directories(fuzz_support PRIVATE "${PROJECT_SOURCE_DIR}/cli")
 target_link_libraries(fuzz_support PUBLIC pirkit)
 
 file(GLOB sources CONFIGURE_DEPENDS targets/*.cpp)

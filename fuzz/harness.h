@@ -17,7 +17,7 @@ inline std::string_view as_text(const std::uint8_t* data, std::size_t size) {
 /// Parsing the records anew for each input would take most of the time, so inputs share a context.
 /// It is renewed now and then, since it only grows.
 inline const std::shared_ptr<Context>& shared_context() {
-  constexpr int kUsesPerContext = 2000;
+  constexpr int kUsesPerContext = 20000;
   static std::shared_ptr<Context> context;
   static int uses = 0;
   if (uses++ % kUsesPerContext == 0) context = std::make_shared<Context>();

@@ -13,14 +13,14 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
                                                std::size_t capacity, unsigned seed) {
   using namespace pirkit;
   std::string bytes;
-  const bool is_changed = seed % 4 != 0 && fuzz::succeeds([&] {
-                            Context& context = *fuzz::shared_context();
-                            legacy::ProgramDesc desc =
-                                legacy::read_program_desc(context, fuzz::as_text(data, size));
-                            fuzz::mutate(context, desc, seed);
-                            StringSink sink(bytes);
-                            legacy::write_program_desc(desc, sink);
-                          });
+  const auto change_structure = [&] {
+    fuzz::Chooser choose(*fuzz::shared_context(), seed);
+    legacy::ProgramDesc desc = legacy::read_program_desc(choose.context(), fuzz::as_text(data, size));
+    fuzz::mutate(desc, choose);
+    StringSink sink(bytes);
+    legacy::write_program_desc(desc, sink);
+  };
+  const bool is_changed = seed % 8 != 0 && fuzz::succeeds(change_structure);
   return is_changed ? bytes.copy(reinterpret_cast<char*>(data), capacity)
                     : LLVMFuzzerMutate(data, size, capacity);
 }

@@ -1,5 +1,6 @@
 // Op records, and the clauses that the other layers parse.
 
+#include "convert/legacy/rule.h"
 #include "convert/onnx/rules.h"
 #include "harness.h"
 #include "ops/record_text.h"
@@ -18,6 +19,7 @@ void use(Context& context, const OpDef& def) {
   fuzz::succeeds([&] { builder.op(def.name, std::vector(def.operands.size(), x)); });
   fuzz::succeeds([&] { onnx::rules_of(context, def); });
   fuzz::succeeds([&] { find_decomposition(def); });
+  fuzz::succeeds([&] { legacy::Rules::of(context).writing(def); });
 }
 
 }  // namespace
