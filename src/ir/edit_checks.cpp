@@ -10,6 +10,13 @@ void check_index(std::size_t index, std::size_t size, std::string_view noun) {
   if (index >= size) fail_invalid("there is no {} {} among {}", noun, index, count_of(size, noun));
 }
 
+void check_attribute_count(std::size_t count) {
+  constexpr std::size_t kMostAttributes = 1024;
+  if (count > kMostAttributes) {
+    fail_format("an op's attributes are past the limit of {}", kMostAttributes);
+  }
+}
+
 void check_usable(const Value* value, const Program& program) {
   if (!value) return;
   if (value->is_erased()) fail_invalid("an erased value cannot be used");

@@ -11,6 +11,9 @@ namespace pirkit {
 
 void check_index(std::size_t index, std::size_t size, std::string_view noun);
 
+/// Attributes are found by a linear search, so there is a limit to those of one op.
+void check_attribute_count(std::size_t count);
+
 /// `value` is null, or a live value of `program`.
 void check_usable(const Value* value, const Program& program);
 

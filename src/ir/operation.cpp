@@ -164,6 +164,7 @@ void Operation::set_attr(std::string_view name, Attribute value) {
     entry->value = value;
     return;
   }
+  check_attribute_count(num_attrs_ + 1);
   if (num_attrs_ == attrs_.size()) {
     const std::span<NamedAttribute> larger =
         program_->make_array<NamedAttribute>(2 * attrs_.size() + 1);
@@ -174,6 +175,7 @@ void Operation::set_attr(std::string_view name, Attribute value) {
 }
 
 void Operation::set_attrs(ListRef<NamedAttribute> attrs) {
+  check_attribute_count(attrs.size());
   attrs_ = program_->make_array<NamedAttribute>(attrs.size());
   std::ranges::copy(attrs, attrs_.begin());
   num_attrs_ = static_cast<std::uint32_t>(attrs.size());

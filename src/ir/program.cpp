@@ -17,8 +17,8 @@ Region* Program::make_region(Operation* parent) {
 Operation& Program::create_op(Identifier name, ValueRange operands, ListRef<Type> result_types,
                               ListRef<NamedAttribute> attrs, std::size_t num_regions) {
   auto* op = new (allocate<Operation>()) Operation(*this, name, next_op_id_++);
-  op->set_operands(operands);
   op->set_attrs(attrs);
+  op->set_operands(operands);
 
   op->results_ = make_array<Value*>(result_types.size());
   for (std::uint32_t i = 0; i < result_types.size(); ++i) {

@@ -8,22 +8,36 @@
 namespace pirkit {
 namespace {
 
+/// A longer literal is no list of sizes or axes, and counts as known only at run time.
+constexpr std::int64_t kLongestList = 4096;
+
 bool has_arithmetic(DType dtype) {
   return dtype == DType::Bool || is_integer(dtype) || (is_float(dtype) && size_of(dtype) > 1);
 }
 
 /// Integers stay integers all the way, since a double would round the large ones.
+Tensor encoded(DType dtype, Ints dims, Attribute values) {
+  if (std::ranges::all_of(values.as_array(), &Attribute::is_integral)) {
+    return Tensor::from_ints(dtype, std::move(dims), values.as_ints());
+  }
+  return Tensor::from_doubles(dtype, std::move(dims), values.as_doubles());
+}
+
 std::optional<Tensor> tensor_of(DType dtype, Ints dims, Attribute values) {
   const std::optional<std::int64_t> count = element_count(dims);
   if (!count || *count > limits::kConstantElements || !has_arithmetic(dtype)) return std::nullopt;
-  const ArrayAttr& elements = values.as_array();
-  if (std::ranges::all_of(elements, &Attribute::is_integral)) {
-    return Tensor::from_ints(dtype, std::move(dims), values.as_ints());
-  }
-  if (std::ranges::all_of(elements, &Attribute::is_real)) {
-    return Tensor::from_doubles(dtype, std::move(dims), values.as_doubles());
-  }
-  return std::nullopt;
+  if (!std::ranges::all_of(values.as_array(), &Attribute::is_real)) return std::nullopt;
+  const bool is_large_fill = *count > kLongestList && values.as_array().size() == 1;
+  if (!is_large_fill) return encoded(dtype, std::move(dims), values);
+
+  // Most callers look at its size and go no further.
+  const Tensor element = encoded(dtype, {}, values);
+  const auto repeat = [element, times = *count](FunctionRef<void(Bytes)> consume) {
+    for (std::int64_t i = 0; i < times; ++i) {
+      consume(element.bytes());
+    }
+  };
+  return Tensor::computed(dtype, std::move(dims), repeat);
 }
 
 std::optional<Tensor> single_element(const Value* value) {
@@ -64,7 +78,8 @@ std::optional<Ints> constant_ints(const Value* value) {
   const std::optional<ValueRange> parts = combined_values(value);
   if (!parts) {
     const std::optional<Tensor> tensor = literal_tensor(value);
-    return tensor ? std::optional(tensor->to_ints()) : std::nullopt;
+    return tensor && tensor->size() <= kLongestList ? std::optional(tensor->to_ints())
+                                                    : std::nullopt;
   }
   Ints values;
   for (const Value* part : *parts) {

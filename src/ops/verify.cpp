@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/list_tally.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
@@ -231,7 +232,11 @@ class OpVerifier {
 
 std::vector<Fault> find_faults(const Program& program) {
   std::vector<Fault> faults = find_structural_faults(program);
-  walk(program, [&](const Operation& op) { OpVerifier(op, faults).run(); });
+  ListTally lists;
+  walk(program, [&](const Operation& op) {
+    lists.add(op);
+    OpVerifier(op, faults).run();
+  });
   return faults;
 }
 

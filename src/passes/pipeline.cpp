@@ -2,6 +2,7 @@
 
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/op_builder.h"
+#include "pirkit/ops/verify.h"
 #include "pirkit/passes/passes.h"
 #include "support/format.h"
 
@@ -20,6 +21,17 @@ Pass simplify_pass(RunsIn runtime) {
           [runtime](Program& program) { simplify(program, runtime); }};
 }
 
+/// Passes go by the types that values really have, so where those are misdeclared, the new values
+/// may not fit among the old.
+void verify_result(const Program& program) {
+  try {
+    verify(program);
+  } catch (const Error& error) {
+    throw Error(error.kind(), "cannot optimise, since declared types do not hold: " + error.cause(),
+                error.place());
+  }
+}
+
 void run_for_paddle(const PassManager& passes, Program& program) {
   const std::vector<Port> outputs = outputs_of(program);
   if (outputs.empty() && is_startup_or_training(program)) {
@@ -35,6 +47,7 @@ void run_for_paddle(const PassManager& passes, Program& program) {
     restore_type(outputs[i], declared[i]);
   }
   isolate_storage(program);
+  verify_result(program);
 }
 
 }  // namespace

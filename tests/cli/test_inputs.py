@@ -179,3 +179,16 @@ def test_info(pirkit, example):
     assert info["parameters"] == {"tensors": 7, "elements": 149, "bytes": 596}
     assert info["ops"]["pd_op.conv2d"] == 1
     assert "x0: f32[?,3,?,?]" in pirkit.ok("info", example)
+
+
+def test_a_misdeclared_type_is_not_optimised_into_a_broken_program(refusal, tmp_path):
+    (tmp_path / "m.pir").write_text("""pir 1
+        %c = data(name = "c", shape = [1], dtype = bool, place = anywhere)
+        %x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+        %y = if(%c) : f32[2] {
+          %one = full(shape = [2], value = 1.0, dtype = int64, place = cpu)
+          %two = add(%one, %one) : f32[2]
+          cf.yield(%two)
+        } { cf.yield(%x) }
+        fetch(%y, name = "y", col = 0)""")
+    assert "yielded value 0 is i64[2]" in refusal(tmp_path / "m.pir", "--optimize")

@@ -17,6 +17,8 @@ using Evaluated = std::optional<Tensor>;
 
 /// How much larger than its operands a result may be.
 constexpr std::size_t kFreeBytes = std::size_t{1} << 18;
+/// Sizes and axes are always computed, since lowerings need them as constants.
+constexpr std::int64_t kFreeElements = 2 * limits::kRank;
 
 // Moving data, of any dtype.
 
@@ -134,7 +136,6 @@ Evaluated gathered(const Node& node, const Tensor& x, const Tensor& indices) {
 
 Evaluated moved(const Node& node, const Tensors& in) {
   const Ints& dims = node.output().dims();
-  if (node.is({"Reshape", "Squeeze", "Unsqueeze", "Flatten"})) return in[0].reshaped(dims);
   if (node.is({"Transpose"})) return transposed(node, in[0]);
   if (node.is({"Expand"})) return broadcast_to(in[0], dims);
   if (node.is({"Tile"})) return tiled(in[0], in[1].to_ints(), dims);
@@ -331,7 +332,12 @@ std::optional<Tensor> evaluate(const Node& node) {
   const std::optional<std::int64_t> count = element_count(result.dims());
   if (inputs.empty() || !count) return std::nullopt;
   if (*count == 0) return Tensor::from_bytes(result.dtype(), result.dims(), {});
+  if (node.is({"Reshape", "Squeeze", "Unsqueeze", "Flatten"})) {
+    return inputs[0].reshaped(result.dims());
+  }
   if (*count * size_of(result.dtype()) > input_bytes + kFreeBytes) return std::nullopt;
+  const std::int64_t work = node.name().starts_with("Reduce") ? inputs[0].size() : *count;
+  if (work > kFreeElements && !node.graph().affords_folding(work)) return std::nullopt;
   if (Evaluated tensor = moved(node, inputs)) return tensor;
   return *count <= limits::kConstantElements ? computed(node, inputs) : std::nullopt;
 }

@@ -11,6 +11,21 @@ namespace {
 
 constexpr std::size_t kLargestSharedBytes = 4096;
 
+// What folding may compute in all: so many elements, and so many more for each of a weight.
+constexpr std::int64_t kFoldableElements = std::int64_t{1} << 24;
+constexpr std::int64_t kFoldsPerWeight = 16;
+
+// What a graph may hold in all: so many values, and so many more for each of the Paddle program.
+constexpr std::size_t kGraphValues = std::size_t{1} << 18;
+constexpr std::size_t kValuesPerSourceValue = 64;
+
+/// Some ops take nodes for each unit of an attribute.
+void check_growth(std::size_t values, const Program& source) {
+  if (values <= kGraphValues + kValuesPerSourceValue * source.value_id_limit()) return;
+  refuse("the graph grows past the limit of {} values, and {} for each of the model's",
+         kGraphValues, kValuesPerSourceValue);
+}
+
 /// What holds of a value that is one or the other.
 Type either(Context& context, Term a, Term b) {
   if (a.dtype() != b.dtype() || a.is_sequence() != b.is_sequence()) {
@@ -77,7 +92,14 @@ class Graph::InsertionScope {
   Operation& draft_;
 };
 
-Graph::Graph(Program& program, int opset) : builder_(program.body()), opset_(opset) {}
+Graph::Graph(Program& program, int opset)
+    : builder_(program.body()), opset_(opset), foldable_elements_(kFoldableElements) {}
+
+bool Graph::affords_folding(std::int64_t elements) {
+  if (elements > foldable_elements_) return false;
+  foldable_elements_ -= elements;
+  return true;
+}
 
 void Graph::require_opset(int lowest, std::string_view what) {
   if (opset_ >= lowest) return;
@@ -87,6 +109,7 @@ void Graph::require_opset(int lowest, std::string_view what) {
 
 Operation& Graph::create(std::string_view name, const Terms& inputs, ListRef<Type> result_types,
                          ListRef<NamedAttribute> attributes, std::size_t num_regions) {
+  if (origin_) check_growth(program().value_id_limit() + result_types.size(), origin_->program());
   std::vector<Value*> operands;
   for (const Term input : inputs) {
     operands.push_back(input.exists() ? input.value() : nullptr);
@@ -156,7 +179,11 @@ Term Graph::constant(const Input& value, DType dtype) {
 }
 
 Term Graph::parameter(std::string_view name, Type type, const Tensor* weight) {
-  const Term term = initializer(strformat("%{}", name), type, weight);
+  const std::string identity = strformat("%{}", name);
+  if (weight && !initializers_.contains(identity)) {
+    foldable_elements_ += kFoldsPerWeight * weight->size();
+  }
+  const Term term = initializer(identity, type, weight);
   term.value()->set_name(builder_.context().identifier(name));
   return term;
 }

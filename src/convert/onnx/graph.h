@@ -83,6 +83,10 @@ class Graph {
   Term placeholder(Type type);
   void output(std::string_view name, std::size_t column, Term value);
 
+  /// Whether this many elements may still be computed ahead of time. If so, they now count as
+  /// spent.
+  bool affords_folding(std::int64_t elements);
+
   /// The Paddle op for which nodes are being built, and the one for which `node` was.
   void set_origin(const Operation* origin);
   const Operation* origin() const { return origin_; }
@@ -104,6 +108,7 @@ class Graph {
   int opset_;
   bool wants_higher_opset_ = false;
   bool is_rewriting_ = false;
+  std::int64_t foldable_elements_;
   std::map<std::string, Value*> initializers_;  // By name, or by type and bytes.
   const Operation* origin_ = nullptr;
   std::vector<const Operation*> origins_;  // By the id of the node.

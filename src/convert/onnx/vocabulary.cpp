@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "pirkit/support/limits.h"
 #include "support/format.h"
 
 namespace pirkit::onnx {
 namespace {
+
+void check_part_count(std::int64_t count) {
+  constexpr std::int64_t kMostParts = 1 << 16;
+  if (count > kMostParts) refuse("{} parts are past the limit of {}", count, kMostParts);
+}
 
 Ints sorted_axes(Ints axes, std::int64_t rank) {
   for (std::int64_t& axis : axes) {
@@ -156,7 +160,7 @@ Terms split(Term x, std::int64_t axis, const IntList& sizes) {
   Graph& g = x.graph();
   const Term list = g.ints(sizes);
   if (list.size(0) == kDynamic) refuse("the number of parts is not known before the model runs");
-  if (list.size(0) > limits::kConstantElements) fail_invalid("there are too many parts");
+  check_part_count(list.size(0));
   const std::optional<Ints> known = list.ints();
   const bool is_foldable = known && (x.constant() || (x.rank() == 1 && is_integer(x.dtype())));
   if (!is_foldable && g.opset() >= 13) {
@@ -177,7 +181,8 @@ Terms split(Term x, std::int64_t axis, const IntList& sizes) {
 
 Terms split_evenly(Term x, std::int64_t axis, std::int64_t count) {
   const std::int64_t size = x.size(axis);
-  if (count <= 0 || count > limits::kConstantElements || (size != kDynamic && size % count != 0)) {
+  check_part_count(count);
+  if (count <= 0 || (size != kDynamic && size % count != 0)) {
     fail_invalid("{} cannot be split into {} equal parts", shape_to_string(x.dims()), count);
   }
   if (size != kDynamic) return split(x, axis, Ints(count, size / count));

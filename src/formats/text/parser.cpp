@@ -4,6 +4,7 @@
 
 #include "formats/text/parse_constants.h"
 #include "formats/text/syntax.h"
+#include "ops/list_tally.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/op_builder.h"
@@ -277,6 +278,7 @@ class Parser {
         fail_invalid("{} for {}", count_of(text.results.size(), "name"),
                      count_of(op.num_results(), "result"));
       }
+      lists_.add(op);  // Inferring types reads the lists, before any verifier does.
       return op;
     } catch (const Error& error) {
       lexer_.fail_at(start, error.cause());
@@ -285,7 +287,14 @@ class Parser {
 
   Operation& build_as_written(Builder& builder, const OpText& text, std::size_t first_region) {
     const bool lacks_types = text.types.empty() && !text.results.empty();
-    if (lacks_types && text.name != "builtin.combine") fail_invalid("the result types are missing");
+    // The type of a vector of vectors could double in size at each op, so it must be written out.
+    const auto is_vector = [](const Value* value) {
+      return value && value->type().is<VectorType>();
+    };
+    if (lacks_types &&
+        (text.name != "builtin.combine" || std::ranges::any_of(text.operands, is_vector))) {
+      fail_invalid("the result types are missing");
+    }
     const std::vector<Type> types =
         lacks_types ? std::vector{context_.type(VectorType{types_of(text.operands)})} : text.types;
 
@@ -338,6 +347,7 @@ class Parser {
   std::unordered_map<std::uint32_t, Value*> values_;  // Those in scope, by their identifiers.
   std::vector<std::uint32_t> defined_;                // The same identifiers, in order.
   std::vector<Operation*> scratch_;
+  ListTally lists_;
   std::size_t depth_ = 0;
 };
 

@@ -132,6 +132,10 @@ class ShapeAnalysis::Walker {
 
   void visit_plain(const Operation& op) {
     if (op.num_results() == 0) return;
+    // Nothing would bound the parts of a list whose type is left out.
+    if (op.num_results() == 1 && !op.result()->type() && !op.is_in_place()) {
+      return define(*op.result(), {});
+    }
     std::vector<ValueShape> results = infer(op);
     if (op.is_in_place()) note_resizing(op, results);
     const bool takes_declared = basis_ == ShapeBasis::Declared && has_declared_operands(op);

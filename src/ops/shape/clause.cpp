@@ -191,7 +191,9 @@ class Evaluator {
       finish(part, dtype);
     }
     if (dtype != DType::Undefined) shape.dtype = dtype;
-    if (shape.dims.size() > limits::kRank) fail_invalid("a result has rank {}", shape.rank());
+    if (shape.dims.size() > limits::kRank) {
+      fail_invalid("a result has rank {}, past the limit of {}", shape.rank(), limits::kRank);
+    }
     for (const Dim& dim : shape.dims) {
       if (dim.constant().value_or(0) < 0) fail_invalid("a result has size {}", to_string(dim));
     }

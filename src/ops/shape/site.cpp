@@ -125,7 +125,9 @@ std::size_t Site::part_count(std::int64_t count) const {
   if (declared && count != std::ssize(declared->elements)) {
     fail_invalid("it gives {} tensors where {} are expected", count, declared->elements.size());
   }
-  if (!declared && (count < 0 || count > kMostParts)) fail_invalid("it gives {} tensors", count);
+  if (!declared && (count < 0 || count > kMostParts)) {
+    fail_invalid("it gives {} tensors, and the limit is {}", count, kMostParts);
+  }
   return count;
 }
 

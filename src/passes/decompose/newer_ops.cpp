@@ -158,6 +158,7 @@ Values row_medians(OpBuilder& b, Value* rows, bool averages) {
   const std::int64_t last = rows->rank() - 1;
   const std::int64_t size = rows->dims().back();
   if (size == 0) refuse("it takes the median of nothing");
+  element_count({size});  // Throws if it is past the limit.
   // (size + offset) / 2
   const auto half = [&](std::int64_t offset) {
     if (size > 0) return b.full(DType::I64, {1}, (size + offset) / 2);

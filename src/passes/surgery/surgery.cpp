@@ -9,6 +9,7 @@
 #include "passes/surgery/cut.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/shape_analysis.h"
+#include "pirkit/ops/verify.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -85,6 +86,7 @@ void set_shapes(Program& program, const std::vector<Surgery::InputShape>& shapes
   }
   try {
     recompute_types(program);
+    verify(program);  // A condition may no longer be one bool.
   } catch (const Error& error) {
     fail(error.kind(), "the model cannot take {}: {}", join(changes, "; and "), error.what());
   }

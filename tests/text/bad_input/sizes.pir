@@ -49,5 +49,23 @@ pirkit: error: in.pir: cannot export to ONNX: pd_op.gather (1 op, at line 5, col
 %y = eye(%many, %many, dtype = float32, place = cpu) : f32[3,3]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.pdmodel --target lite
-pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op, at line 3, column 1, %y): a list has 2097152 sizes
+pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op, at line 3, column 1, %y): a list of sizes has no known length
+[exit 1]
+
+=== the median of more elements than a tensor has
+%x = data(name = "x", shape = [9223372036854775807], dtype = float32, place = anywhere)
+%y, %at = median(%x, axis = [-1], keepdim = false, mode = "avg") : f32[], i64[2]
+fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir --target paddle-3.0
+pirkit: error: in.pir: cannot convert for Paddle 3.0: pd_op.median (1 op, at line 3, column 1, %y): shape [9223372036854775807] is past the limit of 281474976710656 elements
+[exit 1]
+
+=== millions of sections that are known only at run time
+%x = data(name = "x", shape = [6], dtype = float32, place = anywhere)
+%sections = data(name = "sections", shape = [2097152], dtype = int64, place = anywhere)
+%parts = split(%x, %sections, axis = 0) : vec<f32[?], f32[?]>
+%a, %b = builtin.split(%parts) : f32[?], f32[?]
+fetch(%a, name = "a", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: cannot export to ONNX: pd_op.split (1 op, at line 4, column 1, %parts): 2097152 parts are past the limit of 65536
 [exit 1]

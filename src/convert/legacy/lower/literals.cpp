@@ -12,6 +12,9 @@
 namespace pirkit::legacy {
 namespace {
 
+/// The most times that one number, which no fill gives exactly, is repeated in a list.
+constexpr std::int64_t kLongestSpelledFill = 1 << 16;
+
 /// The dtype in which `runtime` can be given a constant of `dtype`, which is then cast.
 DType carrier_of(DType dtype, Runtime runtime, bool is_fill) {
   if (is_complex(dtype) && (runtime != Runtime::Paddle || !is_fill)) {
@@ -89,14 +92,18 @@ void literal(Emitter& emitter, Operation& op) {
   if (!count) refuse("its shape is not static");
   // OpenVINO would fill a tensor of shape [1].
   const bool loses_rank = dims.empty() && emitter.runtime() == Runtime::OpenVino;
-  if (is_full && !loses_rank && can_fill(values, dtype, emitter.runtime())) {
-    return write_fill(emitter, op, dims, values);
+  const Attribute list = is_full ? op.context().attribute(ArrayAttr{values}) : values;
+  const bool is_fill = is_full || (list.as_array().size() == 1 && *count > 1);
+  if (is_fill && !loses_rank && can_fill(list.as_array()[0], dtype, emitter.runtime())) {
+    return write_fill(emitter, op, dims, list.as_array()[0]);
   }
   if (*count == 0) return write_fill(emitter, op, dims, op.context().attribute(0));
-  if (*count > limits::kConstantElements) refuse("it is too large to be written as a list");
+  if (*count > std::max(kLongestSpelledFill, std::ssize(list.as_array()))) {
+    refuse("it must be written as a list, and is past the limit of {} elements",
+           kLongestSpelledFill);
+  }
   if (is_complex(dtype)) refuse("the legacy op holds no complex numbers");
 
-  const Attribute list = is_full ? op.context().attribute(ArrayAttr{values}) : values;
   const bool is_whole = std::ranges::all_of(list.as_array(), &Attribute::is_integral);
   write_elements(emitter, op,
                  is_whole ? Tensor::from_ints(dtype, dims, list.as_ints())

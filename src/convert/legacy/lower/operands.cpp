@@ -129,6 +129,7 @@ Value* OperandFitter::make_twin(Operation& op, int depth) {
   if (op.is("pd_op.shape64")) return b.value("shape", op.operands());
   if (op.is("pd_op.cast")) return op.operand(0)->dtype() == DType::I32 ? op.operand(0) : nullptr;
   if (const std::optional<Tensor> literal = literal_tensor(op.result())) {
+    if (!constant_ints(op.result())) return nullptr;  // It is too long.
     const Ints values = literal->to_ints();
     const auto fits = [](std::int64_t number) { return number == clamp_to_int32(number); };
     if (!std::ranges::all_of(values, fits)) return nullptr;

@@ -134,7 +134,7 @@ class DensePriors {
   void add_grid(std::int64_t density, double width, double height) {
     if (density < 1 || density > kMostPriors ||
         std::ssize(densities_) + density * density > kMostPriors) {
-      refuse("it has a density of {}", density);
+      refuse("a density of {} is outside the limit of {} priors a cell", density, kMostPriors);
     }
     for (std::int64_t row = 0; row < density; ++row) {
       for (std::int64_t column = 0; column < density; ++column) {
@@ -168,7 +168,7 @@ class DensePriors {
     return b_.value("unsqueeze", {centres}, {{"axis", Ints{2}}});
   }
 
-  static constexpr std::int64_t kMostPriors = 1 << 16;
+  static constexpr std::int64_t kMostPriors = 1024;
 
   LegacyOp& op_;
   OpBuilder& b_;

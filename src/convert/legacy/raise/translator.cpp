@@ -38,7 +38,7 @@ void check_block_links(const ProgramDesc& desc) {
          outer = desc.blocks[outer].parent) {
       if (outer == index) fail_format("block {} is its own ancestor", index);
       if (++depth > limits::kRegionDepth) {
-        fail_format("the ancestors of block {} form a cycle, or are over {} deep", index,
+        fail_format("the ancestors of block {} form a cycle, or are past the limit of {}", index,
                     limits::kRegionDepth);
       }
     }
@@ -143,7 +143,9 @@ void Translator::translate_block(std::int64_t index, Block& destination,
                 count_of(desc_.blocks.size(), "block"));
   }
   if (is_translated_[index]) fail_format("block {} runs inside itself, or under two ops", index);
-  if (depth_ > limits::kRegionDepth) fail_format("blocks are over {} deep", limits::kRegionDepth);
+  if (depth_ > limits::kRegionDepth) {
+    fail_format("blocks are nested past the limit of {}", limits::kRegionDepth);
+  }
   is_translated_[index] = true;
 
   const Variables::Scope scope(variables_, index);

@@ -178,7 +178,9 @@ Results lower_sequence_expand(Graph&, const SourceOp& op) {
 /// `x` moved along `axis` by each of `count` distances from `first` on, with zeros moving in.
 Terms shifted(Term x, std::int64_t axis, std::int64_t first, std::int64_t count) {
   constexpr std::int64_t kLongestContext = 1024;  // Each step costs nodes.
-  if (count < 1 || count > kLongestContext) refuse("its context has {} steps", count);
+  if (count < 1 || count > kLongestContext) {
+    refuse("a context of {} steps is outside the limit of {}", count, kLongestContext);
+  }
   const std::int64_t lead = std::max<std::int64_t>(-first, 0);
   Ints before(x.dims().size(), 0);
   Ints after = before;
