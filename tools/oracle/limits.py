@@ -1,7 +1,7 @@
 """Where a runtime falls short for some inputs of a model that it otherwise runs rightly.
 
 The model's file does not tell whether such an input will come, so pirkit cannot refuse it. Each of
-these is under "Limits" in the target's page of docs/.
+these is in the target's pages of docs/.
 """
 
 import re
@@ -27,6 +27,8 @@ LIMITS = [
         f"broken.*({LITE_ON_EMPTY})",
     ),
     Limit("lite", "graphs/", rf"broken.*({LITE_ON_EMPTY}|status 8)"),
+    # Before opset 14, Reshape cannot give a size of 0.
+    Limit("onnx", "onnx_edges/reshape_of_nothing", "broken.*Reshape node"),
     # It measures the overlap of boxes without an area, or under a pixel apart, in its own way.
     Limit("openvino", "detection/multiclass_nms_of_batch", "wrong"),
     # It has no tensors whose rank varies.
