@@ -5,23 +5,31 @@
 #include "convert/versions/history.h"
 #include "convert/versions/interpolation.h"
 #include "passes/decompose/expression.h"
+#include "passes/decompose/sizes.h"
 #include "support/format.h"
 
 namespace pirkit::versions {
 namespace {
 
-void replace(Operation& op, Value* value) {
+void replace(Operation& op, ValueRange values) {
   if (op.is_in_place() && !op.operand(0)->sole_user()) {
     refuse("it overwrites a value that other ops read");
   }
-  value->set_type(op.result()->type());
-  op.replace_with({value});
+  for (const Value* result : op.results()) {
+    values[result->index()]->set_type(result->type());
+  }
+  op.replace_with(values);
+}
+
+/// `Undefined` if the first operand is no dense tensor.
+DType operand_dtype(const Operation& op) {
+  return op.operand(0)->type().is<TensorType>() ? op.operand(0)->dtype() : DType::Undefined;
 }
 
 /// Up to Paddle 3.0, floats within 1e-8 of each other are equal.
 void float_equality(Operation& op, Side origin) {
   constexpr double kTolerance = 1e-8;
-  if (!op.operand(0)->type().is<TensorType>() || !is_float(op.operand(0)->dtype())) return;
+  if (!is_float(operand_dtype(op))) return;
   OpBuilder b(op);
   const Expr x(b, op.operand(0));
   const Expr y(b, op.operand(1));
@@ -31,7 +39,7 @@ void float_equality(Operation& op, Side origin) {
     is_equal =
         is_equal.with("logical_or", {distance.with("less_equal", {distance.constant(kTolerance)})});
   }
-  replace(op, op.short_name().starts_with("not_") ? is_equal.apply("logical_not") : is_equal);
+  replace(op, {op.short_name().starts_with("not_") ? is_equal.apply("logical_not") : is_equal});
 }
 
 /// Up to Paddle 3.0, an element that equals the threshold becomes 0.
@@ -40,7 +48,7 @@ void shrink_at_threshold(Operation& op, Side origin) {
   const Expr x(b, op.operand(0));
   const Expr stays = x.apply("abs").with(origin == Side::Older ? "greater_than" : "greater_equal",
                                          {x.constant(op.attr("threshold"))});
-  replace(op, x * stays.cast(x.dtype()));
+  replace(op, {x * stays.cast(x.dtype())});
 }
 
 /// Up to Paddle 3.0, the offset counts from the lower axis, whichever is named first.
@@ -66,13 +74,45 @@ void width_of_rank(Operation& op, Side origin) {
   op.replace_with({Expr(b, again.result()).cast(is_older ? DType::I32 : DType::I64)});
 }
 
+// Dtypes for which older releases have no CPU kernel.
+
+void rounding_of_integers(Operation& op, Side origin) {
+  if (origin == Side::Older || !is_integer(operand_dtype(op))) return;
+  replace(op, {OpBuilder(op).value("assign", {op.operand(0)})});
+}
+
+void compute_in_i32(Operation& op) {
+  const DType narrow = operand_dtype(op);
+  OpBuilder b(op);
+  std::vector<Value*> operands = op.operands().to_vector();
+  for (Value*& operand : operands) {
+    if (operand->type().is<TensorType>() && operand->dtype() == narrow)
+      operand = cast_to(b, operand, DType::I32);
+  }
+  std::vector<Value*> results = remake(b, op, operands);
+  results[0] = cast_to(b, results[0], narrow);
+  replace(op, results);
+}
+
+void narrow_integers(Operation& op, Side origin) {
+  const DType dtype = operand_dtype(op);
+  if (origin == Side::Newer && is_integer(dtype) && size_of(dtype) < 4) compute_in_i32(op);
+}
+
+void bools(Operation& op, Side origin) {
+  if (origin == Side::Newer && operand_dtype(op) == DType::Bool) compute_in_i32(op);
+}
+
 }  // namespace
 
 HookTable<Bridge> bridges() {
   static constexpr auto kHooks = std::to_array<Hook<Bridge>>({
       {"ascending_axes", ascending_axes},
+      {"bools", bools},
       {"float_equality", float_equality},
       {"interpolation", bridge_interpolation},
+      {"narrow_integers", narrow_integers},
+      {"rounding_of_integers", rounding_of_integers},
       {"shrink_at_threshold", shrink_at_threshold},
       {"width_of_rank", width_of_rank},
   });

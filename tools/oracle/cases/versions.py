@@ -227,3 +227,18 @@ def rank_of_a_matrix(draw: Draw) -> Tensor:
 def squeeze_that_keeps_its_axis(draw: Draw) -> list[Tensor]:
     x = draw.input([2, 1, 3], dynamic=[1]).squeeze(1).tanh()
     return [paddle.shape(x), x.flatten()]
+
+
+@case(releases=SINCE_3_2)
+def dtypes_that_gained_kernels(draw: Draw) -> list[Tensor]:
+    dtype = draw.choice("uint8", "int16")
+    x = draw.input([3, 4], dtype, low=0, high=99, dynamic=[0])
+    index = draw.input([3, 2], "int64", low=0, high=2, dynamic=[0])
+    return [
+        _C_ops.ceil(x),
+        _C_ops.tile(x, [1, 2]),
+        _C_ops.cumsum(x, 1, False, False, False),
+        _C_ops.argsort(x, 1, False, True)[0],
+        _C_ops.take_along_axis(x, index, 1),
+        _C_ops.index_select(x.astype("int32") > 50, index[0], 1),
+    ]
