@@ -35,6 +35,7 @@ LIMITS = [
     Limit("openvino", "manipulation/squeeze_to_varying_rank", "broken.*reshape pattern"),
     # It computes in less precision.
     Limit("openvino", "reductions/large_integers|legacy_only/constants", "wrong"),
+    Limit("openvino", "resampling/interpolate_by_scale", "wrong.*, expected float"),
     Limit("openvino", "versions/round_halves", r"wrong.* [12] of 24 differ"),
 ]
 

@@ -13,6 +13,7 @@
 #include <array>
 #include <cmath>
 
+#include "convert/versions/scaled_size.h"
 #include "passes/decompose/expression.h"
 #include "passes/decompose/sizes.h"
 #include "pirkit/ops/access.h"
@@ -158,6 +159,17 @@ class Interpolation {
     return given.slice(0, 0, count).expand({size_literal(b_, count)});
   }
 
+  std::optional<Expr> sizes_in_integers() {
+    if (origin_ == Side::Older || scales_.empty()) return std::nullopt;
+    std::vector<Expr> parts;
+    for (const std::int64_t axis : axes_) {
+      const std::optional<Expr> size = scaled_size(x_.size(first_axis_ + axis), scales_[axis]);
+      if (!size) return std::nullopt;
+      parts.push_back(size->reshape(Ints{1}));
+    }
+    return concat(parts, 0);
+  }
+
   /// The result's sizes, as i32.
   Expr sizes() {
     Ints known;
@@ -168,6 +180,7 @@ class Interpolation {
       return {b_, b_.constant(Tensor::from_ints(DType::I32, {std::ssize(known)}, known))};
     }
     if (!given_sizes_) {
+      if (const std::optional<Expr> sizes = sizes_in_integers()) return *sizes;
       const Expr factors = scales();
       return (lengths().cast(factors.dtype()) * factors).cast(DType::I32);
     }

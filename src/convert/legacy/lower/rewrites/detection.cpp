@@ -93,6 +93,8 @@ Values priors_as_arithmetic(OpBuilder& b, Operation& op) {
 /// OpenVINO drops a box whose overlap is just the threshold, and Paddle keeps it.
 Values overlap_threshold_raised(OpBuilder& b, Operation& op) {
   const auto threshold = static_cast<float>(op.attr("nms_threshold").as_double());
+  // Only a threshold above a half adapts.
+  if (threshold == 0.5F && op.attr("nms_eta").as_double() < 1) return {};
   const float raised = std::max(std::nextafter(threshold, 2.0F), std::numeric_limits<float>::min());
   op.set_attr("nms_threshold", b.context().attribute(raised));
   return {};

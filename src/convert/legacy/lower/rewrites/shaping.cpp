@@ -152,6 +152,12 @@ Values empty_parts_left_out(OpBuilder& b, Operation& op) {
   return {};
 }
 
+/// Paddle-Lite finds the axes of size 1 at run time, as Paddle does.
+Values squeeze_known_ones(OpBuilder& b, Operation& op) {
+  const bool is_open = constant_ints(op.operand(1)) == Ints{} && !is_static(op.operand(0)->dims());
+  return is_open ? Values() : squeeze_only_ones(b, op);
+}
+
 }  // namespace
 
 HookTable<Rewrite> shaping_rewrites() {
@@ -170,6 +176,7 @@ HookTable<Rewrite> shaping_rewrites() {
       {"scalars_as_vectors", scalars_as_vectors},
       {"flatten_from_the_front", flatten_from_the_front},
       {"empty_parts_left_out", empty_parts_left_out},
+      {"squeeze_known_ones", squeeze_known_ones},
   });
   return kHooks;
 }

@@ -1,0 +1,60 @@
+#include "convert/versions/scaled_size.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pirkit::versions {
+namespace {
+
+constexpr int kLargestTerm = 10000;
+constexpr int kSizeBits = 30;
+
+struct Fraction {
+  double numerator;
+  double denominator;
+};
+
+std::optional<Fraction> fraction_for(double scale) {
+  for (int denominator = 1; denominator <= kLargestTerm; ++denominator) {
+    const double numerator = std::round(scale * denominator);
+    if (numerator > kLargestTerm) break;
+    if (numerator / denominator == scale) return Fraction{numerator, 1.0 * denominator};
+  }
+  return std::nullopt;
+}
+
+/// 1 if the f64 product falls short of `whole`, which the fraction gives exactly; else 0. Each
+/// multiple of the numerator loses `shortfall`, and rounding makes up for half a last bit.
+Expr falls_short(Expr whole, double numerator, double shortfall) {
+  std::vector<double> lows;
+  std::vector<double> highs;
+  for (int bit = 0; bit < kSizeBits; ++bit) {
+    const double made_up = std::floor(std::ldexp(1, bit - 53) / shortfall) * numerator;
+    highs.push_back(std::ldexp(2, bit));
+    lows.push_back(std::clamp(made_up, highs.back() / 2, highs.back()));
+  }
+  const auto exceeded = [&](const std::vector<double>& bounds) {
+    OpBuilder& b = whole.builder();
+    const Expr table(b, b.constant(Tensor::from_doubles(DType::I32, {kSizeBits}, bounds)));
+    return (table < whole).cast(DType::I32);
+  };
+  return (exceeded(lows) - exceeded(highs)).reduce("max", {}, false);
+}
+
+}  // namespace
+
+std::optional<Expr> scaled_size(Expr size, double scale) {
+  const std::optional<Fraction> fraction = fraction_for(scale);
+  if (!fraction) return std::nullopt;
+  const auto [numerator, denominator] = *fraction;
+  const Expr multiples = floor_divide(size, size.constant(denominator));
+  const Expr rest = size - multiples * denominator;
+  const Expr whole =
+      multiples * numerator + floor_divide(rest * numerator, size.constant(denominator));
+  const double shortfall = -std::fma(scale, denominator, -numerator);
+  if (shortfall <= 0) return whole;
+  const Expr is_exact = 1.0 - minimum(rest, rest.constant(1));
+  return whole - is_exact * falls_short(whole, numerator, shortfall);
+}
+
+}  // namespace pirkit::versions
