@@ -1,6 +1,7 @@
 """Stores one draw of each case, with Paddle's results, as the fixtures of tests/oracle."""
 
 import argparse
+import io
 import json
 import zipfile
 from pathlib import Path
@@ -32,7 +33,8 @@ def first_usable_draws(family: str, release: str) -> dict[str, Path]:
 
 
 def record(family: str) -> None:
-    with zipfile.ZipFile(FIXTURES / f"{family}.zip", "w") as archive:
+    packed = io.BytesIO()  # So that an interrupted run leaves the old archive.
+    with zipfile.ZipFile(packed, "w") as archive:
 
         def store(name: str, data: bytes) -> None:
             # A ZipInfo has a fixed date, so the same draws give the same archive.
@@ -47,6 +49,7 @@ def record(family: str) -> None:
                 store(f"{name}@{release}/about.json", json.dumps(about).encode())
                 for path in sorted([*sample.glob("model.*"), *sample.glob("*.npz")]):
                     store(f"{name}@{release}/{path.name}", path.read_bytes())
+    (FIXTURES / f"{family}.zip").write_bytes(packed.getvalue())
 
 
 def main() -> None:
