@@ -190,6 +190,18 @@ def test_a_length_in_a_program_desc_is_not_believed(pirkit, tmp_path):
     assert "cut off" in pirkit.fails("print", tmp_path / "model", **caps())
 
 
+@pytest.mark.parametrize("depth", [32, 33, 70_000])
+def test_nesting_in_a_record(pirkit, tmp_path, depth):
+    record = f"op my.op(x) -> (out)\n  shape same(x)\n  onnx {'Abs(' * depth}x{')' * depth}\n"
+    (tmp_path / "my.ops").write_text(record)
+    (tmp_path / "in.pir").write_bytes(text_program(data("x"), "%y = my.op(%x)", fetch("y")))
+    command = ["convert", "in.pir", "out.onnx", "--records", "my.ops"]
+    if depth == 32:
+        pirkit.ok(*command, cwd=tmp_path, **caps())
+    else:
+        assert "the limit of 32" in pirkit.fails(*command, cwd=tmp_path, **caps())
+
+
 def test_elements_of_a_new_shape(pirkit, tmp_path):
     (tmp_path / "in.pir").write_bytes(text_program(data("x"), "%y = numel(%x)", fetch("y")))
     command = ["convert", tmp_path / "in.pir", tmp_path / "out.onnx", "--shape"]

@@ -7,6 +7,8 @@
 #include "convert/onnx/lowerer.h"
 #include "ops/record_parser.h"
 #include "pirkit/ops/registry.h"
+#include "pirkit/support/limits.h"
+#include "support/format.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -73,6 +75,9 @@ class ExpressionParser {
 
   Expression parse_node(std::string_view name) {
     forms_of(context_, name);
+    if (depth_++ == limits::kTypeDepth) {
+      lexer_.fail(strformat("nodes are nested past the limit of {}", limits::kTypeDepth));
+    }
     std::vector<Expression> operands;
     std::vector<std::pair<std::string_view, AttributeExpression>> attributes;
     lexer_.list("(", ")", [&] {
@@ -81,6 +86,7 @@ class ExpressionParser {
       if (!lexer_.accept("=")) return operands.push_back(parse_after(word));
       attributes.emplace_back(word.text, parse_attribute_value());
     });
+    --depth_;
     return [=](Graph& g, const SourceOp& op) -> Input {
       std::vector<Input> inputs;
       for (const Expression& operand : operands) {
@@ -97,6 +103,7 @@ class ExpressionParser {
   Context& context_;
   const OpDef& def_;
   Lexer& lexer_;
+  std::size_t depth_ = 0;
 };
 
 Rule parse_rule(Context& context, const OpDef& def, Lexer& lexer) {
