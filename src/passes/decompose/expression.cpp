@@ -56,7 +56,7 @@ Expr Expr::filled(const Literal& number) const {
 
 std::int64_t Expr::dim(std::int64_t given) const {
   if (rank() == 0) refuse("it needs a tensor that has an axis");
-  return dims()[axis(given)];
+  return std::max(dims()[axis(given)], kDynamic);  // Paddle also declares -2 and the like.
 }
 
 Expr Expr::size(std::int64_t given) const {

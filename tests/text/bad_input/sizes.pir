@@ -69,3 +69,10 @@ fetch(%a, name = "a", col = 0)
 $ pirkit convert in.pir out.onnx
 pirkit: error: in.pir: cannot export to ONNX: pd_op.split (1 op, at line 4, column 1, %parts): 2097152 parts are past the limit of 65536
 [exit 1]
+
+=== a size below -1 is dynamic too
+%x = feed(name = "x", col = 0) : f32[1,1,-9223372036854775808,4]
+%y = nearest_interp(%x, _, _, _, scale = [2.0, 2.0], interp_method = "nearest", align_corners = false) : f32[1,1,?,8]
+fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir --target paddle-2.6
+in.pir: ok for paddle-2.6
