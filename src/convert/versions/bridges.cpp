@@ -71,7 +71,12 @@ void width_of_rank(Operation& op, Side origin) {
   const Type given =
       b.context().tensor_type(is_older ? DType::I64 : DType::I32, op.result()->dims());
   const Operation& again = b.create(op.name(), op.operands(), {given}, op.attrs());
-  op.replace_with({Expr(b, again.result()).cast(is_older ? DType::I32 : DType::I64)});
+  Value* rank = cast_to(b, again.result(), is_older ? DType::I32 : DType::I64);
+  op.replace_with({rank});
+  // Paddle 3 declares the rank with the matrix's dtype.
+  for (const Use& use : rank->uses()) {
+    if (use.user().is("pd_op.fetch")) use.user().result()->set_type(rank->type());
+  }
 }
 
 // Dtypes for which older releases have no CPU kernel.

@@ -4,8 +4,18 @@
 
 #include "passes/control_flow.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/registry.h"
 
 namespace pirkit {
+namespace {
+
+/// Paddle declares a bound or a guess for some sizes, and without a rule nothing tells which.
+bool may_be_misdeclared(const Operation& op) {
+  const OpDef* def = op.dialect() == "pd_op" && op.num_regions() == 0 ? definition(op) : nullptr;
+  return def && !def->find_clause("shape");
+}
+
+}  // namespace
 
 bool must_have_declared_rank(const Value& value) {
   constexpr std::array kOpsOfOneRank = {"pd_op.conv2d", "pd_op.depthwise_conv2d", "pd_op.pool2d",
@@ -23,7 +33,7 @@ KnownShapes::KnownShapes(const Program& program, RunsIn runtime)
       first_new_id_(program.value_id_limit()),
       is_doubtful_(program.op_id_limit()) {
   walk(program, [this](const Operation& op) {
-    if (has_varying_rank(op)) doubt_all_after(op);
+    if (has_varying_rank(op) || may_be_misdeclared(op)) doubt_all_after(op);
   });
 }
 

@@ -80,3 +80,14 @@ $ transform --optimize
 %y = squeeze(%x, %full_int_array_0) : f32[2,3]
 %s = shape(%y) : i32[2]
 %fetch_0 = fetch(%s, name = "s", col = 0) : i32[2]
+
+=== the declared sizes of an op without a shape rule are not folded
+%x = data(name = "x", shape = [3, 5], dtype = float32, place = anywhere)
+%rows, %distances = bipartite_match(%x) : i32[3,5], f32[3,5]
+%s = shape(%rows)
+fetch(%s, name = "s", col = 0)
+$ transform --optimize
+%x = data(name = "x", shape = [3, 5], dtype = float32, place = anywhere) : f32[3,5]
+%rows, %distances = bipartite_match(%x, match_type = "bipartite", dist_threshold = 0.5) : i32[3,5], f32[3,5]
+%s = shape(%rows) : i32[2]
+%fetch_0 = fetch(%s, name = "s", col = 0) : i32[2]
