@@ -74,11 +74,8 @@ void reduce(LegacyOp& op) {
     op.set_attr("dim", Ints{});
     if (!op.rule().def->find_attribute("reduce_all")) op.set_attr("reduce_all", false);
   }
-  const DType dtype = op.dtype_attr("out_dtype");
-  if (dtype != DType::Undefined && !op.rule().def->find_attribute("dtype")) {
-    op.set_input("X", cast_to(op.builder(), op.input("X"), dtype));
-    op.set_attr("out_dtype", -1);
-  }
+  // Of the reductions, Paddle 2.6 gives only a sum in another dtype.
+  if (!op.rule().def->find_attribute("dtype")) op.set_attr("out_dtype", -1);
   op.apply();
 }
 
