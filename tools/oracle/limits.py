@@ -32,10 +32,10 @@ LIMITS = [
     # It measures the overlap of boxes without an area, or under a pixel apart, in its own way.
     Limit("openvino", "detection/multiclass_nms_of_batch", "wrong"),
     # It has no tensors whose rank varies.
-    Limit("openvino", "manipulation/squeeze_to_varying_rank", "broken.*reshape pattern"),
+    Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "broken.*reshape pattern"),
     # It computes in less precision.
     Limit("openvino", "reductions/large_integers|legacy_only/constants", "wrong"),
-    Limit("openvino", "resampling/interpolate_by_scale", "wrong.*, expected float"),
+    Limit("openvino", "interpolate_by_scale|range_with_its_end", "wrong.*, expected float"),
     Limit("openvino", "versions/round_halves", r"wrong.* [12] of 24 differ"),
 ]
 

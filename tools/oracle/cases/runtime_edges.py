@@ -253,7 +253,7 @@ def suppression_of_ordinary_boxes(draw: Draw) -> list[Tensor]:
 @case
 def sizes_by_a_decimal_scale(draw: Draw) -> Tensor:
     """Products that are whole, or as an f64 just short of that, such as 90 * 0.7."""
-    sizes = [[draw.choice(10, 50, 90, 100, 170, 180, 37) for _ in range(2)] for _ in range(2)]
+    sizes = [[draw.choice(5, 10), draw.choice(37, 50, 90, 100, 170, 180)] for _ in range(2)]
     x = draw.given(*(draw.array([1, 1, *run]) for run in sizes))
     scales = [draw.choice(0.7, 0.7, 0.58, 0.29, 0.6, 1.14, 1.15, 2.3, 1 / 3) for _ in range(2)]
     return F.interpolate(x, scale_factor=scales, mode=draw.choice("nearest", "bilinear"))

@@ -4,6 +4,7 @@
 
 #include "convert/legacy/lower/emitter.h"
 #include "convert/legacy/lower/legalize.h"
+#include "passes/decompose/expression.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/registry.h"
@@ -76,6 +77,19 @@ void use_true_types(Program& program, Runtime runtime) {
   }
 }
 
+/// The legacy ops call floats equal that are within 1e-8. The runtimes' forms of them are exact.
+void spell_out_near_equality(Program& program) {
+  walk(program, [](Operation& op) {
+    if (!op.is("pd_op.equal") && !op.is("pd_op.not_equal")) return;
+    if (!is_float(op.operand(0)->dtype())) return;
+    OpBuilder b(op);
+    const Expr x(b, op.operand(0));
+    const Expr y(b, op.operand(1));
+    const Expr is_near = equal(x, y).with("logical_or", {(x - y).apply("abs") < 1e-8});
+    op.replace_with({op.is("pd_op.equal") ? is_near : is_near.apply("logical_not")});
+  });
+}
+
 /// A legacy block has a variable for each result, and cannot leave one unset.
 void find_omitted_yields(const Program& program, Obstacles& obstacles) {
   walk(program, [&](const Operation& op) {
@@ -98,6 +112,7 @@ ProgramDesc lower(Program& program, Runtime runtime) {
   eliminate_dead_code(program);
   use_true_types(program, runtime);
   keep_sequences_apart(program);
+  if (runtime != Runtime::Paddle) spell_out_near_equality(program);
 
   Obstacles obstacles;
   find_omitted_yields(program, obstacles);

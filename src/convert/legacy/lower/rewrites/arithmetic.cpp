@@ -211,6 +211,12 @@ Values angle_in_the_first_quadrant(OpBuilder& b, Operation& op) {
   return {((1.0 - side) * (std::numbers::pi / 2) + side * acute).with("copysign", {up})};
 }
 
+/// By now the op means what it does in Paddle 2, which gives zero at the threshold too.
+Values strict_hardshrink_as_choice(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  return {where(x.apply("abs") > op.attr("threshold").as_double(), x, x.constant(0))};
+}
+
 }  // namespace
 
 HookTable<Rewrite> arithmetic_rewrites() {
@@ -235,6 +241,7 @@ HookTable<Rewrite> arithmetic_rewrites() {
       {"arithmetic_shift_only", arithmetic_shift_only},
       {"integer_remainder_by_quotient", integer_remainder_by_quotient},
       {"angle_in_the_first_quadrant", angle_in_the_first_quadrant},
+      {"strict_hardshrink_as_choice", strict_hardshrink_as_choice},
   });
   return kHooks;
 }

@@ -158,6 +158,21 @@ Values squeeze_known_ones(OpBuilder& b, Operation& op) {
   return is_open ? Values() : squeeze_only_ones(b, op);
 }
 
+Values nothing_to_join(OpBuilder& b, Operation& op) {
+  const std::vector<Value*> parts = b.split(op.operand(0));
+  return parts.size() == 1 ? parts : Values();
+}
+
+/// An output that is an input may be left unwritten in OpenVINO once its size changes.
+Values fetched_input_copied(OpBuilder& b, Operation& op) {
+  if (!defined_by(op.operand(0), "pd_op.data") && !defined_by(op.operand(0), "pd_op.feed"))
+    return {};
+  const Expr x(b, op.operand(0));
+  if (is_static(x.dims())) return {};
+  op.set_operand(0, x.with(x.dtype() == DType::Bool ? "logical_or" : "maximum", {x}));
+  return {};
+}
+
 }  // namespace
 
 HookTable<Rewrite> shaping_rewrites() {
@@ -177,6 +192,8 @@ HookTable<Rewrite> shaping_rewrites() {
       {"flatten_from_the_front", flatten_from_the_front},
       {"empty_parts_left_out", empty_parts_left_out},
       {"squeeze_known_ones", squeeze_known_ones},
+      {"nothing_to_join", nothing_to_join},
+      {"fetched_input_copied", fetched_input_copied},
   });
   return kHooks;
 }

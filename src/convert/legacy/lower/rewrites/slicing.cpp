@@ -238,6 +238,25 @@ Values computed_steps_as_gather(OpBuilder& b, Operation& op) {
   return constant_ints(op.operand(3)) ? Values() : strided_slice_as_gather(b, op);
 }
 
+/// `x[i]` is the slice from `i` to `i + 1`, in which OpenVINO finds nothing if `i` is -1.
+Values computed_index_from_the_front(OpBuilder& b, Operation& op) {
+  const Ints dropped = op.attr("decrease_axis").as_ints();
+  if (dropped.empty() || constant_ints(op.operand(1))) return {};
+  const Expr x(b, op.operand(0));
+  const Ints axes = op.attr("axes").as_ints();
+  std::vector<Expr> starts = limited_numbers(b, op.operand(1));
+  std::vector<Expr> ends = limited_numbers(b, op.operand(2));
+  if (std::min(starts.size(), ends.size()) < axes.size()) refuse("it lacks a bound");
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (std::ranges::count(dropped, axes[i]) == 0) continue;
+    starts[i] = from_the_front(starts[i], x.size(axes[i]));
+    ends[i] = starts[i] + 1.0;
+  }
+  op.set_operand(1, array_of(b, starts));
+  op.set_operand(2, array_of(b, ends));
+  return {};
+}
+
 }  // namespace
 
 HookTable<Rewrite> slicing_rewrites() {
@@ -249,6 +268,7 @@ HookTable<Rewrite> slicing_rewrites() {
       {"backward_slice_by_flip", backward_slice_by_flip},
       {"assigned_bounds_inside", assigned_bounds_inside},
       {"computed_steps_as_gather", computed_steps_as_gather},
+      {"computed_index_from_the_front", computed_index_from_the_front},
   });
   return kHooks;
 }
