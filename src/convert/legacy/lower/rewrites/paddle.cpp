@@ -245,6 +245,18 @@ Values einsum_without_broadcast(OpBuilder& b, Operation& op) {
   return {};
 }
 
+/// For a legacy op that Paddle 2.6 has no kernel for, or checks more narrowly than Paddle 3.
+Values decomposed(OpBuilder& b, Operation& op) {
+  return find_decomposition(*form_of(op)->def)(b, op);
+}
+
+/// The legacy op may crash at a negative axis.
+Values repeated_axis_from_the_front(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const std::int64_t axis = op.attr("axis").as_int();
+  return axis < 0 ? remake_on(x, op, {{"axis", x.axis(axis)}}) : Values();
+}
+
 }  // namespace
 
 HookTable<Rewrite> paddle_rewrites() {
@@ -271,6 +283,8 @@ HookTable<Rewrite> paddle_rewrites() {
       {"choice_of_bools_as_logic", choice_of_bools_as_logic},
       {"trace_axes_in_order", trace_axes_in_order},
       {"einsum_without_broadcast", einsum_without_broadcast},
+      {"decomposed", decomposed},
+      {"repeated_axis_from_the_front", repeated_axis_from_the_front},
   });
   return kHooks;
 }
