@@ -68,12 +68,22 @@ set_source_files_properties(src/model/version.cpp PROPERTIES
 set_source_files_properties(src/support/format.cpp embedded_records.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON)
 
-if(simdjson_FOUND)
-  target_link_libraries(pirkit PRIVATE simdjson::simdjson)
-else()
-  target_sources(pirkit PRIVATE "${simdjson_SOURCE_DIR}/singleheader/simdjson.cpp")
-  target_include_directories(pirkit SYSTEM PRIVATE "${simdjson_SOURCE_DIR}/singleheader")
-endif()
+function(pirkit_use_simdjson target)
+  if(simdjson_FOUND)
+    target_link_libraries(${target} PRIVATE simdjson::simdjson)
+  else()
+    target_sources(${target} PRIVATE "${simdjson_SOURCE_DIR}/singleheader/simdjson.cpp")
+    target_include_directories(${target} SYSTEM PRIVATE "${simdjson_SOURCE_DIR}/singleheader")
+  endif()
+endfunction()
+pirkit_use_simdjson(pirkit)
+
+# Loading the C++ runtime takes a third of a small conversion. A shared simdjson would load it anyway.
+function(pirkit_link_for_quick_start target)
+  if(NOT simdjson_FOUND AND LINUX)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endfunction()
 
 add_subdirectory(cli)
 

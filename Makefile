@@ -92,7 +92,7 @@ fuzz: all
 bench: package
 	@$(INSTALL) libbenchmark-dev time
 	cmake --preset release -DPIRKIT_BENCH=ON
-	cmake --build --preset release --target bench_stages
+	cmake --build --preset release --target bench_stages bench_floor
 	$(PYTHON) -m bench $(SECTIONS)
 
 clean:

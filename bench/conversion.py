@@ -72,6 +72,14 @@ def programs() -> None:
         columns = ["pirkit's process, ms", "Paddle in process, ms", "ratio", "MB, with weights"]
         print_table(title, columns, rows)
 
+    floors = {}
+    for name in zoo.HEADLINE:
+        command = [PIRKIT.parent / "bench/bench_floor", programs_of(name)[0], FRESH / "model.json"]
+        floor, theirs = process_ms(command, 41), paddle_stages(name)["load and save"]
+        floors[name] = [process_ms([PIRKIT, "--version"], 41), floor, theirs / floor]
+    columns = ["pirkit --version, ms", "floor, ms", "ratio of Paddle to the floor"]
+    print_table("Starting, finding the tokens, and copying the file", columns, floors)
+
 
 def paddle2onnx_command(files: zoo.Files, output: Path) -> Command:
     return [

@@ -11,5 +11,6 @@ target_link_libraries(pirkit-commands PUBLIC pirkit Threads::Threads)
 
 add_executable(pirkit-cli main.cpp)
 target_link_libraries(pirkit-cli PRIVATE pirkit-commands)
+pirkit_link_for_quick_start(pirkit-cli)
 set_target_properties(pirkit-cli PROPERTIES
   OUTPUT_NAME pirkit RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstdlib>
 
 #include <malloc.h>
@@ -13,9 +14,13 @@ inline void prepare_heap() {
   constexpr int kPrepared = 8 * kHugePage;
   mallopt(M_MMAP_THRESHOLD, 2 * kPrepared);
   mallopt(M_TRIM_THRESHOLD, 4 * kPrepared);
-  void* block = std::aligned_alloc(kHugePage, kPrepared);
-  if (block) madvise(block, kPrepared, MADV_HUGEPAGE);
-  std::free(block);
+  [[maybe_unused]] static void* volatile unaligned_start = nullptr;
+  auto* block = static_cast<char*>(std::malloc(kHugePage + kPrepared));
+  if (!block) return;
+  const std::size_t gap = kHugePage - reinterpret_cast<std::uintptr_t>(block) % kHugePage;
+  madvise(block + gap, kPrepared, MADV_HUGEPAGE);
+  // What lies before the first huge page stays allocated, so that it is never used.
+  unaligned_start = std::realloc(block, gap);
 }
 
 }  // namespace pirkit::cli

@@ -82,19 +82,33 @@ bool identical(const T& a, const T& b) {
   }
 }
 
-/// The one copy of `data` in `table`, which takes it if it is new.
+/// The one copy of `wanted` in `table`. If it is new, `make()` gives the variant that holds it.
+template <class Storage, class T, class Make>
+const Storage* intern(InternTable<Storage>& table, const T& wanted, Make make) {
+  Hasher hasher;
+  hasher.add_all(wanted);
+  const Storage* known = table.find(hasher.result(), [&](const Storage& storage) {
+    const T* other = std::get_if<T>(&storage.data);
+    return other && identical(wanted, *other);
+  });
+  if (known) return known;
+  const auto index = static_cast<std::uint32_t>(table.size() + 1);
+  return &table.add(hasher.result(), {make(), index});
+}
+
 template <class Storage, class Data>
-const Storage* intern(InternTable<Storage>& table, Data& data) {
-  const auto intern_alternative = [&]<class T>(const T& wanted) -> const Storage* {
-    Hasher hasher;
-    hasher.add_all(data.index(), wanted);
-    const Storage* known = table.find(hasher.result(), [&](const Storage& storage) {
-      const T* other = std::get_if<T>(&storage.data);
-      return other && identical(wanted, *other);
-    });
-    return known ? known : &table.add(hasher.result(), {std::move(data)});
-  };
-  return std::visit(intern_alternative, data);
+const Storage* intern_moved(InternTable<Storage>& table, Data& data) {
+  const auto take = [&] { return std::move(data); };
+  return std::visit([&](const auto& wanted) { return intern(table, wanted, take); }, data);
+}
+
+template <class Storage, class T>
+const Storage* intern_copied(InternTable<Storage>& table, const T& wanted) {
+  return intern(table, wanted, [&] { return wanted; });
+}
+
+void check_rank(std::size_t rank) {
+  if (rank > limits::kRank) fail_format("rank {} is past the limit of {}", rank, limits::kRank);
 }
 
 }  // namespace
@@ -104,6 +118,11 @@ struct Context::Tables {
   InternTable<Identifier::Storage> identifiers;
   InternTable<TypeStorage> types;
   InternTable<AttributeStorage> attributes;
+
+  // What is being looked up, so that finding a known one allocates nothing.
+  TensorType sought_tensor;
+  std::string sought_string;
+  ArrayAttr sought_array;
 };
 
 Context::Context() : tables_(std::make_unique<Tables>()) {}
@@ -128,23 +147,30 @@ Identifier Context::identifier(std::string_view text) {
 
 Type Context::type(TypeData data) {
   TypeStorage storage{std::move(data)};
-  const TensorType* dense = Type(&storage).dense();
-  if (dense && dense->dims.size() > limits::kRank) {
-    fail_format("rank {} is past the limit of {}", dense->dims.size(), limits::kRank);
-  }
-  return Type(intern(tables_->types, storage.data));
+  if (const TensorType* dense = Type(&storage).dense()) check_rank(dense->dims.size());
+  return Type(intern_moved(tables_->types, storage.data));
 }
 
-Type Context::tensor_type(DType dtype, Ints dims) {
-  return type(TensorType{dtype, std::move(dims)});
+Type Context::tensor_type(DType dtype, ListRef<std::int64_t> dims) {
+  check_rank(dims.size());
+  TensorType& sought = tables_->sought_tensor;
+  sought.dtype = dtype;
+  sought.dims.assign(dims.begin(), dims.end());
+  return Type(intern_copied(tables_->types, sought));
 }
 
 Attribute Context::attribute(AttributeData data) {
-  return Attribute(intern(tables_->attributes, data));
+  return Attribute(intern_moved(tables_->attributes, data));
 }
 
 Attribute Context::string_attribute(std::string_view text) {
-  return attribute(std::string(text));
+  tables_->sought_string = text;
+  return Attribute(intern_copied(tables_->attributes, tables_->sought_string));
+}
+
+Attribute Context::array_attribute(ListRef<Attribute> elements) {
+  tables_->sought_array.assign(elements.begin(), elements.end());
+  return Attribute(intern_copied(tables_->attributes, tables_->sought_array));
 }
 
 }  // namespace pirkit

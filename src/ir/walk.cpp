@@ -22,7 +22,8 @@ WalkResult walk(Operation& op, WalkOrder order, WalkVisitor visit) {
 
 WalkResult walk(const Block& block, WalkOrder order, WalkVisitor visit) {
   for (Operation& op : block) {
-    if (walk(op, order, visit) == WalkResult::Stop) return WalkResult::Stop;
+    const WalkResult result = op.num_regions() == 0 ? visit(op) : walk(op, order, visit);
+    if (result == WalkResult::Stop) return result;
   }
   return WalkResult::Continue;
 }

@@ -1,7 +1,6 @@
 #include "convert/versions/versions.h"
 #include "formats/pir_json/pir_json.h"
 #include "model/routes.h"
-#include "model/weight_names.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -30,7 +29,7 @@ Written write_json(Program& program, const SaveOptions& options, Destination& de
     if (target) refuse("cannot convert for {}: {}", release_name(*target), defect);
     notes.push_back(std::move(defect));
   }
-  return {weight_names(program), std::move(notes)};
+  return {.notes = std::move(notes)};
 }
 
 }  // namespace pirkit

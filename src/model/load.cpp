@@ -28,6 +28,14 @@ struct BareProgram {
   Origin origin;
 };
 
+std::vector<StoredWeight> declared_weights(const Program& program) {
+  std::vector<StoredWeight> weights;
+  for (Port& parameter : parameters_of(program)) {
+    weights.push_back({std::move(parameter.name), parameter.value->type()});
+  }
+  return weights;
+}
+
 BareProgram read_program(Context& context, std::string_view bytes, const LoadOptions& options) {
   if (options.weights && options.program_only) {
     fail(ErrorKind::Usage, "--weights and --program-only conflict");
@@ -43,14 +51,12 @@ BareProgram read_program(Context& context, std::string_view bytes, const LoadOpt
   name_values(*source.program);
   verify(*source.program);
 
-  if (!source.stored) {
-    source.stored.emplace();
-    for (Port& parameter : parameters_of(*source.program)) {
-      source.stored->push_back({std::move(parameter.name), parameter.value->type()});
-    }
+  std::vector<StoredWeight> stored;
+  if (!options.program_only) {
+    stored = source.stored ? std::move(*source.stored) : declared_weights(*source.program);
   }
   return {
-      std::move(source.program), std::move(*source.stored),
+      std::move(source.program), std::move(stored),
       Origin{
           .format = format, .writer = std::move(source.writer), .notes = std::move(source.notes)}};
 }
@@ -84,7 +90,9 @@ Model::Model(std::shared_ptr<Context> context, std::unique_ptr<Program> program,
     : context_(std::move(context)), program_(std::move(program)), origin_(std::move(origin)) {}
 
 Model Model::clone() const {
-  return {context_, pirkit::clone(*program_), origin_};
+  Model copy(context_, pirkit::clone(*program_), origin_);
+  copy.may_be_edited_ = may_be_edited_;
+  return copy;
 }
 
 Model Model::load(const fs::path& source, const LoadOptions& options,
@@ -94,7 +102,9 @@ Model Model::load(const fs::path& source, const LoadOptions& options,
     BareProgram bare = read_program(*context, map_file(path)->text(), options);
     bare.origin.program_path = path;
     if (!options.program_only) load_weights(bare, options);
-    return {std::move(context), std::move(bare.program), std::move(bare.origin)};
+    Model model(std::move(context), std::move(bare.program), std::move(bare.origin));
+    model.may_be_edited_ = false;
+    return model;
   } catch (Error& error) {
     if (error.kind() != ErrorKind::Usage) error.add_file(path.string());
     throw;

@@ -50,8 +50,9 @@ class Destination {
 };
 
 struct Written {
-  /// The names in `program.weights()` that the Paddle weights file must hold, in its order.
-  std::vector<std::string> weights;
+  /// The names that the Paddle weights file must hold, in its order, where they are not
+  /// `parameters_of(program)`.
+  std::optional<std::vector<std::string>> weights;
   std::vector<std::string> notes;
 };
 

@@ -14,12 +14,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Takes `program` through surgery and passes to `destination`, all but Paddle's weights file.
+/// Takes a verified `program` through surgery and passes to `destination`, all but Paddle's weights
+/// file.
 Written write_program(Program& program, Format format, const SaveOptions& options,
                       Destination& destination) {
   check_options(format, options);
-  name_values(program);
-  verify(program);
   check_weights(program);
   // Weights that are not written must not be folded into others either.
   if (options.program_only) program.weights().clear();
@@ -33,13 +32,21 @@ Written write_program(Program& program, Format format, const SaveOptions& option
   return write_legacy(program, options, destination);
 }
 
+std::vector<std::string> weight_names(const Program& program) {
+  std::vector<std::string> names;
+  for (Port& parameter : parameters_of(program)) {
+    names.push_back(std::move(parameter.name));
+  }
+  return names;
+}
+
 /// The contents of Paddle's weights file. Nothing if no such file is to be written.
 std::optional<TensorList> weights_to_write(const Program& program, const Written& written,
                                            Format format, const SaveOptions& options) {
   if (format == Format::Onnx || options.program_only) return std::nullopt;
   if (program.weights().empty() && is_startup_or_training(program)) return std::nullopt;
   TensorList tensors;
-  for (const std::string& name : written.weights) {
+  for (const std::string& name : written.weights ? *written.weights : weight_names(program)) {
     const auto found = program.weights().find(name);
     if (found == program.weights().end()) {
       fail_invalid("parameter {} has no weight; give it one, or write the program only",
@@ -63,6 +70,12 @@ auto blaming(const Origin& origin, Work work) {
 
 }  // namespace
 
+void Model::verify_edits() const {
+  if (!may_be_edited_) return;
+  name_values(*program_);
+  verify(*program_);
+}
+
 SaveReport Model::save(const fs::path& destination, const SaveOptions& options) const& {
   return clone().save(destination, options);
 }
@@ -70,6 +83,7 @@ SaveReport Model::save(const fs::path& destination, const SaveOptions& options) 
 SaveReport Model::save(const fs::path& destination, const SaveOptions& options) && {
   return blaming(origin_, [&] {
     const Format format = options.format ? *options.format : format_for_path(destination);
+    verify_edits();
     FileDestination files(destination, options);
     Written written = write_program(*program_, format, options, files);
     if (const auto tensors = weights_to_write(*program_, written, format, options)) {
@@ -84,6 +98,7 @@ SaveReport Model::save(const fs::path& destination, const SaveOptions& options) 
 SavedBytes Model::to_bytes(Format format, const SaveOptions& options) const {
   return blaming(origin_, [&] {
     const Model copy = clone();
+    copy.verify_edits();
     SavedBytes saved;
     MemoryDestination memory(saved.program);
     Written written = write_program(copy.program(), format, options, memory);
@@ -101,7 +116,7 @@ void Model::check(const SaveOptions& options) const {
       options.format.value_or(options.target ? format_of(*options.target) : Format::Text);
   check_options(format, options);
   blaming(origin_, [&] {
-    verify(*program_);
+    verify_edits();
     check_weights(*program_);
     throw_if_any(find_shape_faults(*program_));
     const bool edits =

@@ -1,5 +1,4 @@
 #include "model/routes.h"
-#include "model/weight_names.h"
 #include "pirkit/text.h"
 
 namespace pirkit {
@@ -10,7 +9,7 @@ Source read_text_source(Context& context, std::string_view bytes) {
 
 Written write_text(Program& program, const SaveOptions&, Destination& destination) {
   destination.program().write(to_text(program));
-  return {weight_names(program)};
+  return {};
 }
 
 }  // namespace pirkit

@@ -28,15 +28,19 @@ std::vector<Port> outputs_of(const Program& program) {
 }
 
 std::vector<Port> parameters_of(const Program& program) {
-  std::vector<Port> parameters;
+  using Named = std::pair<std::string_view, Operation*>;  // Cheaper to sort than a Port.
+  std::vector<Named> found;
   walk(program, [&](Operation& op) {
     const bool is_parameter = op.is("builtin.parameter");
     if (!(is_parameter || op.is("pd_op.data")) || !is_persistable(*op.result())) return;
-    const Attribute name = op.attr(is_parameter ? "parameter_name" : "name");
-    parameters.push_back({name.as_string(), op.result(), &op});
+    found.emplace_back(op.attr(is_parameter ? "parameter_name" : "name").as_string(), &op);
   });
-  std::ranges::stable_sort(parameters, {}, &Port::name);
-  parameters.erase(std::ranges::unique(parameters, {}, &Port::name).begin(), parameters.end());
+  std::ranges::stable_sort(found, {}, &Named::first);
+  std::vector<Port> parameters;
+  for (const auto& [name, op] : found) {
+    if (!parameters.empty() && parameters.back().name == name) continue;
+    parameters.push_back({std::string(name), op->result(), op});
+  }
   return parameters;
 }
 

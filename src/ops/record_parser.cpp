@@ -109,7 +109,8 @@ class SignatureParser {
 
   void parse_attributes() {
     for (bool more = true; more; more = lexer_.accept(",")) {
-      const std::string_view name = parse_new_name(def_.attributes);
+      // Interned, so that an op's attribute of this name is known by its address.
+      const std::string_view name = context_.identifier(parse_new_name(def_.attributes));
       lexer_.expect(":");
       const AttrType type = parse_attr_type(lexer_);
       def_.attributes.push_back({name, type, parse_default(type)});

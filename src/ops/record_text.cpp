@@ -80,4 +80,16 @@ std::vector<Clause> split_clauses(const RecordText& record) {
   return clauses;
 }
 
+void for_each_clause_head(const RecordText& record, std::string_view keyword,
+                          FunctionRef<void(std::string_view)> visit) {
+  std::string_view rest = record.text;
+  take_line(rest);
+  while (!rest.empty()) {
+    const std::string_view line = take_line(rest);
+    const std::size_t indent = indent_of(line);
+    if (indent >= kContinuationIndent || !line.substr(indent).starts_with(keyword)) continue;
+    if (first_word(line) == keyword) visit(first_word(line.substr(indent + keyword.size())));
+  }
+}
+
 }  // namespace pirkit

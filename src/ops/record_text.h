@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "pirkit/ops/op_def.h"
+#include "pirkit/support/function_ref.h"
 
 namespace pirkit {
 
@@ -29,6 +30,10 @@ std::vector<RecordText> split_records(RecordFile file);
 
 /// The first is the signature, under the keyword "op".
 std::vector<Clause> split_clauses(const RecordText& record);
+
+/// Visits the first word of each clause with this keyword. Much cheaper than splitting the record.
+void for_each_clause_head(const RecordText& record, std::string_view keyword,
+                          FunctionRef<void(std::string_view)> visit);
 
 /// The run of name characters that starts `text`, after any spaces.
 std::string_view first_word(std::string_view text);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <deque>
 #include <map>
-#include <unordered_map>
 
+#include "ir/side_table.h"
 #include "ops/record_parser.h"
 #include "support/format.h"
 #include "support/intern_table.h"
@@ -54,22 +54,20 @@ class OpRegistry::Index {
       parsed(added[name]);
     }
     added.for_each([&](Entry& entry) { entries_[entry.name] = std::move(entry); });
-    by_identifier_.clear();
+    by_identifier_ = {};
     by_clause_.clear();
   }
 
   const OpDef* find(Identifier name) {
-    if (name.index() >= by_identifier_.size()) by_identifier_.resize(2 * name.index() + 1);
-    std::optional<const OpDef*>& known = by_identifier_[name.index()];
+    std::optional<const OpDef*>& known = by_identifier_[name];
     if (!known) known = look_up(name);
     return *known;
   }
 
   std::vector<const OpDef*> find_by_clause(std::string_view keyword, std::string_view word) {
     std::vector<const OpDef*> defs;
-    const auto [first, last] = clause_index(keyword).equal_range(word);
-    for (auto match = first; match != last; ++match) {
-      defs.push_back(&parsed(*match->second));
+    for (const auto& [indexed_word, entry] : clause_index(keyword)) {
+      if (indexed_word == word) defs.push_back(&parsed(*entry));
     }
     return by_name(std::move(defs));
   }
@@ -87,8 +85,8 @@ class OpRegistry::Index {
     std::unique_ptr<OpDef> def;
     std::unique_ptr<OpDef> in_place_def;
   };
-  /// From the first word of a clause to its op.
-  using ClauseIndex = std::unordered_multimap<std::string_view, Entry*>;
+  /// The first word of each clause that has some keyword, and its op.
+  using ClauseIndex = std::vector<std::pair<std::string_view, Entry*>>;
 
   static std::vector<const OpDef*> by_name(std::vector<const OpDef*> defs) {
     std::ranges::sort(defs, {}, [](const OpDef* def) { return def->name.str(); });
@@ -130,11 +128,8 @@ class OpRegistry::Index {
     }
     ClauseIndex& index = by_clause_[std::string(keyword)];
     entries_.for_each([&](Entry& entry) {
-      // Much cheaper than splitting the record.
-      if (entry.record.text.find(keyword) == std::string_view::npos) return;
-      for (const Clause& clause : split_clauses(entry.record)) {
-        if (clause.keyword == keyword) index.emplace(first_word(clause.text), &entry);
-      }
+      for_each_clause_head(entry.record, keyword,
+                           [&](std::string_view word) { index.emplace_back(word, &entry); });
     });
     return index;
   }
@@ -142,7 +137,7 @@ class OpRegistry::Index {
   Context& context_;
   std::deque<std::string> loaded_texts_;
   NameTable<Entry> entries_;
-  std::vector<std::optional<const OpDef*>> by_identifier_;
+  SideTable<std::optional<const OpDef*>> by_identifier_;
   std::map<std::string, ClauseIndex, std::less<>> by_clause_;
 };
 

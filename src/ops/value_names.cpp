@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "ir/side_table.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
@@ -54,7 +55,7 @@ class Namer {
 
   void number_values(const Operation& op) {
     const Identifier kind = kind_of(op);
-    const std::uint32_t ordinal = facts_of(kind).ops++;
+    const std::uint32_t ordinal = facts_[kind].ops++;
     const auto is_settled = [this](const Value* result) -> bool { return settled_[result->id()]; };
     if (op.num_regions() == 0 && std::ranges::all_of(op.results(), is_settled)) return;
 
@@ -72,7 +73,7 @@ class Namer {
 
   /// "relu" for "pd_op.relu_".
   Identifier kind_of(const Operation& op) {
-    Identifier& kind = facts_of(op.name()).kind;
+    Identifier& kind = facts_[op.name()].kind;
     if (!kind.empty()) return kind;
     std::string_view text = op.short_name();
     if (op.is_in_place()) text.remove_suffix(1);
@@ -120,22 +121,17 @@ class Namer {
     if (settled_[value.id()]) return;
     settled_[value.id()] = true;
     Identifier name = wanted;
-    while (facts_of(name).claims > 0) {
-      name = program_.context().identifier(
-          strformat("{}@{}", wanted.str(), facts_of(wanted).claims++));
+    while (facts_[name].claims > 0) {
+      name =
+          program_.context().identifier(strformat("{}@{}", wanted.str(), facts_[wanted].claims++));
     }
-    facts_of(name).claims = 1;
+    facts_[name].claims = 1;
     value.set_name(name);
-  }
-
-  Facts& facts_of(Identifier name) {
-    if (name.index() >= facts_.size()) facts_.resize(2 * name.index() + 1);
-    return facts_[name.index()];
   }
 
   Program& program_;
   std::vector<bool> settled_;
-  std::vector<Facts> facts_;
+  SideTable<Facts> facts_;
 };
 
 }  // namespace

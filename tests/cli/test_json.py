@@ -89,6 +89,27 @@ def test_reformatted_json_reads_the_same(converted, spell):
     assert converted(spell(model)) == model
 
 
+def test_regions_and_arguments_may_come_in_any_order(pirkit, source):
+    arguments = {
+        "args": [{"#": -1, "TT": tensor(2)}],
+        "kwargs": [{"#": -2, "TT": tensor(3), "key": "k"}],
+    }
+    flag = named("stop_gradient", "0.a_bool", True)
+    holder = op("t.loop", [1], [2], [named("k", "0.a_i32", 1)])
+    holder |= {"OA": [flag], "regions": [region([op("t.y", [-1, -2, 1], [3])], **arguments)]}
+    weight = {"#": "p", "A": [0, 1, 1, "w"], "O": {"%": 1, "TT": tensor(2)}, "OA": [1, 0, 1]}
+    model = document(weight, holder, op("t.z", [2]))
+    text = pirkit.ok("print", source(model))
+    assert "t.y(" in text
+    assert pirkit.ok("print", source(with_keys_reversed(model))) == text
+
+
+def test_a_file_cut_off_anywhere_is_refused_as_such(pirkit, source):
+    text = json.dumps(leaky("0.a_f64", version=4), separators=(",", ":"))
+    for end in [*range(20, len(text), 7), *range(len(text) - 8, len(text))]:
+        assert "the file is cut off" in pirkit.fails("info", source(text[:end])), text[:end]
+
+
 def test_readable_output_is_indented_as_paddle_does(pirkit, source, tmp_path):
     model = leaky("0.a_f64", version=4)
     pirkit.ok("convert", source(model), tmp_path / "out.json", "--readable")
@@ -164,8 +185,23 @@ FAULTS = {
     "missing key": (document({"#": "t.x"}), f'{OPS}[0]: key "A" is missing'),
     "newer version": (document(version=5), "base_code.version: version 5 is newer"),
     "deep regions": (nested(257), "blocks[0]: regions are nested past the limit of 256"),
-    "very deep regions": (nested(20000), "nested past the limits of 256 regions"),
+    "very deep regions": (nested(20000), "regions are nested past the limit of 256"),
     "cut off": (json.dumps(holding("0.a_i32", 1))[:-50], "the file is cut off"),
+    "more after the end": (json.dumps(document()) + "{}", "there is more after the end"),
+    "fault under an unknown key": (
+        json.dumps(document(op("t.x"), comment="@")).replace('"@"', "[1 2]"),
+        'blocks[0].comment[0]: expected "," or "]"',
+    ),
+    "deep types": (
+        json.dumps(holding("0.a_type", "@")).replace('"@"', "[" * 2000 + "]" * 2000),
+        "nested past the limit of 32",
+    ),
+    "two top regions": (
+        {**document(), "program": {"regions": [region([]), region([])]}},
+        "program.regions: expected 1 item, found 2",
+    ),
+    "no list": (document({**op("t.x"), "I": {}}), f"{OPS}[0].I: expected an array, found an"),
+    "no object": (document([]), f"{OPS}[0]: expected an object, found an array"),
     "stray comma": (
         json.dumps(document()).replace('"ops": []', '"ops": [,]'),
         f"{OPS}[0]: expected a value",

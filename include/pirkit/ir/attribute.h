@@ -22,6 +22,8 @@ class Attribute {
   explicit operator bool() const { return storage_ != nullptr; }
   bool operator==(const Attribute&) const = default;
   const AttributeStorage* storage() const { return storage_; }
+  /// Dense within its context, so that a side table is a vector. The null attribute has 0.
+  std::uint32_t index() const;
 
   /// The value of exactly kind `T`, or null if this is another kind of attribute.
   template <class T>
@@ -115,7 +117,12 @@ using AttributeData =
 
 struct AttributeStorage {
   AttributeData data;
+  std::uint32_t index = 0;
 };
+
+inline std::uint32_t Attribute::index() const {
+  return storage_ ? storage_->index : 0;
+}
 
 template <class T>
 const T* Attribute::get_if() const {

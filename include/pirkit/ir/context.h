@@ -8,6 +8,7 @@
 #include "pirkit/ir/attribute.h"
 #include "pirkit/ir/identifier.h"
 #include "pirkit/ir/type.h"
+#include "pirkit/support/list_ref.h"
 
 namespace pirkit {
 
@@ -24,11 +25,12 @@ class Context {
 
   /// Throws if a rank is past `limits::kRank`.
   Type type(TypeData data);
-  Type tensor_type(DType dtype, Ints dims);
+  Type tensor_type(DType dtype, ListRef<std::int64_t> dims);
 
   /// The kind follows the C++ type: `attribute(1)` is an i32, `attribute(1.0)` an f64.
   Attribute attribute(AttributeData data);
   Attribute string_attribute(std::string_view text);
+  Attribute array_attribute(ListRef<Attribute> elements);
 
   /// An array whose elements are `values`, each converted to `Element`.
   template <class Element, class Range>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace pirkit {
@@ -24,7 +25,13 @@ class Identifier {
   std::uint32_t index() const { return storage_ ? storage_->index : 0; }
 
   bool operator==(const Identifier&) const = default;
-  bool operator==(std::string_view text) const { return str() == text; }
+  // Once inlined, comparing with a literal takes an instruction or two.
+  [[gnu::always_inline, gnu::flatten]] bool operator==(std::string_view text) const {
+    const std::string_view own = str();
+    if (own.size() != text.size()) return false;
+    return own.data() == text.data() ||
+           std::char_traits<char>::compare(own.data(), text.data(), text.size()) == 0;
+  }
 
  private:
   const Storage* storage_ = nullptr;

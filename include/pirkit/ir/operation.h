@@ -38,7 +38,7 @@ class Operation {
   /// With its dialect: "pd_op.conv2d".
   Identifier name() const { return name_; }
   void set_name(std::string_view name);
-  bool is(std::string_view name) const { return name_ == name; }
+  [[gnu::always_inline]] bool is(std::string_view name) const { return name_ == name; }
   std::string_view dialect() const;
   std::string_view short_name() const;
   /// By PIR's convention, a trailing underscore marks an op that may overwrite its operands.

@@ -42,6 +42,8 @@ class Type {
   explicit operator bool() const { return storage_ != nullptr; }
   bool operator==(const Type&) const = default;
   const TypeStorage* storage() const { return storage_; }
+  /// Dense within its context, so that a side table is a vector. The null type has 0.
+  std::uint32_t index() const;
 
   /// The description of kind `T`, or null if this is another kind of type.
   template <class T>
@@ -150,7 +152,12 @@ using TypeData = std::variant<ElementType, TensorType, SelectedRowsType, TensorA
 
 struct TypeStorage {
   TypeData data;
+  std::uint32_t index = 0;
 };
+
+inline std::uint32_t Type::index() const {
+  return storage_ ? storage_->index : 0;
+}
 
 template <class T>
 const T* Type::get_if() const {

@@ -51,7 +51,10 @@ class Model {
   /// `program` must be in `context`.
   Model(std::shared_ptr<Context> context, std::unique_ptr<Program> program, Origin origin = {});
 
-  Program& program() const { return *program_; }
+  Program& program() const {
+    may_be_edited_ = true;
+    return *program_;
+  }
   const std::shared_ptr<Context>& context() const { return context_; }
   const Origin& origin() const { return origin_; }
 
@@ -71,9 +74,12 @@ class Model {
   void check(const SaveOptions& options = {}) const;
 
  private:
+  void verify_edits() const;
+
   std::shared_ptr<Context> context_;
   std::unique_ptr<Program> program_;
   Origin origin_;
+  mutable bool may_be_edited_ = true;  // If not, the program need not be verified again.
 };
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 #include "convert/legacy/rule.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include "ops/record_parser.h"
 #include "pirkit/ops/registry.h"
@@ -14,12 +13,15 @@ namespace {
 constexpr std::string_view kKeyword = "legacy";
 constexpr std::string_view kGradientSuffix = "_grad";
 
-std::string folded(std::string_view name) {
-  std::string letters;
-  for (const unsigned char c : name) {
-    if (std::isalnum(c)) letters += static_cast<char>(std::tolower(c));
+/// Takes the next letter or digit from `name`, in lower case; 0 if there is none.
+char take_folded(std::string_view& name) {
+  while (!name.empty()) {
+    const char next = name.front();
+    name.remove_prefix(1);
+    if (next >= 'A' && next <= 'Z') return static_cast<char>(next - 'A' + 'a');
+    if ((next >= 'a' && next <= 'z') || (next >= '0' && next <= '9')) return next;
   }
-  return letters;
+  return 0;
 }
 
 template <class Proto>
@@ -288,7 +290,10 @@ Rule conventional_rule(Context& context, const OpDef& def, const Prototype& lega
 }
 
 bool is_same_name(std::string_view left, std::string_view right) {
-  return folded(left) == folded(right);
+  while (!left.empty() || !right.empty()) {
+    if (take_folded(left) != take_folded(right)) return false;
+  }
+  return true;
 }
 
 std::span<const Rule> Rules::reading(std::string_view legacy_name) {

@@ -7,6 +7,7 @@
 
 #include <simdjson.h>
 
+#include "formats/pir_json/path.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -107,8 +108,11 @@ class SyntaxChecker {
     if (token_.empty() || offset_ + token_.size() == text_.size()) fail_cut_off();
     const bool is_word = token_ == "true" || token_ == "false" || token_ == "null";
     if (!is_word && token_[0] != '"') {
-      const bool is_whole = token_.find_first_of(".eE") == std::string_view::npos;
-      is_whole ? check_number<std::int64_t>() : check_number<double>();
+      if (token_.find_first_of(".eE") != std::string_view::npos) {
+        check_number<double>();
+      } else {
+        token_[0] == '-' ? check_number<std::int64_t>() : check_number<std::uint64_t>();
+      }
     }
     advance();
   }
@@ -205,21 +209,6 @@ std::string indent(std::string_view compact) {
     if (token == "{" || token == "[" || token == ",") break_line();
   }
   return out;
-}
-
-std::string path_to_string(const std::vector<PathStep>& steps) {
-  constexpr std::size_t kShownAtEachEnd = 16;
-  std::string text;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
-    if (i >= kShownAtEachEnd && i + kShownAtEachEnd < steps.size()) {
-      if (i == kShownAtEachEnd) text += " ... ";
-    } else if (steps[i].key.empty()) {
-      text += strformat("[{}]", steps[i].index);
-    } else {
-      text += (i == 0 ? "" : ".") + printable(steps[i].key);
-    }
-  }
-  return text;
 }
 
 void check_syntax(std::string_view text) {

@@ -2,11 +2,9 @@
 
 // JSON as text, whatever it holds.
 
-#include <cstddef>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 namespace pirkit::pir_json {
 
@@ -19,17 +17,8 @@ void append_string(std::string& out, std::string_view text);
 /// `compact`, which has no white space between its tokens, with an item a line.
 std::string indent(std::string_view compact);
 
-/// One step of a path into a document: a key, or if that is empty an index.
-struct PathStep {
-  std::string_view key;
-  std::size_t index = 0;
-};
-
-/// "program.regions[0].blocks[0].ops[12]"
-std::string path_to_string(const std::vector<PathStep>& steps);
-
 /// Throws for the first break in the grammar of `text`, or number too large for any type, with its
-/// path and line. For use after the parser, which tells neither, has failed.
+/// path and line. For use after reading has failed, since the parser tells neither.
 void check_syntax(std::string_view text);
 
 }  // namespace pirkit::pir_json

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <concepts>
-#include <cstring>
 #include <functional>
 #include <optional>
 #include <string>
@@ -12,31 +11,32 @@
 
 #include <simdjson.h>
 
-#include "formats/pir_json/json_text.h"
+#include "formats/pir_json/path.h"
 
 namespace pirkit::pir_json {
 
-/// A value in a parsed document, whose accessors fail with its path. That path is a chain of
-/// pointers, spelled only on failure, so a node must not outlive the one that it came from.
+/// A parsed value, whose accessors fail with its path. It must not outlive the one that it came
+/// from.
 class Node {
  public:
-  explicit Node(simdjson::dom::element root) : element_(root) {}
+  Node() = default;
+  Node(simdjson::dom::element element, Path path) : element_(element), path_(path) {}
 
-  // Objects. Once inlined, comparing with a constant key takes an instruction or two.
+  const Path& path() const { return path_; }
 
-  [[gnu::always_inline, gnu::flatten]] std::optional<Node> find(std::string_view key) const& {
-    const auto object = as<simdjson::dom::object>("an object");
-    for (auto field = object.begin(), end = object.end(); field != end; ++field) {
-      if (field.key_length() != key.size()) continue;
-      if (std::memcmp(field.key_c_str(), key.data(), key.size()) != 0) continue;
-      return Node(field.value(), *this, {key});
+  // Objects.
+
+  std::optional<Node> find(std::string_view key) const& {
+    simdjson::dom::element value;
+    if (as<simdjson::dom::object>("an object").at_key(key).get(value) != simdjson::SUCCESS) {
+      return std::nullopt;
     }
-    return std::nullopt;
+    return Node(value, {&path_, {key}});
   }
 
-  [[gnu::always_inline]] Node operator[](std::string_view key) const& {
+  Node operator[](std::string_view key) const& {
     const std::optional<Node> found = find(key);
-    if (!found) fail_missing(key);
+    if (!found) path_.fail_missing(key);
     return *found;
   }
 
@@ -51,7 +51,7 @@ class Node {
   void for_each(Visit visit) const {
     std::size_t index = 0;
     for (const simdjson::dom::element item : array()) {
-      visit(Node(item, *this, {{}, index++}));
+      visit(Node(item, {&path_, {{}, index++}}));
     }
   }
 
@@ -67,9 +67,9 @@ class Node {
   /// The items of an array that must have exactly this many.
   template <std::size_t kCount>
   std::array<Node, kCount> items() const& {
-    if (size() != kCount) fail_size(kCount);
+    if (size() != kCount) path_.fail_size(kCount, size());
     std::array<Node, kCount> nodes;
-    for_each([&](const Node& item) { nodes[item.step_.index] = item; });
+    for_each([&](const Node& item) { nodes[item.path_.step.index] = item; });
     return nodes;
   }
 
@@ -95,16 +95,11 @@ class Node {
     return static_cast<Integer>(value);
   }
 
-  [[noreturn]] void fail(std::string cause) const;
+  [[noreturn]] void fail(std::string cause) const { path_.fail(std::move(cause)); }
   /// "expected `wanted`, found …"
   [[noreturn]] void fail_expected(std::string_view wanted) const;
 
-  Node() = default;
-
  private:
-  Node(simdjson::dom::element element, const Node& parent, PathStep step)
-      : element_(element), parent_(&parent), step_(step) {}
-
   template <class T>
   T as(std::string_view wanted) const {
     T value{};
@@ -116,16 +111,10 @@ class Node {
   /// JavaScript and some formatters do not tell 1 from 1.0.
   std::int64_t whole_real() const;
 
-  [[noreturn]] void fail_missing(std::string_view key) const;
-  [[noreturn]] void fail_size(std::size_t wanted) const;
   [[noreturn]] void fail_range(std::size_t bits) const;
 
   simdjson::dom::element element_;
-  const Node* parent_ = nullptr;
-  PathStep step_;
+  Path path_;
 };
-
-/// The root of `text`, which lives in `parser`.
-Node parse(simdjson::dom::parser& parser, std::string_view text);
 
 }  // namespace pirkit::pir_json

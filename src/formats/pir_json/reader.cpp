@@ -1,41 +1,19 @@
-#include <algorithm>
-#include <unordered_map>
+#include <deque>
 
+#include "formats/pir_json/cursor.h"
+#include "formats/pir_json/json_text.h"
 #include "formats/pir_json/pir_json.h"
 #include "formats/pir_json/read_constants.h"
+#include "formats/pir_json/value_table.h"
 #include "formats/pir_json/vocabulary.h"
+#include "ir/side_table.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
-#include "support/intern_table.h"
+#include "support/memo.h"
 #include "support/text.h"
 
 namespace pirkit::pir_json {
 namespace {
-
-/// Values by their ids in the file. Paddle counts results from 1, but any ids are allowed.
-class ValueTable {
- public:
-  Value* find(std::int64_t id) const {
-    if (id > 0 && id <= std::ssize(counted_)) return counted_[id - 1];
-    const auto found = others_.find(id);
-    return found == others_.end() ? nullptr : found->second;
-  }
-
-  void define(const Node& id_node, Value* value) {
-    const std::int64_t id = id_node.integer();
-    if (id == 0) id_node.fail("id 0 stands for an omitted operand, and cannot be defined");
-    if (find(id)) id_node.fail(strformat("duplicate id: value {} is defined twice", id));
-    if (id == std::ssize(counted_) + 1) {
-      counted_.push_back(value);
-    } else {
-      others_.emplace(id, value);
-    }
-  }
-
- private:
-  std::vector<Value*> counted_;
-  std::unordered_map<std::int64_t, Value*> others_;
-};
 
 PirHeader read_header(const Node& base_code) {
   const Node magic = base_code["magic"];
@@ -50,61 +28,98 @@ PirHeader read_header(const Node& base_code) {
   return {version.integer_of<int>(), trainable && trainable->boolean()};
 }
 
-struct OpTag {
-  std::string_view name;
-  Identifier op_name;
+template <class Result, class Decode>
+const Result& decode_once(Memo<Result>& memo, Cursor& cursor, Decode decode) {
+  return memo.get(cursor.text(), [&] { return decode(cursor.parsed()); });
+}
+
+using NamedAttributes = std::vector<NamedAttribute>;
+
+/// What has been read of an op. Its keys come in any order, so it is made when all are in.
+struct OpParts {
+  /// A parameter has all four lists, and any other op the first two.
+  std::array<NamedAttributes, 4> attrs;
+  std::vector<Value*> operands;
+  std::vector<std::int64_t> result_ids;
+  std::vector<Type> result_types;
+  std::vector<Region*> regions;
+
+  void clear() {
+    for (NamedAttributes& list : attrs) {
+      list.clear();
+    }
+    operands.clear();
+    result_ids.clear();
+    result_types.clear();
+    regions.clear();
+  }
 };
 
 class ProgramReader {
  public:
-  explicit ProgramReader(Program& program) : program_(program), context_(program.context()) {
-    for (const bool flag : {false, true}) {
-      flag_arrays_.at(flag) = context_.attribute(ArrayAttr{context_.attribute(flag)});
-    }
-  }
+  ProgramReader(Program& program, std::string_view text)
+      : program_(program),
+        context_(program.context()),
+        may_have_keywords_(text.find("kwargs") != std::string_view::npos),
+        values_(text.size()) {}
 
   /// Returns the notes.
-  std::vector<std::string> run(const Node& root) {
-    if (!root.find("base_code"))
-      root.fail("it is JSON, but no PIR program: it has no \"base_code\"");
-    program_.header() = read_header(root["base_code"]);
-    const Node body = root["program"];
-    const Node regions = body["regions"];
-    const auto [region] = regions.items<1>();
-    const Node blocks = region["blocks"];
-    const auto [block] = blocks.items<1>();
-    read_block(block, program_.body(), 0);
+  std::vector<std::string> run(Cursor& root) {
+    const bool is_pir = root.look_up(
+        "base_code", [&](Cursor& header) { program_.header() = read_header(header.parsed()); });
+    if (!is_pir) root.fail("it is JSON, but no PIR program: it has no \"base_code\"");
+    root.read_fields(Field{"program", [&](Cursor& program) {
+                             read_sole_item(program, "regions", [&](Cursor& region) {
+                               read_sole_item(region, "blocks", [&](Cursor& block) {
+                                 read_block(block, program_.body(), 0);
+                               });
+                             });
+                           }});
     if (!lost_keywords_) return {};
     return {
         "Paddle lost the keyword arguments of a block when it saved this file; no op uses them"};
   }
 
  private:
-  void read_block(const Node& node, Block& block, std::size_t depth) {
-    if (depth > limits::kRegionDepth) {
-      node.fail(strformat("regions are nested past the limit of {}", limits::kRegionDepth));
-    }
-    const std::size_t block_number = block_count_++;
-    node["args"].for_each([&](const Node& argument) {
-      values_.define(argument["#"], block.add_argument(read_type(context_, argument["TT"])));
-    });
-    if (const std::optional<Node> keywords = node.find("kwargs")) read_keywords(*keywords, block);
+  static void read_sole_item(Cursor& object, std::string_view key,
+                             FunctionRef<void(Cursor&)> read) {
+    object.read_fields(Field{key, [&](Cursor& list) { list.for_each_of(1, read); }});
+  }
 
-    node["ops"].for_each([&](const Node& op_node) {
-      const std::string_view tag = op_node["#"].string();
-      const std::optional<Node> regions = op_node.find("regions");
-      Operation& op = tag == kParameterTag ? read_parameter(op_node)
-                                           : read_op(op_node, tag, regions ? regions->size() : 0);
+  // Blocks.
+
+  void read_block(Cursor& cursor, Block& block, std::size_t depth) {
+    if (depth > limits::kRegionDepth) {
+      cursor.fail(strformat("regions are nested past the limit of {}", limits::kRegionDepth));
+    }
+    if (depth == parts_by_depth_.size()) parts_by_depth_.emplace_back();
+    if (!cursor.look_up("args", [&](Cursor& list) { read_arguments(list.parsed(), block); })) {
+      cursor.path().fail_missing("args");
+    }
+    // To look for a key that is not there is to pass over all the ops.
+    if (may_have_keywords_) {
+      cursor.look_up("kwargs", [&](Cursor& list) { read_keywords(list.parsed(), block); });
+    }
+
+    const std::size_t block_number = block_count_++;
+    const auto append_op = [&](Cursor& item) {
+      Operation& op = read_op(item, depth);
       op.set_location(Location::in_block(block_number, block.size()));
       block.push_back(op);
-      if (op.num_regions() > 0) read_regions(*regions, op, depth + 1);
+    };
+    cursor.read_fields(Field{"ops", [&](Cursor& list) { list.for_each(append_op); }});
+  }
+
+  void read_arguments(const Node& list, Block& block) {
+    list.for_each([&](const Node& argument) {
+      define_argument(argument["#"], block.add_argument(read_type(context_, argument["TT"])));
     });
   }
 
-  void read_keywords(const Node& node, Block& block) {
+  void read_keywords(const Node& list, Block& block) {
     // Paddle puts the positional arguments here a second time, in place of the keyword arguments.
-    lost_keywords_ |= node.size() == 0;
-    node.for_each([&](const Node& argument) {
+    lost_keywords_ |= list.size() == 0;
+    list.for_each([&](const Node& argument) {
       if (!argument.find("key") && values_.find(argument["#"].integer())) {
         lost_keywords_ = true;
         return;
@@ -114,120 +129,192 @@ class ProgramReader {
         key.fail_expected("a key that is neither empty nor taken");
       }
       const Type type = read_type(context_, argument["TT"]);
-      values_.define(argument["#"], block.add_keyword_argument(key.string(), type));
+      define_argument(argument["#"], block.add_keyword_argument(key.string(), type));
     });
   }
 
-  void read_regions(const Node& node, const Operation& op, std::size_t depth) {
-    std::size_t index = 0;
-    node.for_each([&](const Node& region_node) {
-      Region& region = op.region(index++);
-      region_node["blocks"].for_each(
-          [&](const Node& block) { read_block(block, region.add_block(), depth); });
-    });
+  void define_argument(const Node& id, Value* argument) {
+    values_.define(values_.claim(id.integer(), id.path()), argument);
   }
 
-  Operation& read_op(const Node& node, std::string_view tag, std::size_t num_regions) {
-    attrs_.clear();
-    operands_.clear();
-    result_types_.clear();
-    read_named_attributes(node["A"]);
-    if (const std::optional<Node> flags = node.find("OA")) read_named_attributes(*flags);
-    node["I"].for_each([&](const Node& operand) { operands_.push_back(use(operand["%"])); });
-    const Node results = node["O"];
-    results.for_each(
-        [&](const Node& result) { result_types_.push_back(read_type(context_, result["TT"])); });
-
-    Identifier& name = op_names_[tag].op_name;
-    if (name.empty()) name = context_.identifier(op_name_from_tag(tag));
-    if (name.empty()) node.fail("the op has no name");
-    Operation& op = program_.create_op(name, operands_, result_types_, attrs_, num_regions);
-    std::size_t index = 0;
-    results.for_each([&](const Node& result) { values_.define(result["%"], op.result(index++)); });
-    return op;
+  /// The op that will own it is not made yet, so it is kept in another.
+  Region& read_region(Cursor& cursor, std::size_t depth) {
+    Region& region = program_.create_op({}, {}, {}, {}, 1).region(0);
+    const auto append_block = [&](Cursor& item) { read_block(item, region.add_block(), depth); };
+    cursor.read_fields(Field{"blocks", [&](Cursor& list) { list.for_each(append_block); }});
+    return region;
   }
 
-  Operation& read_parameter(const Node& node) {
-    attrs_.clear();
-    const Node fields = node["A"];
-    const std::array<Node, 4> flags_and_name = fields.items<4>();
-    add_attribute(parameter_name_, context_.string_attribute(flags_and_name.back().string()));
-    read_flags(flags_and_name, kParameterFlags, /*keep_usual=*/false);
-    if (const std::optional<Node> flags = node.find("OA")) {
-      read_flags(flags->items<3>(), kParameterTrainingFlags, /*keep_usual=*/true);
+  // Ops.
+
+  Operation& read_op(Cursor& cursor, std::size_t depth) {
+    Identifier name;
+    const auto read_name = [&](Cursor& tag) {
+      name = decode_once(op_names_, tag, [&](const Node& node) {
+        if (node.string().empty()) node.fail("the op has no name");
+        return context_.identifier(op_name_from_tag(node.string()));
+      });
+    };
+    if (!cursor.look_up("#", read_name)) cursor.path().fail_missing("#");
+
+    OpParts& parts = parts_by_depth_[depth];
+    parts.clear();
+    if (name == parameter_tag_) {
+      read_parameter_parts(cursor, parts);
+      return make_op(parameter_, parts);
     }
-    for (const std::string_view key : {"DA", "QA"}) {
-      if (const std::optional<Node> more = node.find(key)) read_named_attributes(*more);
-    }
-    const Node result = node["O"];
-    Operation& op = program_.create_op(parameter_, {}, {read_type(context_, result["TT"])}, attrs_);
-    values_.define(result["%"], op.result());
-    return op;
+    read_op_parts(cursor, parts, depth);
+    return make_op(name, parts);
   }
 
-  void read_flags(std::span<const Node> nodes, const ParameterFlags& flags, bool keep_usual) {
-    for (std::size_t i = 0; i < flags.size(); ++i) {
-      const std::int64_t flag = nodes[i].integer();
-      if (flag != 0 && flag != 1) nodes[i].fail_expected("0 or 1");
-      if (!keep_usual && (flag == 1) == flags[i].when_absent) continue;
-      add_attribute(context_.identifier(flags[i].name), flag_arrays_.at(flag));
-    }
+  void read_op_parts(Cursor& cursor, OpParts& parts, std::size_t depth) {
+    const auto add_operand = [&](Cursor& item) {
+      item.read_fields(Field{"%", [&](Cursor& id) { parts.operands.push_back(use(id)); }});
+    };
+    const auto add_result = [&](Cursor& item) { read_result(item, parts); };
+    const auto add_region = [&](Cursor& item) {
+      parts.regions.push_back(&read_region(item, depth + 1));
+    };
+    cursor.read_fields(
+        Field{"#", already_read},
+        Field{"A", [&](Cursor& list) { read_attributes(list, parts.attrs[0]); }},
+        Field{"I", [&](Cursor& list) { list.for_each(add_operand); }},
+        Field{"O", [&](Cursor& list) { list.for_each(add_result); }},
+        Field{"OA", [&](Cursor& list) { read_attributes(list, parts.attrs[1]); }, kOptional},
+        Field{"regions", [&](Cursor& list) { list.for_each(add_region); }, kOptional});
   }
 
-  void read_named_attributes(const Node& list) {
-    list.for_each([&](const Node& entry) {
+  void read_parameter_parts(Cursor& cursor, OpParts& parts) {
+    const auto add_flag_or_name = [&](Cursor& item) {
+      NamedAttributes& attrs = parts.attrs[0];
+      if (item.index() == kParameterFlags.size()) {
+        attrs.insert(attrs.begin(), {parameter_name_, context_.string_attribute(item.string())});
+        return;
+      }
+      const auto& [name, when_absent] = kParameterFlags.at(item.index());
+      if (const bool flag = read_flag(item); flag != when_absent)
+        attrs.push_back(named(name, flag));
+    };
+    const auto add_training_flag = [&](Cursor& item) {
+      parts.attrs[1].push_back(
+          named(kParameterTrainingFlags.at(item.index()).name, read_flag(item)));
+    };
+    cursor.read_fields(
+        Field{"#", already_read},
+        Field{"A", [&](Cursor& list) { list.for_each_of(4, add_flag_or_name); }},
+        Field{"DA", [&](Cursor& list) { read_attributes(list, parts.attrs[2]); }, kOptional},
+        Field{"O", [&](Cursor& result) { read_result(result, parts); }},
+        Field{"OA", [&](Cursor& list) { list.for_each_of(3, add_training_flag); }, kOptional},
+        Field{"QA", [&](Cursor& list) { read_attributes(list, parts.attrs[3]); }, kOptional});
+  }
+
+  static bool read_flag(Cursor& cursor) {
+    const std::int64_t flag = cursor.integer();
+    if (flag != 0 && flag != 1) cursor.fail(strformat("expected 0 or 1, found {}", flag));
+    return flag == 1;
+  }
+
+  NamedAttribute named(std::string_view name, bool flag) {
+    return {context_.identifier(name), flag ? set_flag_ : clear_flag_};
+  }
+
+  void read_result(Cursor& cursor, OpParts& parts) {
+    const auto decode = [&](const Node& node) { return read_type(context_, node); };
+    cursor.read_fields(Field{"%",
+                             [&](Cursor& id) {
+                               parts.result_ids.push_back(values_.claim(id.integer(), id.path()));
+                             }},
+                       Field{"TT", [&](Cursor& type) {
+                               parts.result_types.push_back(decode_once(types_, type, decode));
+                             }});
+  }
+
+  void read_attributes(Cursor& list, NamedAttributes& attrs) {
+    const auto decode = [&](const Node& entry) -> std::optional<NamedAttribute> {
       const std::string_view name = entry["N"].string();
       // A Python traceback, with the paths of the machine that saved the model.
-      if (name == "op_callstack") return;
-      add_attribute(context_.identifier(name), read_attribute(context_, entry["AT"]));
+      if (name == "op_callstack") return std::nullopt;
+      return NamedAttribute{context_.identifier(name), read_attribute(context_, entry["AT"])};
+    };
+    list.for_each([&](Cursor& entry) {
+      if (const std::optional<NamedAttribute> attr = decode_once(attrs_, entry, decode))
+        attrs.push_back(*attr);
     });
   }
 
-  /// As in Paddle, the first of two attributes with one name wins.
-  void add_attribute(Identifier name, Attribute value) {
-    if (name.index() >= last_holder_.size()) last_holder_.resize(2 * name.index() + 1);
-    const std::uint32_t holder = program_.op_id_limit() + 1;
-    if (std::exchange(last_holder_[name.index()], holder) != holder)
-      attrs_.push_back({name, value});
-  }
-
-  Value* use(const Node& id_node) const {
-    const std::int64_t id = id_node.integer();
+  Value* use(Cursor& cursor) const {
+    const std::int64_t id = cursor.integer();
     Value* value = values_.find(id);
     if (value || id == 0) return value;
     if (id < 0 && lost_keywords_) {
-      id_node.fail(strformat(
+      cursor.fail(strformat(
           "value {} is a keyword argument whose definition is lost: Paddle writes a block's "
           "positional arguments under \"kwargs\", so the file has neither its key nor its type",
           id));
     }
-    id_node.fail(strformat("undefined value: id {} is not defined before this use", id));
+    cursor.fail(strformat("undefined value: id {} is not defined before this use", id));
+  }
+
+  Operation& make_op(Identifier name, const OpParts& parts) {
+    Operation& op = program_.create_op(name, parts.operands, parts.result_types,
+                                       distinct_attributes(parts), parts.regions.size());
+    for (Value* result : op.results()) {
+      values_.define(parts.result_ids[result->index()], result);
+    }
+    for (std::size_t i = 0; i < parts.regions.size(); ++i) {
+      op.region(i).take_blocks(*parts.regions[i]);
+    }
+    return op;
+  }
+
+  /// As in Paddle, the first of two attributes with one name wins.
+  const NamedAttributes& distinct_attributes(const OpParts& parts) {
+    const std::uint32_t holder = program_.op_id_limit() + 1;
+    distinct_.clear();
+    for (const NamedAttributes& list : parts.attrs) {
+      for (const NamedAttribute& attr : list) {
+        if (std::exchange(last_holder_[attr.name], holder) != holder) distinct_.push_back(attr);
+      }
+    }
+    return distinct_;
   }
 
   Program& program_;
   Context& context_;
+  const Identifier parameter_tag_ = context_.identifier(kParameterTag);
   const Identifier parameter_ = context_.identifier("builtin.parameter");
   const Identifier parameter_name_ = context_.identifier("parameter_name");
-  std::array<Attribute, 2> flag_arrays_;  // [false] and [true].
-  NameTable<OpTag> op_names_;
+  const Attribute set_flag_ = context_.array_attribute({context_.attribute(true)});
+  const Attribute clear_flag_ = context_.array_attribute({context_.attribute(false)});
+  const bool may_have_keywords_;
+
+  Memo<Identifier> op_names_;
+  Memo<Type> types_;
+  Memo<std::optional<NamedAttribute>> attrs_;
   ValueTable values_;
   std::size_t block_count_ = 0;
   bool lost_keywords_ = false;
 
-  // The op in hand.
-  std::vector<NamedAttribute> attrs_;
-  std::vector<Value*> operands_;
-  std::vector<Type> result_types_;
-  std::vector<std::uint32_t> last_holder_;  // By attribute name, 1 + the id of an op.
+  // Kept for their capacity.
+  std::deque<OpParts> parts_by_depth_;
+  NamedAttributes distinct_;
+  SideTable<std::uint32_t> last_holder_;  // By attribute name, 1 + the id of an op.
 };
 
 }  // namespace
 
 Decoded read(Context& context, std::string_view bytes) {
-  simdjson::dom::parser parser;
-  auto program = std::make_unique<Program>(context);
-  std::vector<std::string> notes = ProgramReader(*program).run(parse(parser, bytes));
-  return {std::move(program), std::move(notes)};
+  const std::string_view text = without_bom(bytes);
+  Decoded decoded{std::make_unique<Program>(context)};
+  try {
+    Document(text).read(
+        [&](Cursor& root) { decoded.notes = ProgramReader(*decoded.program, text).run(root); });
+  } catch (const Error&) {
+    // A break in the grammar is the cause of whatever else seems wrong.
+    check_syntax(text);
+    throw;
+  }
+  return decoded;
 }
 
 }  // namespace pirkit::pir_json

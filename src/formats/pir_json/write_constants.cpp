@@ -24,7 +24,10 @@ struct Tagged {
 
 class Speller {
  public:
-  explicit Speller(ConstantTexts& texts) : texts_(texts) {}
+  explicit Speller(ConstantTexts& texts) : texts_(texts) {
+    constexpr std::size_t kUsualSize = 100;
+    out_.reserve(kUsualSize);
+  }
 
   std::string spell(Type type) && {
     if (type) {
@@ -196,19 +199,13 @@ class Speller {
 
 }  // namespace
 
-const std::string& ConstantTexts::operator()(Type type) {
-  if (const auto found = types_.find(type); found != types_.end()) return found->second;
-  std::string text = Speller(*this).spell(type);
-  return types_.emplace(type, std::move(text)).first->second;
+const std::string& ConstantTexts::learn(Type type) {
+  return types_[type] = Speller(*this).spell(type);
 }
 
-const std::string& ConstantTexts::operator()(Attribute attribute) {
-  if (const auto found = attributes_.find(attribute); found != attributes_.end()) {
-    return found->second;
-  }
+const std::string& ConstantTexts::learn(Attribute attribute) {
   check_is_loadable(attribute);
-  std::string text = Speller(*this).spell(attribute);
-  return attributes_.emplace(attribute, std::move(text)).first->second;
+  return attributes_[attribute] = Speller(*this).spell(attribute);
 }
 
 void ConstantTexts::check_is_loadable(Attribute attribute) {

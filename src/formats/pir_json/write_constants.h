@@ -3,8 +3,8 @@
 #include <set>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 
+#include "ir/side_table.h"
 #include "pirkit/ir/attribute.h"
 
 namespace pirkit::pir_json {
@@ -16,17 +16,23 @@ class ConstantTexts {
   ConstantTexts(int version, std::set<std::string>& unloadable)
       : version_(version), unloadable_(unloadable) {}
 
-  // These refuse what the format has no spelling for.
-  const std::string& operator()(Type type);
-  const std::string& operator()(Attribute attribute);
+  // These refuse what the format has no spelling for. A text lasts until the next call.
+  const std::string& operator()(Type type) {
+    return types_[type].empty() ? learn(type) : types_[type];
+  }
+  const std::string& operator()(Attribute attribute) {
+    return attributes_[attribute].empty() ? learn(attribute) : attributes_[attribute];
+  }
 
  private:
+  const std::string& learn(Type type);
+  const std::string& learn(Attribute attribute);
   void check_is_loadable(Attribute attribute);
 
   int version_;
   std::set<std::string>& unloadable_;
-  std::unordered_map<Type, std::string> types_;
-  std::unordered_map<Attribute, std::string> attributes_;
+  SideTable<std::string> types_;
+  SideTable<std::string> attributes_;
 };
 
 }  // namespace pirkit::pir_json

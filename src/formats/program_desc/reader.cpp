@@ -3,6 +3,7 @@
 #include "formats/program_desc/fields.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
+#include "support/memo.h"
 #include "support/text.h"
 
 namespace pirkit::legacy {
@@ -212,7 +213,7 @@ class Reader {
         case OpField::Type: op.type = read_name(message); break;
         case OpField::Inputs: inputs_.push_back(read_slot(message.message())); break;
         case OpField::Outputs: outputs_.push_back(read_slot(message.message())); break;
-        case OpField::Attrs: read_attr(message.message(), attrs_); break;
+        case OpField::Attrs: add_attr(message.bytes()); break;
         default: message.skip();
       }
     }
@@ -235,7 +236,13 @@ class Reader {
     return slot;
   }
 
-  void read_attr(const Message whole, std::vector<AttrDesc>& attrs) {
+  void add_attr(std::string_view bytes) {
+    const auto decode = [&] { return read_attr(Message(bytes)); };
+    if (const std::optional<AttrDesc>& attr = known_attrs_.get(bytes, decode))
+      attrs_.push_back(*attr);
+  }
+
+  std::optional<AttrDesc> read_attr(const Message whole) {
     std::string_view name;
     std::optional<std::int64_t> number;
     for (Message message = whole; (name.empty() || !number) && message.next();) {
@@ -245,13 +252,13 @@ class Reader {
         default: message.skip();
       }
     }
-    if (name == "op_callstack") return;
+    if (name == "op_callstack") return std::nullopt;
     if (name.empty()) fail_format("an attribute has no name");
     if (!number || *number < 0 || *number > static_cast<int>(AttrKind::Scalars)) {
       fail_format("attribute {} is of no known kind", quote(name));
     }
     const auto kind = static_cast<AttrKind>(*number);
-    attrs.push_back({context_.identifier(name), kind, read_value(whole, kind)});
+    return AttrDesc{context_.identifier(name), kind, read_value(whole, kind)};
   }
 
   Attribute read_value(Message message, AttrKind kind) {
@@ -260,7 +267,7 @@ class Reader {
     while (message.next(value_field(kind))) {
       read_elements(message, element);
     }
-    if (is_list(kind)) return context_.attribute(elements_);
+    if (is_list(kind)) return context_.array_attribute(elements_);
     return elements_.empty() ? zero_of(kind) : elements_.back();
   }
 
@@ -326,6 +333,7 @@ class Reader {
   }
 
   Context& context_;
+  Memo<std::optional<AttrDesc>> known_attrs_;
 
   // Of the op and the attribute at hand; kept for their capacity.
   std::vector<SlotDesc> inputs_;
