@@ -8,19 +8,19 @@
 
 namespace pirkit::cli {
 
-/// Puts the start of the heap on huge pages. Page faults would take a fifth of a short conversion.
+/// Puts the heap on huge pages, since page faults would take a fifth of a conversion. This reserves
+/// addresses only: memory is taken as it is used.
 inline void prepare_heap() {
   constexpr int kHugePage = 2 << 20;
-  constexpr int kPrepared = 8 * kHugePage;
-  mallopt(M_MMAP_THRESHOLD, 2 * kPrepared);
-  mallopt(M_TRIM_THRESHOLD, 4 * kPrepared);
-  [[maybe_unused]] static void* volatile unaligned_start = nullptr;
+  constexpr int kPrepared = 256 << 20;
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, 2 * kPrepared);
   auto* block = static_cast<char*>(std::malloc(kHugePage + kPrepared));
   if (!block) return;
   const std::size_t gap = kHugePage - reinterpret_cast<std::uintptr_t>(block) % kHugePage;
   madvise(block + gap, kPrepared, MADV_HUGEPAGE);
   // What lies before the first huge page stays allocated, so that it is never used.
-  unaligned_start = std::realloc(block, gap);
+  [[maybe_unused]] static void* volatile unused_start = std::realloc(block, gap);
 }
 
 }  // namespace pirkit::cli
