@@ -19,7 +19,7 @@ const char* exception_name(ErrorKind kind) {
 template <class... Arguments>
 void raise(const char* name, const Arguments&... arguments) {
   const nb::object type = nb::module_::import_("pirkit.errors").attr(name);
-  PyErr_SetObject(type.ptr(), type(to_str(printable(arguments))...).ptr());
+  PyErr_SetObject(type.ptr(), type(to_str(printable_lines(arguments))...).ptr());
 }
 
 void translate(const std::exception_ptr& thrown, void* /*payload*/) {

@@ -25,13 +25,6 @@ void clone_contents(const Block& block, Block& destination, ValueMapping& mappin
 
 }  // namespace
 
-void ValueMapping::map(ValueRange from, ValueRange to) {
-  if (from.size() != to.size()) fail_invalid("cannot map {} values to {}", from.size(), to.size());
-  for (std::size_t i = 0; i < from.size(); ++i) {
-    map(from[i], to[i]);
-  }
-}
-
 Value* ValueMapping::lookup(Value* from) const {
   const auto found = values_.find(from);
   return found == values_.end() ? from : found->second;

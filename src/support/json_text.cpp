@@ -6,7 +6,7 @@ namespace pirkit {
 
 std::string json_string(std::string_view text) {
   // On printable text, `quote` uses only escapes that JSON has too.
-  return quote(printable(text));
+  return quote(printable_lines(text));
 }
 
 std::string json_array(const std::vector<std::string>& items) {

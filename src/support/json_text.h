@@ -9,7 +9,7 @@
 
 namespace pirkit {
 
-/// Control characters and bytes that are not UTF-8 are shown as `printable` shows them.
+/// Control characters and bytes that are not UTF-8 are shown as `printable_lines` shows them.
 std::string json_string(std::string_view text);
 
 /// Each item and each member's value is JSON already.

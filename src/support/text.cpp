@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 #include <numeric>
 #include <utility>
 
@@ -70,6 +71,14 @@ std::string quote(std::string_view text) {
 std::string printable(std::string_view text) {
   std::string out;
   while (!text.empty()) {
+    append_character(out, text);
+  }
+  return out;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string out;
+  while (!text.empty()) {
     if (text[0] == '\n' || text[0] == '\t') {
       out += text[0];
       text.remove_prefix(1);
@@ -78,6 +87,18 @@ std::string printable(std::string_view text) {
     }
   }
   return out;
+}
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("_.,/@=:-").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char letter : printable(text)) {
+    word += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  }
+  return word + '\'';
 }
 
 std::string_view without_bom(std::string_view text) {

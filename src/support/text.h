@@ -10,9 +10,14 @@ namespace pirkit {
 /// UTF-8 escaped. Text from a model goes into a message through this; `Lexer` reads it back.
 std::string quote(std::string_view text);
 
-/// `text` with control characters and bytes that are not UTF-8 escaped, but for line ends and
-/// tabs: safe to send to a terminal.
+/// `text` with control characters and bytes that are not UTF-8 escaped, so it is one line.
 std::string printable(std::string_view text);
+
+/// The same, but for line ends and tabs: a whole report, safe to send to a terminal.
+std::string printable_lines(std::string_view text);
+
+/// `text` as one word for a POSIX shell, for advice that a user may paste.
+std::string shell_word(std::string_view text);
 
 /// `text` without the byte order mark that some editors put before UTF-8.
 std::string_view without_bom(std::string_view text);

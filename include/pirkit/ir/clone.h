@@ -12,7 +12,6 @@ namespace pirkit {
 class ValueMapping {
  public:
   void map(const Value* from, Value* to) { values_[from] = to; }
-  void map(ValueRange from, ValueRange to);
   bool contains(const Value* from) const { return values_.contains(from); }
 
   /// A value that is not mapped stands for itself.

@@ -38,11 +38,8 @@ class ShapeAnalysis {
   explicit ShapeAnalysis(const Program& program, ShapeBasis basis = ShapeBasis::Inputs);
   ~ShapeAnalysis();
 
-  /// Of a value made since the analysis, nothing is known until `update` has seen its op.
+  /// Of a value made since the analysis, nothing is known.
   const ValueShape& of(const Value& value) const;
-
-  /// Infers the results of a new or changed op that has no regions.
-  void update(const Operation& op);
 
   /// The ops whose operands do not fit, in program order, leaving out those that fail only because
   /// an earlier one does and those in a branch that is never taken.

@@ -87,8 +87,7 @@ class Attempt {
   std::string advised_cut() const {
     const std::optional<std::vector<std::string>> cut = cut_avoiding(source_, refused_);
     if (!cut) return {};
-    return printable(
-        strformat("The part before that can be exported with --outputs {}", join(*cut, ",")));
+    return "The part before that can be exported with --outputs " + shell_word(join(*cut, ","));
   }
 
   const Program& source_;

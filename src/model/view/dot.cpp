@@ -49,7 +49,7 @@ std::string label_text(std::string_view raw) {
       {"\t", R"(\\t)"},
       {"\xef\xbf\xbe", R"(\\xef\\xbf\\xbe)"},
       {"\xef\xbf\xbf", R"(\\xef\\xbf\\xbf)"}};
-  const std::string text = shortened(printable(raw));
+  const std::string text = shortened(printable_lines(raw));
   std::string label;
   for (std::string_view rest = text; !rest.empty();) {
     std::pair next = {rest.substr(0, 1), rest.substr(0, 1)};

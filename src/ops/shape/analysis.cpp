@@ -337,10 +337,6 @@ const ValueShape& ShapeAnalysis::of(const Value& value) const {
   return walker_->of(value);
 }
 
-void ShapeAnalysis::update(const Operation& op) {
-  walker_->visit(op);
-}
-
 const std::vector<Fault>& ShapeAnalysis::faults() const {
   return walker_->faults();
 }
