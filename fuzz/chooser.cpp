@@ -20,9 +20,9 @@ constexpr auto kLargeIntegers = std::to_array<std::int64_t>(
 constexpr auto kReals = std::to_array<double>(
     {0.5, -0.5, 1e-30, 1e30, -1e30, Double::infinity(), -Double::infinity(), Double::quiet_NaN()});
 constexpr auto kWords = std::to_array<std::string_view>(
-    {"",        "NCHW",     "NHWC",      "NDHWC",    "NCDHW",    "NLC",        "SAME",   "VALID",
-     "max",     "avg",      "reflect",   "circular", "border",   "nearest",    "linear", "bilinear",
-     "bicubic", "add",      "mul",       "mean",     "LSTM",     "GRU",        "SUM",    "LAST",
+    {"",        "NCHW",     "NHWC",      "NDHWC",    "NCDHW",     "NLC",       "SAME",   "VALID",
+     "max",     "avg",      "reflect",   "circular", "border",    "nearest",   "linear", "bilinear",
+     "bicubic", "add",      "mul",       "mean",     "LSTM",      "GRU",       "SUM",    "LAST",
      "channel", "ij,jk->i", "...ii->..", "ortho",    "replicate", "...a,a...", "relu"});
 constexpr std::array kDTypes = {DType::Bool, DType::U8,  DType::I8,   DType::I32,      DType::I64,
                                 DType::U64,  DType::F16, DType::BF16, DType::F32,      DType::F64,

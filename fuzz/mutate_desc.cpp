@@ -112,7 +112,8 @@ class DescMutator {
 
   void change_attribute(std::vector<AttrDesc>& attributes) {
     // Every op has `op_role` and the like, which nothing reads.
-    std::erase_if(attributes, [](const AttrDesc& each) { return each.name.str().starts_with("op_"); });
+    std::erase_if(attributes,
+                  [](const AttrDesc& each) { return each.name.str().starts_with("op_"); });
     if (attributes.empty()) return;
     AttrDesc& attribute = choose_.among(attributes);
     switch (choose_.below(12)) {

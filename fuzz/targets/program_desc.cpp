@@ -15,7 +15,8 @@ extern "C" std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t s
   std::string bytes;
   const auto change_structure = [&] {
     fuzz::Chooser choose(*fuzz::shared_context(), seed);
-    legacy::ProgramDesc desc = legacy::read_program_desc(choose.context(), fuzz::as_text(data, size));
+    legacy::ProgramDesc desc =
+        legacy::read_program_desc(choose.context(), fuzz::as_text(data, size));
     fuzz::mutate(desc, choose);
     StringSink sink(bytes);
     legacy::write_program_desc(desc, sink);

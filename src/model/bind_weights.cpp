@@ -103,9 +103,11 @@ Weights bind_weights(const fs::path& path, std::span<const StoredWeight> stored)
     const std::optional<fs::path> file = variable_path(path, weight.name);
     if (!file) fail_format("the name of variable {} leads out of its folder", quote(weight.name));
     if (!is_file(*file)) {
-      throw Error(ErrorKind::Io,
-                  strformat("a folder of weights needs a file per variable, and this has none for {}",
-                            quote(weight.name)), {}, path.string());
+      throw Error(
+          ErrorKind::Io,
+          strformat("a folder of weights needs a file per variable, and this has none for {}",
+                    quote(weight.name)),
+          {}, path.string());
     }
     weights.merge(bind_file(*file, {&weight, 1}));
   }

@@ -70,9 +70,13 @@ Sink& FileDestination::external_data() {
   return files_.file(files_.main_path().parent_path() / external_data_name());
 }
 
+bool FileDestination::has_weights_file() const {
+  return is_file(weights_path_for(files_.main_path()));
+}
+
 std::optional<fs::path> FileDestination::other_user_of_weights(const Origin& origin) const {
   const fs::path& path = files_.main_path();
-  if (!is_file(weights_path_for(path))) return std::nullopt;
+  if (!has_weights_file()) return std::nullopt;
   for (const fs::path& sibling : programs_with_stem(fs::path(path).replace_extension())) {
     if (sibling.extension() != path.extension()) return sibling;
   }
@@ -105,7 +109,7 @@ void FileDestination::put_weights(const TensorList& tensors, const Origin& origi
 void FileDestination::leave_weights(const Program& program,
                                     const std::vector<std::string>& names) const {
   const fs::path path = weights_path_for(files_.main_path());
-  if (names.empty() || !is_file(path)) return;
+  if (names.empty()) return;
   std::map<std::string, Type> types;
   for (const Port& parameter : parameters_of(program)) {
     types.emplace(parameter.name, parameter.value->type());

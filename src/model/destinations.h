@@ -24,8 +24,9 @@ class FileDestination final : public Destination {
   /// Puts `tensors` in STEM.pdiparams. If another program uses that file, it is left alone where it
   /// holds these tensors already, and otherwise `commit` refuses. They must live until then.
   void put_weights(const TensorList& tensors, const Origin& origin);
-  /// For a program that is written without the weights that it names. The save is refused if there
-  /// is a STEM.pdiparams that it would be loaded with and does not fit.
+  bool has_weights_file() const;
+  /// For a program that is written without the weights that it names. The save is refused unless it
+  /// fits the STEM.pdiparams that is there, with which it would be loaded.
   void leave_weights(const Program& program, const std::vector<std::string>& names) const;
 
   std::vector<std::filesystem::path> commit() { return files_.commit(check_shared_weights_); }

@@ -32,7 +32,8 @@ Written write_program(Program& program, Format format, const SaveOptions& option
   return write_legacy(program, options, destination);
 }
 
-std::vector<std::string> weight_names(const Program& program) {
+std::vector<std::string> weight_names(const Program& program, const Written& written) {
+  if (written.weights) return *written.weights;
   std::vector<std::string> names;
   for (Port& parameter : parameters_of(program)) {
     names.push_back(std::move(parameter.name));
@@ -46,7 +47,7 @@ std::optional<TensorList> weights_to_write(const Program& program, const Written
   if (format == Format::Onnx || options.program_only) return std::nullopt;
   if (program.weights().empty() && is_startup_or_training(program)) return std::nullopt;
   TensorList tensors;
-  for (const std::string& name : written.weights ? *written.weights : weight_names(program)) {
+  for (const std::string& name : weight_names(program, written)) {
     const auto found = program.weights().find(name);
     if (found == program.weights().end()) {
       fail_invalid("parameter {} has no weight; give it one, or write the program only",
@@ -88,8 +89,8 @@ SaveReport Model::save(const fs::path& destination, const SaveOptions& options) 
     Written written = write_program(*program_, format, options, files);
     if (const auto tensors = weights_to_write(*program_, written, format, options)) {
       files.put_weights(*tensors, origin_);
-    } else {
-      files.leave_weights(*program_, written.weights);
+    } else if (format != Format::Onnx && files.has_weights_file()) {
+      files.leave_weights(*program_, weight_names(*program_, written));
     }
     return SaveReport{files.commit(), std::move(written.notes)};
   });

@@ -26,8 +26,8 @@ def sample(request, tmp_path):
     return folder
 
 
-def has_onnx_form(sample):
-    return json.loads((sample / "about.json").read_text())["has_onnx_form"]
+def converts(sample, target):
+    return target not in json.loads((sample / "about.json").read_text())["refused_for"]
 
 
 def assert_gives_paddles_results(pirkit, model, sample):
@@ -38,7 +38,7 @@ def assert_gives_paddles_results(pirkit, model, sample):
 
 
 def test_onnx(pirkit, sample):
-    if has_onnx_form(sample):
+    if converts(sample, "onnx"):
         assert_gives_paddles_results(pirkit, sample, sample)
     else:
         assert "cannot" in pirkit.fails("check", sample, "--target", "onnx")
@@ -55,11 +55,12 @@ def test_text_form_loses_nothing(pirkit, sample):
 )
 def test_meaning_survives_an_older_format(pirkit, sample, target, file):
     older = sample.parent / "older" / file
-    done = pirkit.run("convert", sample, older, "--target", target)
-    if done.returncode != 0:
-        assert (done.returncode, older.exists()) == (1, False)
-        assert "cannot" in done.stderr
-    elif has_onnx_form(sample):
+    if not converts(sample, target):
+        assert "cannot" in pirkit.fails("convert", sample, older, "--target", target)
+        assert not older.exists()
+        return
+    pirkit.ok("convert", sample, older, "--target", target)
+    if converts(sample, "onnx"):
         assert_gives_paddles_results(pirkit, older, sample)
     else:
         pirkit.ok("check", older)

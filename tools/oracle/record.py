@@ -7,12 +7,13 @@ import zipfile
 from pathlib import Path
 
 from .engines import ROOT
-from .routes import Trial, judge
+from .routes import Trial, convert
 from .samples import draw_samples, families, is_usable
 
 FIXTURES = ROOT / "tests/oracle/fixtures"
 RELEASES = ["2.6.2", "3.3.1"]
 MOST_DRAWS = 4
+TESTED_TARGETS = ["onnx", "paddle-3.0", "paddle-2.6"]
 # The tests run fixtures through ONNX, which takes one sequence a call and does not train.
 NOT_RECORDED = {"lod_batches", "trainable"}
 
@@ -32,6 +33,12 @@ def first_usable_draws(family: str, release: str) -> dict[str, Path]:
     return chosen
 
 
+def refusing_targets(sample: Path) -> list[str]:
+    return [
+        target for target in TESTED_TARGETS if convert(Trial(sample, target), []).kind == "refused"
+    ]
+
+
 def record(family: str) -> None:
     packed = io.BytesIO()  # So that an interrupted run leaves the old archive.
     with zipfile.ZipFile(packed, "w") as archive:
@@ -42,10 +49,9 @@ def record(family: str) -> None:
 
         for release in RELEASES:
             samples = first_usable_draws(family, release)
-            verdicts = judge([Trial(sample, "onnx") for sample in samples.values()], [])
             for name, sample in sorted(samples.items()):
                 about = json.loads((sample / "about.json").read_text())
-                about["has_onnx_form"] = verdicts[Trial(sample, "onnx")].kind != "refused"
+                about["refused_for"] = refusing_targets(sample)
                 store(f"{name}@{release}/about.json", json.dumps(about).encode())
                 for path in sorted([*sample.glob("model.*"), *sample.glob("*.npz")]):
                     store(f"{name}@{release}/{path.name}", path.read_bytes())

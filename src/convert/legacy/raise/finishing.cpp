@@ -21,8 +21,8 @@ constexpr auto kSearches = std::to_array<std::string_view>(
      "matrix_nms", "multiclass_nms3", "nms", "nonzero"});
 
 /// Paddle 2 fails if an empty input reaches one of these.
-constexpr auto kLayers = std::to_array<std::string_view>(
-    {"batch_norm", "conv2d", "depthwise_conv2d", "matmul"});
+constexpr auto kLayers =
+    std::to_array<std::string_view>({"batch_norm", "conv2d", "depthwise_conv2d", "matmul"});
 
 /// The values that can be empty in a run that Paddle 2 completes.
 class EmptyValues {
