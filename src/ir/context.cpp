@@ -135,9 +135,8 @@ Identifier Context::identifier(std::string_view text) {
   const auto matches = [&](const Identifier::Storage& storage) { return storage.text == text; };
   if (const Identifier::Storage* known = table.find(hash, matches)) return Identifier(known);
 
-  constexpr std::size_t kLongestName = 4096;  // A name is copied to each place that uses it.
-  if (text.size() > kLongestName) {
-    fail_format("a name of {} bytes is past the limit of {}", text.size(), kLongestName);
+  if (text.size() > limits::kNameBytes) {
+    fail_format("a name of {} bytes is past the limit of {}", text.size(), limits::kNameBytes);
   }
   auto* letters = static_cast<char*>(tables_->letters.allocate(text.size(), 1));
   text.copy(letters, text.size());

@@ -1,6 +1,7 @@
 #include "ir/edit_checks.h"
 
 #include "pirkit/ir/walk.h"
+#include "pirkit/support/limits.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -11,9 +12,8 @@ void check_index(std::size_t index, std::size_t size, std::string_view noun) {
 }
 
 void check_attribute_count(std::size_t count) {
-  constexpr std::size_t kMostAttributes = 1024;
-  if (count > kMostAttributes) {
-    fail_format("an op's attributes are past the limit of {}", kMostAttributes);
+  if (count > limits::kAttributes) {
+    fail_format("an op's attributes are past the limit of {}", limits::kAttributes);
   }
 }
 

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "pirkit/support/limits.h"
 #include "support/format.h"
 
 namespace pirkit::onnx {
 namespace {
 
 void check_part_count(std::int64_t count) {
-  constexpr std::int64_t kMostParts = 1 << 16;
-  if (count > kMostParts) refuse("{} parts are past the limit of {}", count, kMostParts);
+  if (count > limits::kSplitParts)
+    refuse("{} parts are past the limit of {}", count, limits::kSplitParts);
 }
 
 Ints sorted_axes(Ints axes, std::int64_t rank) {

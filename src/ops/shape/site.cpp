@@ -2,15 +2,10 @@
 
 #include <algorithm>
 
+#include "pirkit/support/limits.h"
 #include "support/text.h"
 
 namespace pirkit {
-namespace {
-
-/// The most tensors into which an op that is being built may split one.
-constexpr std::int64_t kMostParts = 1 << 16;
-
-}  // namespace
 
 Argument Site::resolve(Field field) const {
   if (!field.name.empty()) return {field.name, def_.operand_index(field.name)};
@@ -125,8 +120,8 @@ std::size_t Site::part_count(std::int64_t count) const {
   if (declared && count != std::ssize(declared->elements)) {
     fail_invalid("it gives {} tensors where {} are expected", count, declared->elements.size());
   }
-  if (!declared && (count < 0 || count > kMostParts)) {
-    fail_invalid("it gives {} tensors, and the limit is {}", count, kMostParts);
+  if (!declared && (count < 0 || count > limits::kSplitParts)) {
+    fail_invalid("it gives {} tensors, and the limit is {}", count, limits::kSplitParts);
   }
   return count;
 }
