@@ -6,6 +6,7 @@
 #include "convert/versions/interpolation.h"
 #include "passes/decompose/expression.h"
 #include "passes/decompose/sizes.h"
+#include "pirkit/ops/access.h"
 #include "support/format.h"
 
 namespace pirkit::versions {
@@ -27,19 +28,61 @@ DType operand_dtype(const Operation& op) {
 }
 
 /// Up to Paddle 3.0, floats within 1e-8 of each other are equal.
-void float_equality(Operation& op, Side origin) {
+Expr equal_as_on(Side origin, Expr x, Expr y) {
   constexpr double kTolerance = 1e-8;
+  const Expr is_same =
+      x.with("less_equal", {y}).with("logical_and", {x.with("greater_equal", {y})});
+  if (origin == Side::Newer) return is_same;
+  const Expr distance = (x - y).apply("abs");
+  return is_same.with("logical_or", {distance.with("less_equal", {distance.constant(kTolerance)})});
+}
+
+void float_equality(Operation& op, Side origin) {
+  if (!is_float(operand_dtype(op))) return;
+  OpBuilder b(op);
+  const Expr is_equal = equal_as_on(origin, Expr(b, op.operand(0)), Expr(b, op.operand(1)));
+  replace(op, {op.short_name().starts_with("not_") ? is_equal.apply("logical_not") : is_equal});
+}
+
+/// Tensors of different shapes are unequal, so only the elements that both have are compared.
+void equality_of_tensors(Operation& op, Side origin) {
   if (!is_float(operand_dtype(op))) return;
   OpBuilder b(op);
   const Expr x(b, op.operand(0));
   const Expr y(b, op.operand(1));
-  Expr is_equal = x.with("less_equal", {y}).with("logical_and", {x.with("greater_equal", {y})});
-  if (origin == Side::Older) {
-    const Expr distance = (x - y).apply("abs");
-    is_equal =
-        is_equal.with("logical_or", {distance.with("less_equal", {distance.constant(kTolerance)})});
+  if (x.rank() != y.rank()) return;
+  const Expr count = minimum(product_of(b, x.sizes()), product_of(b, y.sizes()));
+  const auto head = [&](Expr tensor) {
+    return tensor.reshape(Ints{-1}).slice(0, size_literal(b, 0), count);
+  };
+  Expr is_equal = equal_as_on(origin, head(x), head(y)).reduce("all", {}, false);
+  for (std::int64_t axis = 0; axis < x.rank(); ++axis) {
+    is_equal = is_equal.with("logical_and", {equal(x.size(axis), y.size(axis))});
   }
-  replace(op, {op.short_name().starts_with("not_") ? is_equal.apply("logical_not") : is_equal});
+  replace(op, {is_equal});
+}
+
+/// The op as it is, except where `is_special` holds.
+void override_where(Operation& op, Expr x, Expr is_special, Expr special) {
+  const Expr usual = x.apply(functional_name(op));
+  replace(op, {where(is_special, special, usual)});
+}
+
+/// Up to Paddle 3.0, the digamma of 0 is NaN and not an infinity.
+void pole_at_zero(Operation& op, Side origin) {
+  if (!is_float(operand_dtype(op))) return;
+  OpBuilder b(op);
+  const Expr x(b, op.operand(0));
+  const Expr is_zero = equal_as_on(Side::Newer, x, x.constant(0));
+  override_where(op, x, is_zero, (origin == Side::Older ? x : x.constant(-1)) / x);
+}
+
+/// Up to Paddle 3.0, the angle of a NaN is 0.
+void angle_of_nan(Operation& op, Side origin) {
+  if (!is_float(operand_dtype(op))) return;
+  OpBuilder b(op);
+  const Expr x(b, op.operand(0));
+  override_where(op, x, x.apply("isnan"), origin == Side::Older ? x.constant(0) : x);
 }
 
 /// Up to Paddle 3.0, an element that equals the threshold becomes 0.
@@ -112,11 +155,14 @@ void bools(Operation& op, Side origin) {
 
 HookTable<Bridge> bridges() {
   static constexpr auto kHooks = std::to_array<Hook<Bridge>>({
+      {"angle_of_nan", angle_of_nan},
       {"ascending_axes", ascending_axes},
       {"bools", bools},
+      {"equality_of_tensors", equality_of_tensors},
       {"float_equality", float_equality},
       {"interpolation", bridge_interpolation},
       {"narrow_integers", narrow_integers},
+      {"pole_at_zero", pole_at_zero},
       {"rounding_of_integers", rounding_of_integers},
       {"shrink_at_threshold", shrink_at_threshold},
       {"width_of_rank", width_of_rank},

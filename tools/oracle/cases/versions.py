@@ -184,6 +184,21 @@ def equality_of_near_floats(draw: Draw) -> list[Tensor]:
 
 
 @case
+def equality_of_near_tensors(draw: Draw) -> list[Tensor]:
+    values = np.array([[0, 1, np.inf], [2, 0, 3]], draw.choice("float32", "float64"))
+    x = draw.given(values)
+    others = [values, values + 1e-9, values + 1, values.reshape(3, 2), values[:1]]
+    return [paddle.equal_all(x, draw.given(other)) for other in others]
+
+
+@case
+def digamma_and_angle_of_special_values(draw: Draw) -> list[Tensor]:
+    values = np.array([0, -0.0, 1e-3, 2.5, np.nan], draw.choice("float32", "float64"))
+    x = draw.given(values)
+    return [paddle.digamma(x), paddle.angle(x)]
+
+
+@case
 def shrink_at_the_threshold(draw: Draw) -> Tensor:
     x = draw.given(np.arange(-2, 2, 0.25, draw.choice("float32", "float64")))
     return F.hardshrink(x, draw.choice(0.5, 1.25))
