@@ -26,6 +26,7 @@ LIMITS = [
         "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|/backward_bounds",
         f"broken.*({LITE_ON_EMPTY})",
     ),
+    Limit("lite", "legacy_only/reshape_of_nothing", "broken.*negative dimensions"),
     Limit("lite", "graphs/", rf"broken.*({LITE_ON_EMPTY}|status 8)"),
     # Before opset 14, Reshape cannot give a size of 0.
     Limit("onnx", "onnx_edges/reshape_of_nothing", "broken.*Reshape node"),

@@ -223,7 +223,9 @@ class Mismatches {
   void define(ValueRange a, ValueRange b) {
     expect(types_of(a) == types_of(b), "types");
     expect(std::ranges::equal(a, b, {}, &Value::keyword, &Value::keyword), "keys");
-    if (first.empty()) mapping_.map(a, b);
+    for (std::size_t i = 0; first.empty() && i < a.size(); ++i) {
+      mapping_.map(a[i], b[i]);
+    }
   }
 
   void compare(const Block& a, const Block& b) {

@@ -46,9 +46,10 @@ bool is_made_of_sizes(Term term, int& budget) {
   const std::optional<Node> node =
       Node::behind(term, {"Add", "Cast", "Concat", "Div", "Gather", "Mod", "Mul", "ReduceProd",
                           "Reshape", "Slice", "Squeeze", "Sub", "Unsqueeze"});
-  return node && --budget >= 0 && std::ranges::all_of(node->inputs(), [&](Term input) {
-           return is_made_of_sizes(input, budget);
-         });
+  if (!node || budget == 0) return false;
+  --budget;
+  return std::ranges::all_of(node->inputs(),
+                             [&](Term input) { return is_made_of_sizes(input, budget); });
 }
 
 /// Whether `target` holds only true sizes, and so no 0 that copies one and no -1.

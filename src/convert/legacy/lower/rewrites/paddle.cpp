@@ -210,16 +210,6 @@ Values choice_of_bools_as_logic(OpBuilder& b, Operation& op) {
   return {holds.with("logical_and", {op.operand(1)}).with("logical_or", {otherwise})};
 }
 
-/// The legacy op puts the axes in order itself, and forgets to mirror the offset.
-Values trace_axes_in_order(OpBuilder& b, Operation& op) {
-  const Expr x(b, op.operand(0));
-  const std::int64_t first = x.axis(op.attr("axis1").as_int());
-  const std::int64_t second = x.axis(op.attr("axis2").as_int());
-  if (first <= second) return {};
-  return remake_on(x, op,
-                   {{"axis1", second}, {"axis2", first}, {"offset", -op.attr("offset").as_int()}});
-}
-
 /// The legacy op wants the same size wherever a letter stands.
 Values einsum_without_broadcast(OpBuilder& b, Operation& op) {
   const std::string& equation = op.attr("equation").as_string();
@@ -281,7 +271,6 @@ HookTable<Rewrite> paddle_rewrites() {
       {"weights_along_an_axis", weights_along_an_axis},
       {"whole_already", whole_already},
       {"choice_of_bools_as_logic", choice_of_bools_as_logic},
-      {"trace_axes_in_order", trace_axes_in_order},
       {"einsum_without_broadcast", einsum_without_broadcast},
       {"decomposed", decomposed},
       {"repeated_axis_from_the_front", repeated_axis_from_the_front},
