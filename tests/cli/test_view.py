@@ -142,7 +142,7 @@ def test_a_far_value_is_named_in_its_user(draw):
 
 
 def test_names_stay_text_in_the_svg(draw):
-    svg = draw(chain([*AWKWARD_NAMES, r"a\nb", "名" * 9000]), "svg")
+    svg = draw(chain([*AWKWARD_NAMES, r"a\nb", "名" * 1300]), "svg")
     shown = [shown or name for name, shown in AWKWARD_NAMES.items()]
     assert [node[1] for node in groups(svg, "node")] == ["x", *shown, r"a\nb", "名" * 26 + "…"]
 

@@ -1,6 +1,10 @@
 === a name in advice stays one word for the shell, and one line in an error
-%a = data(name = "a", shape = [-1, 3], dtype = float32, place = anywhere)
+%a = data(name = "a", shape = [3], dtype = float32, place = anywhere)
 %"it's $(x)" = relu(%a)
-%"two\nlines" = cross(%"it's $(x)", %"it's $(x)")
-fetch(%"two\nlines", name = "y", col = 0)
+%"two\nlines" = poisson(%"it's $(x)") : f32[3]
+%y = relu(%"two\nlines")
+fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target onnx
+pirkit: error: in.pir: cannot export to ONNX: pd_op.poisson (1 op, at line 4, column 1, %two\x0alines): it has no ONNX form
+The part before that can be exported with --outputs 'it'\''s $(x)'
+[exit 1]
