@@ -32,9 +32,12 @@ std::vector<Type> term_types(Context& context, Type type) {
 Results interleaved(const SourceOp& op, Results real, const Results& imaginary) {
   for (std::size_t i = 0; i < real.size(); ++i) {
     if (!holds_complex(op.result_type(i))) continue;
+    if (i >= imaginary.size() || imaginary[i].terms.size() != real[i].terms.size()) {
+      refuse("its operands mix real and complex numbers");
+    }
     Terms both;
     for (std::size_t k = 0; k < real[i].terms.size(); ++k) {
-      both.insert(both.end(), {real[i].terms[k], imaginary.at(i).terms.at(k)});
+      both.insert(both.end(), {real[i].terms[k], imaginary[i].terms[k]});
     }
     real[i] = std::move(both);
   }

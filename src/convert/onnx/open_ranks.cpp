@@ -16,7 +16,9 @@ namespace {
 
 /// `x` where the builder knows its rank. A run in which it has another fails.
 Term with_known_rank(Term x, std::int64_t rank) {
-  return reshape_exactly(x, reshape_exactly(shape_of(x), {rank}));
+  const Term ranked = reshape_exactly(x, reshape_exactly(shape_of(x), {rank}));
+  if (!ranked.has_rank()) refuse("the rank of an operand is known only at run time");
+  return ranked;
 }
 
 /// Nothing if the rule is refused. What it has built by then is swept away.

@@ -50,6 +50,14 @@ Values shared_weights_unfolded(OpBuilder& b, Operation& op) {
   return {};
 }
 
+/// Paddle-Lite fuses this activation into a transposed convolution, which then aborts.
+Values apart_from_transposed_convolution(OpBuilder& b, Operation& op) {
+  const Operation* convolution = convolution_behind(op.operand(0));
+  if (!convolution || !convolution->short_name().ends_with("transpose")) return {};
+  op.set_operand(0, settled({b.value("assign", {op.operand(0)})}).front());
+  return {};
+}
+
 /// A vector that is added to a convolution is taken for its bias, whichever axis it runs along.
 Values vector_that_is_no_bias(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
@@ -76,6 +84,7 @@ HookTable<Rewrite> fusion_rewrites() {
       {"greater_as_less", greater_as_less},
       {"abs_as_maximum", abs_as_maximum},
       {"shared_weights_unfolded", shared_weights_unfolded},
+      {"apart_from_transposed_convolution", apart_from_transposed_convolution},
       {"vector_that_is_no_bias", vector_that_is_no_bias},
       {"softmax_axis_from_the_front", softmax_axis_from_the_front},
   });

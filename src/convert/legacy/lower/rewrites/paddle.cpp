@@ -147,8 +147,9 @@ Values range_in_one_dtype(OpBuilder& b, Operation& op) {
 Values sum_in_its_own_dtype(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const DType dtype = op.result()->dtype();
-  return x.dtype() == dtype ? Values()
-                            : remake_on(x.cast(dtype), op, {{"dtype", DType::Undefined}});
+  if (x.dtype() == dtype) return {};
+  const Expr total(b, remake_on(x.cast(dtype), op, {{"dtype", DType::Undefined}}).front());
+  return {total.cast(dtype)};
 }
 
 Values cumprod_plain(OpBuilder& b, Operation& op) {

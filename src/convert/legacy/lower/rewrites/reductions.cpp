@@ -40,6 +40,14 @@ Values reduction_in_low_rank(OpBuilder& b, Operation& op) {
   return {Expr(b, remake_on(rows, op, {{"axis", Ints{1}}}).front()).reshape(sizes)};
 }
 
+/// Paddle's sum of narrow integers wraps, and OpenVINO's saturates.
+Values narrow_integers_in_i64(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  if (!is_integer(x.dtype()) || size_of(op.result()->dtype()) > 2) return {};
+  const Expr total(b, remake_on(x.cast(DType::I64), op, {{"dtype", DType::Undefined}}).front());
+  return {total.cast(op.result()->dtype())};
+}
+
 Values search_along_an_axis(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const bool is_flat = op.attr("flatten").as_bool() || x.rank() == 0;
@@ -113,6 +121,7 @@ HookTable<Rewrite> reduction_rewrites() {
   static constexpr auto kHooks = std::to_array<Hook<Rewrite>>({
       {"nothing_to_reduce", nothing_to_reduce},
       {"reduction_in_low_rank", reduction_in_low_rank},
+      {"narrow_integers_in_i64", narrow_integers_in_i64},
       {"search_along_an_axis", search_along_an_axis},
       {"argmax_from_the_end", argmax_from_the_end},
       {"argmin_as_argmax", argmin_as_argmax},

@@ -136,6 +136,14 @@ Values scalars_as_vectors(OpBuilder& b, Operation& op) {
   return {Expr(b, remake(b, op, operands).front()).reshape(Ints{})};
 }
 
+/// OpenVINO fails to compile a choice of one element at any rank but 1.
+Values lone_choice_as_vector(OpBuilder& b, Operation& op) {
+  const Ints& dims = op.result()->dims();
+  if (dims.size() == 1 || dims != Ints(dims.size(), 1)) return {};
+  const auto flat = [&](std::size_t index) { return Expr(b, op.operand(index)).reshape(Ints{1}); };
+  return {flat(0).with("where", {flat(1), flat(2)}).reshape(dims)};
+}
+
 Values flatten_from_the_front(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const std::int64_t first = op.attr("start_axis").as_int();
@@ -188,6 +196,7 @@ HookTable<Rewrite> shaping_rewrites() {
       {"tile_in_one_rank", tile_in_one_rank},
       {"cumsum_along_an_axis", cumsum_along_an_axis},
       {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
+      {"lone_choice_as_vector", lone_choice_as_vector},
       {"scalars_as_vectors", scalars_as_vectors},
       {"flatten_from_the_front", flatten_from_the_front},
       {"empty_parts_left_out", empty_parts_left_out},
