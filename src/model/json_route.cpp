@@ -1,7 +1,6 @@
 #include "convert/versions/versions.h"
 #include "formats/pir_json/pir_json.h"
 #include "model/routes.h"
-#include "pirkit/ops/verify.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -21,10 +20,7 @@ Source read_json_source(Context& context, std::string_view bytes) {
 
 Written write_json(Program& program, const SaveOptions& options, Destination& destination) {
   const std::optional<int> target = options.target ? pir_version_of(*options.target) : std::nullopt;
-  const std::uint32_t ops_before = program.op_id_limit();
   std::vector<std::string> notes = downgrade(program, target);
-  // New ops get inferred types, which may contradict those that a model declares wrongly.
-  if (program.op_id_limit() > ops_before) verify(program);
   const std::vector<std::string> unloadable =
       pir_json::write(program, destination.program(), options.readable);
   if (!unloadable.empty()) {

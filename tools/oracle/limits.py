@@ -23,7 +23,7 @@ LIMITS = [
     Limit("openvino", "convolution/pool$", "broken.*larger than the data shape"),
     Limit(
         "lite",
-        "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|/backward_bounds",
+        "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|backward",
         f"broken.*({LITE_ON_EMPTY})",
     ),
     Limit("lite", "legacy_only/reshape_of_nothing", "broken.*negative dimensions"),

@@ -7,6 +7,7 @@
 #include "passes/decompose/decompose.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
+#include "pirkit/ops/verify.h"
 #include "pirkit/passes/passes.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -124,6 +125,8 @@ class Downgrader {
   void convert_to(int version, Obstacles& obstacles) {
     replace_ops([&](const OpDef& def) { return !histories_.name_in(def, version).empty(); },
                 obstacles);
+    // New ops get inferred types, which may contradict those that a model declares wrongly.
+    if (program_.op_id_limit() > ops_at_first_) verify(program_);
     walk(program_, [&](Operation& op) { obstacles.attempt(op, [&] { convert_op(op, version); }); });
     const bool is_for_any = program_.header().version == kNoPirVersion;
     obstacles.throw_if_any("convert for " + (is_for_any ? "Paddle 3" : release_name(version)));
@@ -212,6 +215,7 @@ class Downgrader {
 
   Program& program_;
   versions::Histories& histories_;
+  const std::uint32_t ops_at_first_ = program_.op_id_limit();
 };
 
 }  // namespace

@@ -205,7 +205,8 @@ class Interpolation {
     const Expr size = x_.size(at);
     const Expr is_lone = (entry(sizes(), axis) < 2).cast(DType::I32);
     if (origin_ == Side::Older) {
-      return set_input(input.gather(at, iota(size) * (1 - is_lone)));
+      const Expr stride = 1 - is_lone;
+      return set_input(input.gather(at, iota(size) * stride));
     }
     const Expr step = is_scaled() ? entry(scales(), axis).apply("reciprocal") : size;
     const Expr centre = (step.cast(DType::F32) * 0.5 - 0.5).apply("relu");

@@ -124,8 +124,10 @@ Expr Expr::squeeze(const Ints& axes) const {
 }
 
 Expr Expr::slice(std::int64_t given, std::int64_t start, std::int64_t end) const {
-  return slice(given, size_literal(*builder_, clamp_to_int32(start)),
-               size_literal(*builder_, clamp_to_int32(end)));
+  // One after the other, so that the order of the ops does not depend on the compiler.
+  const Expr last = size_literal(*builder_, clamp_to_int32(end));
+  const Expr first = size_literal(*builder_, clamp_to_int32(start));
+  return slice(given, first, last);
 }
 
 Expr Expr::slice(std::int64_t given, Expr start, Expr end) const {
