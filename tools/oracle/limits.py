@@ -36,7 +36,7 @@ LIMITS = [
     Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "broken.*reshape pattern"),
     # It computes in less precision.
     Limit("openvino", "reductions/large_integers|legacy_only/constants", "wrong"),
-    Limit("openvino", "interpolate_by_scale|range_with_its_end", "wrong.*, expected float"),
+    Limit("openvino", "range_with_its_end", "wrong.*, expected float"),
     Limit("openvino", "versions/round_halves", r"wrong.* [12] of 24 differ"),
 ]
 

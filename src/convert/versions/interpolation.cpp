@@ -182,6 +182,8 @@ class Interpolation {
     if (!given_sizes_) {
       if (const std::optional<Expr> sizes = sizes_in_integers()) return *sizes;
       const Expr factors = scales();
+      const bool were_narrow = computed_scales_ && computed_scales_->dtype() == DType::F32;
+      if (origin_ == Side::Newer && were_narrow) return sizes_scaled_exactly(lengths(), factors);
       return (lengths().cast(factors.dtype()) * factors).cast(DType::I32);
     }
     if (given_sizes_->type().is<TensorType>()) return Expr(b_, given_sizes_).cast(DType::I32);

@@ -57,4 +57,19 @@ std::optional<Expr> scaled_size(Expr size, double scale) {
   return whole - is_exact * falls_short(whole, numerator, shortfall);
 }
 
+Expr sizes_scaled_exactly(Expr sizes, Expr scales) {
+  const Expr lengths = sizes.cast(scales.dtype());
+  const Expr rounded = (lengths * scales).apply("floor");
+  // Eight bits of the scale at a time, so that each product is exact even as an f32.
+  Expr excess = rounded;
+  Expr rest = scales;
+  for (const double unit : {0x1p-8, 0x1p-16}) {
+    const Expr part = (rest * (1 / unit)).apply("floor") * unit;
+    excess = excess - lengths * part;
+    rest = rest - part;
+  }
+  const Expr was_rounded_up = (excess > lengths * rest).cast(DType::I32);
+  return rounded.cast(DType::I32) - was_rounded_up;
+}
+
 }  // namespace pirkit::versions

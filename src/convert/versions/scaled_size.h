@@ -10,4 +10,8 @@ namespace pirkit::versions {
 /// too. Nothing unless the scale stands for a simple fraction, as 1.7 does.
 std::optional<Expr> scaled_size(Expr size, double scale);
 
+/// The truncated products, as i32, for f64 scales that were f32s. A runtime that computes f64 as
+/// f32 gets them right too, up to results of 2^16.
+Expr sizes_scaled_exactly(Expr sizes, Expr scales);
+
 }  // namespace pirkit::versions
