@@ -139,7 +139,7 @@ Values scalars_as_vectors(OpBuilder& b, Operation& op) {
 /// OpenVINO fails to compile a choice of one element at any rank but 1.
 Values lone_choice_as_vector(OpBuilder& b, Operation& op) {
   const Ints& dims = op.result()->dims();
-  if (dims.size() == 1 || dims != Ints(dims.size(), 1)) return {};
+  if (dims.size() == 1 || std::ranges::count(dims, 1) != std::ssize(dims)) return {};
   const auto flat = [&](std::size_t index) { return Expr(b, op.operand(index)).reshape(Ints{1}); };
   return {flat(0).with("where", {flat(1), flat(2)}).reshape(dims)};
 }
