@@ -68,13 +68,10 @@ class ProgramReader {
     const bool is_pir = root.look_up(
         "base_code", [&](Cursor& header) { program_.header() = read_header(header.parsed()); });
     if (!is_pir) root.fail("it is JSON, but no PIR program: it has no \"base_code\"");
-    root.read_fields(Field{"program", [&](Cursor& program) {
-                             read_sole_item(program, "regions", [&](Cursor& region) {
-                               read_sole_item(region, "blocks", [&](Cursor& block) {
-                                 read_block(block, program_.body(), 0);
-                               });
-                             });
-                           }});
+    const auto read_body = [&](Cursor& block) { read_block(block, program_.body(), 0); };
+    const auto read_top = [&](Cursor& region) { read_sole_item(region, "blocks", read_body); };
+    const auto read_all = [&](Cursor& program) { read_sole_item(program, "regions", read_top); };
+    root.read_fields(Field{"program", read_all});
     if (!lost_keywords_) return {};
     return {
         "Paddle lost the keyword arguments of a block when it saved this file; no op uses them"};
