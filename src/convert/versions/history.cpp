@@ -178,10 +178,9 @@ History parse_history(Context& context, const OpDef& def) {
 }
 
 const History& Histories::of(const OpDef& def) {
-  const std::uint32_t index = def.name.index();
-  if (index >= by_name_.size()) by_name_.resize(2 * index + 1);
-  if (!by_name_[index]) by_name_[index] = std::make_unique<History>(parse_history(context_, def));
-  return *by_name_[index];
+  if (!by_name_[def.name])
+    by_name_[def.name] = std::make_unique<History>(parse_history(context_, def));
+  return *by_name_[def.name];
 }
 
 Identifier Histories::name_in(const OpDef& def, int version) {

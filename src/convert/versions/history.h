@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "convert/versions/versions.h"
+#include "ir/side_table.h"
 #include "ops/hooks.h"
 
 namespace pirkit {
@@ -96,7 +97,7 @@ class Histories {
 
  private:
   Context& context_;
-  std::vector<std::unique_ptr<History>> by_name_;
+  SideTable<std::unique_ptr<History>> by_name_;
 };
 
 /// A copy of `op` with these result types, in its place. Results that it lacks must be unused.

@@ -11,6 +11,7 @@
 #include "convert/legacy/raise/prune.h"
 #include "convert/legacy/raise/raise.h"
 #include "convert/legacy/untranslated.h"
+#include "ir/side_table.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/shape_analysis.h"
@@ -337,11 +338,10 @@ void Translator::place_interface() {
 }
 
 void Translator::set_result_flags() {
-  std::vector<const VarDesc*> by_name;
+  SideTable<const VarDesc*> by_name;
   for (const Variable& variable : variables_.all()) {
-    const std::size_t index = variable.desc->name.index();
-    if (index >= by_name.size()) by_name.resize(2 * index + 1);
-    if (!by_name[index]) by_name[index] = variable.desc;
+    const VarDesc*& first = by_name[variable.desc->name];
+    if (!first) first = variable.desc;
   }
   const Attribute yes = context().attribute(true);
   const Attribute no = context().attribute(false);
@@ -358,8 +358,7 @@ void Translator::set_result_flags() {
     persists.clear();
     stops.clear();
     for (const Value* result : op.results()) {
-      const std::size_t index = result->name().index();
-      const VarDesc* var = index < by_name.size() ? by_name[index] : nullptr;
+      const VarDesc* var = by_name[result->name()];
       const bool lasts = var && var->persistable && holds_state && !op.is("pd_op.data");
       persists.push_back(lasts || op.is("pd_op.fetch") ? yes : no);
       stops.push_back((var ? var->stop_gradient : op.num_operands() == 0) ? yes : no);

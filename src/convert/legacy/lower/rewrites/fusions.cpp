@@ -34,6 +34,11 @@ const Operation* convolution_behind(const Value* value) {
   return op && op->short_name().find("conv2d") != std::string_view::npos ? op : nullptr;
 }
 
+/// No fusion reaches across a copy.
+void separate_from_input(OpBuilder& b, Operation& op) {
+  op.set_operand(0, settled({b.value("assign", {op.operand(0)})}).front());
+}
+
 bool has_weights_to_itself(const Operation& op) {
   const auto is_its_own = [](const Value* value) {
     const bool is_weight = value && is_float(value->dtype());
@@ -46,7 +51,7 @@ bool has_weights_to_itself(const Operation& op) {
 Values shared_weights_unfolded(OpBuilder& b, Operation& op) {
   const Operation* convolution = convolution_behind(op.operand(0));
   if (!convolution || (has_weights_to_itself(op) && has_weights_to_itself(*convolution))) return {};
-  op.set_operand(0, settled({b.value("assign", {op.operand(0)})}).front());
+  separate_from_input(b, op);
   return {};
 }
 
@@ -54,7 +59,7 @@ Values shared_weights_unfolded(OpBuilder& b, Operation& op) {
 Values apart_from_transposed_convolution(OpBuilder& b, Operation& op) {
   const Operation* convolution = convolution_behind(op.operand(0));
   if (!convolution || !convolution->short_name().ends_with("transpose")) return {};
-  op.set_operand(0, settled({b.value("assign", {op.operand(0)})}).front());
+  separate_from_input(b, op);
   return {};
 }
 
