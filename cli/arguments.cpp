@@ -19,7 +19,7 @@ constexpr std::string_view kFooter = R"(Examples:
   pirkit convert old/inference.pdmodel new/inference.json
   pirkit convert inference.json out/model.pdmodel --target openvino
 
-Exit status: 0 done, 1 bad or unconvertible input, 2 bad usage.)";
+Exit status: 0 done, 1 bad or unconvertible input, 2 bad usage, 3 internal error.)";
 
 void add_records(Options& options, Request& request) {
   options.repeated(
@@ -63,6 +63,11 @@ void add_target(Options& options, SaveOptions& save) {
                 [&](const std::string& text) { save.opset = parse_opset(text); });
   options.flag("--fp16", "ONNX in float16, with float32 inputs and outputs",
                [&] { save.fp16 = true; });
+  options.flag("--narrow", "Accept that OpenVINO computes int64 and float64 in 32 bits",
+               [&] { save.narrow = true; });
+  options.flag("--no-workarounds",
+               "Keep the ops that Paddle 3's CPU predictor gets wrong, for a GPU",
+               [&] { save.workarounds = false; });
 }
 
 std::string spell_pass(const Pass& pass) {

@@ -16,13 +16,15 @@ int run(std::vector<std::string> words) {
     return invocation.command ? invocation.command(invocation.request) : kDone;
   } catch (const Error& error) {
     tell("error", error.what());
+    if (error.kind() == ErrorKind::Internal) return kInternalError;
     return error.kind() == ErrorKind::Usage ? kBadUsage : kBadInput;
   } catch (const std::bad_alloc&) {
     tell("error", "out of memory");
+    return kBadInput;
   } catch (const std::exception& error) {
-    tell("error", std::string("a fault in pirkit itself, please report it: ") + error.what());
+    tell("error", std::string("internal error, please report it: ") + error.what());
+    return kInternalError;
   }
-  return kBadInput;
 }
 
 }  // namespace

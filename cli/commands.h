@@ -14,12 +14,13 @@ inline constexpr int kDone = 0;
 inline constexpr int kBadInput = 1;
 inline constexpr int kDifferent = 1;
 inline constexpr int kBadUsage = 2;
+inline constexpr int kInternalError = 3;
 
 struct Request {
   std::filesystem::path source;
   std::filesystem::path other;                 ///< The destination, or the second model of `diff`.
   std::vector<std::filesystem::path> records;  ///< Apart from `load`, since `diff` loads twice.
-  LoadOptions load;
+  LoadOptions load = {.mapped = true};
   SaveOptions save;
   bool json = false;
   bool quiet = false;

@@ -20,6 +20,16 @@ std::pair<std::string, std::string> split_at(std::size_t equals, std::string_vie
   return {std::string(text.substr(0, equals)), std::string(text.substr(equals + 1))};
 }
 
+/// A list of labels that was saved on Windows must not leave a carriage return on each label.
+std::string with_plain_line_ends(std::string_view text) {
+  std::string plain;
+  for (const char character : text) {
+    if (character == '\n' && plain.ends_with('\r')) plain.pop_back();
+    plain += character;
+  }
+  return plain;
+}
+
 }  // namespace
 
 std::filesystem::path parse_path(std::string_view flag, std::string_view text) {
@@ -45,7 +55,7 @@ std::pair<std::string, std::string> parse_metadata(std::string_view text) {
   auto entry = split_at(text.find('='), text, "--metadata KEY=VALUE or KEY=@FILE");
   if (entry.second.starts_with('@')) {
     const auto file = map_file(parse_path("--metadata", entry.second.substr(1)));
-    entry.second = without_bom(file->text());
+    entry.second = with_plain_line_ends(without_bom(file->text()));
   }
   return entry;
 }

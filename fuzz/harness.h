@@ -24,13 +24,14 @@ inline const std::shared_ptr<Context>& shared_context() {
   return context;
 }
 
-/// Whether `work` ran to its end. An Error is a clean refusal; any other exception is a finding.
+/// Whether `work` ran to its end. An internal error is a finding, as is any exception but an Error.
 template <class Work>
 bool succeeds(Work work) {
   try {
     work();
     return true;
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Internal) throw;
     return false;
   }
 }

@@ -1,6 +1,8 @@
 // Whole models. pirkit/model.py gives these their public form.
 
+#include <chrono>
 #include <filesystem>
+#include <utility>
 
 #include "bindings.h"
 #include "pirkit/diff.h"
@@ -23,6 +25,21 @@ template <class Work>
 auto without_gil(Work work) {
   const nb::gil_scoped_release release;
   return work();
+}
+
+/// A progress callback that lets Python stop a write, for Ctrl-C or because it is exiting. Taking
+/// the GIL can mean a wait, so it is not taken for each batch of bytes.
+std::function<void(std::uint64_t)> asking_python() {
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::chrono::milliseconds kInterval(50);
+  return [due = Clock::now(), before = std::uint64_t{0}](std::uint64_t written) mutable {
+    // A call without new bytes is the last chance before the files are put in place.
+    if (std::exchange(before, written) != written && Clock::now() < due) return;
+    const nb::gil_scoped_acquire acquire;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    nb::module_::import_("pirkit._exiting").attr("stop_if_exiting")();
+    due = Clock::now() + kInterval;
+  };
 }
 
 ModelHandle own(Model model, const Owner* sibling = nullptr) {
@@ -68,7 +85,8 @@ ModelHandle load_bytes(const nb::bytes& program, const std::optional<nb::bytes>&
 }
 
 nb::tuple convert(const fs::path& source, const fs::path& destination,
-                  const LoadOptions& load_options, const SaveOptions& save_options) {
+                  const LoadOptions& load_options, SaveOptions save_options) {
+  save_options.on_progress = asking_python();
   return to_tuple(without_gil([&] {
     Model model = Model::load(source, load_options);
     const std::vector<std::string> of_reading = model.origin().notes;
@@ -78,7 +96,8 @@ nb::tuple convert(const fs::path& source, const fs::path& destination,
   }));
 }
 
-nb::tuple save(Self self, const fs::path& destination, const SaveOptions& options) {
+nb::tuple save(Self self, const fs::path& destination, SaveOptions options) {
+  options.on_progress = asking_python();
   const Locked<Model> model = read_verified(self);
   return to_tuple(without_gil([&] { return model->save(destination, options); }));
 }
@@ -93,7 +112,7 @@ nb::tuple save_bytes(Self self, const SaveOptions& options) {
 
 void view(Self self, const fs::path& path) {
   const Locked<Model> model = read_verified(self);
-  without_gil([&] { save_picture(*model, path); });
+  without_gil([&] { save_picture(*model, path, asking_python()); });
 }
 
 void check(Self self, const SaveOptions& options) {

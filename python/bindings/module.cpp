@@ -12,6 +12,7 @@ const char* exception_name(ErrorKind kind) {
     case ErrorKind::Invalid: return "InvalidProgramError";
     case ErrorKind::Unconvertible: return "UnconvertibleError";
     case ErrorKind::Usage: return "UsageError";
+    case ErrorKind::Internal: return "InternalError";
   }
   return "Error";
 }
@@ -45,6 +46,7 @@ int run_command_line(const std::vector<nb::bytes>& arguments) {
 
 NB_MODULE(_core, module) {
   using namespace pirkit::python;
+  nb::set_leak_warnings(false);  // A daemon thread may hold a model until the very end.
   nb::register_exception_translator(translate);
   module.attr("__version__") = pirkit::version();
   module.def("run_command_line", run_command_line);

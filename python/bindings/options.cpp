@@ -51,8 +51,8 @@ void set_renames(SaveOptions& self, std::vector<std::pair<std::string, std::stri
 void bind_options(nb::module_& module) {
   using Path = std::filesystem::path;
   nb::class_<LoadOptions>(module, "LoadOptions")
-      .def(nb::init<std::optional<Path>, bool, std::vector<Path>>(), nb::arg().none(), nb::arg(),
-           nb::arg());
+      .def(nb::init<std::optional<Path>, bool, std::vector<Path>, bool>(), nb::arg().none(),
+           nb::arg(), nb::arg(), nb::arg());
 
   // Those that are converted on the way in cannot be read back.
   nb::class_<SaveOptions>(module, "SaveOptions")
@@ -67,6 +67,8 @@ void bind_options(nb::module_& module) {
       .def_rw("passes", &SaveOptions::passes)
       .def_rw("program_only", &SaveOptions::program_only)
       .def_rw("readable", &SaveOptions::readable)
+      .def_rw("workarounds", &SaveOptions::workarounds)
+      .def_rw("narrow", &SaveOptions::narrow)
       .def_rw("opset", &SaveOptions::opset)
       .def_rw("raise_opset", &SaveOptions::raise_opset)
       .def_rw("fp16", &SaveOptions::fp16)

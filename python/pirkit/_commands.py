@@ -13,7 +13,7 @@ import numpy as np
 
 from ._inputs import Feed, spell
 from .comparison import DEFAULT_TOLERANCE, compare
-from .errors import Error, FileError, UsageError, printable
+from .errors import Error, FileError, InternalError, UsageError, printable
 from .model import load
 
 
@@ -133,6 +133,8 @@ def main(words: list[str]) -> int:
         return status
     except (Error, OSError) as error:
         print(f"pirkit: error: {error}", file=sys.stderr)
+        if isinstance(error, InternalError):
+            return 3
         return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return 128 + signal.SIGINT

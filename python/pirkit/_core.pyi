@@ -166,7 +166,7 @@ _Report = tuple[list[Path], list[str]]
 
 class LoadOptions:
     def __init__(
-        self, weights: _Path | None, program_only: bool, records: Sequence[_Path], /
+        self, weights: _Path | None, program_only: bool, records: Sequence[_Path], mapped: bool, /
     ) -> None: ...
 
 class SaveOptions:
@@ -180,6 +180,8 @@ class SaveOptions:
     passes: list[str]
     program_only: bool
     readable: bool
+    workarounds: bool
+    narrow: bool
     opset: int | None
     raise_opset: bool
     fp16: bool

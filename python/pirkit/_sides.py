@@ -87,7 +87,9 @@ class PaddleSide:
     ) -> None:
         # A model in memory may have been edited, or have outlived its files.
         self.is_as_its_files = not isinstance(source, Model)
-        self.model = model = source if isinstance(source, Model) else load(source, records=records)
+        self.model = model = (
+            source if isinstance(source, Model) else load(source, records=records, mapped=True)
+        )
         self.inputs = model.inputs
         self.output_names = [port.name for port in model.outputs]
         self.release = paddle_release() if use_paddle else None
@@ -130,7 +132,9 @@ class PaddleSide:
                 (f"paddle-3.{minor}", "m.json") if major == 3 else ("paddle-2.6", "m.pdmodel")
             )
             program, *weights = self.model.save(Path(folder, name), outputs=outputs, target=target)
-            needed = {port.name: feed[port.name] for port in load(program).inputs}
+            needed = {
+                port.name: feed[port.name] for port in load(program, program_only=True).inputs
+            }
             arrays = run_in_paddle(program, weights[0] if weights else None, needed)
             return Results(f"Paddle {self.release}, as converted by pirkit", arrays)
 

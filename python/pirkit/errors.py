@@ -37,6 +37,10 @@ class UsageError(Error, ValueError):
     """The options make no sense, whatever the model."""
 
 
+class InternalError(Error):
+    """A bug in pirkit. Please report it."""
+
+
 class ErasedError(Error):
     """The op, value or block has been erased from its program."""
 

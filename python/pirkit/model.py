@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
 from . import _core
+from ._exiting import native_call
 from ._views import Weights
 from .errors import UsageError
 from .options import SaveOptions, native_options
@@ -69,7 +70,7 @@ class Model:
 
     @property
     def weights(self) -> MutableMapping[str, NDArray[Any]]:
-        """Read-only views of the mapped file. Assign an array to replace a weight."""
+        """Read-only views, not copies. Assign an array to replace a weight."""
         return Weights(self._native)
 
     @property
@@ -77,18 +78,22 @@ class Model:
         """What reading it found, such as a defect in the file that was repaired."""
         return self._native.notes
 
+    @native_call()
     def save(self, destination: PathLike, **options: Unpack[SaveOptions]) -> Written:
         """Writes all of the files or none, and returns their paths. The model stays as it is."""
         return Written(*self._native.save(destination, native_options(options)))
 
+    @native_call()
     def to_bytes(self, **options: Unpack[SaveOptions]) -> tuple[bytes, bytes]:
         """The program and Paddle's weights file. `format` or `target` picks another than JSON."""
         return self._native.save_bytes(native_options(options))
 
+    @native_call()
     def check(self, **options: Unpack[SaveOptions]) -> None:
         """Raises what is wrong with the model; with a `target`, also all that is in its way."""
         self._native.check(native_options(options))
 
+    @native_call()
     def view(self, path: PathLike) -> None:
         """Draws the graph as an .svg or .html file. It needs Graphviz."""
         self._native.view(path)
@@ -103,10 +108,12 @@ class Model:
         """A line for each difference in ops, attributes, types and weights."""
         return self._native.diff(other._native)
 
+    @native_call()
     def optimize(self) -> None:
         """Runs the standard passes on the program itself."""
         self.program._optimize()
 
+    @native_call()
     def run_passes(self, *passes: Pass) -> None:
         """Each is the name of a pass, or a function of the program, which is verified after it."""
         for step in passes:
@@ -146,24 +153,27 @@ class Model:
         return f"<pre>{html.escape(str(self))}</pre>"
 
 
+@native_call()
 def load(
     source: PathLike | bytes,
     weights: PathLike | bytes | None = None,
     *,
     program_only: bool = False,
     records: Sequence[PathLike] = (),
+    mapped: bool = False,
 ) -> Model:
     """Opens a model of any format: a program file, its prefix, its folder, or its bytes.
 
     The weights are looked for beside the program, unless they are given or `program_only` is set.
-    `records` are files that describe custom ops.
+    `records` are files that describe custom ops. With `mapped`, the weights stay in their file and
+    take no memory, but nothing may write to that file while the model lives.
     """
     if program_only and weights is not None:
         raise UsageError("weights and program_only conflict")
     path, data = (None, weights) if isinstance(weights, bytes) else (weights, None)
-    options = _core.LoadOptions(path, program_only, records)
+    options = _core.LoadOptions(path, program_only, records, mapped)
     if data is not None and not isinstance(source, bytes):
-        bare = _core.load(source, _core.LoadOptions(None, True, records))
+        bare = _core.load(source, _core.LoadOptions(None, True, records, mapped))
         source = bare.program_path.read_bytes()
     if isinstance(source, bytes):
         return Model(_core.load_bytes(source, data, options))
@@ -175,6 +185,7 @@ def parse(text: str, *, records: Sequence[PathLike] = ()) -> Model:
     return load(text.encode(), program_only=True, records=records)
 
 
+@native_call()
 def convert(
     source: PathLike,
     destination: PathLike,
@@ -185,5 +196,5 @@ def convert(
 ) -> Written:
     """`pirkit convert`. Returns the paths of the files that were written."""
     save_options = native_options(options)
-    load_options = _core.LoadOptions(weights, save_options.program_only, records)
+    load_options = _core.LoadOptions(weights, save_options.program_only, records, True)
     return Written(*_core.convert(source, destination, load_options, save_options))

@@ -21,6 +21,9 @@ class SaveOptions(TypedDict, total=False):
     passes: Sequence[str]
     program_only: bool
     readable: bool
+    workarounds: bool
+    """False is `--no-workarounds`."""
+    narrow: bool
     opset: int | None
     raise_opset: bool
     """Take `opset` as the lowest wanted, and go higher if the model needs it."""

@@ -15,6 +15,7 @@ namespace pirkit {
 namespace {
 
 namespace fs = std::filesystem;
+using Role = StoredWeight::Role;
 
 /// Releases before 2.5 had no rank 0, and later ones mix up [] and [1].
 bool is_lone_element(const Ints& dims) {
@@ -36,15 +37,50 @@ void check_fit(const Tensor& tensor, Type declared) {
               shape_to_string(tensor.dims()), to_string(declared));
 }
 
+Ints without_ones(Ints dims) {
+  std::erase(dims, 1);
+  return dims;
+}
+
+/// `tensor` as the program is to see it. Throws unless it is what `weight` declares.
+Tensor fitted(Tensor tensor, const StoredWeight& weight) {
+  const TensorType* declared = weight.type.dense();
+  if (declared && weight.role == Role::Levels && fits(tensor, {DType::I8, declared->dims})) {
+    return tensor;
+  }
+  if (declared && weight.role == Role::Scale && tensor.dtype() == declared->dtype &&
+      without_ones(tensor.dims()) == without_ones(declared->dims)) {
+    return tensor.reshaped(declared->dims);
+  }
+  check_fit(tensor, weight.type);
+  return tensor;
+}
+
+Role role_of(const Use& use) {
+  const std::string_view op = functional_name(use.user());
+  const bool dequantizes = op == "pd_op.dequantize_linear";
+  if (dequantizes && use.index() == 0) return Role::Levels;
+  const bool is_scale = (dequantizes || op == "pd_op.quantize_linear") && use.index() == 1;
+  return is_scale ? Role::Scale : Role::Plain;
+}
+
+/// The role that all uses agree on.
+Role role_of(const Value& parameter) {
+  if (!parameter.has_uses() || !parameter.type().is<TensorType>()) return Role::Plain;
+  const Role first = role_of(*parameter.uses().begin());
+  for (const Use& use : parameter.uses()) {
+    if (role_of(use) != first) return Role::Plain;
+  }
+  return is_float(parameter.dtype()) ? first : Role::Plain;
+}
+
 Tensor read_weight(WeightsReader& reader, const StoredWeight& weight) {
   const std::size_t offset = reader.offset();
   try {
     if (!weight.type || weight.type.is<SelectedRowsType>()) {
       fail_format("it is no dense tensor, and pirkit reads no other weights");
     }
-    Tensor tensor = reader.next();
-    check_fit(tensor, weight.type);
-    return tensor;
+    return fitted(reader.next(), weight);
   } catch (Error& error) {
     error.add_place(strformat("tensor {} at byte {}", quote(weight.name), offset));
     throw;
@@ -64,9 +100,9 @@ Tensor read_weight(WeightsReader& reader, const StoredWeight& weight) {
   fail_format("there are too many tensors: {}, and the program declares {}", count, declared);
 }
 
-Weights bind_file(const fs::path& path, std::span<const StoredWeight> stored) {
+Weights bind_file(const fs::path& path, std::span<const StoredWeight> stored, bool mapped) {
   try {
-    return bind_combined(map_file(path), stored);
+    return bind_combined(mapped ? map_file(path) : read_file(path), stored);
   } catch (Error& error) {
     error.add_file(path.string());
     throw;
@@ -94,9 +130,9 @@ Weights bind_combined(std::shared_ptr<const InputBytes> input,
   return weights;
 }
 
-Weights bind_weights(const fs::path& path, std::span<const StoredWeight> stored) {
+Weights bind_weights(const fs::path& path, std::span<const StoredWeight> stored, bool mapped) {
   std::error_code ignored;
-  if (!fs::is_directory(path, ignored)) return bind_file(path, stored);
+  if (!fs::is_directory(path, ignored)) return bind_file(path, stored, mapped);
 
   Weights weights;
   for (const StoredWeight& weight : stored) {
@@ -109,9 +145,19 @@ Weights bind_weights(const fs::path& path, std::span<const StoredWeight> stored)
                     quote(weight.name)),
           {}, path.string());
     }
-    weights.merge(bind_file(*file, {&weight, 1}));
+    weights.merge(bind_file(*file, {&weight, 1}, mapped));
   }
   return weights;
+}
+
+void assign_roles(const Program& program, std::span<StoredWeight> stored) {
+  for (const Operation& op : program.body()) {
+    const Role role = op.is("builtin.parameter") ? role_of(*op.result()) : Role::Plain;
+    if (role == Role::Plain) continue;
+    const std::string& name = op.attr("parameter_name").as_string();
+    const auto found = std::ranges::lower_bound(stored, name, {}, &StoredWeight::name);
+    if (found != stored.end() && found->name == name) found->role = role;
+  }
 }
 
 void attach_weights(Program& program, const Weights& weights) {
@@ -120,6 +166,9 @@ void attach_weights(Program& program, const Weights& weights) {
     if (found == weights.end()) continue;
     const Tensor& tensor = found->second;
     const Ints& dims = parameter.value->dims();
+    if (tensor.dtype() != parameter.value->dtype()) {
+      parameter.value->set_type(program.context().tensor_type(tensor.dtype(), dims));
+    }
     const bool changes_rank = is_lone_element(dims) && dims != tensor.dims();
     program.weights().emplace(parameter.name, changes_rank ? tensor.reshaped(dims) : tensor);
   }

@@ -14,10 +14,15 @@ namespace pirkit {
 Weights bind_combined(std::shared_ptr<const InputBytes> input,
                       std::span<const StoredWeight> stored);
 
-/// From a combined file, or from a folder with a file per variable.
-Weights bind_weights(const std::filesystem::path& path, std::span<const StoredWeight> stored);
+/// From a combined file, or from a folder with a file per variable. See `LoadOptions::mapped`.
+Weights bind_weights(const std::filesystem::path& path, std::span<const StoredWeight> stored,
+                     bool mapped = true);
 
-/// Gives `program` those of `weights` that it uses, each in the shape of its parameter.
+/// Sets the role of each of `stored` from the ops of `program` that read it.
+void assign_roles(const Program& program, std::span<StoredWeight> stored);
+
+/// Gives `program` those of `weights` that it uses, each in the shape of its parameter. The
+/// parameter of quantised levels takes the dtype that is stored.
 void attach_weights(Program& program, const Weights& weights);
 
 /// Throws unless each weight that `program` has fits its parameter's type.

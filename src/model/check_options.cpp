@@ -46,6 +46,13 @@ void check_options(Format format, const SaveOptions& options) {
   if (format != Format::PirJson && options.readable) {
     fail(ErrorKind::Usage, "--readable is for JSON output");
   }
+  if (format != Format::PirJson && !options.workarounds) {
+    fail(ErrorKind::Usage, "--no-workarounds is for JSON output");
+  }
+  if (options.narrow && options.target != Target::OpenVino) {
+    fail(ErrorKind::Usage,
+         "--narrow is for --target openvino; no other target computes in 32 bits");
+  }
   if (options.optimize.has_value() && !options.passes.empty()) {
     fail(ErrorKind::Usage, "--passes goes with neither --optimize nor --no-optimize");
   }

@@ -1,6 +1,5 @@
 #include "model/destinations.h"
 
-#include <algorithm>
 #include <map>
 
 #include "formats/weights/weights.h"
@@ -9,52 +8,8 @@
 #include "pirkit/ops/interface.h"
 
 namespace pirkit {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// Compares what is written to it with a file.
-class ComparingSink final : public Sink {
- public:
-  explicit ComparingSink(const fs::path& path) : file_(map_file(path)), rest_(file_->bytes()) {}
-
-  void write(Bytes bytes) override {
-    if (differs_) return;
-    const Bytes expected = rest_.first(std::min(bytes.size(), rest_.size()));
-    differs_ = !std::ranges::equal(bytes, expected);
-    file_->release(expected);
-    rest_ = rest_.subspan(expected.size());
-  }
-
-  bool matched() const { return !differs_ && rest_.empty(); }
-
- private:
-  std::shared_ptr<const InputBytes> file_;
-  Bytes rest_;
-  bool differs_ = false;
-};
-
-bool is_same_file(const fs::path& a, const fs::path& b) {
-  std::error_code ignored;
-  return fs::equivalent(a, b, ignored);
-}
-
-void check_weights_would_not_change(const TensorList& tensors, const fs::path& program,
-                                    const fs::path& other_user) {
-  const fs::path path = weights_path_for(program);
-  ComparingSink comparison(path);
-  write_weights(tensors, comparison);
-  if (comparison.matched()) return;
-  const fs::path suggestion = fs::path(program).replace_extension() +=
-      "_converted" + program.extension().string();
-  throw Error(
-      ErrorKind::Io,
-      strformat("{} uses this file, and {} needs other weights; choose another name, such as {}",
-                other_user.filename().string(), program.filename().string(), suggestion.string()),
-      {}, path.string());
-}
-
-}  // namespace
 
 void write_weights(const TensorList& tensors, Sink& sink) {
   for (const Tensor* tensor : tensors) {
@@ -62,48 +17,60 @@ void write_weights(const TensorList& tensors, Sink& sink) {
   }
 }
 
+FileDestination::FileDestination(fs::path path, const SaveOptions& options)
+    : files_(std::move(path), options.on_progress) {
+  check_is_replaceable(files_.main_path());
+}
+
+fs::path FileDestination::external_data_path() const {
+  return fs::path(files_.main_path()) += ".data";
+}
+
 std::string FileDestination::external_data_name() const {
-  return files_.main_path().filename().string() + ".data";
+  return external_data_path().filename().string();
 }
 
 Sink& FileDestination::external_data() {
-  return files_.file(files_.main_path().parent_path() / external_data_name());
+  writes_external_data_ = true;
+  return files_.file(external_data_path());
 }
 
 bool FileDestination::has_weights_file() const {
   return is_file(weights_path_for(files_.main_path()));
 }
 
-std::optional<fs::path> FileDestination::other_user_of_weights(const Origin& origin) const {
-  const fs::path& path = files_.main_path();
-  if (!has_weights_file()) return std::nullopt;
-  for (const fs::path& sibling : programs_with_stem(fs::path(path).replace_extension())) {
-    if (sibling.extension() != path.extension()) return sibling;
-  }
-  const bool source_reads_it = is_same_file(origin.weights_path, weights_path_for(path));
-  if (source_reads_it && !is_same_file(origin.program_path, path)) return origin.program_path;
-  return std::nullopt;
-}
-
-void FileDestination::put_weights(const TensorList& tensors, const Origin& origin) {
-  const fs::path& program_path = files_.main_path();
-  const fs::path path = weights_path_for(program_path);
-  if (path == program_path) {
+void FileDestination::put_weights(const TensorList& tensors, const Neighbours& neighbours) {
+  const fs::path path = weights_path_for(files_.main_path());
+  if (path == files_.main_path()) {
     throw Error(ErrorKind::Usage, "that is the name of the weights file", {}, path.string());
   }
-  const std::optional<fs::path> known_user = other_user_of_weights(origin);
-  check_shared_weights_ = [=, this] {
-    // Another conversion may have put a program there since.
-    const std::optional<fs::path> user = known_user ? known_user : other_user_of_weights(origin);
-    if (user) check_weights_would_not_change(tensors, program_path, *user);
+  if (!tensors.empty()) write_weights(tensors, files_.file(path));
+  decide_on_weights_ = [&tensors, neighbours, path, this] {
+    if (neighbours.check_weights(tensors)) {
+      files_.abandon(path);
+    } else if (tensors.empty() && is_file(path)) {
+      files_.remove(path);
+    }
   };
-  if (known_user) return;
+}
 
-  if (!tensors.empty()) {
-    write_weights(tensors, files_.file(path));
-  } else if (is_file(path) && is_file(program_path)) {
-    files_.remove(path);
+void FileDestination::decide_on_external_data() {
+  const fs::path path = external_data_path();
+  if (!is_file(path)) return;
+  const bool is_own = owns_external_data(files_.main_path(), path);
+  if (writes_external_data_ && !is_own) {
+    throw Error(ErrorKind::Io, "this file belongs to some other model; choose another name", {},
+                path.string());
   }
+  if (!writes_external_data_ && is_own) files_.remove(path);
+}
+
+std::vector<fs::path> FileDestination::commit() {
+  // Only now is it sure that no other conversion changes the folder.
+  return files_.commit([this] {
+    if (decide_on_weights_) decide_on_weights_();
+    decide_on_external_data();
+  });
 }
 
 void FileDestination::leave_weights(const Program& program,
@@ -118,6 +85,7 @@ void FileDestination::leave_weights(const Program& program,
   for (const std::string& name : names) {
     stored.push_back({name, types[name]});
   }
+  assign_roles(program, stored);
   try {
     bind_weights(path, stored);
   } catch (const Error& misfit) {

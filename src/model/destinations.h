@@ -2,40 +2,41 @@
 
 // The three places that a model is written to: files, memory, and nowhere.
 
+#include "model/neighbours.h"
 #include "model/routes.h"
 #include "pirkit/model/model.h"
 #include "support/output_set.h"
 
 namespace pirkit {
 
-using TensorList = std::vector<const Tensor*>;
-
 void write_weights(const TensorList& tensors, Sink& sink);
 
 class FileDestination final : public Destination {
  public:
-  FileDestination(std::filesystem::path path, const SaveOptions& options)
-      : files_(std::move(path), options.on_progress) {}
+  /// Throws if `path` holds something other than a model.
+  FileDestination(std::filesystem::path path, const SaveOptions& options);
 
   Sink& program() override { return files_.file(files_.main_path()); }
   Sink& external_data() override;
   std::string external_data_name() const override;
 
-  /// Puts `tensors` in STEM.pdiparams. If another program uses that file, it is left alone where it
-  /// holds these tensors already, and otherwise `commit` refuses. They must live until then.
-  void put_weights(const TensorList& tensors, const Origin& origin);
+  /// Puts `tensors` in STEM.pdiparams, unless that would change another model. They must live until
+  /// `commit`.
+  void put_weights(const TensorList& tensors, const Neighbours& neighbours);
   bool has_weights_file() const;
   /// For a program that is written without the weights that it names. The save is refused unless it
   /// fits the STEM.pdiparams that is there, with which it would be loaded.
   void leave_weights(const Program& program, const std::vector<std::string>& names) const;
 
-  std::vector<std::filesystem::path> commit() { return files_.commit(check_shared_weights_); }
+  std::vector<std::filesystem::path> commit();
 
  private:
-  std::optional<std::filesystem::path> other_user_of_weights(const Origin& origin) const;
+  std::filesystem::path external_data_path() const;
+  void decide_on_external_data();
 
   OutputSet files_;
-  std::function<void()> check_shared_weights_;
+  std::function<void()> decide_on_weights_;
+  bool writes_external_data_ = false;
 };
 
 class MemoryDestination final : public Destination {

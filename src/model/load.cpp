@@ -54,11 +54,13 @@ BareProgram read_program(Context& context, std::string_view bytes, const LoadOpt
   std::vector<StoredWeight> stored;
   if (!options.program_only) {
     stored = source.stored ? std::move(*source.stored) : declared_weights(*source.program);
+    assign_roles(*source.program, stored);
   }
-  return {
-      std::move(source.program), std::move(stored),
-      Origin{
-          .format = format, .writer = std::move(source.writer), .notes = std::move(source.notes)}};
+  Origin origin = {
+      .format = format, .writer = std::move(source.writer), .notes = std::move(source.notes)};
+  std::error_code ignored;  // Without a working directory, only absolute paths can be opened.
+  origin.base = fs::current_path(ignored);
+  return {std::move(source.program), std::move(stored), std::move(origin)};
 }
 
 void check_runs_without_weights(const Program& program, std::string_view where_sought) {
@@ -80,11 +82,15 @@ void load_weights(BareProgram& bare, const LoadOptions& options) {
                                  weights_path_for(program_path).filename().string()));
     return;
   }
-  attach_weights(*bare.program, bind_weights(*path, bare.stored));
+  attach_weights(*bare.program, bind_weights(*path, bare.stored, options.mapped));
   bare.origin.weights_path = *path;
 }
 
 }  // namespace
+
+std::vector<StoredWeight> expected_weights(Context& context, const fs::path& program) {
+  return read_program(context, map_file(program)->text(), {}).stored;
+}
 
 Model::Model(std::shared_ptr<Context> context, std::unique_ptr<Program> program, Origin origin)
     : context_(std::move(context)), program_(std::move(program)), origin_(std::move(origin)) {}

@@ -5,16 +5,13 @@
 #include "model/sniff.h"
 #include "pirkit/support/error.h"
 #include "support/mapped_file.h"
+#include "support/output_set.h"
 #include "support/text.h"
 
 namespace pirkit {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool holds_program(const fs::path& path) {
-  return is_file(path) && sniff_program(map_file(path)->text());
-}
 
 /// Such a file counts even if it is damaged, so that the user hears what is wrong with it.
 bool is_named_like_program(const fs::path& path) {
@@ -24,15 +21,9 @@ bool is_named_like_program(const fs::path& path) {
 
 std::vector<fs::path> programs_in(const fs::path& folder) {
   std::vector<fs::path> programs;
-  try {
-    for (const fs::path& path : fs::directory_iterator(folder)) {
-      if (path.filename().string().starts_with('.') || !is_file(path)) continue;
-      if (is_named_like_program(path) || holds_program(path)) programs.push_back(path);
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw Error(ErrorKind::Io, "cannot list it: " + error.code().message(), {}, folder.string());
+  for (const fs::path& path : files_in(folder)) {
+    if (is_named_like_program(path) || holds_program(path)) programs.push_back(path);
   }
-  std::ranges::sort(programs);
   return programs;
 }
 
@@ -41,6 +32,23 @@ std::vector<fs::path> programs_in(const fs::path& folder) {
 bool is_file(const fs::path& path) {
   std::error_code ignored;
   return fs::is_regular_file(path, ignored);
+}
+
+bool holds_program(const fs::path& path) {
+  return is_file(path) && sniff_program(map_file(path)->text());
+}
+
+std::vector<fs::path> files_in(const fs::path& folder) {
+  std::vector<fs::path> files;
+  try {
+    for (const fs::path& path : fs::directory_iterator(folder)) {
+      if (!path.filename().string().starts_with('.') && is_file(path)) files.push_back(path);
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw Error(ErrorKind::Io, "cannot list it: " + error.code().message(), {}, folder.string());
+  }
+  std::ranges::sort(files);
+  return files;
 }
 
 std::vector<fs::path> programs_with_stem(const fs::path& stem) {
@@ -90,7 +98,7 @@ std::optional<fs::path> variable_path(const fs::path& folder, std::string_view n
 
 std::optional<fs::path> locate_weights(const fs::path& program,
                                        std::span<const StoredWeight> stored) {
-  fs::path folder = program.has_parent_path() ? program.parent_path() : ".";
+  fs::path folder = folder_of(program);
   const auto is_variable = [&](const fs::path& path) {
     return std::ranges::count(stored, path.filename().string(), &StoredWeight::name) > 0;
   };

@@ -14,6 +14,12 @@ namespace pirkit {
 /// Whether `path` leads to a regular file. False, too, if that cannot be found out.
 bool is_file(const std::filesystem::path& path);
 
+/// Whether `path` leads to a file that starts as a Paddle program does.
+bool holds_program(const std::filesystem::path& path);
+
+/// The files of `folder` that are not hidden, sorted by name.
+std::vector<std::filesystem::path> files_in(const std::filesystem::path& folder);
+
 /// The program that `source` means: itself, itself with an extension, or the one in that folder.
 std::filesystem::path locate_program(const std::filesystem::path& source);
 

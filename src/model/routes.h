@@ -2,6 +2,8 @@
 
 // One way in and one way out for each format: a codec, joined to the conversion that it needs.
 
+#include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +20,14 @@ namespace pirkit {
 struct StoredWeight {
   std::string name;
   Type type;  ///< As declared. Null for selected rows or a vocabulary, which are not compared.
+
+  /// Paddle's quantisers store two kinds of weight otherwise than they declare them.
+  enum class Role : std::uint8_t {
+    Plain,
+    Levels,  ///< Only `dequantize_linear` reads it. It may be int8 though it is declared a float.
+    Scale,   ///< It may have more axes of size 1.
+  };
+  Role role = Role::Plain;
 };
 
 struct Source {
@@ -34,6 +44,9 @@ struct Source {
 Source read_json_source(Context& context, std::string_view bytes);
 Source read_text_source(Context& context, std::string_view bytes);
 Source read_legacy_source(Context& context, std::string_view bytes);
+
+/// What the weights file of the program at this path must hold, in its order.
+std::vector<StoredWeight> expected_weights(Context& context, const std::filesystem::path& program);
 
 /// Where a program goes. Nothing becomes visible unless the whole save succeeds.
 class Destination {

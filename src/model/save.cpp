@@ -1,6 +1,7 @@
 #include "model/bind_weights.h"
 #include "model/check_options.h"
 #include "model/destinations.h"
+#include "ops/obstacles.h"
 #include "pirkit/model/model.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/shape_analysis.h"
@@ -14,14 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Takes a verified `program` through surgery and passes to `destination`, all but Paddle's weights
-/// file.
-Written write_program(Program& program, Format format, const SaveOptions& options,
-                      Destination& destination) {
-  check_options(format, options);
-  check_weights(program);
-  // Weights that are not written must not be folded into others either.
-  if (options.program_only) program.weights().clear();
+Written transform_and_write(Program& program, Format format, const SaveOptions& options,
+                            Destination& destination) {
   if (!options.surgery.empty()) apply_surgery(program, options.surgery);
   if (format == Format::Onnx) return write_onnx(program, options, destination);
 
@@ -30,6 +25,19 @@ Written write_program(Program& program, Format format, const SaveOptions& option
   if (format == Format::PirJson) return write_json(program, options, destination);
   if (format == Format::Text) return write_text(program, options, destination);
   return write_legacy(program, options, destination);
+}
+
+/// Takes a verified `program` through surgery and passes to `destination`, all but Paddle's weights
+/// file.
+Written write_program(Program& program, Format format, const SaveOptions& options,
+                      Destination& destination) {
+  check_options(format, options);
+  check_weights(program);
+  // Weights that are not written must not be folded into others either.
+  if (options.program_only) program.weights().clear();
+  Written written;
+  blame(program, [&] { written = transform_and_write(program, format, options, destination); });
+  return written;
 }
 
 std::vector<std::string> weight_names(const Program& program, const Written& written) {
@@ -58,9 +66,9 @@ std::optional<TensorList> weights_to_write(const Program& program, const Written
   return tensors;
 }
 
-/// Runs `work`, and lays any fault of the model at its file's door.
+/// Runs `work`, and adds the model's file to any error that is about the model.
 template <class Work>
-auto blaming(const Origin& origin, Work work) {
+auto naming_the_file(const Origin& origin, Work work) {
   try {
     return work();
   } catch (Error& error) {
@@ -82,13 +90,14 @@ SaveReport Model::save(const fs::path& destination, const SaveOptions& options) 
 }
 
 SaveReport Model::save(const fs::path& destination, const SaveOptions& options) && {
-  return blaming(origin_, [&] {
+  return naming_the_file(origin_, [&] {
     const Format format = options.format ? *options.format : format_for_path(destination);
     verify_edits();
     FileDestination files(destination, options);
     Written written = write_program(*program_, format, options, files);
-    if (const auto tensors = weights_to_write(*program_, written, format, options)) {
-      files.put_weights(*tensors, origin_);
+    const std::optional<TensorList> tensors = weights_to_write(*program_, written, format, options);
+    if (tensors) {
+      files.put_weights(*tensors, Neighbours(*context_, destination, origin_));
     } else if (format != Format::Onnx && files.has_weights_file()) {
       files.leave_weights(*program_, weight_names(*program_, written));
     }
@@ -97,7 +106,7 @@ SaveReport Model::save(const fs::path& destination, const SaveOptions& options) 
 }
 
 SavedBytes Model::to_bytes(Format format, const SaveOptions& options) const {
-  return blaming(origin_, [&] {
+  return naming_the_file(origin_, [&] {
     const Model copy = clone();
     copy.verify_edits();
     SavedBytes saved;
@@ -116,7 +125,7 @@ void Model::check(const SaveOptions& options) const {
   const Format format =
       options.format.value_or(options.target ? format_of(*options.target) : Format::Text);
   check_options(format, options);
-  blaming(origin_, [&] {
+  naming_the_file(origin_, [&] {
     verify_edits();
     check_weights(*program_);
     throw_if_any(find_shape_faults(*program_));

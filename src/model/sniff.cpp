@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/onnx/inspect.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -95,7 +96,7 @@ Format require_program(std::string_view bytes) {
   if (bytes.starts_with("\0\0\0\0"sv)) {
     fail_format("this looks like a weights file; name the program (.json or .pdmodel) instead");
   }
-  if (bytes.starts_with('\x08')) {
+  if (looks_like_onnx(bytes)) {
     fail_format("this looks like an ONNX model, which pirkit writes but does not read");
   }
   fail_format("this is no Paddle program: not PIR JSON, a ProgramDesc or PIR text");

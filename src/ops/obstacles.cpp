@@ -1,9 +1,33 @@
 #include "ops/obstacles.h"
 
+#include "ops/bad_edit.h"
+#include "pirkit/ops/shape_analysis.h"
+#include "pirkit/ops/verify.h"
 #include "support/format.h"
 #include "support/text.h"
 
 namespace pirkit {
+
+void blame(const Program& program, FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (const BadEdit& error) {
+    // A rewrite that stops midway can leave a region that the shape analysis must not see.
+    if (find_faults(program).empty()) throw_if_any(find_shape_faults(program));
+    fail_internal("a rewrite went wrong: {}", error.cause());
+  }
+}
+
+std::optional<std::string> refusal_of(const Operation& op, FunctionRef<void()> convert) {
+  try {
+    blame(op.program(), convert);
+    return std::nullopt;
+  } catch (Error& error) {
+    if (error.kind() == ErrorKind::Unconvertible) return error.cause();
+    error.add_place(describe(op));
+    throw;
+  }
+}
 
 void Obstacles::add(std::string_view op_name, std::string place, std::string reason) {
   Group& group = groups_[{std::string(op_name), std::move(reason)}];
@@ -19,13 +43,9 @@ void Obstacles::add(const Operation& op, std::string reason) {
 }
 
 bool Obstacles::attempt(const Operation& op, FunctionRef<void()> convert) {
-  try {
-    convert();
-    return true;
-  } catch (const Error& error) {
-    add(op, error.cause());
-    return false;
-  }
+  std::optional<std::string> reason = refusal_of(op, convert);
+  if (reason) add(op, *reason);
+  return !reason;
 }
 
 void Obstacles::throw_if_any(std::string_view goal, std::string_view advice) const {

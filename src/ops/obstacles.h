@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -10,13 +11,21 @@
 
 namespace pirkit {
 
+/// Runs `work`, which rewrites `program`. If that ends in a `BadEdit`, the error is the program's
+/// where one of its own ops cannot run, and an internal one otherwise.
+void blame(const Program& program, FunctionRef<void()> work);
+
+/// Runs `convert`, which deals with `op`, and returns the reason if it refuses. Every other error
+/// passes through, with the place of `op`.
+std::optional<std::string> refusal_of(const Operation& op, FunctionRef<void()> convert);
+
 /// Everything that stands in the way of a conversion, so that the user learns of it all at once.
 class Obstacles {
  public:
   void add(std::string_view op_name, std::string place, std::string reason);
   void add(const Operation& op, std::string reason);
 
-  /// Runs `convert`. If that throws an Error, notes it against `op` and returns false.
+  /// Runs `convert`. If that refuses, notes it against `op` and returns false.
   bool attempt(const Operation& op, FunctionRef<void()> convert);
 
   bool empty() const { return groups_.empty(); }

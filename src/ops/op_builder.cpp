@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/bad_edit.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/infer.h"
 #include "pirkit/ops/registry.h"
@@ -69,6 +70,12 @@ std::vector<NamedAttribute> OpBuilder::attributes_for(const OpDef& def, ListRef<
 
 Operation& OpBuilder::op(std::string_view name, ValueRange operands, ListRef<Setting> settings,
                          ListRef<Type> result_types) {
+  return building_an_op(
+      [&]() -> Operation& { return build(name, operands, settings, result_types); });
+}
+
+Operation& OpBuilder::build(std::string_view name, ValueRange operands, ListRef<Setting> settings,
+                            ListRef<Type> result_types) {
   const OpDef* def = OpRegistry::of(context()).find(qualified_name(name));
   if (!def) fail_invalid("op {} has no record", quote(name));
   if (def->has_fixed_values && operands.size() > def->operands.size()) {

@@ -39,9 +39,11 @@ void PassManager::run(Program& program) const {
     try {
       pass.run(program);
       if (verify_each_) verify(program);
-    } catch (const Error& error) {
-      throw Error(error.kind(), strformat("in pass {}: {}", pass.name, error.cause()),
-                  error.place(), error.file());
+    } catch (Error& error) {
+      // In place, so that a BadEdit stays one.
+      error = Error(error.kind(), strformat("in pass {}: {}", pass.name, error.cause()),
+                    error.place(), error.file());
+      throw;
     }
   }
 }

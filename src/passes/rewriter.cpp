@@ -3,6 +3,7 @@
 #include <deque>
 #include <optional>
 
+#include "ops/bad_edit.h"
 #include "passes/storage.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
@@ -40,7 +41,9 @@ class Driver {
       is_queued_[op.id()] = false;
       if (op.is_erased() || !rewrite(op)) continue;
       if (++rewrites > most_rewrites) {
-        fail_invalid("the patterns do not settle: they still rewrite {}", op.name().str());
+        throw BadEdit(
+            Error(ErrorKind::Invalid,
+                  strformat("the patterns do not settle: they still rewrite {}", op.name().str())));
       }
     }
     return rewrites;

@@ -46,4 +46,15 @@ template <class... Args>
   detail::fail_erased(ErrorKind::Unconvertible, pattern, fmt::make_format_args(args...));
 }
 
+/// pirkit has broken one of its own rules. No code that catches an Error may go on after this one.
+template <class... Args>
+[[noreturn]] void fail_internal(Pattern<Args...> pattern, const Args&... args) {
+  fail(ErrorKind::Internal, "internal error, please report it: {}", strformat(pattern, args...));
+}
+
+/// For a handler that goes on after a fault of the input.
+inline void rethrow_if_internal(const Error& error) {
+  if (error.kind() == ErrorKind::Internal) throw;
+}
+
 }  // namespace pirkit

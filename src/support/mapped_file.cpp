@@ -51,22 +51,47 @@ class Mapping final : public InputBytes {
   std::size_t size_;
 };
 
+/// An open regular file.
+class InputFile {
+ public:
+  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+  explicit InputFile(const std::filesystem::path& path)
+      : file_(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)) {
+    if (!file_.is_open() || fstat(file_.get(), &status_) != 0) fail_system(path, "open it");
+    if (!S_ISREG(status_.st_mode)) {
+      throw Error(ErrorKind::Io, "it is not a regular file", {}, path.string());
+    }
+  }
+
+  int descriptor() const { return file_.get(); }
+  std::size_t size() const { return static_cast<std::size_t>(status_.st_size); }
+
+ private:
+  FileDescriptor file_;
+  struct stat status_ = {};
+};
+
 }  // namespace
 
 std::shared_ptr<const InputBytes> map_file(const std::filesystem::path& path) {
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status = {};
-  if (!file.is_open() || fstat(file.get(), &status) != 0) fail_system(path, "open it");
-  if (!S_ISREG(status.st_mode)) {
-    throw Error(ErrorKind::Io, "it is not a regular file", {}, path.string());
-  }
-  if (status.st_size == 0) return hold_bytes({});
-
-  const auto size = static_cast<std::size_t>(status.st_size);
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.get(), 0);
+  const InputFile file(path);
+  if (file.size() == 0) return hold_bytes({});
+  void* start = mmap(nullptr, file.size(), PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
   if (start == MAP_FAILED) fail_system(path, "map it");
-  return std::make_shared<Mapping>(start, size);
+  return std::make_shared<Mapping>(start, file.size());
+}
+
+std::shared_ptr<const InputBytes> read_file(const std::filesystem::path& path) {
+  const InputFile file(path);
+  std::string bytes(file.size(), '\0');
+  for (std::size_t done = 0; done < bytes.size();) {
+    const ssize_t count = read(file.descriptor(), &bytes[done], bytes.size() - done);
+    if (count < 0 && errno == EINTR) continue;
+    if (count < 0) fail_system(path, "read it");
+    if (count == 0) throw Error(ErrorKind::Io, "it shrank while it was read", {}, path.string());
+    done += static_cast<std::size_t>(count);
+  }
+  return hold_bytes(std::move(bytes));
 }
 
 std::shared_ptr<const InputBytes> hold_bytes(std::string bytes) {

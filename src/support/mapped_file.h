@@ -23,8 +23,12 @@ class InputBytes {
   virtual void release(std::span<const std::byte> /*part*/) const {}
 };
 
-/// Maps a regular file read-only. Replacing the file afterwards does not change the bytes.
+/// Maps a regular file read-only. Replacing the file afterwards does not change the bytes, but
+/// writing to it does.
 std::shared_ptr<const InputBytes> map_file(const std::filesystem::path& path);
+
+/// Reads a regular file into memory, where nothing that happens to the file can reach it.
+std::shared_ptr<const InputBytes> read_file(const std::filesystem::path& path);
 
 std::shared_ptr<const InputBytes> hold_bytes(std::string bytes);
 

@@ -1,7 +1,9 @@
 #include "support/output_set.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdio>
+#include <thread>
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -10,10 +12,6 @@ namespace pirkit {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path folder_of(const fs::path& path) {
-  return path.has_parent_path() ? path.parent_path() : ".";
-}
 
 /// Old files under hidden names, until they are either restored or discarded.
 class SetAside {
@@ -51,6 +49,10 @@ class SetAside {
 };
 
 }  // namespace
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
 
 OutputSet::OutputSet(fs::path main_path, std::function<void(std::uint64_t)> on_progress)
     : main_path_(std::move(main_path)), on_progress_(std::move(on_progress)) {}
@@ -93,6 +95,10 @@ Sink& OutputSet::file(const fs::path& path) {
   return *files_.emplace(position, path, [this](std::size_t bytes) { report(bytes); });
 }
 
+void OutputSet::abandon(const fs::path& path) {
+  files_.remove_if([&](const PendingFile& pending) { return pending.path() == path; });
+}
+
 void OutputSet::swap_files() {
   SetAside old_files;
   std::vector<fs::path> published;
@@ -116,16 +122,18 @@ void OutputSet::swap_files() {
 }
 
 std::vector<fs::path> OutputSet::commit(const std::function<void()>& check) {
-  std::vector<fs::path> paths;
   for (PendingFile& pending : files_) {
     pending.finish();
-    paths.insert(paths.begin(), pending.path());
   }
   report(0);
 
-  // Conversions into one folder take turns, where the file system has locks.
+  // Conversions into one folder take turns, where the file system has locks. The wait is in short
+  // steps, so that the caller can stop it.
   const FileDescriptor folder(open(folder_of(main_path_).c_str(), O_RDONLY | O_CLOEXEC));
-  flock(folder.get(), LOCK_EX);
+  while (flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    report(0);
+  }
   if (check) check();
   if (files_.size() == 1 && obsolete_.empty()) {
     files_.front().publish();
@@ -133,6 +141,10 @@ std::vector<fs::path> OutputSet::commit(const std::function<void()>& check) {
     swap_files();
   }
   created_folders_.clear();
+  std::vector<fs::path> paths;
+  for (const PendingFile& pending : files_) {
+    paths.insert(paths.begin(), pending.path());
+  }
   return paths;
 }
 

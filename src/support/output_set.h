@@ -10,6 +10,9 @@
 
 namespace pirkit {
 
+/// The parent path, or "." if there is none.
+std::filesystem::path folder_of(const std::filesystem::path& path);
+
 /// A main file and its companions in one folder, which change together or not at all.
 ///
 /// No system call swaps two files at once. So the old main file steps aside first and the new one
@@ -27,11 +30,14 @@ class OutputSet {
 
   /// The file that is to be at `path`, made on the first call.
   Sink& file(const std::filesystem::path& path);
+  /// Drops what was written for `path`, so that the file there stays as it is.
+  void abandon(const std::filesystem::path& path);
   /// Has a companion of the old main file go with it.
   void remove(std::filesystem::path path) { obsolete_.push_back(std::move(path)); }
 
   /// Puts the files in place, and returns their paths. If it throws, the old files are back.
   /// `check` runs just before, once no other set can change the folder, and may throw to stop.
+  /// It may also call `abandon` and `remove`.
   std::vector<std::filesystem::path> commit(const std::function<void()>& check = {});
 
  private:

@@ -38,7 +38,9 @@ def overwriting(request, pirkit, example, tmp_path, failing_calls):
     folder = tmp_path / "out"
     pirkit.ok("convert", example, folder / name)
     new = contents(folder)
-    old = {each: f"old {each}".encode() for each in new}
+    pirkit.ok("convert", example, tmp_path / "old" / name, "--outputs", "relu_0.tmp_0")
+    old = contents(tmp_path / "old")
+    assert all(old[each] != new[each] for each in new)
 
     def outcomes(mode):
         for call in itertools.count(1):

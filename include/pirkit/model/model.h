@@ -22,6 +22,8 @@ struct Origin {
   std::filesystem::path program_path;
   std::filesystem::path weights_path;  ///< A file or a folder; empty if none was read.
   std::vector<std::string> notes;      ///< Such as a defect in the file that was repaired.
+  /// Where the two paths start if they are relative: the working directory at the time of loading.
+  std::filesystem::path base;
 };
 
 struct SaveReport {

@@ -51,6 +51,9 @@ struct LoadOptions {
   bool program_only = false;
   /// Files with the records of custom ops.
   std::vector<std::filesystem::path> records;
+  /// Map the weights instead of reading them into memory. That takes no time and no memory, but
+  /// nothing may write to their file while the model lives.
+  bool mapped = false;
 };
 
 struct SaveOptions {
@@ -67,6 +70,12 @@ struct SaveOptions {
 
   /// Indent PIR JSON.
   bool readable = false;
+  /// In PIR JSON, avoid the forms that Paddle's CPU predictor gets wrong with its default settings.
+  /// A PIR model that is written without a target is never changed.
+  bool workarounds = true;
+
+  /// Accept that the target computes int64 and float64 in 32 bits.
+  bool narrow = false;
 
   // For ONNX.
   std::optional<int> opset;
@@ -75,7 +84,7 @@ struct SaveOptions {
   bool fp16 = false;
   std::vector<std::pair<std::string, std::string>> metadata;
 
-  /// Called now and then with the number of bytes written so far.
+  /// Called now and then with the number of bytes written so far. It may throw to stop.
   std::function<void(std::uint64_t)> on_progress;
 };
 

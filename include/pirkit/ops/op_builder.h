@@ -55,6 +55,8 @@ class OpBuilder : public Builder {
   Operation& yield(ValueRange values);
 
  private:
+  Operation& build(std::string_view name, ValueRange operands, ListRef<Setting> settings,
+                   ListRef<Type> result_types);
   Value* implied_operand(const ValueDef& def, ListRef<Setting> settings);
   std::vector<NamedAttribute> attributes_for(const OpDef& def, ListRef<Setting> settings);
 };

@@ -12,6 +12,7 @@ enum class ErrorKind : std::uint8_t {
   Invalid,        ///< The program breaks a rule of the IR, or an edit would make it do so.
   Unconvertible,  ///< The program is sound, but the target cannot express it.
   Usage,          ///< The options make no sense, whatever the model.
+  Internal,       ///< A bug in pirkit. It is never a reason to decline a model.
 };
 
 /// The one exception that the library throws. It reads "file: place: cause"; the code that throws

@@ -104,7 +104,7 @@ std::string_view Form::Slots::at(std::size_t index) const {
 
 const Forms& forms_of(Context& context, std::string_view name) {
   const OpDef* def = OpRegistry::of(context).find(std::string("onnx.").append(name));
-  if (!def) fail_invalid("ONNX Runtime has no op {}", name);
+  if (!def) refuse("ONNX Runtime has no op {}", name);
   auto& cache = context.extension<FormCache>().by_op;
   const auto found = cache.find(def);
   return found != cache.end() ? found->second : cache[def] = parse_forms(*def);

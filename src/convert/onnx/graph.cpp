@@ -266,7 +266,7 @@ Terms Graph::branch(Term condition, FunctionRef<Terms()> then_body,
   Terms from_then;
   Terms from_else;
   const std::array drafts = {build(then_body, from_then), build(else_body, from_else)};
-  if (from_then.size() != from_else.size()) fail_invalid("the branches give different counts");
+  if (from_then.size() != from_else.size()) fail_internal("the branches give different counts");
 
   std::vector<Type> types;
   for (std::size_t i = 0; i < from_then.size(); ++i) {
@@ -302,7 +302,7 @@ Terms Graph::loop(const Input& trips, Term condition, const Terms& initial,
     }
 
     const Trip trip = body(number, carried);
-    if (trip.next.size() != carried.size()) fail_invalid("a loop's body gives the wrong count");
+    if (trip.next.size() != carried.size()) fail_internal("a loop's body gives the wrong count");
     Terms given = {trip.go_on.exists() ? as_condition(trip.go_on) : going};
     for (std::size_t i = 0; i < carried.size(); ++i) {
       check_is_carried(carried[i], trip.next[i]);

@@ -7,6 +7,7 @@
 #include "convert/onnx/simplify.h"
 #include "convert/onnx/substitutes.h"
 #include "convert/onnx/vocabulary.h"
+#include "ops/bad_edit.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -125,7 +126,7 @@ Terms Graph::op_with_results(std::size_t count, std::string_view name, ListRef<I
   const Forms& forms = forms_of(builder_.context(), name);
   const Form* form = form_at(forms, opset_);
   const std::optional<std::string> lack = find_lack(request, form);
-  if (!lack) return build(request, *form);
+  if (!lack) return building_an_op([&] { return build(request, *form); });
   const Term other = count == 1 ? substitute(name, inputs, attributes) : Term();
   if (!other.exists()) refuse_for_lack(*this, request, forms, *lack);
   return {other};

@@ -21,11 +21,12 @@ Term with_known_rank(Term x, std::int64_t rank) {
   return ranked;
 }
 
-/// Nothing if the rule is refused. What it has built by then is swept away.
+/// Nothing if the op cannot take the rank that is tried. What it has built by then is swept away.
 std::optional<Results> tried(FunctionRef<Results()> apply_rule) {
   try {
     return apply_rule();
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    rethrow_if_internal(error);
     return std::nullopt;
   }
 }

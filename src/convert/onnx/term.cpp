@@ -88,7 +88,7 @@ Graph& graph_of(ListRef<Input> inputs) {
   for (const Input& input : inputs) {
     if (input.term()) return input.term()->graph();
   }
-  fail_invalid("a node cannot be built from literals alone");
+  fail_internal("a node cannot be built from literals alone");
 }
 
 Term operator+(const Input& a, const Input& b) {

@@ -6,6 +6,7 @@
 
 #include <protozero/pbf_writer.hpp>
 
+#include "formats/onnx/fields.h"
 #include "formats/onnx/messages.h"
 #include "support/format.h"
 
@@ -13,17 +14,6 @@ namespace pirkit {
 namespace {
 
 using protozero::pbf_writer;
-
-// Field numbers, from onnx.proto.
-struct ModelField {
-  static constexpr int kIrVersion = 1, kProducer = 2, kProducerVersion = 3, kGraph = 7;
-  static constexpr int kOpset = 8, kMetadata = 14;
-};
-constexpr int kOpsetVersionField = 2;
-constexpr int kInitializerField = 5;
-constexpr int kRawDataField = 9;
-constexpr int kExternalDataField = 13;
-constexpr int kDataLocationField = 14;
 
 /// Protobuf parses no message past 2 GiB, and some of its releases stop a little short of that.
 constexpr std::uint64_t kLargestFile = std::numeric_limits<std::int32_t>::max() - (1 << 20);

@@ -56,8 +56,13 @@ TensorType decode_descriptor(Bytes descriptor) {
         code = reader.get_int64();
       } else if (reader.tag_and_type() == tag_and_type(kDimsField, pbf_wire_type::varint)) {
         dims.push_back(reader.get_int64());
+      } else if (reader.tag_and_type() ==
+                 tag_and_type(kDimsField, pbf_wire_type::length_delimited)) {
+        for (const std::int64_t dim : reader.get_packed_int64()) {
+          if (dims.size() <= limits::kRank) dims.push_back(dim);
+        }
       } else {
-        fail_format("the tensor's descriptor has the unknown field {}", reader.tag());
+        reader.skip();
       }
     }
   } catch (const protozero::exception&) {

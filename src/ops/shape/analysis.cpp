@@ -14,6 +14,7 @@
 #include "ops/shape/variation.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/shape_analysis.h"
+#include "support/format.h"
 
 namespace pirkit {
 namespace {
@@ -158,6 +159,7 @@ class ShapeAnalysis::Walker {
     try {
       if (has_shape_rule(op)) return apply_shape_rule(op, lookup, [&] { return new_symbol(); });
     } catch (const Error& error) {
+      rethrow_if_internal(error);
       if (error.kind() != ErrorKind::Unconvertible) {
         faults_.push_back({&op, with_operand_shapes(error.cause(), op, lookup)});
       }

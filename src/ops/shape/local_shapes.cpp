@@ -70,8 +70,9 @@ class LocalShapes {
       if (traced.dtype == shape.dtype && followed_count(shape.dims) == traced.contents.size()) {
         shape.contents = std::move(traced.contents);
       }
-    } catch (const Error&) {
+    } catch (const Error& error) {
       // What is wrong with an earlier op only leaves these contents unknown.
+      rethrow_if_internal(error);
     }
   }
 

@@ -60,7 +60,8 @@ bool is_locally_evident(const Value& result) {
   if (!has_shape_rule(op)) return false;
   try {
     return contradicts(local_result_shapes(op)[result.index()], accountable_type(result));
-  } catch (const Error&) {
+  } catch (const Error& error) {
+    rethrow_if_internal(error);
     return false;
   }
 }

@@ -52,7 +52,8 @@ void decompose(Program& program, FunctionRef<bool(const Operation&)> should_go,
                Obstacles& obstacles) {
   // Ids rise, so each round looks only at the ops that the round before made.
   std::uint32_t first_new_id = 0;
-  for (int round = 0; round < kMostRounds && first_new_id < program.op_id_limit(); ++round) {
+  for (int round = 0; first_new_id < program.op_id_limit(); ++round) {
+    if (round == kMostRounds) fail_internal("the decompositions do not come to an end");
     const std::uint32_t limit = program.op_id_limit();
     walk(program, [&](Operation& op) {
       const OpDef* def = op.id() >= first_new_id ? definition(op) : nullptr;

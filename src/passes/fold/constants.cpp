@@ -7,13 +7,13 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "ops/obstacles.h"
 #include "passes/fold/constant_maker.h"
 #include "passes/fold/equal_weights.h"
 #include "passes/fold/evaluation.h"
 #include "passes/fold/known_shapes.h"
 #include "passes/storage.h"
 #include "pirkit/ir/walk.h"
-#include "pirkit/support/error.h"
 
 namespace pirkit {
 namespace {
@@ -52,12 +52,10 @@ class Folder {
     const auto is_constant = [this](const Value* value) { return may_be_constant(value); };
     if (op.num_operands() == 0 || !std::ranges::all_of(op.operands(), is_constant)) return;
     if (!effects_.is_pure(op) || storage_.touches_mutable(op)) return;
-    try {
+    // An op that is refused stays, and does at run time whatever Paddle does with it.
+    refusal_of(op, [&] {
       if (compute(op)) computed_.push_back(&op);
-    } catch (const Error&) {
-      // The op stays, and does at run time whatever Paddle does with it.
-      return;
-    }
+    });
   }
 
   /// Backwards, so that by the turn of each op, only the users that stay are left.

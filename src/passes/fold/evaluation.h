@@ -28,7 +28,7 @@ struct Evaluation {
   std::size_t result_count;  ///< The tensors in the result.
 
   const Tensors& list(std::size_t index) const { return *operands.at(index); }
-  /// These throw if the operand is not what they expect, or is too large to compute with.
+  /// These refuse if the operand is not what they expect, or is too large to compute with.
   const Tensor& tensor(std::size_t index) const;
   const Tensor& small_tensor(std::size_t index) const;
   Ints ints(std::size_t index) const;
@@ -36,7 +36,7 @@ struct Evaluation {
 };
 
 /// Gives the elements of the result in order, under any dimensions; or nothing where it cannot be
-/// sure of what Paddle computes. To throw is the same as to give nothing.
+/// sure of what Paddle computes. To refuse is the same as to give nothing.
 using Evaluator = Tensors(const Evaluation&);
 
 struct FoldRule {

@@ -88,6 +88,7 @@ void set_shapes(Program& program, const std::vector<Surgery::InputShape>& shapes
     recompute_types(program);
     verify(program);  // A condition may no longer be one bool.
   } catch (const Error& error) {
+    rethrow_if_internal(error);
     fail(error.kind(), "the model cannot take {}: {}", join(changes, "; and "), error.what());
   }
 }

@@ -42,5 +42,5 @@ $ transform --passes functional
 %y = roll(%x, %gap, axis = [0]) : f32[2]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.pdmodel --target lite
-pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.roll (1 op, at line 4, column 1, %y): a vector leaves an element out
+pirkit: error: in.pir: line 4, column 1 (pd_op.roll, %y): a vector leaves an element out
 [exit 1]

@@ -20,7 +20,7 @@ pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.full_batch
 %y = scatter_nd_add(%x, %index, %x) : f32[2]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.onnx
-pirkit: error: in.pir: cannot export to ONNX: pd_op.scatter_nd_add (1 op, at line 4, column 1, %y): no tensor has rank -2147483645
+pirkit: error: in.pir: line 4, column 1 (pd_op.scatter_nd_add, %y): no tensor has rank -2147483645
 [exit 1]
 
 === one weight declared with two shapes
@@ -41,7 +41,7 @@ pirkit: error: in.pir: weight "w": it is f32[2,2], but the program declares f32[
 %y = gather(%x, %index, %axis) : f32[]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.onnx
-pirkit: error: in.pir: cannot export to ONNX: pd_op.gather (1 op, at line 5, column 1, %y): no tensor has rank -1
+pirkit: error: in.pir: line 5, column 1 (pd_op.gather, %y): no tensor has rank -1
 [exit 1]
 
 === a list of millions of sizes
@@ -57,7 +57,7 @@ pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op,
 %y, %at = median(%x, axis = [-1], keepdim = false, mode = "avg") : f32[], i64[2]
 fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target paddle-3.0
-pirkit: error: in.pir: cannot convert for Paddle 3.0: pd_op.median (1 op, at line 3, column 1, %y): shape [9223372036854775807] is past the limit of 281474976710656 elements
+pirkit: error: in.pir: line 3, column 1 (pd_op.median, %y): shape [9223372036854775807] is past the limit of 281474976710656 elements
 [exit 1]
 
 === millions of sections that are known only at run time

@@ -62,7 +62,7 @@ void sort_by_name(std::vector<Desc>& descs) {
 
 Draft::Draft(Context& context, std::string_view type)
     : context_(&context), prototype_(Prototypes::of(context).find(type)) {
-  if (!prototype_) fail_invalid("there is no legacy op {}", quote(type));
+  if (!prototype_) fail_internal("there is no legacy op {}", quote(type));
   op_.type = prototype_->name;
   op_.inputs.reserve(prototype_->inputs.size());
   op_.outputs.reserve(prototype_->outputs.size());
@@ -87,7 +87,7 @@ Draft& Draft::output(std::string_view slot, std::vector<Identifier> variables) {
 
 Draft& Draft::set(std::string_view name, const Literal& value) {
   const AttrProto* attribute = prototype_->find_attribute(name);
-  if (!attribute) fail_invalid("{} has no attribute {}", op_.type.str(), quote(name));
+  if (!attribute) fail_internal("{} has no attribute {}", op_.type.str(), quote(name));
   return set(name, attribute->kind, value);
 }
 

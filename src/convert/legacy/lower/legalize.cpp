@@ -71,12 +71,11 @@ class Legalizer {
   }
 
   void visit(Operation& op, int round) {
-    try {
-      if (round >= kMostRounds) refuse("rewriting it does not come to an end");
+    std::optional<std::string> reason = refusal_of(op, [&] {
+      if (round >= kMostRounds) fail_internal("rewriting it does not come to an end");
       legalize_op(op);
-    } catch (const Error& error) {
-      refusals_.push_back({&op, error.cause()});
-    }
+    });
+    if (reason) refusals_.push_back({&op, std::move(*reason)});
     origins_.resize(program_.op_id_limit(), &origin_of(op));
   }
 

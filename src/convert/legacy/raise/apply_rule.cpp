@@ -60,8 +60,9 @@ void correct_result_types(Operation& op, const OpDef& def) {
   const std::vector<Type> declared = types_of(op.results());
   try {
     infer_result_types(op);
-  } catch (const Error&) {
+  } catch (const Error& error) {
     // Whether the op can run is for `check` to say.
+    rethrow_if_internal(error);
   }
   for (Value* result : op.results()) {
     const Type before = declared[result->index()];
@@ -109,7 +110,7 @@ bool LegacyOp::has_operand_kinds() {
 
 Value* LegacyOp::operand(std::string_view field) {
   const std::optional<std::size_t> index = rule_.def->operand_index(field);
-  if (!index) fail_invalid("{} has no operand {}", rule_.def->name.str(), quote(field));
+  if (!index) fail_internal("{} has no operand {}", rule_.def->name.str(), quote(field));
   Value* value = build_operand(*index);
   give_operand(field, value);
   return value;

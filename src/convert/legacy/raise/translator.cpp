@@ -196,6 +196,7 @@ void Translator::translate(const OpDesc& op) {
   try {
     raise_op(*this, op);
   } catch (const Error& error) {
+    rethrow_if_internal(error);
     if (error.kind() == ErrorKind::Format) throw;
     builder_ = builder;
     cursor_ = cursor;
