@@ -20,7 +20,7 @@ Source read_json_source(Context& context, std::string_view bytes) {
 
 Written write_json(Program& program, const SaveOptions& options, Destination& destination) {
   const std::optional<int> target = options.target ? pir_version_of(*options.target) : std::nullopt;
-  std::vector<std::string> notes = downgrade(program, target);
+  std::vector<std::string> notes = downgrade(program, target, options.workarounds);
   const std::vector<std::string> unloadable =
       pir_json::write(program, destination.program(), options.readable);
   if (!unloadable.empty()) {

@@ -22,7 +22,8 @@ constexpr auto kKeywords = std::to_array<std::string_view>(
      "decompose",   "inplace",       "overwrites", "view",    "shares",      "effects",
      "commutative", "infallible",    "fold",       "linear",  "misdeclared", "since",
      "added",       "inplace_added", "widened",    "gained",  "changed",     "patched",
-     "threshold",   "scales",        "neutral",    "migrate", "displaces",   "diverges"});
+     "threshold",   "scales",        "neutral",    "migrate", "displaces",   "diverges",
+     "predictor",   "onednn",        "scatters"});
 
 void check_keyword(const Clause& clause) {
   if (std::ranges::find(kKeywords, clause.keyword) != kKeywords.end()) return;

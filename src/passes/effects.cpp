@@ -48,6 +48,7 @@ OpTraits parse_traits(const OpDef& def) {
     lex(*clause).expect_end();
     traits.is_commutative = true;
   }
+  traits.scatters = def.find_clause("scatters") != nullptr;
   // Only the in-place form of an op honours its views: `reshape` copies, and `batch_norm_` keeps
   // its running statistics in its operands.
   if (def.functional && traits.writes.empty()) traits.writes = def.views;

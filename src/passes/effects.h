@@ -27,6 +27,7 @@ struct OpTraits {
   Effect effect = Effect::None;
   bool only_in_training = false;  ///< Holds for the effect and for the writes.
   bool is_commutative = false;
+  bool scatters = false;  ///< It writes to other places than it reads from.
   Safety safety = Safety::Never;
   std::vector<Alias> writes;
   std::vector<Alias> shares;  ///< Results that are the operand's memory under another name.

@@ -109,7 +109,21 @@ class Isolator {
 
 }  // namespace
 
+void isolate_updates(Program& program) {
+  Effects& effects = Effects::of(program.context());
+  walk(program, [&](Operation& op) {
+    if (!effects.traits(op).scatters || op.is_in_place()) return;
+    for (std::size_t i = 1; i < op.num_operands(); ++i) {
+      const Value* other = op.operand(i);
+      // Two values can become one, since the predictor merges equal ops.
+      if (!other || other->type() != op.operand(0)->type()) continue;
+      if (!defined_by(other, "pd_op.assign") || !other->sole_user()) copy_operand(op, i);
+    }
+  });
+}
+
 void isolate_storage(Program& program) {
+  isolate_updates(program);
   Isolator isolator(program);
   walk(program, [&](Operation& op) { isolator.visit(op); });
   // Last to first, since the result of one loop may start the next.

@@ -29,6 +29,9 @@ ROUTES = {
     "paddle-3.2": Route(".json", "3.2.2", "paddle"),
     "paddle-3.1": Route(".json", "3.1.1", "paddle"),
     "paddle-3.0": Route(".json", "3.0.0", "paddle"),
+    # The predictor as it ships, with its passes and oneDNN.
+    "paddle-3.3+defaults": Route(".json", "3.3.1", "paddle defaults"),
+    "paddle-3.0+defaults": Route(".json", "3.0.0", "paddle defaults"),
     "paddle-2.6": Route(".pdmodel", "2.6.2", "paddle"),
     "openvino": Route(".pdmodel", "runtimes", "openvino", keeps_dtypes=False),
     "lite": Route(".pdmodel", "lite", "paddlelite.lite", keeps_dtypes=False),
@@ -80,7 +83,8 @@ def shape_flags(sample: Path) -> list[str]:
 
 def convert(trial: Trial, flags: list[str]) -> Verdict:
     shutil.rmtree(trial.folder, ignore_errors=True)
-    command = [PIRKIT, "convert", trial.sample, trial.program, "--target", trial.target]
+    target = trial.target.removesuffix("+defaults")
+    command = [PIRKIT, "convert", trial.sample, trial.program, "--target", target]
     command += MODES[trial.mode] + flags
     if trial.mode == "fixed":
         command += shape_flags(trial.sample)

@@ -31,8 +31,8 @@ def add_idle_weight(program: Path) -> Path:
     return copy
 
 
-def paddle_predictor(program: Path) -> Any:
-    """The program as it stands, with none of Paddle's own rewriting."""
+def paddle_predictor(program: Path, defaults: bool = False) -> Any:
+    """Runs the program as it stands; with `defaults`, after Paddle's passes and in oneDNN."""
     import paddle
 
     is_pir = program.suffix == ".json"
@@ -40,6 +40,8 @@ def paddle_predictor(program: Path) -> Any:
         program = add_idle_weight(program)
     weights = program.with_suffix(".pdiparams")
     config = paddle.inference.Config(str(program), str(weights) if weights.exists() else "")
+    if defaults:
+        return paddle.inference.create_predictor(config)
     config.disable_gpu()
     config.disable_mkldnn()
     config.switch_ir_optim(False)
@@ -50,8 +52,8 @@ def paddle_predictor(program: Path) -> Any:
     return paddle.inference.create_predictor(config)
 
 
-def load_paddle(program: Path) -> Runner:
-    predictor = paddle_predictor(program)
+def load_paddle(program: Path, defaults: bool = False) -> Runner:
+    predictor = paddle_predictor(program, defaults)
 
     def run(feed: Feed) -> list[np.ndarray]:
         for name in predictor.get_input_names():
@@ -119,8 +121,10 @@ def load_lite(program: Path) -> Runner:
     return run
 
 
-LOADERS = {
+# An engine goes by the name of its module, and then of its settings.
+LOADERS: dict[str, Callable[[Path], Runner]] = {
     "paddle": load_paddle,
+    "paddle defaults": lambda program: load_paddle(program, defaults=True),
     "onnxruntime": load_onnxruntime,
     "openvino": load_openvino,
     "paddlelite.lite": load_lite,
@@ -138,7 +142,7 @@ def run_model(engine: str, program: str | Path, feeds: str | Path, runs: int = R
 if __name__ == "__main__":
     jobs = read_jobs()
     # Imported once here, and not by each job's process.
-    importlib.import_module(jobs[0]["engine"])
+    importlib.import_module(jobs[0]["engine"].split()[0])
     if jobs[0]["engine"] == "onnxruntime":
         import onnx
 

@@ -66,4 +66,8 @@ void fold_into_weights(Program& program);
 /// that are fetched under a second name.
 void isolate_storage(Program& program);
 
+/// Paddle 3 runs an op such as `scatter` in place if it can, even where the updates are the very
+/// tensor that it overwrites. This copies the updates that may be.
+void isolate_updates(Program& program);
+
 }  // namespace pirkit

@@ -1,11 +1,14 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <utility>
 
 #include "convert/versions/history.h"
+#include "convert/versions/predictor/workarounds.h"
 #include "convert/versions/repairs.h"
 #include "passes/decompose/decompose.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/verify.h"
 #include "pirkit/passes/passes.h"
@@ -122,15 +125,17 @@ class Downgrader {
   explicit Downgrader(Program& program)
       : program_(program), histories_(program.context().extension<versions::Histories>()) {}
 
-  void convert_to(int version, Obstacles& obstacles) {
+  /// With `newest_reader`, also works around the predictors up to that of this version.
+  void convert_to(int version, std::optional<int> newest_reader, Obstacles& obstacles) {
     replace_ops([&](const OpDef& def) { return !histories_.name_in(def, version).empty(); },
                 obstacles);
+    earlier_version_ = std::exchange(program_.header().version, version);
+    if (newest_reader) versions::work_around_predictor(program_, *newest_reader, obstacles);
     // New ops get inferred types, which may contradict those that a model declares wrongly.
     if (program_.op_id_limit() > ops_at_first_) verify(program_);
     walk(program_, [&](Operation& op) { obstacles.attempt(op, [&] { convert_op(op, version); }); });
-    const bool is_for_any = program_.header().version == kNoPirVersion;
+    const bool is_for_any = earlier_version_ == kNoPirVersion;
     obstacles.throw_if_any("convert for " + (is_for_any ? "Paddle 3" : release_name(version)));
-    program_.header().version = version;
   }
 
   /// Rewrites the program, if it can, so that its oldest form runs alike in every release. If it
@@ -195,7 +200,7 @@ class Downgrader {
     }
     const OpDef* def = definition(op);
     if (!def) {
-      if (op.dialect() != "pd_op" || version == program_.header().version) return;
+      if (op.dialect() != "pd_op" || version == earlier_version_) return;
       refuse("no record says whether {} has this op", release_name(version));
     }
 
@@ -215,6 +220,7 @@ class Downgrader {
 
   Program& program_;
   versions::Histories& histories_;
+  int earlier_version_ = kNoPirVersion;
   const std::uint32_t ops_at_first_ = program_.op_id_limit();
 };
 
@@ -243,12 +249,17 @@ void restore_legacy_meanings(Program& program) {
   obstacles.throw_if_any("convert for Paddle 2");
 }
 
-std::vector<std::string> downgrade(Program& program, std::optional<int> target) {
+std::vector<std::string> downgrade(Program& program, std::optional<int> target, bool workarounds) {
   std::vector<std::string> notes;
   Downgrader downgrader(program);
   int version = target.value_or(program.header().version);
+  const int newest_reader = version == kNoPirVersion ? kNewestPirVersion : version;
+  // A PIR program without a target stays as it is, and one without outputs is not for a predictor.
+  const bool may_change = target || version == kNoPirVersion;
+  workarounds = workarounds && may_change && !outputs_of(program).empty();
+  if (program.header().version == kNoPirVersion || workarounds) isolate_updates(program);
   Obstacles obstacles;
-  bridge_divergences(program, version == kNoPirVersion ? kNewestPirVersion : version, obstacles);
+  bridge_divergences(program, newest_reader, obstacles);
   // From here on, having no version means being bound for every release.
   if (target && program.header().version == kNoPirVersion) program.header().version = *target;
   if (version == kNoPirVersion || target > kOldestPirVersion) {
@@ -265,7 +276,8 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target) 
                                     newest, *obstacle)
                         : "the result loads in Paddle 3.0, 3.1, 3.2 and 3.3");
   }
-  downgrader.convert_to(version, obstacles);
+  downgrader.convert_to(version, workarounds ? std::optional(newest_reader) : std::nullopt,
+                        obstacles);
   versions::mend_trainable(program, target.has_value(), notes);
   return notes;
 }

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 
+#include "convert/versions/predictor/workarounds.h"
 #include "ops/record_parser.h"
 #include "pirkit/ir/builder.h"
 #include "pirkit/ops/registry.h"
@@ -232,6 +233,7 @@ bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute) 
 void check_version_clauses(Context& context) {
   for (const OpDef* def : OpRegistry::of(context).all()) {
     versions::parse_history(context, *def);
+    versions::check_predictor_clause(*def);
     const OpDef* in_place = OpRegistry::of(context).find(std::string(def->name) + '_');
     if (in_place) versions::parse_history(context, *in_place);
   }

@@ -15,6 +15,7 @@
 
 #include "convert/versions/scaled_size.h"
 #include "passes/decompose/expression.h"
+#include "passes/decompose/interpolation.h"
 #include "passes/decompose/sizes.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
@@ -70,9 +71,13 @@ class Interpolation {
     if (!operand(op, "size_tensor")) read_scales();
   }
 
+  void spell_out_sizes() {
+    if (sizes_move()) op_.set_operand(interpolation::kOutSize, sizes());
+  }
+
   void bridge() {
+    spell_out_sizes();
     if (picks_move()) return replace_by_gathers();
-    if (sizes_move()) op_.set_operand(1, sizes());
     for (const std::int64_t axis : axes_) {
       if (may_take_lone_sample(axis)) move_lone_sample(axis);
     }
@@ -229,18 +234,8 @@ class Interpolation {
 
   void replace_by_gathers() {
     check_is_forward();
-    const Expr counts = sizes();
-    // The kernel copies an input whose sizes all stay, whatever the scales.
-    const Expr change = (counts - lengths().cast(DType::I32)).apply("abs").reduce("sum", {}, false);
-    const Expr is_resized = change > 0;
-    Expr picked = x_;
-    for (const std::int64_t axis : axes_) {
-      const Expr step(b_, b_.scalar(DType::F32, step_of(scales_[axis])));
-      const Expr numbers = iota(entry(counts, axis)).cast(DType::F32);
-      const Expr places = numbers * where(is_resized, step, step.constant(1));
-      picked = picked.gather(first_axis_ + axis, places.cast(DType::I32));
-    }
-    static_cast<Value*>(picked)->set_type(op_.result()->type());
+    Value* picked = interpolation::as_gathers(b_, op_, interpolation::Division::Exact);
+    picked->set_type(op_.result()->type());
     op_.replace_with({picked});
   }
 
@@ -256,6 +251,10 @@ class Interpolation {
 };
 
 }  // namespace
+
+void spell_out_interpolated_sizes(Operation& op, Side origin) {
+  Interpolation(op, origin).spell_out_sizes();
+}
 
 void bridge_interpolation(Operation& op, Side origin) {
   Interpolation(op, origin).bridge();

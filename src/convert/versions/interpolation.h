@@ -8,4 +8,8 @@ namespace pirkit::versions {
 /// what it does on the side of `origin`.
 void bridge_interpolation(Operation& op, Side origin);
 
+/// One part of that: gives the op its result's sizes, where the two sides would derive other ones
+/// from its scale.
+void spell_out_interpolated_sizes(Operation& op, Side origin);
+
 }  // namespace pirkit::versions

@@ -32,8 +32,9 @@ bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute);
 std::vector<std::string> upgrade(Program& program);
 
 /// Gives a verified program the form and the header of `target`; by default, of its own version.
-/// Throws one error that lists every op in the way. Returns notes for the user.
-std::vector<std::string> downgrade(Program& program, std::optional<int> target);
+/// Throws one error that lists every op in the way. Returns notes for the user. See
+/// `SaveOptions::workarounds`.
+std::vector<std::string> downgrade(Program& program, std::optional<int> target, bool workarounds);
 
 /// For a verified program whose writer takes each op to mean what it does in the newest release.
 void adopt_newest_meanings(Program& program);

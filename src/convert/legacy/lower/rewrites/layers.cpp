@@ -6,6 +6,7 @@
 
 #include "convert/legacy/lower/forms.h"
 #include "passes/decompose/expression.h"
+#include "passes/decompose/layer_forms.h"
 #include "passes/effects.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
@@ -13,16 +14,6 @@
 
 namespace pirkit::legacy {
 namespace {
-
-Values channels_first(OpBuilder& b, Operation& op) {
-  const std::string& layout = op.attr("data_format").as_string();
-  const Expr x(b, op.operand(0));
-  if (!layout.ends_with('C') || x.rank() <= 2) return {};
-  const bool is_volume = layout == "NDHWC" || layout == "NCDHW";
-  Values results =
-      remake_on(x.move_axis(-1, 1), op, {{"data_format", is_volume ? "NCDHW" : "NCHW"}});
-  return {Expr(b, results[0]).move_axis(1, -1)};
-}
 
 /// A start and an end for each axis.
 Ints paddings_of(const Operation& op) {
@@ -210,27 +201,6 @@ Values dropout_as_scale(OpBuilder& b, Operation& op) {
   const std::optional<double> share = constant_double(op.operand(2));
   if (share) return {x * (1 - *share)};
   return {x * (1.0 - Expr(b, op.operand(2)).cast(x.dtype()).reshape(Ints{}))};
-}
-
-/// The runtimes need both the scale and the bias of a normalisation.
-Values with_scale_and_bias(OpBuilder& b, Operation& op) {
-  std::vector<Value*> operands = op.operands().to_vector();
-  Value*& scale = operands[operands.size() - 2];
-  Value*& bias = operands.back();
-  if (scale && bias) return {};
-  const Expr x(b, op.operand(0));
-  const std::vector<Expr> sizes = x.sizes();
-  const Expr count =
-      op.has_attr("begin_norm_axis")
-          ? product_of(b, std::span(sizes).subspan(x.axis(op.attr("begin_norm_axis").as_int())))
-          : x.size(1);
-  const auto all = [&](int number) {
-    return b.value("full_with_tensor", {x.constant(number), array_of(b, {count})},
-                   {{"dtype", x.dtype()}});
-  };
-  if (!scale) scale = all(1);
-  if (!bias) bias = all(0);
-  return remake(b, op, operands);
 }
 
 Values circular_padding_as_concat(OpBuilder& b, Operation& op) {

@@ -1,0 +1,97 @@
+// Layers that oneDNN computes otherwise than Paddle's own kernels do.
+
+#include <algorithm>
+#include <array>
+
+#include "convert/versions/predictor/workarounds.h"
+#include "passes/decompose/layer_forms.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/constants.h"
+
+namespace pirkit::versions {
+namespace {
+
+/// oneDNN normalises over the last axis alone.
+Values normalized_over_one_axis(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const std::int64_t first = x.axis(op.attr("begin_norm_axis").as_int());
+  if (first + 1 >= x.rank()) return {};
+  const Expr rows = x.apply("flatten", {{"start_axis", first}, {"stop_axis", x.rank() - 1}});
+  Values results = remake_on(rows, op, {{"begin_norm_axis", first}});
+  results[0] = Expr(b, results[0]).reshape(x.sizes());
+  return results;
+}
+
+/// oneDNN applies the scale and the bias only if it has both.
+Values with_both_or_neither(OpBuilder& b, Operation& op) {
+  return operand(op, "scale") || operand(op, "bias") ? with_scale_and_bias(b, op) : Values();
+}
+
+/// Whether oneDNN's windows, which all have one size and one divisor, are those of the op.
+bool has_regular_windows(const Operation& op, Expr x, const Ints& window) {
+  if (op.attr("global_pooling").as_bool()) return true;
+  if (!op.attr("adaptive").as_bool()) {
+    const bool counts_padding =
+        op.attr("pooling_type").as_string() == "avg" && !op.attr("exclusive").as_bool();
+    return !op.attr("ceil_mode").as_bool() || !counts_padding;
+  }
+  const auto divides = [&](std::int64_t i) {
+    return window[i] == 1 || (x.dim(i + 2) != kDynamic && x.dim(i + 2) % window[i] == 0);
+  };
+  return divides(0) && divides(1);
+}
+
+/// The predictor leaves the pool of a volume to Paddle.
+Values irregular_pool_as_volume(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Ints window = constant_ints(op.operand(1)).value_or(Ints());
+  if (x.rank() != 4 || window.size() != 2 || std::ranges::min(window) < 1) return {};
+  if (has_regular_windows(op, x, window)) return {};
+  const auto with_depth = [](Ints values, std::int64_t depth) {
+    values.insert(values.begin(), values.size() / 2, depth);
+    return values;
+  };
+  std::vector<Setting> settings = {{"kernel_size", with_depth(window, 1)},
+                                   {"strides", with_depth(op.attr("strides").as_ints(), 1)},
+                                   {"paddings", with_depth(op.attr("paddings").as_ints(), 0)},
+                                   {"data_format", "NCDHW"}};
+  for (const char* name : {"ceil_mode", "exclusive", "pooling_type", "global_pooling", "adaptive",
+                           "padding_algorithm"}) {
+    settings.push_back({name, op.attr(name)});
+  }
+  return {x.unsqueeze({2}).apply("pool3d", settings).squeeze({2})};
+}
+
+Values prelu_with_channels_first(OpBuilder& b, Operation& op) {
+  if (op.attr("mode").as_string() == "channel") return channels_first(b, op);
+  // In the other modes the layout means nothing to Paddle's own kernel.
+  op.set_attr("data_format", op.context().string_attribute("NCHW"));
+  return {};
+}
+
+/// oneDNN ignores the threshold. From this one on, the two sides are the same f32.
+constexpr double kIdleThreshold = 15;
+
+Values softplus_with_its_threshold(OpBuilder& b, Operation& op) {
+  const double threshold = op.attr("threshold").as_double();
+  if (threshold >= kIdleThreshold) return {};
+  const Expr x(b, op.operand(0));
+  const Expr smooth(b, remake_on(x, op, {{"threshold", kIdleThreshold}}).front());
+  return {where(x * op.attr("beta").as_double() > threshold, x, smooth)};
+}
+
+}  // namespace
+
+HookTable<Workaround> layer_workarounds() {
+  static constexpr auto kHooks = std::to_array<Hook<Workaround>>({
+      {"channels_first", channels_first},
+      {"normalized_over_one_axis", normalized_over_one_axis},
+      {"with_both_or_neither", with_both_or_neither},
+      {"irregular_pool_as_volume", irregular_pool_as_volume},
+      {"prelu_with_channels_first", prelu_with_channels_first},
+      {"softplus_with_its_threshold", softplus_with_its_threshold},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::versions

@@ -1,0 +1,144 @@
+// The predictor hands a result of oneDNN to each of Paddle's own kernels as a second tensor on the
+// same memory. It then finds that this tensor has one reader, and lets that reader overwrite it.
+
+#include "convert/versions/predictor/memory.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "passes/control_flow.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/op_builder.h"
+#include "pirkit/ops/registry.h"
+#include "pirkit/passes/passes.h"
+
+namespace pirkit::versions {
+namespace {
+
+/// Paddle has no `tile` for a higher rank.
+constexpr std::int64_t kMostTiledRank = 6;
+
+bool runs_in_onednn(const Operation& op) {
+  const OpDef* def = definition(op);
+  if (!def || !def->find_clause("onednn") || !op.operand(0)) return false;
+  const auto* list = op.operand(0)->type().get_if<VectorType>();
+  const Type subject = list && !list->elements.empty() ? list->elements[0] : op.operand(0)->type();
+  const DType dtype = subject.dense() ? subject.dtype() : DType::Undefined;
+  return dtype == DType::F32 || dtype == DType::I8 || dtype == DType::U8;
+}
+
+bool comes_from_onednn(const Value& value) {
+  const Operation* op = value.defining_op();
+  if (op && op->is("builtin.split")) op = op->operand(0)->defining_op();
+  return op && runs_in_onednn(*op) && value.type().is<TensorType>();
+}
+
+/// The predictor overwrites only a tensor whose declared size it trusts.
+bool may_overwrite(const Use& use) {
+  const Operation& op = use.user();
+  const OpDef* in_place = OpRegistry::of(op.context()).find(std::string(op.name().str()) + '_');
+  if (!in_place || runs_in_onednn(op)) return false;
+  if (std::ranges::count(in_place->views, use.index(), &Alias::operand) > 0) return true;
+  const Ints& dims = op.operand(use.index())->dims();
+  const bool is_trusted =
+      is_static(dims) || (dims.size() > 1 && is_static({dims.begin() + 1, dims.end()}));
+  return is_trusted && std::ranges::count(in_place->overwrites, use.index(), &Alias::operand) > 0;
+}
+
+/// The predictor fails if what enters or leaves a region comes from oneDNN on one path only.
+bool crosses_a_region(const Use& use) {
+  return use.user().is("cf.yield") || is_while(use.user());
+}
+
+/// Counts the readers that each value has once the predictor has merged equal ops. Values that
+/// merely hash alike count together, which costs a needless copy at worst.
+class Readers {
+ public:
+  explicit Readers(const Program& program) : hashes_(program.value_id_limit()) {
+    walk(program, [this](const Operation& op) { add(op); });
+  }
+
+  bool are_several(const Value& value) const {
+    const auto found = counts_.find(hash_of(&value));
+    return found != counts_.end() && found->second > 1;
+  }
+
+ private:
+  static std::size_t mixed(std::size_t hash, std::size_t more) {
+    return (hash ^ (hash >> 29) ^ more) * 0x9e3779b97f4a7c15;
+  }
+
+  std::size_t hash_of(const Value* value) const {
+    if (!value) return 0;
+    return value->defining_op() ? hashes_[value->id()] : value->id();
+  }
+
+  void add(const Operation& op) {
+    std::size_t hash = mixed(op.name().index(), op.num_regions() > 0 ? op.id() : 0);
+    for (const Value* operand : op.operands()) {
+      hash = mixed(hash, hash_of(operand));
+      ++counts_[hash_of(operand)];
+    }
+    const OpDef* def = definition(op);
+    for (const NamedAttribute& attr : op.attrs()) {
+      if (!def || def->find_attribute(attr.name)) hash = mixed(hash, attr.value.index());
+    }
+    for (const Value* result : op.results()) {
+      hashes_[result->id()] = mixed(hash, result->index());
+    }
+  }
+
+  std::vector<std::size_t> hashes_;  // By value id.
+  std::unordered_map<std::size_t, int> counts_;
+};
+
+/// `tile` copies, runs outside oneDNN, and has no in-place form.
+void copy_for(Value& value, FunctionRef<bool(const Use&)> needs_copy) {
+  bool is_needed = false;
+  for (const Use& use : value.uses()) {
+    is_needed = is_needed || needs_copy(use);
+  }
+  if (!is_needed || value.rank() > kMostTiledRank || is_overwritten(value)) return;
+  OpBuilder b(*value.defining_op());
+  b.set_insertion_after(*value.defining_op());
+  const Ints once(std::min<std::int64_t>(value.rank(), 1), 1);
+  Operation& copy = b.op("tile", {&value}, {{"repeat_times", once}}, {value.type()});
+  value.replace_uses_if(copy.result(), needs_copy);
+}
+
+/// The predictor turns a constant into a weight, so a loop that counts in one would go on counting
+/// in the next run.
+bool counts_in_a_constant(const Program& program) {
+  const auto find = [](const Operation& op) {
+    const OpDef* def = op.is_in_place() && op.parent_op() ? definition(op) : nullptr;
+    const auto is_constant = [&](Alias alias) {
+      const Value* target = op.operand(alias.operand);
+      return defined_by(target, "pd_op.full") && target->block() != op.block();
+    };
+    return def && std::ranges::any_of(def->overwrites, is_constant) ? WalkResult::Stop
+                                                                    : WalkResult::Continue;
+  };
+  return walk(program, find) == WalkResult::Stop;
+}
+
+}  // namespace
+
+void guard_memory(Program& program) {
+  if (counts_in_a_constant(program)) make_functional(program);
+  if (!find_control_flow(program).empty()) isolate_storage(program);
+
+  const Readers readers(program);
+  const std::uint32_t limit = program.op_id_limit();
+  walk(program, [&](const Operation& op) {
+    for (Value* result : op.results()) {
+      if (op.id() >= limit || !comes_from_onednn(*result)) continue;
+      const bool is_shared = readers.are_several(*result);
+      copy_for(*result, [&](const Use& use) {
+        return crosses_a_region(use) || (is_shared && may_overwrite(use));
+      });
+    }
+  });
+}
+
+}  // namespace pirkit::versions

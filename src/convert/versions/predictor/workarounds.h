@@ -1,0 +1,25 @@
+#pragma once
+
+// Paddle 3's CPU predictor hands most ops to oneDNN and fuses some, unless it is told not to. Then
+// it fails on some forms, and computes others wrongly. A `predictor` clause names the rewrites that
+// avoid those forms. docs/predictor.md lists them.
+
+#include "passes/decompose/decompose.h"
+
+namespace pirkit::versions {
+
+/// Like a decomposition, but it returns nothing if the op may stand, perhaps with other operands.
+using Workaround = Decomposition;
+
+/// `newest_reader` is the version of the newest release that is to run the program. Ops mean what
+/// they do in the version of its header.
+void work_around_predictor(Program& program, int newest_reader, Obstacles& obstacles);
+
+/// Parses the `predictor` clause of `def`, and throws if it is wrong.
+void check_predictor_clause(const OpDef& def);
+
+HookTable<Workaround> interpolation_workarounds();
+HookTable<Workaround> layer_workarounds();
+HookTable<Workaround> tensor_workarounds();
+
+}  // namespace pirkit::versions
