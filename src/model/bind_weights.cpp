@@ -58,7 +58,7 @@ Tensor fitted(Tensor tensor, const StoredWeight& weight) {
 
 Role role_of(const Use& use) {
   const std::string_view op = functional_name(use.user());
-  const bool dequantizes = op == "pd_op.dequantize_linear";
+  const bool dequantizes = op == "pd_op.dequantize_linear" || op == "pirkit.dequantize_linear";
   if (dequantizes && use.index() == 0) return Role::Levels;
   const bool is_scale = (dequantizes || op == "pd_op.quantize_linear") && use.index() == 1;
   return is_scale ? Role::Scale : Role::Plain;

@@ -35,17 +35,27 @@ void check_has_weights(const Program& program) {
   }
 }
 
+std::string sequence_notice(const Program& program) {
+  const std::vector<std::string> names = sequence_inputs(program);
+  if (names.empty()) return {};
+  return strformat("ONNX has no LoD, so the model takes one sequence a call in {}",
+                   join(names, ", ", quote));
+}
+
 }  // namespace
 
 Written write_onnx(Program& program, const SaveOptions& options, Destination& destination) {
   run_passes_for_onnx(program, options);
+  const std::string notice = sequence_notice(program);
   onnx::Exported exported =
       onnx::export_program(program, {options.opset, options.raise_opset, options.fp16});
+  if (!notice.empty()) exported.notes.push_back(notice);
   if (destination.discards()) return {.notes = std::move(exported.notes)};
   check_has_weights(*exported.program);
 
-  const OnnxModel model = {exported.program.get(), exported.opset,         exported.inputs,
-                           exported.outputs,       std::string(version()), options.metadata};
+  const OnnxModel model = {
+      exported.program.get(), exported.opset,   exported.inputs, exported.outputs,
+      std::string(version()), options.metadata, notice};
   const auto open_external = [&]() -> Sink& { return destination.external_data(); };
   const ExternalData external = {destination.external_data_name(), open_external};
   if (write_onnx_model(model, destination.program(), external)) {

@@ -1,3 +1,4 @@
+#include "convert/versions/versions.h"
 #include "model/bind_weights.h"
 #include "model/check_options.h"
 #include "model/destinations.h"
@@ -15,9 +16,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Whether each op is written as it stands, with whatever attributes it has.
+bool is_plain_copy(const Program& program, Format format, const SaveOptions& options) {
+  if (options.target || options.optimize == true || !options.passes.empty()) return false;
+  const bool has_version = program.header().version != kNoPirVersion;
+  return format == Format::Text || (format == Format::PirJson && has_version);
+}
+
 Written transform_and_write(Program& program, Format format, const SaveOptions& options,
                             Destination& destination) {
   if (!options.surgery.empty()) apply_surgery(program, options.surgery);
+  if (!is_plain_copy(program, format, options)) fit_attributes_to_records(program);
   if (format == Format::Onnx) return write_onnx(program, options, destination);
 
   if (options.optimize.value_or(false)) optimize(program);

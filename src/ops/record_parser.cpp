@@ -23,7 +23,7 @@ constexpr auto kKeywords = std::to_array<std::string_view>(
      "commutative", "infallible",    "fold",       "linear",  "misdeclared", "since",
      "added",       "inplace_added", "widened",    "gained",  "changed",     "patched",
      "threshold",   "scales",        "neutral",    "migrate", "displaces",   "diverges",
-     "predictor",   "onednn",        "scatters"});
+     "predictor",   "onednn",        "scatters",   "lod",     "upcoming",    "integers"});
 
 void check_keyword(const Clause& clause) {
   if (std::ranges::find(kKeywords, clause.keyword) != kKeywords.end()) return;

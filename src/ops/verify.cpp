@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/list_tally.h"
+#include "ops/upcoming.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
@@ -89,7 +90,8 @@ class OpVerifier {
       const Attribute value = op_.find_attr(attr.name);
       if (!value && !op_.has_attr(attr.name)) {
         fault("attribute {} is missing", quote(attr.name));
-      } else if (!attr.type.admits(value)) {
+      } else if (!attr.type.admits(value) &&
+                 !(value.is<double>() && may_be_wider(def, attr.name))) {
         fault("attribute {} must be {}, found {}", quote(attr.name), to_string(attr.type),
               to_string(value));
       }

@@ -2,8 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
+#include "ops/record_parser.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
 
 namespace pirkit {
@@ -22,7 +26,45 @@ bool may_read_lod(const Operation& op) {
   });
 }
 
+bool is_image(const Value& value) {
+  return value.type().is<TensorType>() && value.rank() == 4;
+}
+
 }  // namespace
+
+Value* sequence_operand(const Operation& op) {
+  const OpDef* def = definition(op);
+  const Clause* clause = def ? def->find_clause("lod") : nullptr;
+  if (!clause) return nullptr;
+  Lexer lexer = lex(*clause);
+  Value* rows = operand(op, lexer.take().text);
+  const bool is_padded = lexer.accept("unless") && operand(op, lexer.take().text);
+  lexer.expect_end();
+  // `row_conv` also takes a padded batch.
+  return is_padded || (op.is("pd_op.row_conv") && rows->rank() > 2) ? nullptr : rows;
+}
+
+std::vector<std::string> sequence_inputs(const Program& program) {
+  std::vector<const Value*> pending;
+  walk(program, [&](const Operation& op) {
+    if (const Value* rows = sequence_operand(op)) pending.push_back(rows);
+  });
+  if (pending.empty()) return {};
+  std::unordered_set<const Value*> reached;
+  while (!pending.empty()) {
+    const Value* value = pending.back();
+    pending.pop_back();
+    const Operation* op = value && reached.insert(value).second ? value->defining_op() : nullptr;
+    // An image is dense, and `im2sequence` makes the LoD of its result itself.
+    if (!op || (op->num_operands() > 0 && op->operand(0) && is_image(*op->operand(0)))) continue;
+    pending.insert(pending.end(), op->operands().begin(), op->operands().end());
+  }
+  std::vector<std::string> names;
+  for (Port& input : inputs_of(program)) {
+    if (reached.contains(input.value)) names.push_back(std::move(input.name));
+  }
+  return names;
+}
 
 void drop_unread_lods(Program& program) {
   std::vector<Operation*> resets;

@@ -1,8 +1,19 @@
 #pragma once
 
+// A LoD says where in a tensor's rows each of several sequences starts.
+
+#include <string>
+#include <vector>
+
 #include "pirkit/ir/program.h"
 
 namespace pirkit {
+
+/// The operand whose LoD the op goes by, as its `lod` clause says. Null if there is none.
+Value* sequence_operand(const Operation& op);
+
+/// The names of the inputs whose LoD may reach such an operand.
+std::vector<std::string> sequence_inputs(const Program& program);
 
 /// For a target whose outputs have no LoD: removes each `lod_reset`, unless some op of the program
 /// goes by a LoD.

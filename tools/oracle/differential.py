@@ -29,7 +29,7 @@ def report_idle_cases(drawn: list[Path]) -> None:
 
 def print_table(counts: dict[tuple[str, str], Counter[str]]) -> None:
     def row(target: str, mode: str, cells: Iterable[object]) -> None:
-        print(f"{target:12}{mode:10}" + "".join(f"{cell:>9}" for cell in cells))
+        print(f"{target:21}{mode:10}" + "".join(f"{cell:>9}" for cell in cells))
 
     row("target", "mode", VERDICTS)
     total = {("all", ""): sum(counts.values(), Counter[str]())}

@@ -23,9 +23,6 @@ enum class ShapeBasis : std::uint8_t {
   Inputs,
   /// Also the declared size wherever a rule can say nothing of one.
   Declared,
-  /// As `Inputs`, but their types have changed, so that not even an op without a rule keeps its
-  /// declared sizes if it takes an input.
-  ChangedInputs,
 };
 
 /// The dtype, symbolic dimensions and, for small tensors, contents of every value of a verified

@@ -16,5 +16,7 @@ inline constexpr std::string_view kInputSlotsAttr = "pirkit.input_slots";
 inline constexpr std::string_view kOutputSlotsAttr = "pirkit.output_slots";
 /// "name:kind" for each of the op's own attributes, in order.
 inline constexpr std::string_view kAttrKindsAttr = "pirkit.attr_kinds";
+/// The name of a variable of the op that PIR has no type for, if there is one.
+inline constexpr std::string_view kUntypedAttr = "pirkit.untyped_variable";
 
 }  // namespace pirkit::legacy

@@ -8,6 +8,7 @@
 #include "convert/onnx/half_precision.h"
 #include "convert/onnx/lowerer.h"
 #include "convert/onnx/rules.h"
+#include "ops/shape/clause.h"
 #include "passes/decompose/decompose.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
@@ -34,6 +35,14 @@ void adopt_types(Program& source, const ShapeAnalysis& shapes) {
       }
     }
   });
+}
+
+bool has_op_without_shape_rule(const Program& source) {
+  const auto find = [](const Operation& op) {
+    const bool computes = op.num_operands() > 0 && op.num_results() > 0 && op.num_regions() == 0;
+    return computes && !has_shape_rule(op) ? WalkResult::Stop : WalkResult::Continue;
+  };
+  return walk(source, find) == WalkResult::Stop;
 }
 
 /// A lowering of the whole program, for one opset.
@@ -120,6 +129,8 @@ int first_opset(const ExportOptions& options) {
 Exported export_program(Program& source, const ExportOptions& options) {
   const int opset = first_opset(options);
   if (outputs_of(source).empty()) refuse("cannot export a program without outputs to ONNX");
+  // Decompositions take the sizes that they find in types as constants.
+  if (has_op_without_shape_rule(source)) adopt_types(source, ShapeAnalysis(source));
   if (options.opset && !options.raise_opset) {
     Attempt attempt(source, opset);
     if (attempt.succeeded()) return std::move(attempt).finished(options.fp16);

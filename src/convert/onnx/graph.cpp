@@ -26,6 +26,19 @@ void check_growth(std::size_t values, const Program& source) {
          kGraphValues, kValuesPerSourceValue);
 }
 
+/// Protobuf parses messages 100 deep. Each region takes three levels, and the type of a value nine.
+constexpr int kMostNestedRegions = 30;
+
+void check_nesting(const Operation& op) {
+  int depth = 0;
+  for (const Operation* around = &op; around; around = around->parent_op()) {
+    ++depth;
+  }
+  if (depth <= kMostNestedRegions) return;
+  refuse("branches and loops are nested past the limit of {}, which ONNX runtimes can parse",
+         kMostNestedRegions);
+}
+
 /// What holds of a value that is one or the other.
 Type either(Context& context, Term a, Term b) {
   if (a.dtype() != b.dtype() || a.is_sequence() != b.is_sequence()) {
@@ -78,6 +91,7 @@ class Graph::InsertionScope {
       : builder_(graph.builder_),
         outer_(builder_.block()),
         draft_(builder_.create("onnx.If", {}, {}, {}, 1)) {
+    check_nesting(draft_);
     builder_.set_insertion_at_end(draft_.body());
   }
   InsertionScope(const InsertionScope&) = delete;

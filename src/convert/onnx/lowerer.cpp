@@ -54,6 +54,27 @@ Results interleaved(const SourceOp& op, Results real, const Results& imaginary) 
 
 }  // namespace
 
+Terms used_terms(const Operation& op, const Results& results) {
+  Terms terms;
+  for (const Value* result : op.results()) {
+    if (!result->has_uses()) continue;
+    if (result->index() >= results.size() || results[result->index()].terms.empty()) {
+      refuse("its result {} is used, and has no ONNX form", result->index());
+    }
+    terms.push_back(results[result->index()].terms.front());
+  }
+  return terms;
+}
+
+Results as_used_results(const Operation& op, const Terms& terms) {
+  Results results;
+  auto next = terms.begin();
+  for (const Value* result : op.results()) {
+    results.push_back(result->has_uses() ? Bundle(*next++) : Bundle());
+  }
+  return results;
+}
+
 std::size_t term_count(Type type) {
   if (const auto* vector = type.get_if<VectorType>()) {
     std::size_t count = 0;
@@ -120,8 +141,9 @@ void Lowerer::lower(const Operation& op) {
   const bool is_listed = def && def->find_clause("decompose") &&
                          !rules_of(op.context(), *def).at(graph_.opset()) && !obstacles_.empty();
   const bool is_lowered = !is_listed && obstacles_.attempt(op, [&] {
-    Results results = apply_at_any_rank(op);
+    Results results = apply_to_each_sequence(op);
     pass_leeway_on(op);
+    pass_sequence_count_on(op);
     results.resize(op.num_results());
     for (const Value* value : op.results()) {
       Bundle& bundle = results[value->index()];

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "convert/onnx/graph.h"
@@ -36,10 +37,29 @@ class Lowerer {
   /// An op that reads `value` and needs its rank is then lowered once for each, under an If.
   void leave_rank_open(const Value& value, Leeway leeway);
 
+  /// Notes that `rows` holds `count` sequences of one length.
+  void set_sequence_count(const Value& rows, Term count);
+  /// That count, or `Term()` for one sequence. Refuses if the lengths may differ.
+  Term sequence_count(const Value* rows) const;
+
   /// The ops that were refused.
   const std::vector<const Operation*>& refused() const { return refused_; }
 
  private:
+  /// While it lives, another term stands for a tensor.
+  class Rebinding {
+   public:
+    Rebinding(Bundle& bundle, Term term)
+        : bundle_(bundle), original_(std::exchange(bundle.terms.front(), term)) {}
+    Rebinding(const Rebinding&) = delete;
+    Rebinding& operator=(const Rebinding&) = delete;
+    ~Rebinding() { bundle_.terms.front() = original_; }
+
+   private:
+    Bundle& bundle_;
+    Term original_;
+  };
+
   void lower(const Operation& op);
   Results apply_rule(const Operation& op);
   // These are in open_ranks.cpp.
@@ -51,15 +71,23 @@ class Lowerer {
                          std::span<const std::int64_t> ranks);
   Results apply_at_rank(const Operation& op, const Value& open, std::int64_t rank);
   Bundle at_declared_rank(const Value* value) const;
+  // These are in sequence_batches.cpp.
+  void pass_sequence_count_on(const Operation& op);
+  Results apply_to_each_sequence(const Operation& op);
 
   Terms placeholders(Type type);
 
   Graph& graph_;
   Obstacles& obstacles_;
-  std::vector<Bundle> bundles_;                       // By the id of the PIR value.
-  std::unordered_map<const Value*, Leeway> leeways_;  // For each value that is in doubt.
+  std::vector<Bundle> bundles_;                             // By the id of the PIR value.
+  std::unordered_map<const Value*, Leeway> leeways_;        // For each value that is in doubt.
+  std::unordered_map<const Value*, Term> sequence_counts_;  // `Term()` where lengths may differ.
   std::vector<const Operation*> refused_;
 };
+
+/// A term for each result of `op` that is used, as a region gives them out; and the way back.
+Terms used_terms(const Operation& op, const Results& results);
+Results as_used_results(const Operation& op, const Terms& terms);
 
 /// How many terms stand for a value of this type.
 std::size_t term_count(Type type);

@@ -8,6 +8,8 @@
 
 #include "convert/onnx/lowerer.h"
 #include "convert/onnx/vocabulary.h"
+#include "ops/shape/clause.h"
+#include "ops/shape/local_shapes.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
 
@@ -38,17 +40,18 @@ bool gives_real_tensors(const Operation& op) {
   return op.num_regions() == 0 && std::ranges::all_of(op.results(), is_real_tensor);
 }
 
-/// A term for each result that is used.
-Terms used_terms(const Operation& op, const Results& results) {
-  Terms terms;
-  for (const Value* result : op.results()) {
-    if (!result->has_uses()) continue;
-    if (result->index() >= results.size() || results[result->index()].terms.empty()) {
-      refuse("its result {} is used, and has no ONNX form", result->index());
-    }
-    terms.push_back(results[result->index()].terms.front());
-  }
-  return terms;
+/// Whether Paddle could run `op` if its operand `open` had this rank.
+bool takes_rank(const Operation& op, Value& open, std::int64_t rank) {
+  if (!has_shape_rule(op)) return true;
+  const Type declared = open.type();
+  open.set_type(op.context().tensor_type(declared.dtype(), Ints(rank, kDynamic)));
+  const auto infer = [&] {
+    local_result_shapes(op);
+    return Results();
+  };
+  const bool fits = tried(infer).has_value();
+  open.set_type(declared);
+  return fits;
 }
 
 }  // namespace
@@ -98,7 +101,7 @@ Results Lowerer::apply_at_any_rank(const Operation& op) {
   const auto found =
       std::ranges::find_if(operands, [&](const Value* operand) { return has_open_rank(operand); });
   if (found == operands.end()) return apply_rule(op);
-  const Value& open = **found;
+  Value& open = **found;
   if (!gives_real_tensors(op)) return apply_at_rank(op, open, open.rank());
 
   if (const std::optional<Results> results = tried([&] { return apply_rule(op); })) return *results;
@@ -107,7 +110,8 @@ Results Lowerer::apply_at_any_rank(const Operation& op) {
   Ints ranks = axes_between(std::max<std::int64_t>(open.rank() - leeway.fewer, 0),
                             std::min<std::int64_t>(open.rank() + leeway.more, limits::kRank) + 1);
   std::erase_if(ranks, [&](std::int64_t rank) {
-    return rank == open.rank() || !tried([&] { return apply_at_rank(op, open, rank); });
+    return rank == open.rank() || !takes_rank(op, open, rank) ||
+           !tried([&] { return apply_at_rank(op, open, rank); });
   });
   ranks.push_back(open.rank());
   return apply_at_ranks(op, open, ranks);
@@ -120,24 +124,12 @@ Results Lowerer::apply_at_ranks(const Operation& op, const Value& open,
       numel(shape_of(lookup(&open).terms.front())) == ranks.front(),
       [&] { return used_terms(op, apply_at_rank(op, open, ranks.front())); },
       [&] { return used_terms(op, apply_at_ranks(op, open, ranks.subspan(1))); });
-  Results results;
-  auto next = terms.begin();
-  for (const Value* result : op.results()) {
-    results.push_back(result->has_uses() ? Bundle(*next++) : Bundle());
-  }
-  return results;
+  return as_used_results(op, terms);
 }
 
 Results Lowerer::apply_at_rank(const Operation& op, const Value& open, std::int64_t rank) {
-  /// Puts the term of any rank back, for the ops that follow.
-  struct Restorer {
-    Bundle& bundle;
-    Term unranked;
-    ~Restorer() { bundle.terms.front() = unranked; }
-  };
   Bundle& bundle = bundles_.at(open.id());
-  const Restorer restorer = {bundle, bundle.terms.front()};
-  bundle.terms.front() = with_known_rank(restorer.unranked, rank);
+  const Rebinding rebinding(bundle, with_known_rank(bundle.terms.front(), rank));
   return apply_at_any_rank(op);
 }
 

@@ -295,6 +295,11 @@ Term where(Term condition, const Input& a, const Input& b) {
 }
 
 Term matmul(Term a, Term b) {
+  // ONNX Runtime fuses a Transpose into the product, and then gets one with a vector wrong.
+  if (a.has_rank() && b.has_rank() && a.rank() != b.rank()) {
+    if (b.rank() == 1) return squeeze(matmul(a, unsqueeze(b, {1})), {a.rank() - 1});
+    if (a.rank() == 1) return squeeze(matmul(unsqueeze(a, {0}), b), {b.rank() - 2});
+  }
   return a.graph().op("MatMul", {a, b});
 }
 

@@ -117,6 +117,12 @@ Operation& undo(Operation& op, const OpDef& def, const Change& change) {
   return versions::with_result_types(op, types_of(kept));
 }
 
+/// A program that has gradients and comes with its weights computes forces or the like.
+bool is_for_inference(const Program& program) {
+  if (outputs_of(program).empty()) return false;
+  return !program.weights().empty() || !is_startup_or_training(program);
+}
+
 /// Whether the readers of the output have an op.
 using Accepts = FunctionRef<bool(const OpDef&)>;
 
@@ -254,9 +260,9 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target, 
   Downgrader downgrader(program);
   int version = target.value_or(program.header().version);
   const int newest_reader = version == kNoPirVersion ? kNewestPirVersion : version;
-  // A PIR program without a target stays as it is, and one without outputs is not for a predictor.
+  // A PIR program without a target stays as it is.
   const bool may_change = target || version == kNoPirVersion;
-  workarounds = workarounds && may_change && !outputs_of(program).empty();
+  workarounds = workarounds && may_change && is_for_inference(program);
   if (program.header().version == kNoPirVersion || workarounds) isolate_updates(program);
   Obstacles obstacles;
   bridge_divergences(program, newest_reader, obstacles);

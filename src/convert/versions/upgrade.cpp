@@ -6,6 +6,7 @@
 #include "convert/versions/history.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/literal.h"
+#include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
 
@@ -46,6 +47,19 @@ Operation& apply(Operation& op, const OpDef& def, const Change& change) {
   std::vector<Type> types = types_of(op.results());
   types.resize(def.results.size());
   return versions::with_result_types(op, types);
+}
+
+/// In builds before 3.0.0, some mutable attributes were still attributes, as the axis of `mean`.
+void make_attributes_operands(Operation& op, const OpDef& def) {
+  while (op.num_operands() < def.operands.size()) {
+    const ValueDef& missing = def.operands[op.num_operands()];
+    const Attribute value = op.find_attr(missing.name);
+    if (!missing.mutable_type || !value) return;
+    std::vector<Value*> operands = op.operands().to_vector();
+    operands.push_back(OpBuilder(op).mutable_constant(value, *missing.mutable_type));
+    op.set_operands(operands);
+    op.remove_attr(missing.name);
+  }
 }
 
 bool has_older_meaning(const Operation& op, const versions::Displacement& displaced) {
@@ -89,6 +103,7 @@ std::vector<std::string> upgrade(Program& program) {
     for (const Change& change : histories.of(*def).changes) {
       op = &apply(*op, *def, change);
     }
+    make_attributes_operands(*op, *def);
   });
   return notes;
 }

@@ -36,6 +36,11 @@ std::vector<std::string> upgrade(Program& program);
 /// `SaveOptions::workarounds`.
 std::vector<std::string> downgrade(Program& program, std::optional<int> target, bool workarounds);
 
+/// For a verified program that is to be rewritten or written for a target. Gives attributes the
+/// widths of their records, and refuses those that a record lacks unless they are known to be
+/// harmless.
+void fit_attributes_to_records(Program& program);
+
 /// For a verified program whose writer takes each op to mean what it does in the newest release.
 void adopt_newest_meanings(Program& program);
 

@@ -6,7 +6,7 @@ namespace pirkit {
 
 struct ModelField {
   static constexpr int kIrVersion = 1, kProducer = 2, kProducerVersion = 3, kGraph = 7;
-  static constexpr int kOpset = 8, kMetadata = 14;
+  static constexpr int kDescription = 6, kOpset = 8, kMetadata = 14;
 };
 inline constexpr int kOpsetVersionField = 2;
 inline constexpr int kInitializerField = 5;

@@ -45,6 +45,7 @@ std::string encode_model_fields(const OnnxModel& model) {
   writer.add_int64(ModelField::kIrVersion, ir_version_for(model.opset));
   writer.add_string(ModelField::kProducer, "pirkit");
   writer.add_string(ModelField::kProducerVersion, model.producer_version);
+  if (!model.description.empty()) writer.add_string(ModelField::kDescription, model.description);
   writer.add_message(ModelField::kOpset, opset);
   for (const auto& [key, value] : model.metadata) {
     writer.add_message(ModelField::kMetadata, encode_entry(key, value));

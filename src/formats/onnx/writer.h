@@ -28,6 +28,7 @@ struct OnnxModel {
   std::vector<OnnxPort> outputs;
   std::string producer_version;
   std::vector<std::pair<std::string, std::string>> metadata;
+  std::string description;  ///< What whoever runs the model must know.
 };
 
 /// Where the weights go if they do not fit in the model's own file.

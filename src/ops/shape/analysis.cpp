@@ -155,7 +155,6 @@ class ShapeAnalysis::Walker {
     if (const auto input = inputs_.find(&op); input != inputs_.end()) return {input->second};
     if (is_placeholder(op.result())) return {unsized(*op.result())};
     const auto lookup = [&](const Value& value) -> const ValueShape& { return read(value); };
-    bool trusts_declared = true;
     try {
       if (has_shape_rule(op)) return apply_shape_rule(op, lookup, [&] { return new_symbol(); });
     } catch (const Error& error) {
@@ -163,9 +162,10 @@ class ShapeAnalysis::Walker {
       if (error.kind() != ErrorKind::Unconvertible) {
         faults_.push_back({&op, with_operand_shapes(error.cause(), op, lookup)});
       }
-      trusts_declared = false;
     }
-    trusts_declared = trusts_declared && has_declared_operands(op);
+    // Paddle declares the most rows that a detection op can give, for one. A parameter, which has
+    // no operands, is what it is declared to be.
+    const bool trusts_declared = op.num_operands() == 0 && !has_shape_rule(op);
     std::vector<ValueShape> results;
     for (const Value* result : op.results()) {
       results.push_back(trusts_declared ? ValueShape::of(result->type()) : unsized(*result));
@@ -176,10 +176,7 @@ class ShapeAnalysis::Walker {
   /// Whether the operands are still those for which the op's results were declared.
   bool has_declared_operands(const Operation& op) {
     return std::ranges::all_of(op.operands(), [&](const Value* operand) {
-      if (!operand) return true;
-      const bool has_changed =
-          basis_ == ShapeBasis::ChangedInputs && inputs_.contains(operand->defining_op());
-      return !has_changed && implies(of(*operand), operand->type());
+      return !operand || implies(of(*operand), operand->type());
     });
   }
 

@@ -18,6 +18,7 @@ struct SizeTerm {
   std::optional<Argument> source;    ///< Nothing for a size that is known only at run time.
   std::optional<std::int64_t> axis;  ///< Of `source`; without one, its value is the size.
   bool is_rest = false;              ///< `x[1:]`: that axis and all after it.
+  std::int64_t addend = 0;           ///< `x[1] + 2`
   std::string_view label;            ///< Shared by the run-time sizes that are equal.
 };
 
@@ -79,6 +80,7 @@ class ClauseParser {
       size.axis = lexer_.integer();
       size.is_rest = lexer_.accept(":");
       lexer_.expect("]");
+      if (!size.is_rest && lexer_.accept("+")) size.addend = lexer_.integer();
     }
     return size;
   }
@@ -160,7 +162,7 @@ class Evaluator {
       } else if (const ValueShape& tensor = site_of(*size.source).tensor(0); size.is_rest) {
         dims = concatenated(std::move(dims), subrange(tensor.dims, *size.axis));
       } else {
-        dims.push_back(tensor.dims[axis_index(*size.axis, tensor.rank())]);
+        dims.push_back(tensor.dims[axis_index(*size.axis, tensor.rank())] + size.addend);
       }
     }
     return ValueShape::tensor(DType::Undefined, std::move(dims));

@@ -42,11 +42,13 @@ bool is_misdeclared(const ShapeAnalysis& analysis, const Value* value) {
 }
 
 /// The declared type, less what the `misdeclared` clause says that Paddle itself gets wrong: all of
-/// it, or the sizes that have one value.
+/// it, all of it for an operand of integers, or the sizes that have one value.
 Type accountable_type(const Value& result) {
-  const Clause* clause = definition(*result.defining_op())->find_clause("misdeclared");
+  const Operation& op = *result.defining_op();
+  const Clause* clause = definition(op)->find_clause("misdeclared");
   if (!clause) return result.type();
   Lexer lexer = lex(*clause);
+  if (lexer.accept("integers")) return is_float(op.operand(0)->dtype()) ? result.type() : Type();
   if (lexer.at_end() || !result.type().is<TensorType>()) return {};
   Ints dims = result.dims();
   std::ranges::replace(dims, lexer.integer(), kDynamic);
@@ -66,6 +68,14 @@ bool is_locally_evident(const Value& result) {
   }
 }
 
+/// Paddle takes each list apart, whether or not it reads the parts.
+bool is_read(const Value& value) {
+  for (const Use& use : value.uses()) {
+    if (!use.user().is("builtin.split") || use.user().has_uses()) return true;
+  }
+  return false;
+}
+
 void find_misdeclared_results(const ShapeAnalysis& analysis, const Operation& op,
                               std::vector<Fault>& faults) {
   const auto is_wrong = [&](const Value* value) { return is_misdeclared(analysis, value); };
@@ -73,7 +83,7 @@ void find_misdeclared_results(const ShapeAnalysis& analysis, const Operation& op
   if (std::ranges::any_of(op.operands(), is_wrong)) return;  // It is reported where it starts.
   for (const Value* result : op.results()) {
     // Paddle declares what it likes for the scratch results that only gradients read.
-    const bool is_scratch = result->index() > 0 && !result->has_uses();
+    const bool is_scratch = result->index() > 0 && !is_read(*result);
     if (is_scratch || !is_wrong(result) || is_placeholder(result)) continue;
     if (!is_locally_evident(*result)) continue;
     faults.push_back(
@@ -89,7 +99,7 @@ void refine_types(Program& program) {
 }
 
 void recompute_types(Program& program) {
-  const ShapeAnalysis analysis(program, ShapeBasis::ChangedInputs);
+  const ShapeAnalysis analysis(program);
   if (!analysis.faults().empty()) throw_if_any({analysis.faults().front()});
   set_types(program, analysis);
 }

@@ -5,12 +5,12 @@
 namespace pirkit {
 
 Values channels_first(OpBuilder& b, Operation& op) {
-  const std::string& layout = op.attr("data_format").as_string();
+  const std::string_view name = op.has_attr("data_layout") ? "data_layout" : "data_format";
+  const std::string& layout = op.attr(name).as_string();
   const Expr x(b, op.operand(0));
   if (!layout.ends_with('C') || x.rank() <= 2) return {};
   const bool is_volume = layout == "NDHWC" || layout == "NCDHW";
-  Values results =
-      remake_on(x.move_axis(-1, 1), op, {{"data_format", is_volume ? "NCDHW" : "NCHW"}});
+  Values results = remake_on(x.move_axis(-1, 1), op, {{name, is_volume ? "NCDHW" : "NCHW"}});
   return {Expr(b, results[0]).move_axis(1, -1)};
 }
 

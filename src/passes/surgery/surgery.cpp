@@ -7,6 +7,7 @@
 #include <set>
 
 #include "passes/surgery/cut.h"
+#include "passes/surgery/regrouping.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/shape_analysis.h"
 #include "pirkit/ops/verify.h"
@@ -71,8 +72,16 @@ void set_shape(const Port& input, const std::vector<std::string>& dims) {
   }
 }
 
+bool admits(const Ints& declared, const Ints& dims) {
+  return std::ranges::equal(declared, dims, [](std::int64_t wanted, std::int64_t size) {
+    return wanted < 0 || wanted == size;
+  });
+}
+
 void set_shapes(Program& program, const std::vector<Surgery::InputShape>& shapes) {
   const std::vector<Port> inputs = inputs_of(program);
+  const ShapeAnalysis before(program);
+  bool departs_from_declared = false;
   std::vector<std::string> changes;
   for (const Surgery::InputShape& shape : shapes) {
     if (std::ranges::count(shapes, shape.input, &Surgery::InputShape::input) > 1) {
@@ -81,12 +90,15 @@ void set_shapes(Program& program, const std::vector<Surgery::InputShape>& shapes
     const Port& input = find_port(inputs, shape.input, "input");
     const Type declared = input.value->type();
     set_shape(input, shape.dims);
+    departs_from_declared |= !admits(declared.dims(), input.value->dims());
     changes.push_back(strformat("[{}] for {}, which was {}", join(shape.dims, ","),
                                 quote(shape.input), shape_to_string(declared.dims())));
   }
   try {
     recompute_types(program);
     verify(program);  // A condition may no longer be one bool.
+    if (departs_from_declared)
+      check_reshapes_keep_their_axes(program, before, ShapeAnalysis(program));
   } catch (const Error& error) {
     rethrow_if_internal(error);
     fail(error.kind(), "the model cannot take {}: {}", join(changes, "; and "), error.what());

@@ -54,3 +54,11 @@ def counted_steps(draw: Draw) -> Tensor:
 
     cond(step > 2, decay)
     return draw.input([2, 3]) * draw.weight([3]) * rate * step
+
+
+@case(releases=LEGACY)
+def stacked_recurrence(draw: Draw) -> list[Tensor]:
+    kind = draw.choice(paddle.nn.LSTM, paddle.nn.LSTM, paddle.nn.GRU)
+    layer = kind(3, 4, draw.choice(2, 2, 1), draw.choice("forward", "bidirect"))
+    steps, states = layer(draw.input([2, 5, 3]))
+    return [steps, *paddle.utils.flatten(states)[: draw.int(0, 2)]]

@@ -6,11 +6,13 @@
 #include "convert/legacy/lower/forms.h"
 #include "convert/legacy/lower/objections.h"
 #include "convert/legacy/lower/operands.h"
+#include "convert/legacy/untranslated.h"
 #include "passes/storage.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/passes/passes.h"
 #include "support/format.h"
+#include "support/text.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -82,6 +84,9 @@ class Legalizer {
   void legalize_op(Operation& op) {
     if (op.dialect() == "legacy") {
       if (runtime_ != Runtime::Paddle) refuse("{}", op.attr("reason").as_string());
+      if (const Attribute name = op.find_attr(kUntypedAttr)) {
+        refuse("PIR has no type for its variable {}", quote(name.as_string()));
+      }
       return;
     }
     const Form* form = form_of(op);

@@ -130,7 +130,8 @@ std::string find_objection(const Operation& op, const Form& form, Runtime runtim
 std::optional<DType> wider_dtype(const Operation& op, const Support* support) {
   const TensorType* subject = support ? subject_of(op) : nullptr;
   if (!subject || op.num_operands() == 0 || definition(op)->operands[0].mutable_type) return {};
-  if (support->has_kernel_for(subject->dtype)) return {};
+  // It takes a cast to get to the wider dtype.
+  if (support->has_kernel_for(subject->dtype) || op.is("pd_op.cast")) return {};
   for (const DType dtype : {DType::I32, DType::I64, DType::F32}) {
     if (support->has_kernel_for(dtype) && holds_every_value(dtype, subject->dtype)) return dtype;
   }

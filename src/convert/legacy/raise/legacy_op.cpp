@@ -4,6 +4,7 @@
 #include <array>
 
 #include "formats/program_desc/fields.h"
+#include "ops/upcoming.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -85,7 +86,7 @@ bool is_annotation(std::string_view name) {
        "Scale_", "__@", "fuse_"});
   constexpr auto kSuffixes =
       std::to_array<std::string_view>({"_threshold", "_data_format", "_bits", "with_quant_attr",
-                                       "quantization_type", "skip_quant", "is_test"});
+                                       "quantization_type", "bit_length", "skip_quant", "is_test"});
   return std::ranges::any_of(kPrefixes, [&](auto prefix) { return name.starts_with(prefix); }) ||
          std::ranges::any_of(kSuffixes, [&](auto suffix) { return name.ends_with(suffix); });
 }
@@ -248,10 +249,9 @@ void LegacyOp::check_unread(const AttrDesc& attr) {
     if (is_fusion(attr.name) && !is_off(attr.value)) {
       refuse("attribute {} fuses another op into it", quote(attr.name));
     }
-    if (!proto && !is_off(attr.value) && !is_annotation(attr.name)) {
-      translator_.note(strformat("left out attribute {} of {}, which Paddle 2.6 ignores too",
-                                 quote(attr.name), desc_.type.str()));
-    }
+    const bool is_harmless = proto || is_off(attr.value) || is_annotation(attr.name) ||
+                             (rule_.def && is_neutral(*rule_.def, attr.name, attr.value));
+    if (!is_harmless) refuse("pirkit does not know what its attribute {} does", quote(attr.name));
     return;
   }
   const bool is_unneeded = rule_.legacy->forward || rule_.ignores(attr.name);
@@ -270,6 +270,10 @@ void LegacyOp::check_nothing_is_dropped() {
   }
   for (const SlotDesc& slot : desc_.outputs) {
     if (find_last(outputs_, slot.name) || !is_filled(&slot) || rule_.ignores(slot.name)) continue;
+    const auto is_needed = [&](const Variable* variable) {
+      return variable && translator_.is_needed(*variable);
+    };
+    if (std::ranges::none_of(output_variables(slot.name), is_needed)) continue;
     refuse("Paddle 3 has no counterpart for its output {}", quote(slot.name));
   }
 }

@@ -93,10 +93,15 @@ void sequence_reshape(LegacyOp& op) {
                 with_lengths(b, b.value("reshape", {x}, {{"shape", Ints{-1, width}}}), lengths));
 }
 
+void decode_beams(LegacyOp& /*op*/) {
+  refuse("Paddle 3 rejects the tensor arrays that its own op has to read");
+}
+
 }  // namespace
 
 HookTable<Raiser> sequence_hooks() {
   static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+      {"decode_beams", decode_beams},
       {"sequence_expand_as", sequence_expand_as},
       {"sequence_pad", sequence_pad},
       {"sequence_reshape", sequence_reshape},

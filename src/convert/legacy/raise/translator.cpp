@@ -13,6 +13,7 @@
 #include "convert/legacy/untranslated.h"
 #include "ir/side_table.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/shape_analysis.h"
 #include "pirkit/ops/verify.h"
@@ -107,7 +108,6 @@ void Translator::finish() {
 }
 
 void Translator::survey() {
-  bool fetches = false;
   bool has_gradients = false;
   for (const BlockDesc& block : desc_.blocks) {
     if (block.forward_block > 0 && &block != desc_.blocks.data()) {
@@ -115,17 +115,26 @@ void Translator::survey() {
     }
     for (const OpDesc& op : block.ops) {
       has_feeds_ |= op.type == "feed";
-      fetches |= op.type == "fetch";
+      has_fetches_ |= op.type == "fetch";
       has_gradients |= op.type.str().ends_with("_grad");
+      for (const SlotDesc& slot : op.inputs) {
+        for (const Identifier name : slot.variables) {
+          accesses_[name].is_read = true;
+        }
+      }
       for (const SlotDesc& slot : op.outputs) {
         for (const Identifier name : slot.variables) {
-          if (name.index() >= is_written_.size()) is_written_.resize(2 * name.index() + 1);
-          is_written_[name.index()] = true;
+          accesses_[name].is_written = true;
         }
       }
     }
   }
-  is_inference_ = fetches && !has_gradients;
+  is_inference_ = has_fetches_ && !has_gradients;
+}
+
+bool Translator::is_needed(const Variable& variable) {
+  // Whoever runs a program without fetch ops may ask for any variable.
+  return !has_fetches_ || variable.desc->persistable || accesses_[variable.desc->name].is_read;
 }
 
 std::int32_t Translator::version_of(const Prototype& op) const {
@@ -213,8 +222,11 @@ void Translator::keep_untranslated(const OpDesc& op, const std::string& reason) 
   std::vector<Type> types;
   ArrayAttr input_slots;
   ArrayAttr output_slots;
+  Identifier untyped;
   const auto variable_named = [&](Identifier name) {
-    return name == kEmptyVariable ? nullptr : &variables_.get(name);
+    Variable* variable = name == kEmptyVariable ? nullptr : &variables_.get(name);
+    if (variable && !declared_type(context(), *variable->desc)) untyped = name;
+    return variable;
   };
   for (const SlotDesc& slot : op.inputs) {
     for (const Identifier name : slot.variables) {
@@ -241,6 +253,7 @@ void Translator::keep_untranslated(const OpDesc& op, const std::string& reason) 
   kept.set_attr(kOutputSlotsAttr, context().attribute(std::move(output_slots)));
   kept.set_attr(kAttrKindsAttr, context().attribute(std::move(kinds)));
   kept.set_attr(kReasonAttr, context().string_attribute(reason));
+  if (!untyped.empty()) kept.set_attr(kUntypedAttr, context().string_attribute(untyped));
   for (Value* result : kept.results()) {
     if (Variable* variable = outputs[result->index()]) variables_.write(*variable, result);
   }
@@ -259,7 +272,7 @@ Value* Translator::read(Variable& variable) {
   const VarDesc& var = *variable.desc;
   if (!declared_type(context(), var)) return nullptr;
   // A program that was saved for training takes its inputs by name, with no feed ops.
-  const bool is_written = var.name.index() < is_written_.size() && is_written_[var.name.index()];
+  const bool is_written = accesses_[var.name].is_written;
   if (var.persistable) {
     variable.initial = make_parameter(variable);
   } else if (var.need_check_feed || (!has_feeds_ && !is_written)) {
@@ -306,6 +319,11 @@ void Translator::store_state() {
     if (!variable.initial) {
       // An inference program does not read back what it has not loaded.
       if (is_inference_) continue;
+      // The executor stores only a value that is marked persistable, which a part of a list is not.
+      if (defined_by(value, "builtin.split")) {
+        value = builder_.op("assign", {value}, {}, {value->type()}).result();
+        value->set_name(variable.desc->name);
+      }
       builder_.op("builtin.set_parameter", {value},
                   {{"parameter_name", variable.desc->name.str()}});
     } else if (storage_of(value) != variable.initial) {

@@ -9,6 +9,7 @@
 
 #include "convert/legacy/raise/variables.h"
 #include "convert/legacy/rule.h"
+#include "ir/side_table.h"
 #include "pirkit/ops/op_builder.h"
 
 namespace pirkit::legacy {
@@ -52,10 +53,18 @@ class Translator {
   /// The op that defines `value` is not the model's own, and goes if nothing comes to need it.
   Value* provisional(Value* value);
 
+  /// Whether anything may read what an op writes to `variable`.
+  bool is_needed(const Variable& variable);
+
  private:
   struct Cursor {
     std::size_t block = 0;
     std::size_t next = 0;
+  };
+
+  struct Access {
+    bool is_read = false;
+    bool is_written = false;
   };
 
   struct Output {
@@ -83,7 +92,8 @@ class Translator {
 
   // What `survey` finds.
   std::vector<bool> has_gradient_;
-  std::vector<bool> is_written_;  // By the index of a variable's name.
+  SideTable<Access> accesses_;  // By the name of a variable.
+  bool has_fetches_ = false;
   bool has_feeds_ = false;
   bool is_inference_ = false;
 

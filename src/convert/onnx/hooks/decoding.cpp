@@ -3,6 +3,7 @@
 #include <array>
 
 #include "convert/onnx/hooks/selection.h"
+#include "convert/onnx/lowerer.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -112,8 +113,9 @@ Term is_spoken(const SourceOp& op, Term tokens) {
 
 Results lower_ctc_align(Graph& g, const SourceOp& op) {
   if (!op.has("input_length")) {
-    // One sequence, which becomes a single -1 if nothing is left of it.
-    const Term tokens = reshape(op["input"], {1, -1});
+    // The result is a single -1 if nothing is left of any sequence.
+    const Term count = op.lowerer().sequence_count(op.operation().operand(0));
+    const Term tokens = reshape(op["input"], {count.exists() ? Input(count) : Input(1), -1});
     const Term spoken = positions_of(is_spoken(op, tokens));
     const Term padded = pad(gather(flatten(tokens), spoken), {0}, {1}, -1);
     return {unsqueeze(narrow(padded, 0, 0, maximum(dim(spoken, 0), 1)), {1})};

@@ -120,8 +120,9 @@ Results lower_fill_diagonal_tensor(Graph&, const SourceOp& op) {
   const Ints order = with_matrix_last(op["x"], op.integer("dim1"), op.integer("dim2"));
   const Term matrices = transpose(op["x"], order);
   const std::int64_t offset = op.integer("offset");
-  const Term values =
-      along_diagonal(at_least_1d(op["y"]), offset, dim(matrices, offset >= 0 ? -2 : -1));
+  // Paddle declares the diagonal of a single matrix as a row.
+  const Term diagonals = matrices.rank() == 2 ? flatten(op["y"]) : op["y"];
+  const Term values = along_diagonal(diagonals, offset, dim(matrices, offset >= 0 ? -2 : -1));
   return {
       transpose(where(diagonal_offsets(matrices) == offset, values, matrices), inverted(order))};
 }

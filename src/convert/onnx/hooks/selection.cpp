@@ -7,10 +7,10 @@ Term only_item(Term x) {
   if (x.size(0) != kDynamic) {
     refuse("only a LoD tells its {} items apart, and ONNX has none", x.size(0));
   }
-  // A run with more items fails here, where it would otherwise mix them up.
-  Ints sizes(x.dims().size(), 0);
-  sizes.front() = 1;
-  return reshape(x, sizes);
+  // A run with more items fails on this index, where it would otherwise mix them up. A Reshape is
+  // no such check, since an optimiser may work its sizes out anew.
+  const Term count = shape_of(x, 0, 1);
+  return gather(x, (count - 1) * count);
 }
 
 Ranked largest(Term x, Term count) {

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "convert/onnx/hooks/selection.h"
+#include "convert/onnx/lowerer.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -207,21 +208,23 @@ Results lower_row_conv(Graph&, const SourceOp& op) {
   return {reduce_sum(ahead * filter, {-2})};
 }
 
-/// The patches of one image, a row each.
+/// The patches of each image, a row each.
 Results lower_im2sequence(Graph& g, const SourceOp& op) {
   const Ints kernel = op.ints("kernels");
   const Ints strides = op.ints("strides");
   const Ints pads = op.ints("paddings");
   if (kernel.size() != 2 || strides.size() != 2 || pads.size() != 4) refuse("it is not 2-D");
-  const Term image =
-      pad(gather(only_item(op["x"]), 0), {0, pads[0], pads[1]}, {0, pads[2], pads[3]});
+  // With real sizes, the images of a batch give sequences of different lengths.
+  const Term images = pad(op.has("y") ? only_item(op["x"]) : op["x"], {0, 0, pads[0], pads[1]},
+                          {0, 0, pads[2], pads[3]});
+  op.lowerer().set_sequence_count(*op.operation().result(), dim(images, 0));
   const auto windows = [&](std::size_t axis) {
-    const Term last = dim(image, static_cast<std::int64_t>(axis) + 1) - kernel[axis];
+    const Term last = dim(images, static_cast<std::int64_t>(axis) + 2) - kernel[axis];
     return unsqueeze(g.range(0, last + 1, strides[axis]), {1}) + g.range(0, kernel[axis]);
   };
-  const Term patches = gather(gather(image, windows(1), 2), windows(0), 1);
-  return {
-      reshape(transpose(patches, {1, 3, 0, 2, 4}), {-1, dim(image, 0) * kernel[0] * kernel[1]})};
+  const Term patches = gather(gather(images, windows(1), 3), windows(0), 2);
+  return {reshape(transpose(patches, {0, 2, 4, 1, 3, 5}),
+                  {-1, dim(images, 1) * kernel[0] * kernel[1]})};
 }
 
 Results lower_lod_reset(Graph&, const SourceOp& op) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "convert/versions/predictor/workarounds.h"
 #include "passes/decompose/layer_forms.h"
@@ -27,13 +28,16 @@ Values with_both_or_neither(OpBuilder& b, Operation& op) {
   return operand(op, "scale") || operand(op, "bias") ? with_scale_and_bias(b, op) : Values();
 }
 
-/// Whether oneDNN's windows, which all have one size and one divisor, are those of the op.
+/// oneDNN's windows all have one size and one divisor, and none may start past the image.
 bool has_regular_windows(const Operation& op, Expr x, const Ints& window) {
   if (op.attr("global_pooling").as_bool()) return true;
   if (!op.attr("adaptive").as_bool()) {
     const bool counts_padding =
         op.attr("pooling_type").as_string() == "avg" && !op.attr("exclusive").as_bool();
-    return !op.attr("ceil_mode").as_bool() || !counts_padding;
+    const bool stays_inside =
+        std::ranges::all_of(op.attr("paddings").as_ints(), std::logical_not()) &&
+        std::ranges::equal(window, op.attr("strides").as_ints(), std::greater_equal());
+    return !op.attr("ceil_mode").as_bool() || (stays_inside && !counts_padding);
   }
   const auto divides = [&](std::int64_t i) {
     return window[i] == 1 || (x.dim(i + 2) != kDynamic && x.dim(i + 2) % window[i] == 0);
@@ -69,6 +73,14 @@ Values prelu_with_channels_first(OpBuilder& b, Operation& op) {
   return {};
 }
 
+/// Paddle 3.3 crashes as it fuses the op into the one before, since it reads the slope as an f32.
+Values leaky_relu_as_prelu(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Operation* before = op.operand(0)->defining_op();
+  if (x.dtype() != DType::F32 || x.rank() == 0 || !before || !runs_in_onednn(*before)) return {};
+  return {x.with("prelu", {b.full(DType::F32, {1}, op.attr("negative_slope"))})};
+}
+
 /// oneDNN ignores the threshold. From this one on, the two sides are the same f32.
 constexpr double kIdleThreshold = 15;
 
@@ -89,6 +101,7 @@ HookTable<Workaround> layer_workarounds() {
       {"with_both_or_neither", with_both_or_neither},
       {"irregular_pool_as_volume", irregular_pool_as_volume},
       {"prelu_with_channels_first", prelu_with_channels_first},
+      {"leaky_relu_as_prelu", leaky_relu_as_prelu},
       {"softplus_with_its_threshold", softplus_with_its_threshold},
   });
   return kHooks;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "convert/versions/predictor/workarounds.h"
 #include "passes/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
@@ -18,15 +19,6 @@ namespace {
 
 /// Paddle has no `tile` for a higher rank.
 constexpr std::int64_t kMostTiledRank = 6;
-
-bool runs_in_onednn(const Operation& op) {
-  const OpDef* def = definition(op);
-  if (!def || !def->find_clause("onednn") || !op.operand(0)) return false;
-  const auto* list = op.operand(0)->type().get_if<VectorType>();
-  const Type subject = list && !list->elements.empty() ? list->elements[0] : op.operand(0)->type();
-  const DType dtype = subject.dense() ? subject.dtype() : DType::Undefined;
-  return dtype == DType::F32 || dtype == DType::I8 || dtype == DType::U8;
-}
 
 bool comes_from_onednn(const Value& value) {
   const Operation* op = value.defining_op();
@@ -107,31 +99,46 @@ void copy_for(Value& value, FunctionRef<bool(const Use&)> needs_copy) {
   value.replace_uses_if(copy.result(), needs_copy);
 }
 
-/// The predictor turns a constant into a weight, so a loop that counts in one would go on counting
-/// in the next run.
-bool counts_in_a_constant(const Program& program) {
-  const auto find = [](const Operation& op) {
-    const OpDef* def = op.is_in_place() && op.parent_op() ? definition(op) : nullptr;
-    const auto is_constant = [&](Alias alias) {
-      const Value* target = op.operand(alias.operand);
-      return defined_by(target, "pd_op.full") && target->block() != op.block();
-    };
-    return def && std::ranges::any_of(def->overwrites, is_constant) ? WalkResult::Stop
-                                                                    : WalkResult::Continue;
+/// The predictor fuses pairs of ops for oneDNN whatever their dtype, though it has no f64.
+void keep_from_fusing(Value& value) {
+  const auto is_candidate = [](const Operation* op) {
+    return op && definition(*op) && definition(*op)->find_clause("onednn");
   };
-  return walk(program, find) == WalkResult::Stop;
+  if (!value.type().is<TensorType>() || value.dtype() != DType::F64) return;
+  Operation* user = value.sole_user();
+  if (!is_candidate(value.defining_op()) || !is_candidate(user) || user->is_in_place()) return;
+  const std::size_t index = value.uses().begin()->index();
+  user->set_operand(index, OpBuilder(*user).op("assign", {&value}, {}, {value.type()}).result());
+}
+
+/// oneDNN writes to a copy, which the other readers of the target do not see. And the predictor
+/// turns a constant into a weight, so a loop that counts in one would go on counting in the next
+/// run.
+bool writes_amiss(const Operation& op) {
+  const OpDef* def = op.is_in_place() ? definition(op) : nullptr;
+  return def && std::ranges::any_of(def->overwrites, [&](Alias alias) {
+           const Value* target = op.operand(alias.operand);
+           if (!target) return false;
+           if (runs_in_onednn(op) && alias.operand == 0 && !target->sole_user()) return true;
+           return defined_by(target, "pd_op.full") && target->block() != op.block();
+         });
 }
 
 }  // namespace
 
 void guard_memory(Program& program) {
-  if (counts_in_a_constant(program)) make_functional(program);
-  if (!find_control_flow(program).empty()) isolate_storage(program);
+  const auto find = [](const Operation& op) {
+    return writes_amiss(op) ? WalkResult::Stop : WalkResult::Continue;
+  };
+  const bool needs_functional_form = walk(program, find) == WalkResult::Stop;
+  if (needs_functional_form) make_functional(program);
+  if (needs_functional_form || !find_control_flow(program).empty()) isolate_storage(program);
 
   const Readers readers(program);
   const std::uint32_t limit = program.op_id_limit();
   walk(program, [&](const Operation& op) {
     for (Value* result : op.results()) {
+      keep_from_fusing(*result);
       if (op.id() >= limit || !comes_from_onednn(*result)) continue;
       const bool is_shared = readers.are_several(*result);
       copy_for(*result, [&](const Use& use) {

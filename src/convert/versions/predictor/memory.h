@@ -4,8 +4,8 @@
 
 namespace pirkit::versions {
 
-/// Adds the copies without which the predictor overwrites a value that is still needed, or takes a
-/// value for one of oneDNN's that is not.
+/// Adds the copies without which the predictor overwrites a value that is still needed, or hands
+/// oneDNN a value that it cannot take.
 void guard_memory(Program& program);
 
 }  // namespace pirkit::versions

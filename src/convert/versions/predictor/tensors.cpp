@@ -39,6 +39,55 @@ Values idle_scale_as_copy(OpBuilder& b, Operation& op) {
   return is_idle && is_f32(op.operand(0)) ? Values{b.value("assign", {op.operand(0)})} : Values();
 }
 
+/// A fusion reads the bias as an f32, whatever its width. The kernel rounds it to one anyway.
+Values with_f32_bias(OpBuilder& b, Operation& op) {
+  if (is_f32(op.operand(0))) {
+    op.set_attr("bias", b.context().attribute(static_cast<float>(op.attr("bias").as_double())));
+  }
+  return {};
+}
+
+/// oneDNN ignores the dtype that is asked for.
+Values cast_before_summing(OpBuilder& b, Operation& op) {
+  if (!is_f32(op.operand(0)) || is_f32(op.result())) return {};
+  return remake_on(Expr(b, op.operand(0)).cast(op.result()->dtype()), op);
+}
+
+/// oneDNN cannot flatten a tensor of rank 0.
+Values scalar_unsqueezed(OpBuilder& b, Operation& op) {
+  if (!is_f32(op.operand(0)) || op.operand(0)->rank() != 0) return {};
+  return {Expr(b, op.operand(0)).unsqueeze({0})};
+}
+
+/// oneDNN leaves the result unset where a transposed factor has an inner size of 1.
+Values outer_product_as_multiply(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const Expr y(b, op.operand(1));
+  const bool transposes_x = op.attr("transpose_x").as_bool();
+  const bool transposes_y = op.attr("transpose_y").as_bool();
+  if (!is_f32(x) || x.rank() < 2 || y.rank() < 2 || !(transposes_x || transposes_y)) return {};
+  if (x.dim(transposes_x ? -2 : -1) != 1 && y.dim(transposes_y ? -1 : -2) != 1) return {};
+  const Expr column = transposes_x ? x.move_axis(-1, -2) : x;
+  return {column * (transposes_y ? y.move_axis(-1, -2) : y)};
+}
+
+/// The gradient of a matrix with one column is such a product.
+Values gradient_as_products(OpBuilder& b, Operation& op) {
+  const auto is_matrix = [](const Value* value) { return is_f32(value) && value->rank() == 2; };
+  const bool is_plain = !op.attr("transpose_x").as_bool() && !op.attr("transpose_y").as_bool();
+  if (!is_plain || !std::ranges::all_of(op.operands(), is_matrix)) return {};
+  Value* gradient = operand(op, "out_grad");
+  if (std::ranges::count(gradient->dims(), 1) == 0) return {};
+  Values results(2);
+  if (op.result(0)->has_uses()) {
+    results[0] = b.value("matmul", {gradient, operand(op, "y")}, {{"transpose_y", true}});
+  }
+  if (op.result(1)->has_uses()) {
+    results[1] = b.value("matmul", {operand(op, "x"), gradient}, {{"transpose_x", true}});
+  }
+  return results;
+}
+
 /// oneDNN broadcasts only the second operand, and the predictor swaps the two to suit it.
 Values dividend_expanded(OpBuilder& b, Operation& op) {
   if (!is_f32(op.operand(0)) || !is_f32(op.operand(1))) return {};
@@ -110,6 +159,11 @@ HookTable<Workaround> tensor_workarounds() {
   static constexpr auto kHooks = std::to_array<Hook<Workaround>>({
       {"unfused_from_transpose", unfused_from_transpose},
       {"idle_scale_as_copy", idle_scale_as_copy},
+      {"with_f32_bias", with_f32_bias},
+      {"cast_before_summing", cast_before_summing},
+      {"scalar_unsqueezed", scalar_unsqueezed},
+      {"outer_product_as_multiply", outer_product_as_multiply},
+      {"gradient_as_products", gradient_as_products},
       {"dividend_expanded", dividend_expanded},
       {"lone_element_by_gather", lone_element_by_gather},
       {"vectors_as_dot", vectors_as_dot},

@@ -44,6 +44,7 @@ void erase_unread_constants(const std::vector<Value*>& operands) {
 
 void apply_first(const std::vector<Workaround*>& workarounds, Operation& op) {
   OpBuilder builder(op);
+  const std::uint32_t first_new_value = op.program().value_id_limit();
   const std::vector<Value*> operands = op.operands().to_vector();
   for (Workaround* workaround : workarounds) {
     std::vector<Value*> replacements = workaround(builder, op);
@@ -58,7 +59,7 @@ void apply_first(const std::vector<Workaround*>& workarounds, Operation& op) {
             old->index());
       }
       // Paddle checks that the types in lists, loops and outputs stay as they are declared.
-      if (replacement && replacement->defining_op()->id() > op.id()) {
+      if (replacement && replacement->id() >= first_new_value) {
         replacement->set_type(old->type());
       }
     }
@@ -68,6 +69,15 @@ void apply_first(const std::vector<Workaround*>& workarounds, Operation& op) {
 }
 
 }  // namespace
+
+bool runs_in_onednn(const Operation& op) {
+  const OpDef* def = definition(op);
+  if (!def || !def->find_clause("onednn") || !op.operand(0)) return false;
+  const auto* list = op.operand(0)->type().get_if<VectorType>();
+  const Type subject = list && !list->elements.empty() ? list->elements[0] : op.operand(0)->type();
+  const DType dtype = subject.dense() ? subject.dtype() : DType::Undefined;
+  return dtype == DType::F32 || dtype == DType::I8 || dtype == DType::U8;
+}
 
 void work_around_predictor(Program& program, int newest_reader, Obstacles& obstacles) {
   std::unordered_map<const OpDef*, std::vector<Workaround*>> by_op;

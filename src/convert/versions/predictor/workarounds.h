@@ -15,6 +15,9 @@ using Workaround = Decomposition;
 /// they do in the version of its header.
 void work_around_predictor(Program& program, int newest_reader, Obstacles& obstacles);
 
+/// Whether the op has an `onednn` clause, and a dtype for which oneDNN has a kernel.
+bool runs_in_onednn(const Operation& op);
+
 /// Parses the `predictor` clause of `def`, and throws if it is wrong.
 void check_predictor_clause(const OpDef& def);
 

@@ -217,6 +217,13 @@ Values strict_hardshrink_as_choice(OpBuilder& b, Operation& op) {
   return {where(x.apply("abs") > op.attr("threshold").as_double(), x, x.constant(0))};
 }
 
+/// OpenVINO takes "greater" for "not less or equal", which a NaN is too.
+Values float_order_as_less(OpBuilder& b, Operation& op) {
+  if (!is_float(op.operand(0)->dtype())) return {};
+  const bool is_strict = op.is("pd_op.greater_than");
+  return {b.value(is_strict ? "less_than" : "less_equal", {op.operand(1), op.operand(0)})};
+}
+
 }  // namespace
 
 HookTable<Rewrite> arithmetic_rewrites() {
@@ -242,6 +249,7 @@ HookTable<Rewrite> arithmetic_rewrites() {
       {"integer_remainder_by_quotient", integer_remainder_by_quotient},
       {"angle_in_the_first_quadrant", angle_in_the_first_quadrant},
       {"strict_hardshrink_as_choice", strict_hardshrink_as_choice},
+      {"float_order_as_less", float_order_as_less},
   });
   return kHooks;
 }

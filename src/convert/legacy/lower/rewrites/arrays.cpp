@@ -189,6 +189,13 @@ Values joined_sizes_by_a_loop(OpBuilder& b, Operation& op) {
   return find_decomposition(*ragged)(b, op);
 }
 
+/// At a negative axis, Paddle 2.6 hangs and Paddle-Lite overruns its memory.
+Values joined_axis_from_the_front(OpBuilder& b, Operation& op) {
+  const std::int64_t axis = normalize_axis(op.attr("axis").as_int(), op.result()->rank());
+  op.set_attr("axis", b.context().attribute(static_cast<std::int32_t>(axis)));
+  return {};
+}
+
 }  // namespace
 
 HookTable<Rewrite> array_rewrites() {
@@ -203,6 +210,7 @@ HookTable<Rewrite> array_rewrites() {
       {"joining_a_copy", joining_a_copy},
       {"unread_values_kept", unread_values_kept},
       {"joined_sizes_by_a_loop", joined_sizes_by_a_loop},
+      {"joined_axis_from_the_front", joined_axis_from_the_front},
   });
   return kHooks;
 }

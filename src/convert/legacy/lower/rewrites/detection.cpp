@@ -135,6 +135,14 @@ Values placeholder_proposal_added(OpBuilder& b, Operation& op) {
   return {filled_in(found[0], 4), filled_in(found[1], 1), counts};
 }
 
+Values rectangles_only(OpBuilder& b, Operation& op) {
+  const std::int64_t count = Expr(b, op.operand(0)).dim(-1);
+  if (count != 4 && count != kDynamic) {
+    refuse("boxes have {} coordinates, and the runtime suppresses only rectangles", count);
+  }
+  return {};
+}
+
 }  // namespace
 
 HookTable<Rewrite> detection_rewrites() {
@@ -148,6 +156,7 @@ HookTable<Rewrite> detection_rewrites() {
       {"overlap_threshold_raised", overlap_threshold_raised},
       {"placeholder_proposal_cleared", placeholder_proposal_cleared},
       {"placeholder_proposal_added", placeholder_proposal_added},
+      {"rectangles_only", rectangles_only},
   });
   return kHooks;
 }

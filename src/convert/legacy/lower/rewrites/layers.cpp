@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "convert/legacy/lower/forms.h"
 #include "passes/decompose/expression.h"
@@ -103,15 +104,22 @@ Values as_plain_transposed_convolution(OpBuilder& b, Operation& op) {
   return {b.value("conv2d_transpose", op.operands(), settings)};
 }
 
-/// OpenVINO takes a pool for global if either size of its result is 1. Two copies give two rows.
+/// The window of a pool, or the sizes that an adaptive one gives. Empty if they are computed.
+Ints window_of(const Operation& op) {
+  if (op.has_attr("kernel_size")) return op.attr("kernel_size").as_ints();
+  return constant_ints(op.operand(1)).value_or(Ints{});
+}
+
+/// OpenVINO takes a pool for global if some size of its result is 1. Two copies give two rows.
 Values adaptive_pool_to_a_line(OpBuilder& b, Operation& op) {
-  std::optional<Ints> sizes = constant_ints(op.operand(1));
-  if (!op.attr("adaptive").as_bool() || op.attr("global_pooling").as_bool() || !sizes) return {};
-  if (sizes->size() != 2 || std::ranges::count(*sizes, 1) != 1) return {};
+  Ints sizes = window_of(op);
+  if (!op.attr("adaptive").as_bool() || op.attr("global_pooling").as_bool()) return {};
+  const auto lone = std::ranges::find(sizes, 1);
+  if (lone == sizes.end() || std::ranges::count(sizes, 1) == std::ssize(sizes)) return {};
   const Expr x(b, op.operand(0));
-  const std::int64_t axis = sizes->front() == 1 ? 2 : 3;
-  (*sizes)[axis - 2] = 2;
-  const Expr both(b, remake_on(concat({x, x}, axis), op, {{"kernel_size", *sizes}}).front());
+  const std::int64_t axis = 2 + (lone - sizes.begin());
+  *lone = 2;
+  const Expr both(b, remake_on(concat({x, x}, axis), op, {{"kernel_size", sizes}}).front());
   return {both.slice(axis, 0, 1)};
 }
 
@@ -136,8 +144,7 @@ Values padding_averaged_as_zeros(OpBuilder& b, Operation& op) {
     return {};
   }
   const Expr x(b, op.operand(0));
-  const Ints window = op.has_attr("kernel_size") ? op.attr("kernel_size").as_ints()
-                                                 : constant_ints(op.operand(1)).value_or(Ints{});
+  const Ints window = window_of(op);
   const Ints strides = op.attr("strides").as_ints();
   const bool fits = std::ssize(window) == x.rank() - 2 && strides.size() == window.size();
   if (!fits || std::ranges::min(strides) < 1)
@@ -165,6 +172,43 @@ Values padding_averaged_as_zeros(OpBuilder& b, Operation& op) {
     const Expr last =
         floor_divide(x.size(i + 2) + size_literal(b, slack), size_literal(b, strides[i]));
     y = y.slice(i + 2, size_literal(b, 0), last + 1.0);
+  }
+  return {y};
+}
+
+/// Paddle gives one window to an input that is less than a stride too small for it, and OpenVINO
+/// fails. Padding that does not count makes room, and the window that it may add is cut off.
+Values room_for_one_window(OpBuilder& b, Operation& op) {
+  const bool slides = !op.attr("adaptive").as_bool() && !op.attr("global_pooling").as_bool();
+  if (!slides || is_same_padded(op) || is_settled(op)) return {};
+  const Expr x(b, op.operand(0));
+  const Ints window = window_of(op);
+  const Ints strides = op.attr("strides").as_ints();
+  const Ints paddings = paddings_of(op);
+  if (std::ssize(window) != x.rank() - 2 || strides.size() != window.size()) return {};
+  const bool counts_padding = op.attr("pooling_type").as_string() == "avg" &&
+                              !op.attr("exclusive").as_bool() && std::ranges::max(paddings) > 0;
+  const bool rounds_up = op.attr("ceil_mode").as_bool();
+  if (counts_padding || paddings.size() != 2 * window.size()) return {};
+
+  Ints roomy = paddings;
+  Ints cut_axes;
+  for (std::int64_t i = 0; i < std::ssize(window); ++i) {
+    const std::int64_t least_size = window[i] - paddings[2 * i] - paddings[2 * i + 1];
+    if (strides[i] < 2 || std::max<std::int64_t>(x.dim(i + 2), 1) >= least_size) continue;
+    roomy[2 * i + 1] = std::min(roomy[2 * i + 1] + strides[i] - 1, window[i] - 1);
+    cut_axes.push_back(i);
+  }
+  if (cut_axes.empty()) return {};
+  const std::vector<Setting> changes = {
+      {"paddings", roomy}, {"padding_algorithm", "EXPLICIT"}, {"exclusive", true}};
+  Expr y(b, settled(remake_on(x, op, changes)).front());
+  for (const std::int64_t i : cut_axes) {
+    const std::int64_t slack =
+        paddings[2 * i] + paddings[2 * i + 1] - window[i] + (rounds_up ? strides[i] - 1 : 0);
+    const Expr reach = maximum(x.size(i + 2) + size_literal(b, slack), size_literal(b, 0));
+    const Expr count = floor_divide(reach, size_literal(b, strides[i])) + 1.0;
+    y = y.slice(i + 2, size_literal(b, 0), count);
   }
   return {y};
 }
@@ -273,6 +317,19 @@ Values adaptive_maximum_with_index(OpBuilder& b, Operation& op) {
                   {{"kernel_size", *sizes}, {"adaptive", true}})};
 }
 
+Values even_padding_only(OpBuilder& b, Operation& op) {
+  const Ints paddings = op.attr("paddings").as_ints();
+  if (std::ranges::adjacent_find(paddings, std::not_equal_to()) == paddings.end()) return {};
+  if (op.result(1)->has_uses()) refuse("Paddle-Lite pads both axes alike where it gives indices");
+  return pool_without_index(b, op);
+}
+
+Values static_filter_only(OpBuilder&, Operation& op) {
+  if (!is_static(operand(op, "filter")->dims()))
+    refuse("OpenVINO needs a filter of a static shape");
+  return {};
+}
+
 }  // namespace
 
 HookTable<Rewrite> layer_rewrites() {
@@ -294,6 +351,9 @@ HookTable<Rewrite> layer_rewrites() {
       {"unusual_padding_as_pad", unusual_padding_as_pad},
       {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
       {"adaptive_maximum_with_index", adaptive_maximum_with_index},
+      {"room_for_one_window", room_for_one_window},
+      {"even_padding_only", even_padding_only},
+      {"static_filter_only", static_filter_only},
   });
   return kHooks;
 }

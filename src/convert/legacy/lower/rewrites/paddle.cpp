@@ -248,6 +248,43 @@ Values repeated_axis_from_the_front(OpBuilder& b, Operation& op) {
   return axis < 0 ? remake_on(x, op, {{"axis", x.axis(axis)}}) : Values();
 }
 
+/// The legacy op reads the number of points as an int32.
+Values point_count_as_int32(OpBuilder& b, Operation& op) {
+  op.set_operand(2, Expr(b, op.operand(2)).cast(DType::I32));
+  return {};
+}
+
+/// For a single matrix, the legacy op gives a status of shape [1].
+Values lone_status_as_scalar(OpBuilder& b, Operation& op) {
+  Value* status = result(op, "infos");
+  if (status->rank() != 0 || !status->has_uses()) return {};
+  status->set_type(b.context().tensor_type(status->dtype(), {1}));
+  b.set_insertion_after(op);
+  Value* scalar = Expr(b, status).reshape(Ints{});
+  status->replace_uses_if(scalar,
+                          [&](const Use& use) { return &use.user() != scalar->defining_op(); });
+  return {};
+}
+
+/// OpenVINO keeps an axis as it is where it is to have the size 0.
+Values empty_expansion_as_fill(OpBuilder& b, Operation& op) {
+  if (std::ranges::count(op.result()->dims(), 0) == 0) return {};
+  const Expr x(b, op.operand(0));
+  std::vector<Expr> sizes = numbers_of(b, op.operand(1));
+  const std::int64_t rank = std::ssize(sizes);
+  for (std::int64_t axis = rank - x.rank(); axis < rank; ++axis) {
+    if (constant_int(sizes.at(axis)) == -1) sizes[axis] = x.size(axis - rank);
+  }
+  const Expr zero(b, b.scalar(DType::F32, 0));
+  return {
+      zero.with("full_with_tensor", {array_of(b, sizes)}, {{"dtype", DType::F32}}).cast(x.dtype())};
+}
+
+/// OpenVINO's own op gives other numbers for weights that are stored as int8.
+Values int8_levels_decomposed(OpBuilder& b, Operation& op) {
+  return op.operand(0)->dtype() == DType::I8 ? decomposed(b, op) : Values();
+}
+
 }  // namespace
 
 HookTable<Rewrite> paddle_rewrites() {
@@ -275,6 +312,10 @@ HookTable<Rewrite> paddle_rewrites() {
       {"einsum_without_broadcast", einsum_without_broadcast},
       {"decomposed", decomposed},
       {"repeated_axis_from_the_front", repeated_axis_from_the_front},
+      {"point_count_as_int32", point_count_as_int32},
+      {"lone_status_as_scalar", lone_status_as_scalar},
+      {"empty_expansion_as_fill", empty_expansion_as_fill},
+      {"int8_levels_decomposed", int8_levels_decomposed},
   });
   return kHooks;
 }

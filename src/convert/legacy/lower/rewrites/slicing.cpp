@@ -257,6 +257,30 @@ Values computed_index_from_the_front(OpBuilder& b, Operation& op) {
   return {};
 }
 
+/// Paddle 2.6 fails at a start that lies past the end, where Paddle 3 gives an empty tensor.
+Values reversed_bounds_as_empty(OpBuilder& b, Operation& op) {
+  std::optional<Ints> starts = constant_ints(op.operand(1));
+  std::optional<Ints> ends = constant_ints(op.operand(2));
+  const Ints axes = op.attr("axes").as_ints();
+  if (!starts || !ends || starts->size() != axes.size() || ends->size() != axes.size()) return {};
+  const Ints dropped = op.attr("decrease_axis").as_ints();
+  bool has_changed = false;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    const std::int64_t size = Expr(b, op.operand(0)).dim(axes[i]);
+    std::int64_t& start = (*starts)[i];
+    std::int64_t& end = (*ends)[i];
+    const auto counted = [&](std::int64_t bound) { return bound < 0 ? bound + size : bound; };
+    const bool is_reversed = size != kDynamic
+                                 ? counted(start) > std::min(counted(end), size)
+                                 : end == 0 || ((start < 0) == (end < 0) && start > end);
+    if (!is_reversed || std::ranges::count(dropped, axes[i]) > 0) continue;
+    start = end = 0;
+    has_changed = true;
+  }
+  if (has_changed) op.set_operands({op.operand(0), b.int_array(*starts), b.int_array(*ends)});
+  return {};
+}
+
 }  // namespace
 
 HookTable<Rewrite> slicing_rewrites() {
@@ -269,6 +293,7 @@ HookTable<Rewrite> slicing_rewrites() {
       {"assigned_bounds_inside", assigned_bounds_inside},
       {"computed_steps_as_gather", computed_steps_as_gather},
       {"computed_index_from_the_front", computed_index_from_the_front},
+      {"reversed_bounds_as_empty", reversed_bounds_as_empty},
   });
   return kHooks;
 }
