@@ -1,66 +1,72 @@
 """Models that real Paddle saved and ran, taken through each writer and run in ONNX Runtime."""
 
-import json
-import zipfile
-from pathlib import Path
-
 import pytest
 
+from tools.oracle.recorded import TARGETS, listed_refusals, reason_of, recorded_cases, unpack
+from tools.oracle.routes import ROUTES
 from tools.oracle.run_model import run_model
 from tools.oracle.samples import differences
 
-ARCHIVES = sorted((Path(__file__).parent / "fixtures").glob("*.zip"))
-SAMPLES = [
-    pytest.param(folder, id=f"{archive.stem}/{folder.name}")
-    for archive in ARCHIVES
-    for folder in zipfile.Path(archive).iterdir()
-]
+CASES = recorded_cases()
+REFUSALS = {target: listed_refusals(target) for target in TARGETS}
 
 
-@pytest.fixture(params=SAMPLES)
-def sample(request, tmp_path):
-    folder = tmp_path / "sample"
-    folder.mkdir()
-    for member in request.param.iterdir():
-        (folder / member.name).write_bytes(member.read_bytes())
-    return folder
+@pytest.fixture(params=CASES)
+def name(request):
+    return request.param
 
 
-def converts(sample, target):
-    return target not in json.loads((sample / "about.json").read_text())["refused_for"]
+@pytest.fixture
+def sample(name, tmp_path):
+    return unpack(CASES[name], tmp_path / "sample")
 
 
-def assert_gives_paddles_results(pirkit, model, sample):
-    exported = sample.parent / "onnx/model.onnx"
-    pirkit.ok("convert", model, exported)
+def convert(pirkit, name, sample, target):
+    """The converted program, or None if the target refuses it, for the reason that is listed."""
+    program = sample.parent / target / f"model{ROUTES[target].suffix}"
+    if name not in REFUSALS[target]:
+        pirkit.ok("convert", sample, program, "--target", target)
+        return program
+    message = pirkit.fails("convert", sample, program, "--target", target)
+    assert reason_of(message) == REFUSALS[target][name]
+    assert not program.parent.exists()
+    return None
+
+
+def assert_gives_paddles_results(exported, sample):
     run_model("onnxruntime", exported, sample)
     assert differences(sample, exported.parent) == ""
 
 
-def test_onnx(pirkit, sample):
-    if converts(sample, "onnx"):
-        assert_gives_paddles_results(pirkit, sample, sample)
-    else:
-        assert "cannot" in pirkit.fails("check", sample, "--target", "onnx")
+def test_only_recorded_cases_are_listed_as_refused():
+    assert {name for listed in REFUSALS.values() for name in listed} <= set(CASES)
 
 
-def test_text_form_loses_nothing(pirkit, sample):
+def test_onnx(pirkit, name, sample):
+    if exported := convert(pirkit, name, sample, "onnx"):
+        assert_gives_paddles_results(exported, sample)
+
+
+def test_check_passes_it_and_the_text_form_loses_nothing(pirkit, sample):
+    pirkit.ok("check", sample)
     text = sample.parent / "text/model.pir"
     pirkit.ok("convert", sample, text)
     pirkit.ok("diff", sample, text)
 
 
-@pytest.mark.parametrize(
-    ("target", "file"), [("paddle-3.0", "m.json"), ("paddle-2.6", "m.pdmodel")]
-)
-def test_meaning_survives_an_older_format(pirkit, sample, target, file):
-    older = sample.parent / "older" / file
-    if not converts(sample, target):
-        assert "cannot" in pirkit.fails("convert", sample, older, "--target", target)
-        assert not older.exists()
-        return
-    pirkit.ok("convert", sample, older, "--target", target)
-    if converts(sample, "onnx"):
-        assert_gives_paddles_results(pirkit, older, sample)
-    else:
+@pytest.mark.parametrize("target", ["paddle-3.0", "paddle-2.6"])
+def test_meaning_survives_an_older_format(pirkit, name, sample, target):
+    older = convert(pirkit, name, sample, target)
+    if older and name not in REFUSALS["onnx"]:
+        exported = sample.parent / "onnx/model.onnx"
+        pirkit.ok("convert", older, exported)
+        assert_gives_paddles_results(exported, sample)
+    elif older:
         pirkit.ok("check", older)
+
+
+@pytest.mark.parametrize("target", ["openvino", "lite"])
+def test_runtime_takes_it_unless_listed(pirkit, name, sample, target):
+    """tools/oracle/replay.py runs what is written, in the runtime itself."""
+    program = convert(pirkit, name, sample, target)
+    assert program is None or program.stat().st_size > 0

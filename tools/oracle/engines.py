@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -30,8 +31,12 @@ def python_of(environment: str) -> Path:
     folder = HOME / environment
     python = folder / "bin/python"
     if not (folder / "ready").exists():
-        base = "python3.7" if environment == "lite" else sys.executable  # Lite's last wheel
-        subprocess.run([base, "-m", "venv", "--clear", folder], check=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        create = [sys.executable, "-m", "venv", str(folder)]
+        if environment == "lite":  # Its last wheel is for Python 3.7.
+            create = ["micromamba", "create", "-qy", "-p", str(folder), "-c", "conda-forge"]
+            create += ["python=3.7", "pip"]
+        subprocess.run(create, check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", *PACKAGES[environment]], check=True)
         (folder / "ready").touch()
     return python

@@ -1,7 +1,8 @@
-"""Where a runtime falls short for some inputs of a model that it otherwise runs rightly.
+"""Where a runtime stops with an error on some inputs of a model that it otherwise runs rightly.
 
 The model's file does not tell whether such an input will come, so pirkit cannot refuse it. Each of
-these is in the target's pages of docs/.
+these is in the target's page of docs/. Nothing excuses wrong numbers, and `replay` fails on a limit
+that no recorded case meets.
 """
 
 import re
@@ -11,38 +12,36 @@ from typing import NamedTuple
 class Limit(NamedTuple):
     target: str
     cases: str  # A regular expression for FAMILY/CASE.
-    symptom: str  # And one for "VERDICT DETAIL".
+    error: str  # And one for the runtime's error.
 
 
 LITE_ON_EMPTY = r"failed: size:|offset \+ size > size|greater than start|begin < end|start < end"
 
 LIMITS = [
     # It stops at a tensor that turns out empty.
-    Limit("paddle-2.6", "manipulation/empty_tensors", "broken.*must not empty"),
-    Limit("paddle-2.6", "convolution/pool$", "broken.*output size must be greater than 0"),
-    Limit("openvino", "convolution/pool$", "broken.*larger than the data shape"),
+    Limit("paddle-2.6", "manipulation/empty_tensors", "must not empty"),
+    Limit("paddle-2.6", "convolution/pool$", "output size must be greater than 0"),
+    Limit("openvino", "convolution/pool$", "larger than the data shape"),
     Limit(
         "lite",
-        "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|backward",
-        f"broken.*({LITE_ON_EMPTY})",
+        "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|backward|graphs/",
+        LITE_ON_EMPTY,
     ),
-    Limit("lite", "legacy_only/reshape_of_nothing", "broken.*negative dimensions"),
-    Limit("lite", "graphs/", rf"broken.*({LITE_ON_EMPTY}|status 8)"),
+    Limit("lite", "legacy_only/reshape_of_nothing", "negative dimensions"),
+    Limit("lite", "graphs/", "status 8"),
     # Before opset 14, Reshape cannot give a size of 0.
-    Limit("onnx", "onnx_edges/reshape_of_nothing", "broken.*Reshape node"),
-    # It measures the overlap of boxes without an area, or under a pixel apart, in its own way.
-    Limit("openvino", "detection/multiclass_nms_of_batch", "wrong"),
+    Limit("onnx", "onnx_edges/reshape_of_nothing", "Reshape node"),
     # It has no tensors whose rank varies.
-    Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "broken.*reshape pattern"),
-    # It computes in less precision.
-    Limit("openvino", "reductions/large_integers|legacy_only/constants", "wrong"),
-    Limit("openvino", "range_with_its_end", "wrong.*, expected float"),
-    Limit("openvino", "versions/round_halves", r"wrong.* [12] of 24 differ"),
+    Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "reshape pattern"),
 ]
 
 
-def is_known_limit(target: str, case: str, verdict: str) -> bool:
-    return any(
-        limit.target == target and re.search(limit.cases, case) and re.match(limit.symptom, verdict)
-        for limit in LIMITS
-    )
+def known_limit(target: str, case: str, error: str) -> Limit | None:
+    for limit in LIMITS:
+        if (
+            limit.target == target
+            and re.search(limit.cases, case)
+            and re.search(limit.error, error)
+        ):
+            return limit
+    return None

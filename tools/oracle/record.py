@@ -2,18 +2,14 @@
 
 import argparse
 import io
-import json
 import zipfile
 from pathlib import Path
 
-from .engines import ROOT
-from .routes import Trial, convert
+from .recorded import FIXTURES
 from .samples import draw_samples, families, is_usable
 
-FIXTURES = ROOT / "tests/oracle/fixtures"
 RELEASES = ["2.6.2", "3.3.1"]
 MOST_DRAWS = 4
-TESTED_TARGETS = ["onnx", "paddle-3.0", "paddle-2.6"]
 # The tests run fixtures through ONNX, which takes one sequence a call and does not train.
 NOT_RECORDED = {"lod_batches", "trainable"}
 
@@ -33,12 +29,6 @@ def first_usable_draws(family: str, release: str) -> dict[str, Path]:
     return chosen
 
 
-def refusing_targets(sample: Path) -> list[str]:
-    return [
-        target for target in TESTED_TARGETS if convert(Trial(sample, target), []).kind == "refused"
-    ]
-
-
 def record(family: str) -> None:
     packed = io.BytesIO()  # So that an interrupted run leaves the old archive.
     with zipfile.ZipFile(packed, "w") as archive:
@@ -50,10 +40,9 @@ def record(family: str) -> None:
         for release in RELEASES:
             samples = first_usable_draws(family, release)
             for name, sample in sorted(samples.items()):
-                about = json.loads((sample / "about.json").read_text())
-                about["refused_for"] = refusing_targets(sample)
-                store(f"{name}@{release}/about.json", json.dumps(about).encode())
-                for path in sorted([*sample.glob("model.*"), *sample.glob("*.npz")]):
+                for path in sorted(
+                    [*sample.glob("model.*"), *sample.glob("*.npz"), sample / "about.json"]
+                ):
                     store(f"{name}@{release}/{path.name}", path.read_bytes())
     (FIXTURES / f"{family}.zip").write_bytes(packed.getvalue())
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections import defaultdict
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .engines import ROOT, run_jobs
-from .limits import is_known_limit
+from .limits import Limit, known_limit
+from .recorded import reason_of
 from .run_model import RUNS
 from .samples import differences
 
@@ -50,6 +52,7 @@ FAULTS = ["crashed", "broken", "wrong"]  # "broken": the engine cannot run the r
 class Verdict(NamedTuple):
     kind: str  # ok, refused, limit (see limits.py), or one of FAULTS
     detail: str = ""
+    limit: Limit | None = None
 
 
 class Trial(NamedTuple):
@@ -81,16 +84,24 @@ def shape_flags(sample: Path) -> list[str]:
     return [f"--shape={name}={','.join(map(str, dims))}" for name, dims in shapes.items()]
 
 
-def convert(trial: Trial, flags: list[str]) -> Verdict:
+def run_pirkit(trial: Trial, flags: list[str]) -> subprocess.CompletedProcess[str]:
     shutil.rmtree(trial.folder, ignore_errors=True)
     target = trial.target.removesuffix("+defaults")
     command = [PIRKIT, "convert", trial.sample, trial.program, "--target", target]
     command += MODES[trial.mode] + flags
     if trial.mode == "fixed":
         command += shape_flags(trial.sample)
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
-    reason = " ".join(done.stderr.replace(f"{trial.sample}/", "").split())
-    return Verdict({0: "ok", 1: "refused"}.get(done.returncode, "crashed"), reason)
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=False)
+
+
+def convert(trial: Trial, flags: list[str]) -> Verdict:
+    """Paddle has run the model, so every error but a list of obstacles is a fault of pirkit's."""
+    done = run_pirkit(trial, flags)
+    if not done.returncode:
+        return Verdict("ok")
+    is_refusal = done.returncode == 1 and reason_of(done.stderr)
+    message = " ".join(done.stderr.replace(f"{trial.sample}/", "").split())
+    return Verdict("refused" if is_refusal else "crashed", message)
 
 
 def run_and_compare(route: Route, trials: list[Trial]) -> list[Verdict]:
@@ -109,13 +120,25 @@ def run_and_compare(route: Route, trials: list[Trial]) -> list[Verdict]:
             trial.sample, trial.folder, same_dtype=route.keeps_dtypes, runs=trial.runs
         )
         kind = "broken" if failure else "wrong" if problem else "ok"
-        case = f"{trial.sample.parent.name}/{trial.sample.name.split('-')[0]}"
-        is_limit = is_known_limit(trial.target, case, f"{kind} {problem}")
-        verdicts.append(Verdict("limit" if is_limit else kind, problem))
+        case = f"{trial.sample.parent.name}/{re.split('[-@]', trial.sample.name)[0]}"
+        limit = known_limit(trial.target, case, failure)
+        verdicts.append(Verdict("limit" if limit else kind, problem, limit))
     return verdicts
 
 
 def judge(trials: list[Trial], flags: list[str]) -> dict[Trial, Verdict]:
+    """A refusal that offers --narrow is tried with it, and stands if the numbers then differ."""
+    verdicts = judge_with(trials, flags)
+    offers = [
+        trial
+        for trial, verdict in verdicts.items()
+        if verdict.kind == "refused" and "--narrow" in verdict.detail
+    ]
+    narrowed = judge_with(offers, [*flags, "--narrow"])
+    return verdicts | {trial: each for trial, each in narrowed.items() if each.kind != "wrong"}
+
+
+def judge_with(trials: list[Trial], flags: list[str]) -> dict[Trial, Verdict]:
     """Each engine starts once. Modes that write the same files share a run."""
     verdicts = {trial: convert(trial, flags) for trial in trials}
     twins: dict[Route, dict[tuple[Path, bytes], list[Trial]]] = defaultdict(dict)

@@ -10,6 +10,7 @@
 #include <ranges>
 #include <utility>
 
+#include "ops/record_parser.h"
 #include "passes/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/constants.h"
@@ -38,7 +39,7 @@ constexpr auto kIndexOperands = std::to_array<std::string_view>(
 std::string_view kind_of(const Operation& op) {
   const OpDef* def = definition(op);
   const Clause* clause = def ? def->find_clause("integers") : nullptr;
-  return clause ? clause->text : std::string_view();
+  return clause ? lex(*clause).word() : std::string_view();
 }
 
 /// Undefined for what holds no tensor.
@@ -128,18 +129,13 @@ class Analysis {
 
   Reach reach_of(const Value* value) const { return value ? reaches_[value->id()] : Reach::Small; }
 
-  /// How many operands, other than indices, reach at least so far.
-  std::size_t count_operands(const Operation& op, Reach least) const {
-    std::size_t count = 0;
-    for (std::size_t i = 0; i < op.num_operands(); ++i) {
-      count += !is_index(op, i) && reach_of(op.operand(i)) >= least;
-    }
-    return count;
-  }
-
+  /// Indices aside.
   Reach widest_operand(const Operation& op) const {
-    if (count_operands(op, Reach::Int64) > 0) return Reach::Int64;
-    return count_operands(op, Reach::Int32) > 0 ? Reach::Int32 : Reach::Small;
+    Reach widest = Reach::Small;
+    for (std::size_t i = 0; i < op.num_operands(); ++i) {
+      if (!is_index(op, i)) widest = std::max(widest, reach_of(op.operand(i)));
+    }
+    return widest;
   }
 
   void raise(const Value& value, Reach reach) {
@@ -230,17 +226,11 @@ class Analysis {
     const std::string_view kind = kind_of(op);
     if (kind == "adds" || kind == "multiplies") {
       if (dtype_of(op.result()) != DType::I64) return false;
-      // An index is often an input with an offset, but not the difference of two large numbers.
-      const bool makes_index = becomes_index_[op.result()->id()] && !has_large_constant(op) &&
-                               count_operands(op, Reach::Int64) <= 1;
-      return may_overflow(op) && !makes_index;
-    }
-    // The nearest int32 lies on the same side of any smaller number.
-    if (kind == "compares") {
-      return widest_operand(op) == Reach::Int64 && count_operands(op, Reach::Int32) > 1;
+      // The low bits of a sum or a product depend on the low bits of the operands alone.
+      return may_overflow(op) && !becomes_index_[op.result()->id()];
     }
     if (kind == "moves" || kind == "measures" || op.is("cf.yield") || is_while(op)) return false;
-    const bool narrows = op.is("pd_op.cast") && !is_float(op.result()->dtype());
+    const bool narrows = op.is("pd_op.cast") && is_integer(op.result()->dtype());
     return widest_operand(op) == Reach::Int64 && !narrows && !counts_from_zero(op);
   }
 

@@ -5,7 +5,7 @@
 namespace pirkit::legacy {
 
 /// Notes each op of a functional program whose result may change in a runtime that holds float64 as
-/// float32, holds int64 as the nearest int32, and reduces integers in float32.
+/// float32, keeps the low 32 bits of an int64, and reduces integers in float32.
 void find_narrowed_ops(const Program& program, Obstacles& obstacles);
 
 }  // namespace pirkit::legacy

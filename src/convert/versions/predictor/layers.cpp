@@ -28,21 +28,30 @@ Values with_both_or_neither(OpBuilder& b, Operation& op) {
   return operand(op, "scale") || operand(op, "bias") ? with_scale_and_bias(b, op) : Values();
 }
 
+bool is_unpadded(const Operation& op) {
+  return op.attr("padding_algorithm").as_string() != "SAME" &&
+         std::ranges::all_of(op.attr("paddings").as_ints(), std::logical_not());
+}
+
 /// oneDNN's windows all have one size and one divisor, and none may start past the image.
 bool has_regular_windows(const Operation& op, Expr x, const Ints& window) {
   if (op.attr("global_pooling").as_bool()) return true;
   if (!op.attr("adaptive").as_bool()) {
-    const bool counts_padding =
-        op.attr("pooling_type").as_string() == "avg" && !op.attr("exclusive").as_bool();
-    const bool stays_inside =
-        std::ranges::all_of(op.attr("paddings").as_ints(), std::logical_not()) &&
+    const bool leaves_no_gaps =
         std::ranges::equal(window, op.attr("strides").as_ints(), std::greater_equal());
-    return !op.attr("ceil_mode").as_bool() || (stays_inside && !counts_padding);
+    return !op.attr("ceil_mode").as_bool() || (is_unpadded(op) && leaves_no_gaps);
   }
   const auto divides = [&](std::int64_t i) {
     return window[i] == 1 || (x.dim(i + 2) != kDynamic && x.dim(i + 2) % window[i] == 0);
   };
   return divides(0) && divides(1);
+}
+
+/// Without padding the two kinds of average are one, but not in oneDNN if the window is larger than
+/// the image.
+Values unpadded_average_as_exclusive(OpBuilder& b, Operation& op) {
+  if (is_unpadded(op)) op.set_attr("exclusive", b.context().attribute(true));
+  return {};
 }
 
 /// The predictor leaves the pool of a volume to Paddle.
@@ -99,6 +108,7 @@ HookTable<Workaround> layer_workarounds() {
       {"channels_first", channels_first},
       {"normalized_over_one_axis", normalized_over_one_axis},
       {"with_both_or_neither", with_both_or_neither},
+      {"unpadded_average_as_exclusive", unpadded_average_as_exclusive},
       {"irregular_pool_as_volume", irregular_pool_as_volume},
       {"prelu_with_channels_first", prelu_with_channels_first},
       {"leaky_relu_as_prelu", leaky_relu_as_prelu},

@@ -330,6 +330,15 @@ Values static_filter_only(OpBuilder&, Operation& op) {
   return {};
 }
 
+/// Along any other axis, Paddle-Lite overflows on large logits.
+Values softmax_along_the_last_axis(OpBuilder& b, Operation& op) {
+  const Expr x(b, op.operand(0));
+  const std::int64_t axis = x.axis(op.attr("axis").as_int());
+  if (axis + 1 >= x.rank()) return {};
+  const Expr shares(b, remake_on(x.move_axis(axis, -1), op, {{"axis", -1}}).front());
+  return {shares.move_axis(-1, axis)};
+}
+
 }  // namespace
 
 HookTable<Rewrite> layer_rewrites() {
@@ -352,6 +361,7 @@ HookTable<Rewrite> layer_rewrites() {
       {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
       {"adaptive_maximum_with_index", adaptive_maximum_with_index},
       {"room_for_one_window", room_for_one_window},
+      {"softmax_along_the_last_axis", softmax_along_the_last_axis},
       {"even_padding_only", even_padding_only},
       {"static_filter_only", static_filter_only},
   });

@@ -280,11 +280,6 @@ Values empty_expansion_as_fill(OpBuilder& b, Operation& op) {
       zero.with("full_with_tensor", {array_of(b, sizes)}, {{"dtype", DType::F32}}).cast(x.dtype())};
 }
 
-/// OpenVINO's own op gives other numbers for weights that are stored as int8.
-Values int8_levels_decomposed(OpBuilder& b, Operation& op) {
-  return op.operand(0)->dtype() == DType::I8 ? decomposed(b, op) : Values();
-}
-
 }  // namespace
 
 HookTable<Rewrite> paddle_rewrites() {
@@ -315,7 +310,6 @@ HookTable<Rewrite> paddle_rewrites() {
       {"point_count_as_int32", point_count_as_int32},
       {"lone_status_as_scalar", lone_status_as_scalar},
       {"empty_expansion_as_fill", empty_expansion_as_fill},
-      {"int8_levels_decomposed", int8_levels_decomposed},
   });
   return kHooks;
 }

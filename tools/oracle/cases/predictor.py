@@ -1,0 +1,77 @@
+"""Forms that Paddle 3's predictor gets wrong as it ships. Run them on a +defaults route."""
+
+import paddle
+import paddle.nn.functional as F
+
+from ..draw import Draw, Tensor, case
+
+
+@case
+def every_interpolation(draw: Draw) -> list[Tensor]:
+    x = draw.input([1, 2, 16, 5], dynamic=draw.choice([], [2, 3]))
+    return [
+        F.interpolate(x, scale_factor=2, mode="nearest"),
+        F.interpolate(x, [31, 7], mode="nearest"),
+        F.interpolate(x, scale_factor=2, mode="bilinear"),
+        F.interpolate(x, [9, 1], mode="bilinear"),
+        F.interpolate(x, scale_factor=0.7, mode="bilinear", align_corners=True),
+    ]
+
+
+@case
+def one_result_for_several_kernels(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 4], dynamic=[0])
+    angles, twin = x * 3, x * 3
+    return [paddle.concat([angles.cos(), angles.sin()], 1), paddle.erf(twin) + twin.square()]
+
+
+@case
+def reshaped_transposes_joined(draw: Draw) -> Tensor:
+    heads = [draw.input([1, 2, size, size]).transpose([0, 2, 3, 1]) for size in (4, 2)]
+    return paddle.concat([head.reshape([1, -1, 2]) for head in heads], 1)
+
+
+@case
+def leaky_relu_after_a_convolution(draw: Draw) -> Tensor:
+    norm = paddle.nn.BatchNorm2D(3)
+    norm.eval()
+    image = draw.input([1, 2, 4, 4], dynamic=[0])
+    return F.leaky_relu(norm(F.conv2d(image, draw.weight([3, 2, 1, 1]))), 0.1)
+
+
+@case
+def channels_last(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 5, 3, 4], dynamic=[0])
+    y = F.conv2d(x, draw.weight([4, 4, 1, 1]), draw.weight([4]), data_format="NHWC")
+    return [
+        F.prelu(y, draw.weight([4]), data_format="NHWC"),
+        F.pixel_shuffle(F.relu(x), 2, "NHWC"),
+        F.adaptive_avg_pool2d(x, 2, "NHWC"),
+    ]
+
+
+@case
+def uncommon_layers(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3, 5, 4], dynamic=[0])
+    return [
+        F.layer_norm(x, [5, 4], draw.weight([20]), draw.weight([20])),
+        F.layer_norm(x, [4], bias=draw.weight([4])),
+        F.avg_pool2d(x, 2, 2, ceil_mode=True, exclusive=False),
+        F.softplus(x, beta=2, threshold=1),
+        F.pad(x, [0, 0, 0, 1, 0, 1, 0, 0], value=-1),
+    ]
+
+
+@case
+def uncommon_arithmetic(draw: Draw) -> list[Tensor]:
+    x, column = draw.input([3, 6], low=1, dynamic=[0]), draw.input([3, 1], dynamic=[0])
+    wide = x.astype("float64")
+    return [
+        column / x,
+        paddle.matmul(column, draw.weight([8, 1]), transpose_y=True),
+        x[1, 2].unsqueeze(0),
+        x[0] @ x[1],
+        paddle.split(x, [1, -1, 2], 1)[2],
+        (wide - wide.sin()).abs(),
+        x.sum(-1, "float64"),
+    ]
