@@ -34,7 +34,7 @@ Source read_legacy_source(Context& context, std::string_view bytes) {
   legacy::ProgramDesc desc = legacy::read_program_desc(context, bytes);
   Source source{std::make_unique<Program>(context), writer_of(desc), stored_weights(context, desc)};
   source.program->header().version = kNoPirVersion;
-  source.notes = legacy::raise(std::move(desc), *source.program);
+  legacy::raise(std::move(desc), *source.program);
   adopt_legacy_meanings(*source.program);
   return source;
 }

@@ -4,7 +4,7 @@ import struct
 from dataclasses import dataclass
 
 BOOL, INT32, INT64, FLOAT32 = 0, 2, 3, 5
-TENSOR, FEED_LIST, FETCH_LIST, SCOPES, ARRAY = 7, 9, 10, 11, 13
+TENSOR, FEED_LIST, FETCH_LIST, SCOPES, RANK_TABLE, ARRAY = 7, 9, 10, 11, 12, 13
 
 
 def varint(number):

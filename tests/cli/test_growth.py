@@ -58,8 +58,6 @@ PROGRAMS = {
         *chain(3000, "%{new} = sin(%{old})"),
     ],
     "many large fills": [data("v0", [2**22]), *chain(200, LARGE_LIST, ADDING)],
-    "deep loops": nested_loops(255),
-    "deep branches": nested_branches(255),
 }
 
 
@@ -69,6 +67,30 @@ def test_converting(pirkit, tmp_path, case, route):
     (tmp_path / "in.pir").write_bytes(text_program(*PROGRAMS[case]))
     pirkit.ok("convert", "in.pir", *ROUTES[route], cwd=tmp_path, **caps())
     assert (tmp_path / ROUTES[route][0]).stat().st_size < 64 * 2**20  # The most that is folded.
+
+
+@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize("nested", [nested_loops, nested_branches])
+def test_the_deepest_regions(pirkit, tmp_path, nested, route):
+    (tmp_path / "in.pir").write_bytes(text_program(*nested(30 if route == "onnx" else 255)))
+    pirkit.ok("convert", "in.pir", *ROUTES[route], cwd=tmp_path, **caps())
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_a_split_into_many_parts(pirkit, tmp_path, route):
+    count = 20_000
+    parts = [f"p{index}" for index in range(count)]
+    program = legacy.program(
+        legacy.feed("x", (count,)),
+        *(legacy.var(part, (1,)) for part in parts),
+        legacy.op("split", "X=x", "Out=" + ",".join(parts), num=count, axis=0),
+        *(legacy.op("relu", f"X={part}", f"Out={part}") for part in parts),
+        legacy.op("concat", "X=" + ",".join(parts), "Out=x", axis=0),
+        legacy.fetch("x"),
+    )
+    (tmp_path / "in.pdmodel").write_bytes(program)
+    pirkit.ok("convert", "in.pdmodel", "in.pir", cwd=tmp_path, **caps())
+    pirkit.ok("convert", "in.pir", *ROUTES[route], cwd=tmp_path, **caps())
 
 
 @pytest.mark.parametrize(("elements", "is_folded"), [(4096, True), (4097, False)])

@@ -125,6 +125,22 @@ def test_weights_that_do_not_fit(refusal, program, content, causes):
         assert cause in message
 
 
+@pytest.mark.parametrize(
+    "descriptor",
+    [
+        b"\x08\x05\x12\x02\x02\x02",
+        b"\x10\x02\x12\x01\x02\x08\x05",
+        b"\x08\x05\x10\x02\x10\x02\x1a\x01x",
+    ],
+    ids=["packed sizes", "sizes of both kinds, first", "an unknown field"],
+)
+def test_a_descriptor_may_be_any_valid_protobuf(pirkit, program, tmp_path, descriptor):
+    header = bytes(16) + struct.pack("<i", len(descriptor)) + descriptor
+    program.with_suffix(".pdiparams").write_bytes(header + b"\x07" * 16 + record([3]))
+    pirkit.ok("convert", program, tmp_path / "out.json")
+    assert (tmp_path / "out.pdiparams").read_bytes() == record([2, 2], fill=7) + record([3])
+
+
 def test_missing_weights_name_both_remedies(pirkit, refusal, program, tmp_path):
     message = refusal(program)
     assert "--weights" in message

@@ -217,3 +217,11 @@ def test_a_fault_is_told_with_its_path(pirkit, source, content, message):
 def test_regions_may_nest_up_to_the_limit(pirkit, source, tmp_path):
     pirkit.ok("convert", source(nested(256)), tmp_path / "out.pir")
     assert pirkit.ok("diff", tmp_path / "in.json", tmp_path / "out.pir") == "no differences\n"
+
+
+def test_an_axis_that_a_beta_of_3_0_kept_as_an_attribute(pirkit, source):
+    attributes = [named("axis", "1.a_intarray", [0]), named("keepdim", "0.a_bool", True)]
+    older = document(op("t.x", [], [1]), op("1.mean", [1], [2], attributes), version=1)
+    text = pirkit.ok("print", source(older))
+    assert "full_int_array(value = [0]" in text
+    assert "axis" not in text

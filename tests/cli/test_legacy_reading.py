@@ -8,6 +8,7 @@ from tests.cli.legacy_programs import (
     ARRAY,
     BOOL,
     INT64,
+    RANK_TABLE,
     Block,
     block,
     feed,
@@ -204,10 +205,33 @@ def test_all_obstacles_are_listed_with_their_counts(pirkit, write, tmp_path):
     assert not (tmp_path / "out.json").exists()
 
 
-def test_an_unknown_attribute_is_not_dropped_unseen(pirkit, write, tmp_path):
-    done = pirkit.run("convert", write(around(unary("relu", "x", "y", cap=6))), tmp_path / "m.json")
-    assert done.returncode == 0
-    assert 'left out attribute "cap" of relu' in done.stderr
+def test_an_unknown_attribute_is_refused(pirkit, write, tmp_path):
+    source = write(around(unary("relu", "x", "y", cap=6)))
+    message = pirkit.fails("convert", source, tmp_path / "m.json")
+    assert 'pirkit does not know what its attribute "cap" does' in message
+
+
+@pytest.mark.parametrize("harmless", [{"cap": 0}, {"out_threshold": 6.0}, {"use_mkldnn": True}])
+def test_an_attribute_that_is_off_or_only_a_remark_is_left_out(text, harmless):
+    assert text(around(unary("relu", "x", "y", **harmless))) == text(
+        around(unary("relu", "x", "y"))
+    )
+
+
+def test_an_output_that_pir_lacks_matters_only_if_it_is_read(pirkit, write, tmp_path):
+    relu = var("extra") + op("relu", "X=x", "Out=y Extra=extra")
+    pirkit.ok("convert", write(around(relu)), tmp_path / "m.json")
+    source = write(around(relu, unary("tanh", "extra", "y")))
+    assert 'its output "Extra"' in pirkit.fails("convert", source, tmp_path / "m.json")
+
+
+def test_a_variable_without_a_pir_type_is_not_copied_as_a_tensor(pirkit, write, tmp_path):
+    ranking = var("table", kind=RANK_TABLE) + unary("lod_rank_table", "x", "table", level=0)
+    source = write(
+        around(ranking, op("reorder_lod_tensor_by_rank", "X=x RankTable=table", "Out=y"))
+    )
+    message = pirkit.fails("convert", source, tmp_path / "copy.pdmodel")
+    assert 'PIR has no type for its variable "table"' in message
 
 
 CONDITION = feed("c", (1,), BOOL, col=1)

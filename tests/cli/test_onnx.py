@@ -205,8 +205,30 @@ def test_regions_without_counts_take_one_image(export):
     assert "only a LoD" in export.fails(pooling(2))
     model, boxes = export(pooling(-1)), np.array([[0, 0, 2, 2]], "float32")
     assert run(model, np.ones((1, 1, 4, 4), "float32"), boxes)[0].item() == 1
-    with pytest.raises(Exception, match="Reshape"):
+    with pytest.raises(Exception, match="out of data bounds"):
         run(model, np.ones((2, 1, 4, 4), "float32"), boxes)
+
+
+def test_the_file_and_the_command_say_that_a_sequence_is_one_a_call(pirkit, export):
+    ops = '%t = tanh(%words)\n%p, %at = sequence_pool(%t, pooltype = "SUM")\n%y = add(%p, %bias)\n'
+    source = data("words", [-1, 2]) + data("bias", [2]) + ops + fetch("y")
+    notice = 'one sequence a call in "words"'
+    assert export(source).doc_string.endswith(notice)
+    assert notice in pirkit.run("convert", export.source, export.path).stderr
+    assert not export(data("x", [2]) + "%y = tanh(%x)\n" + fetch("y")).doc_string
+
+
+def branches_in_branches(depth):
+    openings = "".join(f"%y{i} = if(%c) : f32[2] {{\n" for i in range(depth))
+    closings = "".join(f"cf.yield(%y{i}) }} {{ cf.yield(%x) }}\n" for i in range(depth, 0, -1))
+    inputs = data("c", [1], "bool") + data("x", [2])
+    return inputs + openings + f"%y{depth} = relu(%x)\n" + closings + fetch("y0")
+
+
+def test_branches_nest_as_deep_as_the_runtime_parses(export):
+    assert "nested past the limit of 30" in export.fails(branches_in_branches(31))
+    model = export(branches_in_branches(30))
+    assert run(model, np.array([True]), np.array([-1, 2], "float32"))[0].tolist() == [0, 2]
 
 
 def fake_quantization(is_test):

@@ -34,6 +34,8 @@ fetch(%y, name = "y", col = 0)
         ("convert model out.json --optimize --passes dce", "--passes goes with neither"),
         ("convert model out.json --weights model.pdiparams --program-only", "conflict"),
         ("convert model out.onnx --readable", "is for JSON"),
+        ("convert model out.onnx --no-workarounds", "is for JSON"),
+        ("convert model out.pdmodel --narrow", "is for --target openvino"),
         ("convert model out.onnx --opset new", "an opset is a number"),
         ("convert model out.onnx --shape 1,2", "expected --shape NAME="),
         ("convert model out.onnx --metadata a=1 --metadata a=2", "given twice"),
@@ -68,8 +70,8 @@ def test_none_is_a_free_size_and_no_name(pirkit, example):
     assert len({dims[axis].dim_param for axis in (0, 2, 3)}) == 3
 
 
-def test_metadata_from_a_file_loses_its_byte_order_mark(pirkit, example):
-    example.with_name("keys.txt").write_text("\u4e00\n\U0001f600\n", encoding="utf-8-sig")
+def test_metadata_from_a_file_that_was_saved_on_windows(pirkit, example):
+    example.with_name("keys.txt").write_text("\u4e00\n\U0001f600\n", "utf-8-sig", newline="\r\n")
     pirkit.ok("convert", example, "m.onnx", "--metadata", "keys=@keys.txt", cwd=example.parent)
     (entry,) = onnx.load(example.with_name("m.onnx")).metadata_props
     assert entry.value == "\u4e00\n\U0001f600\n"

@@ -1,7 +1,5 @@
 """No sequence of calls crashes the interpreter, and a program that verifies survives printing."""
 
-import contextlib
-
 import pirkit
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -83,8 +81,11 @@ class Caller:
             lambda: (str(self.model.program), self.model.inputs, self.model.clone().check()),
             lambda: (self.model.outputs, str(self.model)),
         ]
-        with contextlib.suppress(pirkit.Error):
+        try:
             self.pick(calls)()
+        except pirkit.Error as error:
+            if isinstance(error, pirkit.InternalError):
+                raise
 
 
 @settings(

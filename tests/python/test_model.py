@@ -1,6 +1,7 @@
 """Loading, saving and calling models."""
 
 import gc
+import json
 import pickle
 import subprocess
 import sys
@@ -9,8 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pirkit
 import pytest
-
-from tests.cli.legacy_programs import feed, fetch, op, program, var
 
 IMAGE = np.random.default_rng(0).uniform(-1, 1, (2, 3, 8, 8)).astype("float32")
 
@@ -89,10 +88,12 @@ def test_a_program_does_not_take_the_name_of_its_weights(model, tmp_path):
 
 def test_the_notes_of_reading_and_writing_are_kept(model, tmp_path):
     assert "loads in Paddle 3.0, 3.1" in model.save(tmp_path / "m.json").notes[0]
-    path = tmp_path / "noted.pdmodel"
-    path.write_bytes(program(feed("x"), var("y"), op("relu", "X=x", "Out=y", novel=1), fetch("y")))
+    document = json.loads((tmp_path / "m.json").read_text())
+    document["program"]["regions"][0]["blocks"][0]["kwargs"] = []
+    path = tmp_path / "m.json"
+    path.write_text(json.dumps(document))
     (note,) = pirkit.load(path).notes
-    assert "novel" in note
+    assert "keyword arguments" in note
     assert pirkit.convert(path, tmp_path / "noted.onnx").notes == [note]
 
 

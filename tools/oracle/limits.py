@@ -20,8 +20,6 @@ LITE_ON_EMPTY = r"failed: size:|offset \+ size > size|greater than start|begin <
 LIMITS = [
     # It stops at a tensor that turns out empty.
     Limit("paddle-2.6", "manipulation/empty_tensors", "must not empty"),
-    Limit("paddle-2.6", "convolution/pool$", "output size must be greater than 0"),
-    Limit("openvino", "convolution/pool$", "larger than the data shape"),
     Limit(
         "lite",
         "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|backward|graphs/",

@@ -10,6 +10,7 @@ from .draw import Tensor
 
 LEGACY = ["2.6.2"]
 PIR = ["3.0.0", "3.1.1", "3.2.2", "3.3.1"]
+NEWEST = ["3.3.1"]
 
 
 def is_legacy() -> bool:

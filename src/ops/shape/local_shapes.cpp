@@ -11,9 +11,19 @@
 namespace pirkit {
 namespace {
 
-/// How far back the contents of operands are traced, in steps along a chain and in all.
+/// How far back the contents of operands are traced: in steps along a chain, and in tensors read.
 constexpr int kTracedDepth = 8;
-constexpr int kTracedOps = 128;
+constexpr std::size_t kTracedTensors = 512;
+
+/// Each part of a list counts, since each has a shape to work out.
+std::size_t tensors_read(const Operation& op) {
+  std::size_t count = 0;
+  for (const Value* operand : op.operands()) {
+    const auto* list = operand ? operand->type().get_if<VectorType>() : nullptr;
+    count += list ? list->elements.size() : 1;
+  }
+  return count;
+}
 
 /// Every look back numbers its symbols from 0, so each is made once.
 class LocalSymbols {
@@ -64,7 +74,8 @@ class LocalShapes {
     const Operation* op = value.defining_op();
     if (!op || depth == 0 || !has_shape_rule(*op) || is_overwritten(value)) return;
     if (op->is_in_place() && !op->is("pd_op.assign_value_")) return;
-    if (++traced_ > kTracedOps) return;
+    traced_ += tensors_read(*op);
+    if (traced_ > kTracedTensors) return;
     try {
       ValueShape traced = std::move(results_of(*op, depth - 1)[value.index()]);
       if (traced.dtype == shape.dtype && followed_count(shape.dims) == traced.contents.size()) {
@@ -81,7 +92,7 @@ class LocalShapes {
   std::pmr::monotonic_buffer_resource arena_{space_.data(), space_.size()};
   std::pmr::unordered_map<const Value*, ValueShape> known_{&arena_};
   std::uint32_t next_symbol_ = 0;
-  int traced_ = 0;
+  std::size_t traced_ = 0;
 };
 
 }  // namespace

@@ -53,7 +53,12 @@ std::vector<Window> windows_of(const Site& site, const Dims& sizes,
 }
 
 Dim position_count(const Dim& size, const Window& window, bool rounds_up = false) {
-  if (window.keeps_size) return ceil_div(size, window.stride);
+  if (window.keeps_size) {
+    // Windows with gaps between them may need no padding, and then rounding up adds one.
+    const Dim kept = ceil_div(size, window.stride);
+    if (!rounds_up || surely_at_most(window.stride, window.extent())) return kept;
+    return max(kept, ceil_div(size - window.extent(), window.stride) + 1);
+  }
   const Dim slack = window.padding - window.extent() + (rounds_up ? window.stride - 1 : 0);
   const Dim count = floor_div(size + slack, window.stride) + 1;
   // Paddle divides towards zero, so a window that overhangs by less than a stride still fits once.

@@ -81,3 +81,29 @@ pirkit: error: in.pir: cannot rename "y" to "w": an input, an output or a weight
 $ transform --rename hidden=h
 pirkit: error: in.pir: no input or output is named "hidden"; did you mean "shift" or "x" or "y"?
 [exit 1]
+
+=== a size that a baked reshape would turn into more images
+%x = data(name = "x", shape = [-1, 3, 4, 4], dtype = float32, place = anywhere)
+%y = reshape(%x, shape = [-1, 3, 16])
+fetch(%y, name = "y", col = 0)
+$ transform --shape x=1,3,8,8
+pirkit: error: in.pir: the model cannot take [1,3,8,8] for "x", which was [?,3,4,4]: line 3, column 1 (pd_op.reshape, %y): it was made to turn [s0,3,4,4] into [s0,3,16], and would turn [1,3,8,8] into [4,3,16]; export the model again at the new size
+[exit 1]
+$ transform --shape x=1,3,-1,-1
+pirkit: error: in.pir: the model cannot take [1,3,-1,-1] for "x", which was [?,3,4,4]: line 3, column 1 (pd_op.reshape, %y): it was made to turn [s0,3,4,4] into [s0,3,16], and would turn [1,3,s0,s1] into [(s0 * s1) / 16,3,16]; export the model again at the new size
+[exit 1]
+$ transform --shape x=5,3,4,4
+%x = data(name = "x", shape = [5, 3, 4, 4], dtype = float32, place = anywhere) : f32[5,3,4,4]
+%full_int_array_0 = full_int_array(value = [-1, 3, 16], dtype = int64, place = cpu) : i64[3]
+%y = reshape(%x, %full_int_array_0) : f32[5,3,16]
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[5,3,16]
+
+=== a -1 that stands for the axes which change
+%x = data(name = "x", shape = [-1, 3, 4, 4], dtype = float32, place = anywhere)
+%y = reshape(%x, shape = [0, 3, -1])
+fetch(%y, name = "y", col = 0)
+$ transform --shape x=1,3,8,8
+%x = data(name = "x", shape = [1, 3, 8, 8], dtype = float32, place = anywhere) : f32[1,3,8,8]
+%full_int_array_0 = full_int_array(value = [0, 3, -1], dtype = int64, place = cpu) : i64[3]
+%y = reshape(%x, %full_int_array_0) : f32[1,3,64]
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,3,64]

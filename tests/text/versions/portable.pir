@@ -17,7 +17,7 @@ pir 1, json_version = 0
 %l = leaky_relu_(%t, negative_slope = 0.5)
 %y = kthvalue(%l, k = 2)
 fetch(%y, name = "y", col = 0)
-$ pirkit convert in.pir out.json
+$ pirkit convert in.pir out.json --no-workarounds
 wrote out.json
 the result loads in Paddle 3.0, 3.1, 3.2 and 3.3
 $ json out.json

@@ -7,7 +7,7 @@ from paddle.tensor import array_length, array_write, create_array
 from paddle.tensor.manipulation import tensor_array_to_tensor
 
 from ..draw import Draw, Tensor, case
-from ..raw import LEGACY, PIR, is_legacy, raw_op
+from ..raw import LEGACY, NEWEST, PIR, is_legacy, raw_op
 from ..tensors import fed
 from .detection import counts, random_boxes
 
@@ -87,6 +87,47 @@ def window_larger_than_its_input(draw: Draw) -> list[Tensor]:
         F.avg_pool2d(x, (3, 2), (3, 2), ceil_mode=rounds_up, exclusive=draw.bool()),
         F.max_pool2d(x, (3, 2), (2, 2), ceil_mode=rounds_up),
     ]
+
+
+@case
+def same_padding_for_a_large_window(draw: Draw) -> list[Tensor]:
+    x = draw.input([1, 2, 3, 5], dynamic=[0])
+    stride, exclusive = draw.int(1, 2), draw.bool()
+    return [
+        F.max_pool2d(x, 4, stride, "SAME"),
+        F.avg_pool2d(x, (6, 2), stride, "SAME", exclusive=exclusive),
+    ]
+
+
+@case
+def same_padding_rounded_up(draw: Draw) -> Tensor:
+    """The last window lies past the input, so it is cut off again by a size."""
+    pooled = F.max_pool2d(draw.input([1, 1, 4, 6]), 2, (2, 3), "SAME", ceil_mode=True)
+    return pooled[:, :, :, : paddle.shape(pooled)[3] - 1]
+
+
+@case(releases=NEWEST)
+def quotient_of_whole_multiples(draw: Draw) -> Tensor:
+    x = draw.given(np.arange(-40, 40, 0.5, "float32") * 41)
+    return paddle.floor_divide(x, draw.given(np.array([41], "float32"), np.array([-82], "float32")))
+
+
+@case
+def score_equal_to_the_threshold(draw: Draw) -> Tensor:
+    boxes = draw.given(np.array([[[0, 0, 2, 2], [3, 3, 5, 5], [6, 6, 8, 8]]], "float32"))
+    scores = draw.given(np.array([[[0.25, 0.5, 0.75]]], "float32"))
+    limits = {"score_threshold": 0.5, "nms_top_k": -1, "keep_top_k": -1}
+    outputs = {"Out": "float32", "Index": "int32", "NmsRoisNum": "int32"}
+    inputs = {"BBoxes": boxes, "Scores": scores, "RoisNum": None}
+    overlaps = {"nms_threshold": 0.3, "normalized": True, "nms_eta": 1.0}
+    return raw_op("multiclass_nms3", inputs, outputs, **limits, **overlaps, background_label=-1)[0]
+
+
+@case
+def nothing_is_left(draw: Draw) -> Tensor:
+    """The second run slices an empty tensor, which is past what some runtimes can do."""
+    x = draw.given(draw.array([4, 3]), draw.array([2, 3]))
+    return paddle.concat([x[2:][:, 1:], x[:, 1:]])
 
 
 @case

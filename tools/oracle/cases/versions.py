@@ -6,8 +6,8 @@ import paddle.nn.functional as F
 from paddle import _C_ops
 
 from ..draw import Draw, Tensor, case
+from ..raw import NEWEST
 
-NEWEST = ["3.3.1"]
 SINCE_3_2 = ["3.2.2", "3.3.1"]
 
 
@@ -24,9 +24,12 @@ def some_axes(draw: Draw, rank: int) -> list[int]:
 @case
 def round_halves(draw: Draw) -> Tensor:
     dtype = draw.choice("float32", "float64")
-    edges = [0.49999997, -0.49999997, 8388607.5, 8388609.0, -0.2, 1.25, -15.0, 25.0]
+    decimals = draw.choice(0, 0, -1, 1)
+    edges = [0.49999997, -0.49999997, -0.2, 1.25, -15.0, 25.0]
+    if decimals == 0:  # Otherwise their last bit depends on how a runtime divides by 10.
+        edges += [8388607.5, 8388609.0]
     x = draw.given(np.array([*np.arange(-4, 4, 0.5), *edges], dtype))
-    rounded = paddle.round(x) if draw.bool() else paddle.round(x, draw.int(-1, 1))
+    rounded = paddle.round(x, decimals) if decimals else paddle.round(x)
     return rounded - x  # Or the large values would hide an error of one.
 
 

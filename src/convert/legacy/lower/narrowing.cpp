@@ -243,6 +243,9 @@ class Analysis {
   static bool computes_in_f64(const Operation& op) {
     const std::string_view kind = kind_of(op);
     if (kind == "measures" || op.is("builtin.combine")) return false;
+    // An output is named only if the op that computes it is not.
+    const Operation* source = op.is("pd_op.fetch") ? op.operand(0)->defining_op() : nullptr;
+    if (source && computes_in_f64(*source)) return false;
     for (std::size_t i = 0; i < op.num_operands(); ++i) {
       const Value* operand = op.operand(i);
       if (dtype_of(operand) != DType::F64 || is_setting(op, i)) continue;

@@ -1,16 +1,13 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
 #include "formats/program_desc/program_desc.h"
 #include "pirkit/ir/program.h"
 
 namespace pirkit::legacy {
 
-/// Fills the empty `program` with the translation of `desc`, and returns what the user should know.
-/// An op that has no PIR form becomes `legacy.NAME`; a malformed program throws.
-std::vector<std::string> raise(ProgramDesc desc, Program& program);
+/// Fills the empty `program` with the translation of `desc`. An op that has no PIR form becomes
+/// `legacy.NAME`; a malformed program throws.
+void raise(ProgramDesc desc, Program& program);
 
 /// The type that `var` declares; null if it is of a kind that PIR lacks.
 Type declared_type(Context& context, const VarDesc& var);

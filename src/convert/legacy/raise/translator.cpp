@@ -80,7 +80,7 @@ Translator::Translator(const ProgramDesc& desc, Program& program)
   sources_ = &holder.region(0).add_block();
 }
 
-std::vector<std::string> Translator::run() {
+void Translator::run() {
   check_block_links(desc_);
   survey();
   translate_block(0, program_.body(), [] {});
@@ -89,7 +89,6 @@ std::vector<std::string> Translator::run() {
   if (!provisional_.empty() || desc_.blocks.size() > 1) prune(program_, provisional_);
   finish();
   set_result_flags();
-  return {notes_.begin(), notes_.end()};
 }
 
 void Translator::finish() {
@@ -387,9 +386,9 @@ void Translator::set_result_flags() {
   });
 }
 
-std::vector<std::string> raise(ProgramDesc desc, Program& program) {
+void raise(ProgramDesc desc, Program& program) {
   update_older_spellings(program.context(), desc);
-  return Translator(desc, program).run();
+  Translator(desc, program).run();
 }
 
 }  // namespace pirkit::legacy

@@ -3,7 +3,6 @@
 // The walk over a legacy program: its blocks, their ops, and its inputs, outputs and state.
 
 #include <map>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -18,8 +17,7 @@ class Translator {
  public:
   Translator(const ProgramDesc& desc, Program& program);
 
-  /// Returns the notes.
-  std::vector<std::string> run();
+  void run();
 
   const ProgramDesc& desc() const { return desc_; }
   Context& context() const { return program_.context(); }
@@ -31,8 +29,6 @@ class Translator {
 
   /// The op's version in the release that wrote the program.
   std::int32_t version_of(const Prototype& op) const;
-
-  void note(std::string text) { notes_.insert(std::move(text)); }
 
   // The program's interface.
   void add_input(Variable& variable, std::int64_t column);
@@ -102,7 +98,6 @@ class Translator {
   Block* sources_;  // Outside the program; it holds parameters and inputs until the end.
   std::multimap<std::int64_t, Operation*> inputs_;  // By column.
   std::multimap<std::int64_t, Output> outputs_;
-  std::set<std::string> notes_;
 };
 
 }  // namespace pirkit::legacy

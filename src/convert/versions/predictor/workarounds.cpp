@@ -1,6 +1,7 @@
 #include "convert/versions/predictor/workarounds.h"
 
 #include <array>
+#include <ranges>
 #include <unordered_map>
 
 #include "convert/versions/predictor/memory.h"
@@ -39,6 +40,17 @@ void erase_unread_constants(const std::vector<Value*>& operands) {
     Operation* op = operand && !operand->is_erased() ? operand->defining_op() : nullptr;
     const bool is_constant = op && (op->is("pd_op.full") || op->is("pd_op.full_int_array"));
     if (is_constant && !op->has_uses()) op->erase();
+  }
+}
+
+/// A formula may make a size or a constant that it then finds no use for.
+void erase_unused_ops(Program& program, std::uint32_t first_id) {
+  std::vector<Operation*> made;
+  walk(program, [&](Operation& op) {
+    if (op.id() >= first_id && op.num_results() > 0) made.push_back(&op);
+  });
+  for (Operation* op : std::views::reverse(made)) {
+    if (!op->has_uses()) op->erase();
   }
 }
 
@@ -81,6 +93,7 @@ bool runs_in_onednn(const Operation& op) {
 
 void work_around_predictor(Program& program, int newest_reader, Obstacles& obstacles) {
   std::unordered_map<const OpDef*, std::vector<Workaround*>> by_op;
+  const std::uint32_t first_made = program.op_id_limit();
   // Ids rise, so each round looks only at the ops that the round before made.
   std::uint32_t first_new_id = 0;
   for (int round = 0; first_new_id < program.op_id_limit(); ++round) {
@@ -96,6 +109,7 @@ void work_around_predictor(Program& program, int newest_reader, Obstacles& obsta
     });
     first_new_id = limit;
   }
+  erase_unused_ops(program, first_made);
   guard_memory(program);
 }
 

@@ -151,8 +151,24 @@ Values integer_power_as_product(OpBuilder& b, Operation& op) {
   return is_integer(op.operand(0)->dtype()) ? whole_power_as_product(b, op) : Values();
 }
 
-Values float_quotient_by_floor(OpBuilder& b, Operation& op) {
-  return is_float(op.operand(0)->dtype()) ? quotient_rounded_down(b, op) : Values();
+/// OpenVINO multiplies by the reciprocal, so that 41 / 41 falls short of 1. Its remainder is right,
+/// and what is left without it is within a rounding of a whole multiple.
+Values float_quotient_by_remainder(OpBuilder& b, Operation& op) {
+  if (!is_float(op.operand(0)->dtype())) return {};
+  const Expr x(b, op.operand(0));
+  const Expr y(b, op.operand(1));
+  const Expr rest = x.with("remainder", {y});
+  const Expr whole = ((x - rest) / y + 0.5).apply("floor");
+  // An infinite operand leaves no remainder.
+  return {where(rest.apply("isfinite"), whole, (x / y).apply("floor"))};
+}
+
+/// The last bit of a quotient decides whether the end belongs to such a range.
+Values integer_or_fixed_range(OpBuilder& /*b*/, Operation& op) {
+  if (is_float(op.result()->dtype()) && !is_static(op.result()->dims())) {
+    refuse("its length depends on an exact division of floats, which OpenVINO lacks");
+  }
+  return {};
 }
 
 Values approximate_gelu_by_tanh(OpBuilder& b, Operation& op) {
@@ -241,7 +257,8 @@ HookTable<Rewrite> arithmetic_rewrites() {
       {"operands_of_one_shape", operands_of_one_shape},
       {"whole_power_as_product", whole_power_as_product},
       {"integer_power_as_product", integer_power_as_product},
-      {"float_quotient_by_floor", float_quotient_by_floor},
+      {"float_quotient_by_remainder", float_quotient_by_remainder},
+      {"integer_or_fixed_range", integer_or_fixed_range},
       {"approximate_gelu_by_tanh", approximate_gelu_by_tanh},
       {"steep_leak_as_minimum", steep_leak_as_minimum},
       {"integer_quotient_toward_zero", integer_quotient_toward_zero},

@@ -90,13 +90,20 @@ Values priors_as_arithmetic(OpBuilder& b, Operation& op) {
   return {boxes, floats(b, {4}, variances).expand(boxes.sizes())};
 }
 
-/// OpenVINO drops a box whose overlap is just the threshold, and Paddle keeps it.
-Values overlap_threshold_raised(OpBuilder& b, Operation& op) {
-  const auto threshold = static_cast<float>(op.attr("nms_threshold").as_double());
-  // Only a threshold above a half adapts.
-  if (threshold == 0.5F && op.attr("nms_eta").as_double() < 1) return {};
-  const float raised = std::max(std::nextafter(threshold, 2.0F), std::numeric_limits<float>::min());
-  op.set_attr("nms_threshold", b.context().attribute(raised));
+/// The least number above it that no runtime takes for 0.
+void raise_threshold(Operation& op, std::string_view name) {
+  float raised = std::nextafter(static_cast<float>(op.attr(name).as_double()), HUGE_VALF);
+  if (std::fpclassify(raised) == FP_SUBNORMAL) raised = std::numeric_limits<float>::min();
+  op.set_attr(name, op.context().attribute(raised));
+}
+
+/// OpenVINO compares with `>=` where Paddle has `>`, for both the score and the overlap.
+Values thresholds_raised(OpBuilder& /*b*/, Operation& op) {
+  raise_threshold(op, "score_threshold");
+  // Only an overlap threshold above a half adapts.
+  const bool would_adapt =
+      op.attr("nms_threshold").as_double() == 0.5 && op.attr("nms_eta").as_double() < 1;
+  if (!would_adapt) raise_threshold(op, "nms_threshold");
   return {};
 }
 
@@ -153,7 +160,7 @@ HookTable<Rewrite> detection_rewrites() {
       {"boxes_of_an_oblong_grid", boxes_of_an_oblong_grid},
       {"offsets_for_each_group", offsets_for_each_group},
       {"priors_as_arithmetic", priors_as_arithmetic},
-      {"overlap_threshold_raised", overlap_threshold_raised},
+      {"thresholds_raised", thresholds_raised},
       {"placeholder_proposal_cleared", placeholder_proposal_cleared},
       {"placeholder_proposal_added", placeholder_proposal_added},
       {"rectangles_only", rectangles_only},

@@ -129,11 +129,37 @@ Ints pool_paddings(const Operation& op, Expr x, const Ints& window, const Ints& 
   Ints paddings;
   for (std::int64_t i = 0; i < std::ssize(window); ++i) {
     const std::int64_t size = strides[i] == 1 ? 1 : x.dim(i + 2);
-    if (size == kDynamic) refuse("its padding counts, and depends on a dynamic size");
+    if (size == kDynamic) refuse("its padding must be spelled out, and depends on a dynamic size");
     const std::int64_t total = std::max<std::int64_t>(window[i] - 1 - (size - 1) % strides[i], 0);
     paddings.insert(paddings.end(), {total / 2, total - total / 2});
   }
   return paddings;
+}
+
+/// OpenVINO cuts a window down to the static size of its input, plus the padding that is spelled
+/// out.
+Values window_kept_whole(OpBuilder& b, Operation& op) {
+  if (op.attr("adaptive").as_bool() || op.attr("global_pooling").as_bool()) return {};
+  const Expr x(b, op.operand(0));
+  const Ints window = window_of(op);
+  const Ints strides = op.attr("strides").as_ints();
+  if (std::ssize(window) != x.rank() - 2 || strides.size() != window.size()) return {};
+  if (std::ranges::min(strides) < 1) return {};
+  bool hangs_over = false;
+  for (std::int64_t i = 0; i < std::ssize(window); ++i) {
+    hangs_over = hangs_over || (x.dim(i + 2) != kDynamic && x.dim(i + 2) < window[i]);
+  }
+  if (!hangs_over) return {};
+  const Ints paddings = pool_paddings(op, x, window, strides);
+  if (is_same_padded(op)) {
+    return remake_on(x, op, {{"paddings", paddings}, {"padding_algorithm", "EXPLICIT"}});
+  }
+  for (std::int64_t i = 0; i < std::ssize(paddings) / 2; ++i) {
+    const std::int64_t gap = window[i] - x.dim(i + 2) - paddings[2 * i] - paddings[2 * i + 1];
+    const std::int64_t most = (strides[i] - 1) * (op.attr("ceil_mode").as_bool() ? 2 : 1);
+    if (x.dim(i + 2) != kDynamic && gap > most) refuse("no window fits in its input");
+  }
+  return {};
 }
 
 /// Where padding counts in an average, Paddle counts as much of it at the end of an axis as there
@@ -360,6 +386,7 @@ HookTable<Rewrite> layer_rewrites() {
       {"unusual_padding_as_pad", unusual_padding_as_pad},
       {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
       {"adaptive_maximum_with_index", adaptive_maximum_with_index},
+      {"window_kept_whole", window_kept_whole},
       {"room_for_one_window", room_for_one_window},
       {"softmax_along_the_last_axis", softmax_along_the_last_axis},
       {"even_padding_only", even_padding_only},
