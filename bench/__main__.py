@@ -16,6 +16,7 @@ SECTIONS = {
     "onnx-speed": inference.onnx_speed,
     "onnx-cleanliness": inference.onnx_cleanliness,
     "legacy-speed": inference.legacy_speed,
+    "predictor-speed": inference.predictor_speed,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

@@ -56,11 +56,15 @@ def openvino_call(program: str, feed: dict[str, np.ndarray]) -> Callable[[], obj
     return lambda: compiled(feed)
 
 
-def paddle_call(program: str, feed: dict[str, np.ndarray]) -> Callable[[], object]:
+def paddle_call(
+    program: str, feed: dict[str, np.ndarray], weights: str = "", onednn: bool = True
+) -> Callable[[], object]:
     from paddle import inference
 
-    weights = str(Path(program).with_suffix(".pdiparams"))
-    predictor = inference.create_predictor(inference.Config(program, weights))
+    config = inference.Config(program, weights or str(Path(program).with_suffix(".pdiparams")))
+    if not onednn:
+        config.disable_mkldnn()
+    predictor = inference.create_predictor(config)
 
     def call() -> None:
         for name, values in feed.items():
@@ -71,9 +75,19 @@ def paddle_call(program: str, feed: dict[str, np.ndarray]) -> Callable[[], objec
 
 
 def inference_ms(engine: str, feed_file: str, *programs: str) -> list[float]:
-    """The median time of each program, run in turns so that all meet the same noise."""
     feed = dict(np.load(feed_file))
-    calls = [globals()[f"{engine}_call"](program, feed) for program in programs]
+    return in_turns_ms([globals()[f"{engine}_call"](program, feed) for program in programs])
+
+
+def cure_ms(feed_file: str, cured: str, original: str, weights: str) -> list[float]:
+    feed = dict(np.load(feed_file))
+    return in_turns_ms(
+        [paddle_call(cured, feed), paddle_call(original, feed, weights, onednn=False)]
+    )
+
+
+def in_turns_ms(calls: list[Callable[[], object]]) -> list[float]:
+    """The median time of each call, run in turns so that all meet the same noise."""
     times: list[list[float]] = [[] for _ in calls]
     deadline = time.perf_counter() + 1.5
     while len(times[0]) < 6 or time.perf_counter() < deadline:

@@ -2,6 +2,8 @@
 
 import subprocess
 
+import numpy as np
+
 from . import zoo
 from .conversion import in_engine, paddle2onnx_command
 from .measure import FRESH, PIRKIT, empty_destination, print_table, run
@@ -58,3 +60,23 @@ def legacy_speed() -> None:
             )
             rows[name] = [ours, theirs, ours / theirs]
         print_table(f"Models for {target}, ms", ["converted", "Paddle 2.6's export", "ratio"], rows)
+
+
+def predictor_speed() -> None:
+    """Paddle 3.3's predictor runs the published detectors only with oneDNN off."""
+    rows = {}
+    for name in ["ppocrv5-mobile-det-v1", "ppocrv5-server-det-v1"]:
+        original = zoo.prepared(zoo.SHARED / "corpus/pir" / name)
+        cured, feed = FRESH / "model.json", FRESH / "feed.npz"
+        empty_destination()
+        np.savez(
+            feed, x=np.random.default_rng(0).uniform(-1, 1, (1, 3, 640, 640)).astype("float32")
+        )
+        convert = [PIRKIT, "convert", original.program, cured, "--weights", original.weights]
+        run([*convert, "--target", "paddle-3.3"])
+        ours, theirs = in_engine(
+            "3.3.1", "cure_ms", feed, cured, original.program, original.weights
+        )
+        rows[name] = [ours, theirs, ours / theirs]
+    columns = ["converted, with the defaults", "original, with oneDNN off", "ratio"]
+    print_table("Paddle 3.3's predictor at 640 x 640, ms", columns, rows)

@@ -28,9 +28,12 @@ class Files(NamedTuple):
     feed: Path
 
 
-@functools.cache
 def model(name: str, release: str = "3.3.1") -> Files:
-    folder = SHARED / f"cases/zoo/{name}@{release}"
+    return prepared(SHARED / f"cases/zoo/{name}@{release}")
+
+
+@functools.cache
+def prepared(folder: Path) -> Files:
     paths = run([python_of("runtimes"), "-B", "-c", PREPARE, SHARED / "judge", folder])
     return Files(*map(Path, json.loads(paths)))
 

@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from typing import Any, Callable
 
-SECONDS_PER_JOB = int(os.environ.get("PIRKIT_JOB_SECONDS", "60"))
+SECONDS_PER_JOB = 60
 
 
 def attempt(work: Callable[..., None], job: dict[str, Any]) -> str:

@@ -8,7 +8,6 @@ fetch(%later, name = "later", col = 1)
 $ pirkit check in.pir --target openvino
 pirkit: error: in.pir: cannot write a .pdmodel for OpenVINO:
   pd_op.add (1 op, at line 5, column 1, %later): it computes in float64, and OpenVINO in float32
-  pd_op.fetch (1 op, at line 7, column 1, %fetch_1): it computes in float64, and OpenVINO in float32
   pd_op.multiply (1 op, at line 4, column 1, %squares): its int64 values need not fit in 32 bits, in which OpenVINO computes
 If 32 bits are enough for your values, give --narrow.
 [exit 1]

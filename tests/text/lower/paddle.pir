@@ -141,3 +141,11 @@ pir 1, json_version = 0
 %tile = tile(%cast, %full_int_array_0) : i32[4] (!persistable, !stop_gradient)
 %y = cast(%tile, dtype = int8) : i8[4] (!persistable, !stop_gradient)
 %fetch_0 = fetch(%y, name = "y", col = 0) : i8[4] (persistable, !stop_gradient)
+
+=== a pool whose result is always empty
+%x = data(name = "x", shape = [1, 1, 2, 4], dtype = float32, place = anywhere)
+%y = pool2d(%x, kernel_size = [3, 3], strides = [1, 1], paddings = [0, 0], ceil_mode = false, exclusive = true, data_format = "NCHW", pooling_type = "max", global_pooling = false, adaptive = false, padding_algorithm = "EXPLICIT") : f32[1,1,0,2]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel
+pirkit: error: in.pir: cannot write a .pdmodel for Paddle 2.6: pd_op.pool2d (1 op, at line 3, column 1, %y): no window fits in its input
+[exit 1]

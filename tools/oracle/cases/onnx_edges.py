@@ -10,11 +10,11 @@ import paddle
 import paddle.nn.functional as F
 
 from ..draw import Draw, Tensor, case
+from ..raw import NEWEST
 from ..tensors import Sizes
 from .convolution import LAYOUTS
 from .resampling import MODES
 
-NEWEST = ["3.3.1"]
 NOT_FINITE = [np.nan, np.inf, -np.inf]
 
 

@@ -5,10 +5,8 @@ import paddle.nn.functional as F
 from paddle import _C_ops
 
 from ..draw import Draw, Tensor, case
-from ..raw import LEGACY, PIR, raw_op
+from ..raw import LEGACY, NEWEST, PIR, raw_op
 from .convolution import LAYOUTS, image
-
-NEWEST = ["3.3.1"]
 
 
 @case(releases=NEWEST)

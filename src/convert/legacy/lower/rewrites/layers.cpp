@@ -110,6 +110,10 @@ Ints window_of(const Operation& op) {
   return constant_ints(op.operand(1)).value_or(Ints{});
 }
 
+bool slides(const Operation& pool) {
+  return !pool.attr("adaptive").as_bool() && !pool.attr("global_pooling").as_bool();
+}
+
 /// OpenVINO takes a pool for global if some size of its result is 1. Two copies give two rows.
 Values adaptive_pool_to_a_line(OpBuilder& b, Operation& op) {
   Ints sizes = window_of(op);
@@ -136,37 +140,45 @@ Ints pool_paddings(const Operation& op, Expr x, const Ints& window, const Ints& 
   return paddings;
 }
 
-/// OpenVINO cuts a window down to the static size of its input, plus the padding that is spelled
-/// out.
-Values window_kept_whole(OpBuilder& b, Operation& op) {
-  if (op.attr("adaptive").as_bool() || op.attr("global_pooling").as_bool()) return {};
+/// Paddle 3 then gives an empty result. Paddle 2.6 fails, and OpenVINO gives one window.
+Values some_window_fits(OpBuilder& /*b*/, Operation& op) {
+  const Ints window = window_of(op);
+  const Ints strides = op.attr("strides").as_ints();
+  const Ints& dims = op.operand(0)->dims();
+  if (!slides(op) || is_same_padded(op) || strides.size() != window.size()) return {};
+  const Ints paddings = paddings_of(op);
+  if (dims.size() != window.size() + 2 || paddings.size() != 2 * window.size()) return {};
+  const std::size_t first = op.attr("data_format").as_string().ends_with('C') ? 1 : 2;
+  for (std::size_t i = 0; i < window.size(); ++i) {
+    const std::int64_t size = dims[first + i];
+    const std::int64_t overhang = window[i] - size - paddings[2 * i] - paddings[2 * i + 1];
+    const std::int64_t most = (strides[i] - 1) * (op.attr("ceil_mode").as_bool() ? 2 : 1);
+    if (size > 0 && overhang > most) refuse("no window fits in its input");
+  }
+  return {};
+}
+
+/// OpenVINO cuts a window down to the static size of its input, and overlooks "SAME" padding there.
+Values large_window_padded_explicitly(OpBuilder& b, Operation& op) {
   const Expr x(b, op.operand(0));
   const Ints window = window_of(op);
   const Ints strides = op.attr("strides").as_ints();
-  if (std::ssize(window) != x.rank() - 2 || strides.size() != window.size()) return {};
-  if (std::ranges::min(strides) < 1) return {};
+  if (!slides(op) || !is_same_padded(op) || std::ssize(window) != x.rank() - 2) return {};
+  if (strides.size() != window.size() || std::ranges::min(strides) < 1) return {};
   bool hangs_over = false;
   for (std::int64_t i = 0; i < std::ssize(window); ++i) {
     hangs_over = hangs_over || (x.dim(i + 2) != kDynamic && x.dim(i + 2) < window[i]);
   }
   if (!hangs_over) return {};
   const Ints paddings = pool_paddings(op, x, window, strides);
-  if (is_same_padded(op)) {
-    return remake_on(x, op, {{"paddings", paddings}, {"padding_algorithm", "EXPLICIT"}});
-  }
-  for (std::int64_t i = 0; i < std::ssize(paddings) / 2; ++i) {
-    const std::int64_t gap = window[i] - x.dim(i + 2) - paddings[2 * i] - paddings[2 * i + 1];
-    const std::int64_t most = (strides[i] - 1) * (op.attr("ceil_mode").as_bool() ? 2 : 1);
-    if (x.dim(i + 2) != kDynamic && gap > most) refuse("no window fits in its input");
-  }
-  return {};
+  return remake_on(x, op, {{"paddings", paddings}, {"padding_algorithm", "EXPLICIT"}});
 }
 
 /// Where padding counts in an average, Paddle counts as much of it at the end of an axis as there
 /// is at the start, however far a window hangs over. That much becomes zeros.
 Values padding_averaged_as_zeros(OpBuilder& b, Operation& op) {
   if (op.attr("pooling_type").as_string() != "avg" || op.attr("exclusive").as_bool() ||
-      op.attr("adaptive").as_bool() || op.attr("global_pooling").as_bool()) {
+      !slides(op)) {
     return {};
   }
   const Expr x(b, op.operand(0));
@@ -205,8 +217,7 @@ Values padding_averaged_as_zeros(OpBuilder& b, Operation& op) {
 /// Paddle gives one window to an input that is less than a stride too small for it, and OpenVINO
 /// fails. Padding that does not count makes room, and the window that it may add is cut off.
 Values room_for_one_window(OpBuilder& b, Operation& op) {
-  const bool slides = !op.attr("adaptive").as_bool() && !op.attr("global_pooling").as_bool();
-  if (!slides || is_same_padded(op) || is_settled(op)) return {};
+  if (!slides(op) || is_same_padded(op) || is_settled(op)) return {};
   const Expr x(b, op.operand(0));
   const Ints window = window_of(op);
   const Ints strides = op.attr("strides").as_ints();
@@ -386,7 +397,8 @@ HookTable<Rewrite> layer_rewrites() {
       {"unusual_padding_as_pad", unusual_padding_as_pad},
       {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
       {"adaptive_maximum_with_index", adaptive_maximum_with_index},
-      {"window_kept_whole", window_kept_whole},
+      {"some_window_fits", some_window_fits},
+      {"large_window_padded_explicitly", large_window_padded_explicitly},
       {"room_for_one_window", room_for_one_window},
       {"softmax_along_the_last_axis", softmax_along_the_last_axis},
       {"even_padding_only", even_padding_only},
