@@ -20,15 +20,7 @@ LITE_ON_EMPTY = r"failed: size:|offset \+ size > size|greater than start|begin <
 LIMITS = [
     # It stops at a tensor that turns out empty.
     Limit("paddle-2.6", "manipulation/empty_tensors", "must not empty"),
-    Limit(
-        "lite",
-        "convolution/pool$|detection/|indexing/|manipulation/empty_tensors|backward|graphs/",
-        LITE_ON_EMPTY,
-    ),
-    Limit("lite", "legacy_only/reshape_of_nothing", "negative dimensions"),
-    Limit("lite", "graphs/", "status 8"),
-    # Before opset 14, Reshape cannot give a size of 0.
-    Limit("onnx", "onnx_edges/reshape_of_nothing", "Reshape node"),
+    Limit("lite", "pool$|detection/|indexing/|backward|graphs/|nothing_is_left", LITE_ON_EMPTY),
     # It has no tensors whose rank varies.
     Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "reshape pattern"),
 ]

@@ -123,11 +123,11 @@ def score_equal_to_the_threshold(draw: Draw) -> Tensor:
     return raw_op("multiclass_nms3", inputs, outputs, **limits, **overlaps, background_label=-1)[0]
 
 
-@case
+@case(releases=PIR)
 def nothing_is_left(draw: Draw) -> Tensor:
-    """The second run slices an empty tensor, which is past what some runtimes can do."""
-    x = draw.given(draw.array([4, 3]), draw.array([2, 3]))
-    return paddle.concat([x[2:][:, 1:], x[:, 1:]])
+    """The second run selects no row, and Paddle-Lite stops at the empty tensor."""
+    x = draw.given(draw.array([6, 3]), draw.array([2, 3]))
+    return paddle.concat([x[3:6:2], x])
 
 
 @case
@@ -215,11 +215,7 @@ def sequences_from_a_batch_of_images(draw: Draw) -> list[Tensor]:
     (pooled,) = raw_op(
         "sequence_pool", {"X": rows}, {"Out": "float32", "_MaxIndex": "int32"}, pooltype="LAST"
     )
-    outputs = dict.fromkeys(
-        ["Hidden", "_BatchGate", "_BatchResetHiddenPrev", "_BatchHidden"], "float32"
-    )
-    inputs = {"Input": rows, "Weight": draw.weight([1, 3])}
-    (hidden,) = raw_op("gru", inputs, outputs, is_reverse=draw.bool(), is_test=True)
+    (ahead,) = raw_op("row_conv", {"X": rows, "Filter": draw.weight([2, 3])}, {"Out": "float32"})
     tokens = paddle.topk(rows, 1)[1]
     (text,) = raw_op("ctc_align", {"Input": tokens}, {"Output": "int64"}, blank=0)
-    return [pooled, hidden, text]
+    return [pooled, ahead, text]

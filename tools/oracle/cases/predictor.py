@@ -75,3 +75,20 @@ def uncommon_arithmetic(draw: Draw) -> list[Tensor]:
         (wide - wide.sin()).abs(),
         x.sum(-1, "float64"),
     ]
+
+
+@case
+def outputs_of_equal_ops(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3], dynamic=[0])
+    return [x.sin(), x.tanh(), x.sin(), x.tanh(), x.sin()]
+
+
+@case
+def halves_rounded(draw: Draw) -> Tensor:
+    return paddle.round(draw.input([8], "int32", low=-9, high=9).astype("float32") + 0.5)
+
+
+@case
+def average_of_uneven_padding(draw: Draw) -> list[Tensor]:
+    x = draw.input([1, 2, 5, 6], dynamic=[0])
+    return [F.avg_pool2d(x, 4, 2, padding, exclusive=False) for padding in ("SAME", [1, 2, 2, 0])]

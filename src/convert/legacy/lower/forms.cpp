@@ -38,10 +38,11 @@ class ItemParser {
   std::size_t parse_operand() { return *take(def_.operand_index(word()), "an operand"); }
 
   void parse_rewrites(std::vector<Rewrite*>& rewrites) {
-    const std::array families = {paddle_rewrites(),     array_rewrites(),     arithmetic_rewrites(),
-                                 cast_rewrites(),       detection_rewrites(), fusion_rewrites(),
-                                 indexing_rewrites(),   layer_rewrites(),     reduction_rewrites(),
-                                 resampling_rewrites(), shaping_rewrites(),   slicing_rewrites()};
+    const std::array families = {paddle_rewrites(),    array_rewrites(),      arithmetic_rewrites(),
+                                 cast_rewrites(),      detection_rewrites(),  fusion_rewrites(),
+                                 indexing_rewrites(),  layer_rewrites(),      pooling_rewrites(),
+                                 reduction_rewrites(), resampling_rewrites(), shaping_rewrites(),
+                                 slicing_rewrites()};
     while (at_word()) {
       rewrites.push_back(parse_hook<Rewrite>(lexer_, families));
     }

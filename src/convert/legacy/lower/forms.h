@@ -106,6 +106,7 @@ HookTable<Rewrite> detection_rewrites();
 HookTable<Rewrite> fusion_rewrites();
 HookTable<Rewrite> indexing_rewrites();
 HookTable<Rewrite> layer_rewrites();
+HookTable<Rewrite> pooling_rewrites();
 HookTable<Rewrite> reduction_rewrites();
 HookTable<Rewrite> resampling_rewrites();
 HookTable<Rewrite> shaping_rewrites();

@@ -33,10 +33,19 @@ bool is_unpadded(const Operation& op) {
          std::ranges::all_of(op.attr("paddings").as_ints(), std::logical_not());
 }
 
+/// Paddle counts as much padding at the end of an axis as at its start, and oneDNN all of it.
+bool averages_uneven_padding(const Operation& op) {
+  if (op.attr("pooling_type").as_string() != "avg" || op.attr("exclusive").as_bool()) return false;
+  const Ints paddings = op.attr("paddings").as_ints();
+  return op.attr("padding_algorithm").as_string() == "SAME" ||
+         (paddings.size() == 4 && (paddings[0] != paddings[1] || paddings[2] != paddings[3]));
+}
+
 /// oneDNN's windows all have one size and one divisor, and none may start past the image.
 bool has_regular_windows(const Operation& op, Expr x, const Ints& window) {
   if (op.attr("global_pooling").as_bool()) return true;
   if (!op.attr("adaptive").as_bool()) {
+    if (averages_uneven_padding(op)) return false;
     const bool leaves_no_gaps =
         std::ranges::equal(window, op.attr("strides").as_ints(), std::greater_equal());
     return !op.attr("ceil_mode").as_bool() || (is_unpadded(op) && leaves_no_gaps);

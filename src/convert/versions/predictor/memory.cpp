@@ -10,9 +10,12 @@
 #include "passes/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
+#include "pirkit/ops/interface.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/passes/passes.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace pirkit::versions {
 namespace {
@@ -51,6 +54,11 @@ class Readers {
     walk(program, [this](const Operation& op) { add(op); });
   }
 
+  std::size_t hash_of(const Value* value) const {
+    if (!value) return 0;
+    return value->defining_op() ? hashes_[value->id()] : value->id();
+  }
+
   bool are_several(const Value& value) const {
     const auto found = counts_.find(hash_of(&value));
     return found != counts_.end() && found->second > 1;
@@ -59,11 +67,6 @@ class Readers {
  private:
   static std::size_t mixed(std::size_t hash, std::size_t more) {
     return (hash ^ (hash >> 29) ^ more) * 0x9e3779b97f4a7c15;
-  }
-
-  std::size_t hash_of(const Value* value) const {
-    if (!value) return 0;
-    return value->defining_op() ? hashes_[value->id()] : value->id();
   }
 
   void add(const Operation& op) {
@@ -111,6 +114,28 @@ void keep_from_fusing(Value& value) {
   user->set_operand(index, OpBuilder(*user).op("assign", {&value}, {}, {value.type()}).result());
 }
 
+/// The predictor merges equal ops, and then finds only one of the outputs that they give. Chains of
+/// copies differ in their length.
+void keep_outputs_apart(Program& program) {
+  constexpr int kLongestChain = 32;
+  const Readers readers(program);
+  std::unordered_map<std::size_t, int> counts;
+  for (const Port& output : outputs_of(program)) {
+    Value* value = output.value;
+    const int length = value->type().is<TensorType>() ? counts[readers.hash_of(value)]++ : 0;
+    if (length > kLongestChain) {
+      refuse(
+          "more than {} outputs equal {}, and the predictor would lose them; "
+          "--no-workarounds keeps them",
+          kLongestChain, quote(output.name));
+    }
+    for (int i = 0; i < length; ++i) {
+      value = OpBuilder(*output.op).op("assign", {value}, {}, {value->type()}).result();
+    }
+    output.op->set_operand(0, value);
+  }
+}
+
 /// oneDNN writes to a copy, which the other readers of the target do not see. And the predictor
 /// turns a constant into a weight, so a loop that counts in one would go on counting in the next
 /// run.
@@ -146,6 +171,7 @@ void guard_memory(Program& program) {
       });
     }
   });
+  keep_outputs_apart(program);
 }
 
 }  // namespace pirkit::versions

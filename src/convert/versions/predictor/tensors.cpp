@@ -141,8 +141,8 @@ Values with_every_section(OpBuilder& b, Operation& op) {
   return {};
 }
 
-/// oneDNN's pad reads its widths as those of `pad3d`.
-Values float_pad_decomposed(OpBuilder& b, Operation& op) {
+/// oneDNN's pad reads its widths as those of `pad3d`, and its `round` takes halves to even.
+Values decomposed_for_f32(OpBuilder& b, Operation& op) {
   return is_f32(op.operand(0)) ? find_decomposition(*definition(op))(b, op) : Values();
 }
 
@@ -168,7 +168,7 @@ HookTable<Workaround> tensor_workarounds() {
       {"lone_element_by_gather", lone_element_by_gather},
       {"vectors_as_dot", vectors_as_dot},
       {"with_every_section", with_every_section},
-      {"float_pad_decomposed", float_pad_decomposed},
+      {"decomposed_for_f32", decomposed_for_f32},
       {"magnitude_from_parts", magnitude_from_parts},
   });
   return kHooks;
