@@ -92,3 +92,16 @@ def halves_rounded(draw: Draw) -> Tensor:
 def average_of_uneven_padding(draw: Draw) -> list[Tensor]:
     x = draw.input([1, 2, 5, 6], dynamic=[0])
     return [F.avg_pool2d(x, 4, 2, padding, exclusive=False) for padding in ("SAME", [1, 2, 2, 0])]
+
+
+@case
+def one_sum_for_two_quotients(draw: Draw) -> list[Tensor]:
+    x = draw.input([4, 5])
+    total = x.sum(0, keepdim=True)
+    return [total / x.max(), total / x.min(), total * x.mean(), total - x.mean(), total + x.max()]
+
+
+@case
+def branch_that_a_weight_decides(draw: Draw) -> Tensor:
+    x = draw.input([2, 3], dynamic=[0])
+    return paddle.static.nn.cond(draw.weight([1]) > 0, lambda: x + 1, lambda: x * 2)

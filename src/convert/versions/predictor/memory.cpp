@@ -29,11 +29,19 @@ bool comes_from_onednn(const Value& value) {
   return op && runs_in_onednn(*op) && value.type().is<TensorType>();
 }
 
+/// Paddle 3.3 keeps arithmetic on a tensor of rank 0 for its own kernels.
+bool surely_runs_in_onednn(const Operation& op) {
+  const auto is_scalar = [](const Value* operand) {
+    return operand && operand->type().is<TensorType>() && operand->rank() == 0;
+  };
+  return runs_in_onednn(op) && std::ranges::none_of(op.operands(), is_scalar);
+}
+
 /// The predictor overwrites only a tensor whose declared size it trusts.
 bool may_overwrite(const Use& use) {
   const Operation& op = use.user();
   const OpDef* in_place = OpRegistry::of(op.context()).find(std::string(op.name().str()) + '_');
-  if (!in_place || runs_in_onednn(op)) return false;
+  if (!in_place || surely_runs_in_onednn(op)) return false;
   if (std::ranges::count(in_place->views, use.index(), &Alias::operand) > 0) return true;
   const Ints& dims = op.operand(use.index())->dims();
   const bool is_trusted =

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "convert/versions/predictor/folding.h"
 #include "convert/versions/predictor/memory.h"
 #include "ops/record_parser.h"
 #include "pirkit/ir/walk.h"
@@ -110,6 +111,7 @@ void work_around_predictor(Program& program, int newest_reader, Obstacles& obsta
     first_new_id = limit;
   }
   erase_unused_ops(program, first_made);
+  guard_against_folding(program);
   guard_memory(program);
 }
 

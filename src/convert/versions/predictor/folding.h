@@ -1,0 +1,12 @@
+#pragma once
+
+#include "pirkit/ir/program.h"
+
+namespace pirkit::versions {
+
+/// As it loads a model, the predictor computes each op whose operands are constants and weights. It
+/// fails at such an `if`, and a weight that the model changes would seem to stay as it is. This
+/// makes those depend on an input.
+void guard_against_folding(Program& program);
+
+}  // namespace pirkit::versions
