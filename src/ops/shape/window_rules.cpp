@@ -55,7 +55,7 @@ std::vector<Window> windows_of(const Site& site, const Dims& sizes,
 Dim position_count(const Dim& size, const Window& window, bool rounds_up = false) {
   if (window.keeps_size) {
     // Windows with gaps between them may need no padding, and then rounding up adds one.
-    const Dim kept = ceil_div(size, window.stride);
+    Dim kept = ceil_div(size, window.stride);
     if (!rounds_up || surely_at_most(window.stride, window.extent())) return kept;
     return max(kept, ceil_div(size - window.extent(), window.stride) + 1);
   }

@@ -105,3 +105,15 @@ def one_sum_for_two_quotients(draw: Draw) -> list[Tensor]:
 def branch_that_a_weight_decides(draw: Draw) -> Tensor:
     x = draw.input([2, 3], dynamic=[0])
     return paddle.static.nn.cond(draw.weight([1]) > 0, lambda: x + 1, lambda: x * 2)
+
+
+@case
+def product_of_convolved_images(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3, 4, 4], dynamic=[0])
+    image = F.conv2d(x, draw.weight([16, 3, 1, 1]))
+    dropped = F.dropout(F.max_pool2d(image, 1), training=False)
+    return [
+        image @ draw.weight([4, 4]) + draw.weight([4]),
+        x[:, :1] @ F.softmax(image),
+        dropped @ paddle.concat(paddle.split(image, 2, 1)[::-1], 1),
+    ]

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "convert/versions/predictor/workarounds.h"
+#include "ops/record_parser.h"
 #include "passes/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
@@ -110,6 +111,35 @@ void copy_for(Value& value, FunctionRef<bool(const Use&)> needs_copy) {
   value.replace_uses_if(copy.result(), needs_copy);
 }
 
+/// "blocked", "plain" or nothing, from the `onednn` clause.
+std::string_view stated_layout(const Operation& op) {
+  if (!runs_in_onednn(op)) return {};
+  Lexer lexer = lex(*definition(op)->find_clause("onednn"));
+  return lexer.at_end() ? std::string_view() : lexer.word();
+}
+
+/// oneDNN's convolutions store their channels in blocks, and most of its ops keep that layout. Its
+/// `matmul` takes any operand for plain.
+void unblock_factors(Program& program) {
+  std::vector<bool> is_blocked(program.value_id_limit());
+  const auto blocked = [&](const Value* value) { return value && is_blocked[value->id()]; };
+  std::vector<Value*> found;
+  walk(program, [&](const Operation& op) {
+    const std::string_view layout = stated_layout(op);
+    // The predictor removes a dropout.
+    const bool hands_on = runs_in_onednn(op) || op.dialect() == "builtin" || op.is("pd_op.dropout");
+    const bool keeps = hands_on && layout != "plain" && std::ranges::any_of(op.operands(), blocked);
+    if (!keeps && layout != "blocked") return;
+    for (Value* result : op.results()) {
+      is_blocked[result->id()] = true;
+      if (result->type().is<TensorType>()) found.push_back(result);
+    }
+  });
+  for (Value* value : found) {
+    copy_for(*value, [](const Use& use) { return use.user().is("pd_op.matmul"); });
+  }
+}
+
 /// The predictor fuses pairs of ops for oneDNN whatever their dtype, though it has no f64.
 void keep_from_fusing(Value& value) {
   const auto is_candidate = [](const Operation* op) {
@@ -166,6 +196,8 @@ void guard_memory(Program& program) {
   const bool needs_functional_form = walk(program, find) == WalkResult::Stop;
   if (needs_functional_form) make_functional(program);
   if (needs_functional_form || !find_control_flow(program).empty()) isolate_storage(program);
+
+  unblock_factors(program);
 
   const Readers readers(program);
   const std::uint32_t limit = program.op_id_limit();
