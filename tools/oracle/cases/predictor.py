@@ -117,3 +117,20 @@ def product_of_convolved_images(draw: Draw) -> list[Tensor]:
         x[:, :1] @ F.softmax(image),
         dropped @ paddle.concat(paddle.split(image, 2, 1)[::-1], 1),
     ]
+
+
+@case
+def small_layer_added_to_a_large_tensor(draw: Draw) -> list[Tensor]:
+    large, row = draw.input([2, 3, 4, 5], dynamic=[3]), draw.input([2, 3, 1, 2])
+    product = row @ draw.weight([2, 1])
+    return [large + product, F.conv2d(row, draw.weight([3, 3, 1, 2])) + large]
+
+
+@case
+def layer_whose_weight_a_loop_makes(draw: Draw) -> Tensor:
+    def step(count: Tensor, x: Tensor) -> list[Tensor]:
+        score = x @ paddle.assign(draw.array([4, 1])) + paddle.assign(draw.array([1]))
+        return [count + 1, (x + score).sin()]
+
+    start = [paddle.zeros([], "int64"), draw.input([3, 4]).cos()]
+    return paddle.static.nn.while_loop(lambda count, _: count < 3, step, start)[1] * 2

@@ -16,7 +16,11 @@ bool is_changing_weight(const Value* value) {
   return value && value->type().is<TensorType>() && is_state(*value) && is_overwritten(*value);
 }
 
-/// The `if`s and the readers of changing weights that depend on no input.
+bool cannot_be_folded(const Operation& op) {
+  return op.is("pd_op.if") || op.is("pd_op.batch_norm");
+}
+
+/// Those ops, and the readers of changing weights, that depend on no input.
 std::vector<Operation*> wrongly_folded_ops(Program& program) {
   std::vector<bool> is_foldable(program.value_id_limit());
   const auto folds = [&](const Value* value) { return !value || is_foldable[value->id()]; };
@@ -24,7 +28,7 @@ std::vector<Operation*> wrongly_folded_ops(Program& program) {
   walk(program, [&](Operation& op) {
     if (op.is("pd_op.data") || op.is("pd_op.feed") || op.is_in_place()) return;
     if (!std::ranges::all_of(op.operands(), folds) || op.is("cf.yield")) return;
-    if (op.is("pd_op.if") || std::ranges::any_of(op.operands(), is_changing_weight)) {
+    if (cannot_be_folded(op) || std::ranges::any_of(op.operands(), is_changing_weight)) {
       found.push_back(&op);
       return;
     }
@@ -54,7 +58,7 @@ void guard_against_folding(Program& program) {
   for (Operation* op : ops) {
     OpBuilder b(*op);
     for (std::size_t i = 0; i < op->num_operands(); ++i) {
-      if (!op->is("pd_op.if") && !is_changing_weight(op->operand(i))) continue;
+      if (cannot_be_folded(*op) ? i > 0 : !is_changing_weight(op->operand(i))) continue;
       op->set_operand(i, depending_on(Expr(b, input.value), Expr(b, op->operand(i))));
     }
   }

@@ -88,6 +88,38 @@ Values gradient_as_products(OpBuilder& b, Operation& op) {
   return results;
 }
 
+/// Whether `result` has more axes than `operand`, or may be larger along one of size 1.
+bool grows(const Value& operand, const Value& result) {
+  if (operand.rank() != result.rank()) return true;
+  const auto keeps = [](std::int64_t from, std::int64_t to) { return from != 1 || to == 1; };
+  return !std::ranges::equal(operand.dims(), result.dims(), keeps);
+}
+
+/// The predictor fuses a sum into the layer before it, and gives it the shape of that layer.
+Values unfused_from_smaller_layer(OpBuilder& b, Operation& op) {
+  for (std::size_t i = 0; i < op.num_operands(); ++i) {
+    Value* term = op.operand(i);
+    if (!is_f32(term) || !term->defining_op() || !runs_in_onednn(*term->defining_op())) continue;
+    if (definition(*term->defining_op())->find_clause("linear") && grows(*term, *op.result())) {
+      op.set_operand(i, b.value("assign", {term}));
+    }
+  }
+  return {};
+}
+
+/// The predictor fuses a product and a sum into a layer that remembers where its weight is. A
+/// weight that a loop makes is gone by the next trip.
+Values unfused_from_passing_weight(OpBuilder& b, Operation& op) {
+  for (std::size_t i = 0; i < op.num_operands(); ++i) {
+    const Operation* product = defined_by(op.operand(i), "pd_op.matmul");
+    const Value* weight = product ? product->operand(1) : nullptr;
+    if (weight && is_f32(weight) && weight->rank() == 2 && weight->block()->parent_op()) {
+      op.set_operand(i, b.value("assign", {op.operand(i)}));
+    }
+  }
+  return {};
+}
+
 /// oneDNN broadcasts only the second operand, and the predictor swaps the two to suit it.
 Values dividend_expanded(OpBuilder& b, Operation& op) {
   if (!is_f32(op.operand(0)) || !is_f32(op.operand(1))) return {};
@@ -98,11 +130,11 @@ Values dividend_expanded(OpBuilder& b, Operation& op) {
   const auto dim_of = [](Expr of, std::int64_t axis) {
     return -axis > of.rank() ? 1 : of.dim(axis);
   };
-  bool grows = false;
+  bool is_broadcast = false;
   for (std::int64_t axis = -rank; axis < 0; ++axis) {
-    grows = grows || (dim_of(x, axis) == 1 && dim_of(y, axis) != 1);
+    is_broadcast = is_broadcast || (dim_of(x, axis) == 1 && dim_of(y, axis) != 1);
   }
-  if (!grows) return {};
+  if (!is_broadcast) return {};
   std::vector<Expr> sizes;
   for (std::int64_t axis = -rank; axis < 0; ++axis) {
     const Expr own = -axis > x.rank() ? size_literal(b, 1) : x.size(axis);
@@ -164,6 +196,8 @@ HookTable<Workaround> tensor_workarounds() {
       {"scalar_unsqueezed", scalar_unsqueezed},
       {"outer_product_as_multiply", outer_product_as_multiply},
       {"gradient_as_products", gradient_as_products},
+      {"unfused_from_smaller_layer", unfused_from_smaller_layer},
+      {"unfused_from_passing_weight", unfused_from_passing_weight},
       {"dividend_expanded", dividend_expanded},
       {"lone_element_by_gather", lone_element_by_gather},
       {"vectors_as_dot", vectors_as_dot},
