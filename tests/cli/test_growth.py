@@ -85,8 +85,9 @@ def test_a_split_into_many_parts(pirkit, tmp_path, route):
         *(legacy.var(part, (1,)) for part in parts),
         legacy.op("split", "X=x", "Out=" + ",".join(parts), num=count, axis=0),
         *(legacy.op("relu", f"X={part}", f"Out={part}") for part in parts),
-        legacy.op("concat", "X=" + ",".join(parts), "Out=x", axis=0),
-        legacy.fetch("x"),
+        legacy.var("y", (count,)),
+        legacy.op("concat", "X=" + ",".join(parts), "Out=y", axis=0),
+        legacy.fetch("y"),
     )
     (tmp_path / "in.pdmodel").write_bytes(program)
     pirkit.ok("convert", "in.pdmodel", "in.pir", cwd=tmp_path, **caps())

@@ -214,7 +214,7 @@ def test_the_file_and_the_command_say_that_a_sequence_is_one_a_call(pirkit, expo
     source = data("words", [-1, 2]) + data("bias", [2]) + ops + fetch("y")
     notice = 'one sequence a call in "words"'
     assert export(source).doc_string.endswith(notice)
-    assert notice in pirkit.run("convert", export.source, export.path).stderr
+    assert notice in pirkit.ok("convert", export.source, export.path)
     assert not export(data("x", [2]) + "%y = tanh(%x)\n" + fetch("y")).doc_string
 
 

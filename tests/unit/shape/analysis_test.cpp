@@ -124,12 +124,12 @@ TEST_F(Analysis, KnowsNoContentsOfWhatIsOverwritten) {
   EXPECT_EQ(shape("sizes"), "i64[1]");
 }
 
-TEST_F(Analysis, KeepsTheTypeOfAnOpWithoutARuleWhileItsOperandsHold) {
+TEST_F(Analysis, BelievesOnlyTheRankOfAnOpWithoutARule) {
   parse(R"(%y = relu(%x) : f32[2,3]
     %p = test.op(%x) : f32[7]
     %q = test.op(%y) : f32[7])");
-  EXPECT_EQ(shape("p"), "f32[7]");
-  EXPECT_EQ(shape("q"), "f32[s2]");
+  EXPECT_EQ(shape("p"), "f32[s2]");
+  EXPECT_EQ(shape("q"), "f32[s3]");
 }
 
 TEST_F(Analysis, RecomputesTypesOrNamesTheFirstOpThatFails) {
