@@ -13,30 +13,18 @@ from tests.cli.capped import (
     json_parameter,
     json_program,
     needs_caps,
+    nested_branches,
+    nested_loops,
     text_program,
 )
 
 pytestmark = needs_caps
 
-CONDITION = data("c", [1], "bool")
 ROUTES = {
     "onnx": ["out.onnx"],
     "optimised": ["out.json", "--optimize"],
     "legacy": ["out.pdmodel"],
 }
-
-
-def nested_loops(depth):
-    openings = [f"%y{i} = while(%c, %x{i}) : f32[2] {{ ^(%x{i + 1}: f32[2])" for i in range(depth)]
-    closings = [f"cf.yield(%c, %y{i}) }}" for i in range(depth, 0, -1)]
-    innermost = f"%y{depth} = relu(%x{depth})"
-    return [CONDITION, data("x0"), *openings, innermost, *closings, fetch("y0")]
-
-
-def nested_branches(depth):
-    openings = [f"%y{i} = if(%c) : f32[2] {{" for i in range(depth)]
-    closings = [f"cf.yield(%y{i}) }} {{ cf.yield(%x) }}" for i in range(depth, 0, -1)]
-    return [CONDITION, data("x"), *openings, f"%y{depth} = relu(%x)", *closings, fetch("y0")]
 
 
 DOUBLING = ("%list{old} = builtin.combine(%{old}, %{old})", "%{new} = concat(%list{old}, axis = 0)")

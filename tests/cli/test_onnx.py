@@ -5,6 +5,8 @@ import onnx
 import onnxruntime
 import pytest
 
+from tests.cli.capped import nested_branches
+
 
 def data(name, shape, dtype="float32"):
     return f'%{name} = data(name = "{name}", shape = {shape}, dtype = {dtype}, place = anywhere)\n'
@@ -218,16 +220,9 @@ def test_the_file_and_the_command_say_that_a_sequence_is_one_a_call(pirkit, expo
     assert not export(data("x", [2]) + "%y = tanh(%x)\n" + fetch("y")).doc_string
 
 
-def branches_in_branches(depth):
-    openings = "".join(f"%y{i} = if(%c) : f32[2] {{\n" for i in range(depth))
-    closings = "".join(f"cf.yield(%y{i}) }} {{ cf.yield(%x) }}\n" for i in range(depth, 0, -1))
-    inputs = data("c", [1], "bool") + data("x", [2])
-    return inputs + openings + f"%y{depth} = relu(%x)\n" + closings + fetch("y0")
-
-
 def test_branches_nest_as_deep_as_the_runtime_parses(export):
-    assert "nested past the limit of 30" in export.fails(branches_in_branches(31))
-    model = export(branches_in_branches(30))
+    assert "nested past the limit of 30" in export.fails("\n".join(nested_branches(31)))
+    model = export("\n".join(nested_branches(30)))
     assert run(model, np.array([True]), np.array([-1, 2], "float32"))[0].tolist() == [0, 2]
 
 

@@ -156,9 +156,11 @@ void keep_from_fusing(Value& value) {
 /// copies differ in their length.
 void keep_outputs_apart(Program& program) {
   constexpr int kLongestChain = 32;
+  const std::vector<Port> outputs = outputs_of(program);
+  if (outputs.size() < 2) return;
   const Readers readers(program);
   std::unordered_map<std::size_t, int> counts;
-  for (const Port& output : outputs_of(program)) {
+  for (const Port& output : outputs) {
     Value* value = output.value;
     const int length = value->type().is<TensorType>() ? counts[readers.hash_of(value)]++ : 0;
     if (length > kLongestChain) {
