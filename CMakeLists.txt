@@ -44,7 +44,7 @@ endfunction()
 
 # The library.
 
-file(GLOB_RECURSE record_files CONFIGURE_DEPENDS ops/*.ops)
+file(GLOB_RECURSE record_files CONFIGURE_DEPENDS ops/*.ops src/targets/*.ops)
 add_custom_command(OUTPUT embedded_records.cpp
   COMMAND "${CMAKE_COMMAND}" -DOUTPUT=embedded_records.cpp "-DROOT=${PROJECT_SOURCE_DIR}"
           "-DFILES=${record_files}" -P "${PROJECT_SOURCE_DIR}/cmake/EmbedRecords.cmake"
@@ -61,7 +61,7 @@ target_compile_features(pirkit PUBLIC cxx_std_20)
 target_include_directories(pirkit PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
-set_source_files_properties(src/model/version.cpp PROPERTIES
+set_source_files_properties(src/support/version.cpp PROPERTIES
   COMPILE_DEFINITIONS "PIRKIT_VERSION=\"${PROJECT_VERSION}\"")
 
 # One must define FMT_HEADER_ONLY before anything includes fmt, and the other is generated.

@@ -56,8 +56,11 @@ void add_json(Options& options, Request& request) {
 }
 
 void add_target(Options& options, SaveOptions& save) {
-  options.value("--target", "T", "What is to load it: " + join(all_targets(), ", ", target_name),
-                [&](const std::string& name) { save.target = target_from_name(name); });
+  options.value("--target", "T", "What is to load it: " + join(builtin_targets(), ", ", [](const Target& each) { return each.name; }),
+                [&](const std::string& name) {
+ Context context;
+ save.target = find_target(context, name).name;
+ });
   options.value("--opset", "N",
                 "ONNX opset, 11 to 23 (default: 17, or higher if the model needs it)",
                 [&](const std::string& text) { save.opset = parse_opset(text); });
@@ -113,6 +116,8 @@ void declare_info(Options& options, Request& request) {
 
 void declare_print(Options& options, Request& request) {
   add_source(options, request);
+  add_weights(options, request);
+  add_target(options, request.save);
   add_edits(options, request.save);
 }
 

@@ -76,6 +76,10 @@ int info(const Request& request) {
 }
 
 int print(const Request& request) {
+  if (request.save.target) {
+    show(load(request.source, request, context_for(request)).lowered_text(request.save));
+    return kDone;
+  }
   SaveOptions options = request.save;
   options.program_only = true;
   show(load_program(request).to_bytes(Format::Text, options).program);
@@ -88,9 +92,9 @@ int check(const Request& request) {
     const Progress progress("checking");
     model.check(request.save);
   }
-  const std::optional<Target> target = request.save.target;
+  const std::optional<std::string>& target = request.save.target;
   show(strformat("{}: ok{}\n", model.origin().program_path.string(),
-                 target ? strformat(" for {}", target_name(*target)) : ""));
+                 target ? strformat(" for {}", *target) : ""));
   return kDone;
 }
 

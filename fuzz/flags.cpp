@@ -3,7 +3,7 @@
 #include <array>
 #include <sstream>
 
-#include "convert/onnx/graph.h"
+#include "targets/onnx/graph.h"
 #include "option_values.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "convert/legacy/rule.h"
+#include "import/legacy/rule.h"
 #include "mutate.h"
 
 namespace pirkit::fuzz {

@@ -1,10 +1,10 @@
 // Op records, and the clauses that the other layers parse.
 
-#include "convert/legacy/rule.h"
-#include "convert/onnx/rules.h"
+#include "import/legacy/rule.h"
+#include "targets/onnx/rules.h"
 #include "harness.h"
 #include "ops/record_text.h"
-#include "passes/decompose/decompose.h"
+#include "decompose/decompose.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
 

@@ -25,7 +25,7 @@ void set_format(SaveOptions& self, std::string_view name) {
 }
 
 void set_target(SaveOptions& self, std::string_view name) {
-  self.target = target_from_name(name);
+  self.target = name;
 }
 
 void set_shapes(SaveOptions& self, const std::vector<std::pair<std::string, Names>>& shapes) {

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cmath>
 
-#include "convert/versions/versions.h"
+#include "import/pir/versions.h"
 #include "pirkit/ir/program.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/registry.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include "support/format.h"
 
 namespace pirkit {
 namespace {
@@ -54,6 +55,24 @@ std::optional<DType> find_by(Field Facts::* field, const Key& key) {
 
 std::size_t size_of(DType dtype) {
   return facts(dtype).size;
+}
+
+bool holds_all_of(DType wide, DType narrow) {
+  const auto is_unsigned = [](DType dtype) { return dtype >= DType::U8 && dtype <= DType::U64; };
+  if (wide == narrow || narrow == DType::Bool) return true;
+  if (size_of(wide) <= size_of(narrow) || is_complex(wide)) return false;
+  if (is_float(narrow)) return is_float(wide);
+  return is_integer(narrow) && (is_unsigned(narrow) || !is_unsigned(wide));
+}
+
+DType promote(DType a, DType b) {
+  if (a == b) return a;
+  if (is_complex(a) || is_complex(b)) return std::max(a, b);
+  if (is_float(a) != is_float(b)) return is_float(a) ? a : b;
+  for (const DType wide : {a, b, DType::I16, DType::I32, DType::I64, DType::F32}) {
+    if (is_float(wide) == is_float(a) && holds_all_of(wide, a) && holds_all_of(wide, b)) return wide;
+  }
+  refuse("no dtype holds both {} and {}", long_name(a), long_name(b));
 }
 
 std::string_view short_name(DType dtype) {

@@ -5,6 +5,7 @@
 #include "pirkit/support/limits.h"
 #include "support/format.h"
 #include "support/text.h"
+#include <algorithm>
 
 namespace pirkit {
 
@@ -32,9 +33,40 @@ std::int64_t normalize_axis(std::int64_t axis, std::int64_t rank) {
   return axis < 0 ? axis + extent : axis;
 }
 
+Ints axes_between(std::int64_t first, std::int64_t end) {
+  Ints axes;
+  for (std::int64_t axis = first; axis < end; ++axis) {
+    axes.push_back(axis);
+  }
+  return axes;
+}
+
+Ints reduced_axes(const Ints& axes, std::int64_t rank) {
+  Ints reduced = axes_between(0, rank);
+  std::erase_if(reduced, [&](std::int64_t candidate) {
+    const auto names_it = [&](std::int64_t axis) {
+      return normalize_axis(axis, rank) == candidate;
+    };
+    return !axes.empty() && std::ranges::none_of(axes, names_it);
+  });
+  return reduced;
+}
+
 std::string shape_to_string(ListRef<std::int64_t> dims) {
   const auto spell = [](std::int64_t dim) { return dim == kDynamic ? "?" : std::to_string(dim); };
   return '[' + join(dims, ",", spell) + ']';
+}
+
+Ints unsqueezed_axes(const Ints& inserted, std::int64_t rank) {
+  Ints axes;
+  for (const std::int64_t axis : inserted) {
+    const std::int64_t place = normalize_axis(axis, ++rank);
+    for (std::int64_t& earlier : axes)
+      earlier += earlier >= place ? 1 : 0;
+    axes.push_back(place);
+  }
+  std::ranges::sort(axes);
+  return axes;
 }
 
 }  // namespace pirkit

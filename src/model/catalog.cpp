@@ -4,45 +4,23 @@
 #include <set>
 #include <unordered_map>
 
-#include "convert/legacy/lower/forms.h"
-#include "convert/onnx/rules.h"
-#include "convert/versions/versions.h"
+#include "targets/onnx/rules.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
 #include "support/json_text.h"
 #include "support/text.h"
+#include "import/legacy/rule.h"
 
 namespace pirkit {
 namespace {
 
-Reach reach_of(bool is_direct, bool can_be_rewritten) {
-  if (is_direct) return Reach::Direct;
-  return can_be_rewritten ? Reach::ThroughOtherOps : Reach::None;
-}
 
-Reach legacy_reach(Context& context, const OpDef& def, legacy::Runtime runtime) {
-  const legacy::Form& form = legacy::Forms::of(context).find(def);
-  const legacy::Support* support = form.support(runtime);
-  const bool runs_it = runtime == legacy::Runtime::Paddle || (support && !support->is_lacking);
-  return reach_of(form.is_writable() && runs_it, legacy::has_form(context, def, runtime));
-}
 
-std::optional<int> lowest_opset(Context& context, const OpDef& def) {
-  // The export takes it with its block, and so it needs no rule.
-  if (def.name == "cf.yield") return onnx::kLowestOpset;
-  const onnx::Rules& rules = onnx::rules_of(context, def);
-  if (!rules.by_lowest_opset.empty()) return rules.by_lowest_opset.begin()->first;
-  return rules.for_complex ? std::optional(onnx::kLowestOpset) : std::nullopt;
-}
 
-Reach target_reach(Context& context, const OpDef& def, Target target) {
-  if (target == Target::Paddle26) return legacy_reach(context, def, legacy::Runtime::Paddle);
-  if (target == Target::OpenVino) return legacy_reach(context, def, legacy::Runtime::OpenVino);
-  if (target == Target::Lite) return legacy_reach(context, def, legacy::Runtime::Lite);
-  const std::optional<int> version = pir_version_of(target);
-  const bool is_direct =
-      version ? version_has_op(context, *version, def) : lowest_opset(context, def).has_value();
-  return reach_of(is_direct, find_decomposition(def) != nullptr);
+Reach reach_of(Context& context, const OpDef& def, const Target& target) {
+  const Reach own = target.reach ? target.reach(context, def) : Reach::None;
+  const bool is_decomposed = def.find_clause("decompose") && !def.has_trait("core");
+  return own == Reach::None && is_decomposed ? Reach::ThroughOtherOps : own;
 }
 
 std::string_view reach_name(Reach reach) {
@@ -64,7 +42,7 @@ std::string_view spelled_name(const CatalogEntry& entry) {
 std::string entry_json(const CatalogEntry& entry) {
   std::vector<std::pair<std::string_view, std::string>> targets;
   for (const auto& [target, reach] : entry.targets) {
-    targets.emplace_back(target_name(target), json_string(reach_name(reach)));
+    targets.emplace_back(target, json_string(reach_name(reach)));
   }
   return json_object({
       {"name", json_string(entry.name)},
@@ -90,10 +68,10 @@ Catalog catalog_of(Context& context) {
     for (const std::string_view name : legacy_names[def]) {
       entry.legacy_names.emplace_back(name);
     }
-    for (const Target target : all_targets()) {
-      entry.targets[target] = target_reach(context, *def, target);
+    for (const Target* target : targets_of(context)) {
+      entry.targets.emplace_back(target->name, reach_of(context, *def, *target));
     }
-    entry.lowest_opset = lowest_opset(context, *def);
+    entry.lowest_opset = onnx::lowest_opset(context, *def);
   }
   return catalog;
 }
@@ -104,17 +82,18 @@ std::string catalog_text(const Catalog& catalog) {
     name_width = std::max(name_width, spelled_name(entry).size());
   }
   std::string text;
-  const auto add_row = [&](std::string_view name, const auto& cell_of, std::string_view last) {
+  const auto add_row = [&](std::string_view name, const CatalogEntry& entry, const auto& cell_of, std::string_view last) {
     text += strformat("{:<{}}", name, name_width + 1);
-    for (const Target target : all_targets()) {
-      text += strformat("{:<11}", cell_of(target));
+    for (const auto& [target, reach] : entry.targets) {
+      text += strformat("{:<11}", cell_of(target, reach));
     }
     text += strformat("{}\n", last.empty() ? "-" : last);
   };
-  add_row("op", target_name, "legacy ops");
+  const auto heading = [](std::string_view target, Reach) { return target; };
+  const auto mark = [](std::string_view, Reach reach) { return reach_mark(reach); };
+  if (!catalog.empty()) add_row("op", catalog.front(), heading, "legacy ops");
   for (const CatalogEntry& entry : catalog) {
-    const auto mark = [&](Target target) { return reach_mark(entry.targets.at(target)); };
-    add_row(spelled_name(entry), mark, join(entry.legacy_names, " "));
+    add_row(spelled_name(entry), entry, mark, join(entry.legacy_names, " "));
   }
   return text +
          "\nthrough: it is rewritten into other ops, which the target may lack in turn.\n"

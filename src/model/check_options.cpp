@@ -1,6 +1,5 @@
 #include "model/check_options.h"
 
-#include <locale>
 #include <set>
 #include <utility>
 
@@ -10,14 +9,6 @@
 namespace pirkit {
 namespace {
 
-bool is_utf8(std::string_view text) {
-  using Decoder = std::codecvt<char32_t, char8_t, std::mbstate_t>;
-  const std::u8string bytes(text.begin(), text.end());
-  std::mbstate_t state = {};
-  const int valid = std::use_facet<Decoder>(std::locale::classic())
-                        .length(state, bytes.data(), bytes.data() + bytes.size(), bytes.size());
-  return std::cmp_equal(valid, bytes.size());
-}
 
 /// ONNX's checker rejects a repeated key, and ONNX Runtime cannot hand out other text than UTF-8.
 void check_metadata(const SaveOptions& options) {
@@ -32,10 +23,9 @@ void check_metadata(const SaveOptions& options) {
 
 }  // namespace
 
-void check_options(Format format, const SaveOptions& options) {
-  if (options.target && format_of(*options.target) != format) {
-    fail(ErrorKind::Usage, "target {} is written as {}, not as {}", target_name(*options.target),
-         format_extension(format_of(*options.target)), format_extension(format));
+void check_options(Format format, const Target& target, const SaveOptions& options) {
+  if (target.format != format) {
+    fail(ErrorKind::Usage, "target {} is written as {}, not as {}", target.name, format_extension(target.format), format_extension(format));
   }
   const bool is_for_onnx =
       options.opset || options.raise_opset || options.fp16 || !options.metadata.empty();
@@ -49,9 +39,12 @@ void check_options(Format format, const SaveOptions& options) {
   if (format != Format::PirJson && !options.workarounds) {
     fail(ErrorKind::Usage, "--no-workarounds is for JSON output");
   }
-  if (options.narrow && options.target != Target::OpenVino) {
-    fail(ErrorKind::Usage,
-         "--narrow is for --target openvino; no other target computes in 32 bits");
+  if (options.narrow && !target.computes_in_32_bits) {
+    std::vector<std::string_view> names;
+    for (const Target& each : builtin_targets()) {
+      if (each.computes_in_32_bits) names.push_back(each.name);
+    }
+    fail(ErrorKind::Usage, "--narrow is for --target {}; no other target computes in 32 bits", join(names, " or "));
   }
   if (options.optimize.has_value() && !options.passes.empty()) {
     fail(ErrorKind::Usage, "--passes goes with neither --optimize nor --no-optimize");

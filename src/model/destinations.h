@@ -1,11 +1,12 @@
 #pragma once
 
-// The three places that a model is written to: files, memory, and nowhere.
+// The places that a model is written to: files, memory, and nowhere.
 
 #include "model/neighbours.h"
 #include "model/routes.h"
 #include "pirkit/model/model.h"
 #include "support/output_set.h"
+#include "pirkit/text.h"
 
 namespace pirkit {
 
@@ -51,7 +52,7 @@ class MemoryDestination final : public Destination {
   StringSink program_;
 };
 
-class NullDestination final : public Destination, private Sink {
+class NullDestination : public Destination, private Sink {
  public:
   Sink& program() override { return *this; }
   Sink& external_data() override { return *this; }
@@ -60,6 +61,16 @@ class NullDestination final : public Destination, private Sink {
 
  private:
   void write(Bytes /*bytes*/) override {}
+};
+
+/// Keeps only the text form of the lowered program.
+class TextDestination final : public NullDestination {
+ public:
+  void show(Program& lowered) override { text_ = to_text(lowered); }
+  std::string take() && { return std::move(text_); }
+
+ private:
+  std::string text_;
 };
 
 }  // namespace pirkit

@@ -1,4 +1,4 @@
-#include "convert/versions/versions.h"
+#include "import/pir/versions.h"
 #include "formats/pir_json/pir_json.h"
 #include "model/routes.h"
 #include "support/format.h"
@@ -18,18 +18,5 @@ Source read_json_source(Context& context, std::string_view bytes) {
           .notes = std::move(notes)};
 }
 
-Written write_json(Program& program, const SaveOptions& options, Destination& destination) {
-  const std::optional<int> target = options.target ? pir_version_of(*options.target) : std::nullopt;
-  std::vector<std::string> notes = downgrade(program, target, options.workarounds);
-  const std::vector<std::string> unloadable =
-      pir_json::write(program, destination.program(), options.readable);
-  if (!unloadable.empty()) {
-    std::string defect =
-        "Paddle cannot load what it writes for " + printable(join(unloadable, ", "));
-    if (target) refuse("cannot convert for {}: {}", release_name(*target), defect);
-    notes.push_back(std::move(defect));
-  }
-  return {.notes = std::move(notes)};
-}
 
 }  // namespace pirkit

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "convert/legacy/raise/raise.h"
-#include "convert/versions/versions.h"
+#include "import/legacy/raise/raise.h"
+#include "import/pir/versions.h"
 #include "model/routes.h"
 #include "support/format.h"
 

@@ -4,7 +4,7 @@
 #include "pirkit/ir/clone.h"
 #include "pirkit/model/model.h"
 #include "pirkit/ops/interface.h"
-#include "pirkit/ops/registry.h"
+#include "pirkit/model/records.h"
 #include "pirkit/ops/verify.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
@@ -41,7 +41,7 @@ BareProgram read_program(Context& context, std::string_view bytes, const LoadOpt
     fail(ErrorKind::Usage, "--weights and --program-only conflict");
   }
   for (const fs::path& records : options.records) {
-    OpRegistry::of(context).load(std::string(map_file(records)->text()), records.string());
+    load_records(context, std::string(map_file(records)->text()), records.string());
   }
   const Format format = require_program(bytes);
   if (bytes.size() > limits::kProgramBytes) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// One way in and one way out for each format: a codec, joined to the conversion that it needs.
+// One way in for each format: a codec, joined to the import that it needs.
 
 #include <cstdint>
 #include <filesystem>
@@ -12,7 +12,7 @@
 
 #include "pirkit/ir/program.h"
 #include "pirkit/model/options.h"
-#include "support/sink.h"
+#include "pirkit/support/sink.h"
 
 namespace pirkit {
 
@@ -48,32 +48,6 @@ Source read_legacy_source(Context& context, std::string_view bytes);
 /// What the weights file of the program at this path must hold, in its order.
 std::vector<StoredWeight> expected_weights(Context& context, const std::filesystem::path& program);
 
-/// Where a program goes. Nothing becomes visible unless the whole save succeeds.
-class Destination {
- public:
-  virtual ~Destination() = default;
 
-  virtual Sink& program() = 0;
-  /// A second file, for ONNX's external data, and the name by which the first refers to it.
-  virtual Sink& external_data() = 0;
-  virtual std::string external_data_name() const = 0;
-
-  /// Whether this is a dry run, which needs no weights.
-  virtual bool discards() const { return false; }
-};
-
-struct Written {
-  /// The names that the Paddle weights file must hold, in its order, where they are not
-  /// `parameters_of(program)`.
-  std::optional<std::vector<std::string>> weights;
-  std::vector<std::string> notes;
-};
-
-// Each gets a verified program that has had its surgery, and may change it at will. Paddle's
-// formats get it after the passes that were asked for; `write_onnx` runs those itself.
-Written write_json(Program& program, const SaveOptions& options, Destination& destination);
-Written write_text(Program& program, const SaveOptions& options, Destination& destination);
-Written write_legacy(Program& program, const SaveOptions& options, Destination& destination);
-Written write_onnx(Program& program, const SaveOptions& options, Destination& destination);
 
 }  // namespace pirkit

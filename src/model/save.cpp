@@ -1,4 +1,4 @@
-#include "convert/versions/versions.h"
+#include "import/pir/versions.h"
 #include "model/bind_weights.h"
 #include "model/check_options.h"
 #include "model/destinations.h"
@@ -23,29 +23,31 @@ bool is_plain_copy(const Program& program, Format format, const SaveOptions& opt
   return format == Format::Text || (format == Format::PirJson && has_version);
 }
 
-Written transform_and_write(Program& program, Format format, const SaveOptions& options,
-                            Destination& destination) {
-  if (!options.surgery.empty()) apply_surgery(program, options.surgery);
-  if (!is_plain_copy(program, format, options)) fit_attributes_to_records(program);
-  if (format == Format::Onnx) return write_onnx(program, options, destination);
+const Target& target_for(Context& context, Format format, const SaveOptions& options) {
+  return options.target ? find_target(context, *options.target) : default_target(format);
+}
 
-  if (options.optimize.value_or(false)) optimize(program);
-  if (!options.passes.empty()) run_passes(program, options.passes);
-  if (format == Format::PirJson) return write_json(program, options, destination);
-  if (format == Format::Text) return write_text(program, options, destination);
-  return write_legacy(program, options, destination);
+Written transform_and_write(Program& program, const Target& target, const SaveOptions& options, Destination& destination) {
+  if (!options.surgery.empty()) apply_surgery(program, options.surgery);
+  if (!is_plain_copy(program, target.format, options)) fit_attributes_to_records(program);
+  if (!target.runs_passes_itself) {
+    if (options.optimize.value_or(false)) optimize(program, options.after_each_pass);
+    if (!options.passes.empty()) run_passes(program, options.passes, options.after_each_pass);
+  }
+  return target.write(program, options, destination);
 }
 
 /// Takes a verified `program` through surgery and passes to `destination`, all but Paddle's weights
 /// file.
 Written write_program(Program& program, Format format, const SaveOptions& options,
                       Destination& destination) {
-  check_options(format, options);
+  const Target& target = target_for(program.context(), format, options);
+  check_options(format, target, options);
   check_weights(program);
   // Weights that are not written must not be folded into others either.
   if (options.program_only) program.weights().clear();
   Written written;
-  blame(program, [&] { written = transform_and_write(program, format, options, destination); });
+  blame(program, [&] { written = transform_and_write(program, target, options, destination); });
   return written;
 }
 
@@ -130,17 +132,25 @@ SavedBytes Model::to_bytes(Format format, const SaveOptions& options) const {
   });
 }
 
+std::string Model::lowered_text(const SaveOptions& options) const {
+  return naming_the_file(origin_, [&] {
+    verify_edits();
+    TextDestination text;
+    write_program(clone().program(), target_for(*context_, Format::Text, options).format, options, text);
+    return std::move(text).take();
+  });
+}
+
 void Model::check(const SaveOptions& options) const {
-  const Format format =
-      options.format.value_or(options.target ? format_of(*options.target) : Format::Text);
-  check_options(format, options);
+  const Format format = options.format.value_or(target_for(*context_, Format::Text, options).format);
+  check_options(format, target_for(*context_, format, options), options);
   naming_the_file(origin_, [&] {
     verify_edits();
     check_weights(*program_);
     throw_if_any(find_shape_faults(*program_));
     const bool edits =
         !options.surgery.empty() || options.optimize == true || !options.passes.empty();
-    if (format == Format::Text && !edits) return;
+    if (format == Format::Text && !options.target && !edits) return;
     NullDestination nowhere;
     write_program(clone().program(), format, options, nowhere);
   });

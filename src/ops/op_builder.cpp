@@ -132,7 +132,9 @@ Value* OpBuilder::constant(const Tensor& tensor) {
 }
 
 Value* OpBuilder::mutable_constant(Attribute attribute, AttrType type) {
-  if (type.kind == AttrKind::IntArray) return int_array(attribute.as_ints());
+  if (type.kind == AttrKind::IntArray) {
+    return int_array(attribute.is_real() ? Ints{attribute.as_int()} : attribute.as_ints());
+  }
   const Attribute number = coerce(context(), attribute, type);
   return full(dtype_of(number), {1}, number);
 }
@@ -178,6 +180,16 @@ std::vector<Value*> OpBuilder::split(Value* vector) {
 
 Operation& OpBuilder::yield(ValueRange values) {
   return create("cf.yield", values, {});
+}
+
+Value* add_weight(Program& program, const Tensor& tensor) {
+  std::string name = strformat("constant_{}", program.value_id_limit());
+  while (program.weights().contains(name)) {
+    name += '_';
+  }
+  OpBuilder top(program.body());
+  top.set_insertion_at_start(program.body());
+  return top.parameter(name, tensor);
 }
 
 }  // namespace pirkit

@@ -58,6 +58,10 @@ const AttrDef* OpDef::find_attribute(std::string_view attribute_name) const {
   return found == attributes.end() ? nullptr : &*found;
 }
 
+bool OpDef::has_trait(std::string_view trait) const {
+  return std::ranges::find(traits, trait) != traits.end();
+}
+
 const Clause* OpDef::find_clause(std::string_view keyword) const {
   const auto found = std::ranges::find(clauses, keyword, &Clause::keyword);
   return found == clauses.end() ? nullptr : &*found;

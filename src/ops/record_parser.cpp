@@ -16,21 +16,22 @@ constexpr auto kAttrKinds = std::to_array<std::string_view>(
 constexpr auto kValueKinds = std::to_array<std::string_view>(
     {"tensor", "selected_rows", "tensor_array", "sparse_coo", "sparse_csr"});
 
-// Each layer parses its own clauses, so none of them would notice a misspelt one.
-constexpr auto kKeywords = std::to_array<std::string_view>(
-    {"shape",       "legacy",        "onnx",       "lower",   "openvino",    "lite",
-     "decompose",   "inplace",       "overwrites", "view",    "shares",      "effects",
-     "commutative", "infallible",    "fold",       "linear",  "misdeclared", "since",
-     "added",       "inplace_added", "widened",    "gained",  "changed",     "patched",
-     "threshold",   "scales",        "neutral",    "migrate", "displaces",   "diverges",
-     "predictor",   "onednn",        "scatters",   "lod",     "upcoming",    "integers"});
+// docs/op-records.md says what each means.
+constexpr auto kTraits = std::to_array<std::string_view>(
+    {"core", "elementwise", "reshapes", "rearranges", "scatters", "size_arithmetic",
+     "gives_positions", "convolution", "transposed", "needs_exact_rank", "reads_lod", "placeholder"});
 
-void check_keyword(const Clause& clause) {
-  if (std::ranges::find(kKeywords, clause.keyword) != kKeywords.end()) return;
-  throw Error(ErrorKind::Format,
-              strformat("there is no clause {}{}", quote(clause.keyword),
-                        suggest(clause.keyword, {kKeywords.begin(), kKeywords.end()})),
-              strformat("line {}", clause.line), std::string(clause.file));
+/// A trait with a dot in its name is one target's own, or the user's.
+void parse_trait_names(const Clause& clause, OpDef& def) {
+  Lexer lexer = lex(clause);
+  for (bool more = true; more; more = lexer.accept(",")) {
+    const Token token = lexer.peek();
+    const std::string_view trait = def.traits.emplace_back(lexer.word());
+    if (trait.find('.') != std::string_view::npos || std::ranges::count(kTraits, trait) > 0) continue;
+    lexer.fail_at(token, strformat("there is no trait {}{}", quote(trait),
+                                   suggest(trait, {kTraits.begin(), kTraits.end()})));
+  }
+  lexer.expect_end();
 }
 
 template <class Enum>
@@ -191,13 +192,23 @@ std::vector<Alias> parse_aliases(const OpDef& def, std::string_view keyword) {
 }
 
 void parse_record(Context& context, const RecordText& record, OpDef& def) {
-  const std::vector<Clause> clauses = split_clauses(record);
-  Lexer lexer = lex(clauses.front());
+  const std::vector<Clause> all = split_clauses(record);
+  Lexer lexer = lex(all.front());
   lexer.word();
-  SignatureParser(context, lexer, def).parse();
+  if (!record.is_extension) SignatureParser(context, lexer, def).parse();
   lexer.expect_end();
-  def.clauses.assign(clauses.begin() + 1, clauses.end());
-  std::ranges::for_each(def.clauses, check_keyword);
+
+  const std::span clauses = std::span(all).subspan(1);
+  std::erase_if(def.clauses, [&](const Clause& earlier) {
+    return std::ranges::count(clauses, earlier.keyword, &Clause::keyword) > 0;
+  });
+  for (const Clause& clause : clauses) {
+    if (clause.keyword == "traits") {
+      parse_trait_names(clause, def);
+    } else {
+      def.clauses.push_back(clause);
+    }
+  }
 }
 
 }  // namespace pirkit

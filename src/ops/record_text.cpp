@@ -43,17 +43,18 @@ std::string_view first_word(std::string_view text) {
 }
 
 std::vector<RecordText> split_records(RecordFile file) {
-  constexpr std::string_view kOpening = "op ";
   std::vector<RecordText> records;
   std::string_view rest = without_bom(file.text);
   for (std::size_t number = 1; !rest.empty(); ++number) {
     const std::string_view line = take_line(rest);
-    if (line.starts_with(kOpening)) {
-      records.push_back({first_word(line.substr(kOpening.size())), line, file.name, number});
+    const bool is_extension = line.starts_with("extend ");
+    if (is_extension || line.starts_with("op ")) {
+      const std::string_view name = first_word(line.substr(line.find(' ')));
+      records.push_back({name, line, file.name, number, is_extension});
     } else if (is_space(line[0]) && !records.empty()) {
       extend_through(records.back().text, line);
     } else if (!is_blank_or_comment(line)) {
-      throw Error(ErrorKind::Format, R"(expected "op" at the start of the line)",
+      throw Error(ErrorKind::Format, R"(expected "op" or "extend" at the start of the line)",
                   strformat("line {}, column 1", number), std::string(file.name));
     }
   }
@@ -75,7 +76,7 @@ std::vector<Clause> split_clauses(const RecordText& record) {
     }
     const std::string_view keyword = first_word(line);
     const std::size_t start = indent + keyword.size();
-    clauses.push_back({keyword, line.substr(start), record.file, number, start + 1});
+    clauses.push_back({keyword, line.substr(start), record.file, number, start + 1, record.is_builtin});
   }
   return clauses;
 }

@@ -16,7 +16,7 @@ struct RecordFile {
   std::string_view text;
 };
 
-/// The files in ops/, compiled into the library.
+/// The files in ops/ and the tables of the targets, compiled into the library.
 std::vector<RecordFile> embedded_record_files();
 
 struct RecordText {
@@ -24,11 +24,13 @@ struct RecordText {
   std::string_view text;     ///< From "op" to the start of the next record.
   std::string_view file;
   std::size_t line;
+  bool is_extension = false;  ///< It starts with "extend", and has no signature.
+  bool is_builtin = true;
 };
 
 std::vector<RecordText> split_records(RecordFile file);
 
-/// The first is the signature, under the keyword "op".
+/// The first is the heading, under the keyword "op" or "extend".
 std::vector<Clause> split_clauses(const RecordText& record);
 
 /// Visits the first word of each clause with this keyword. Much cheaper than splitting the record.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 #include <map>
+#include <ranges>
 
 #include "ir/side_table.h"
 #include "ops/record_parser.h"
@@ -20,9 +21,9 @@ std::string_view record_name(std::string_view name) {
   return name.starts_with(kDefaultDialect) ? name.substr(kDefaultDialect.size()) : name;
 }
 
-[[noreturn]] void fail_repeated(const RecordText& record) {
+[[noreturn]] void fail_at(const RecordText& record, std::string_view complaint) {
   throw Error(ErrorKind::Format,
-              strformat("op {} has a record already", quote(record_name(record.op_name))),
+              strformat("op {} {}", quote(record_name(record.op_name)), complaint),
               strformat("line {}", record.line), std::string(record.file));
 }
 
@@ -31,31 +32,48 @@ std::string_view record_name(std::string_view name) {
 class OpRegistry::Index {
  public:
   explicit Index(Context& context) : context_(context) {
+    std::vector<RecordText> extensions;
     for (const RecordFile file : embedded_record_files()) {
       for (const RecordText& record : split_records(file)) {
-        Entry& entry = entries_[record.op_name];
-        if (!entry.record.text.empty()) fail_repeated(record);
-        entry.record = record;
+        if (record.is_extension) {
+          extensions.push_back(record);
+        } else {
+          add(record);
+        }
       }
+    }
+    for (const RecordText& extension : extensions) {
+      add(extension);
     }
   }
 
   Context& context() const { return context_; }
 
-  void load(std::string text, std::string file) {
+  void load(std::string text, std::string file, const std::function<void(const OpDef&)>& check) {
     const std::string_view kept_text = loaded_texts_.emplace_back(std::move(text));
     const std::string_view kept_file = loaded_texts_.emplace_back(std::move(file));
-    NameTable<Entry> added;
-    for (const RecordText& record : split_records({kept_file, kept_text})) {
-      const std::string_view name = record_name(record.op_name);
-      if (added.find(name) || find(context_.identifier(qualified_name(name))))
-        fail_repeated(record);
-      added[name].record = record;
-      parsed(added[name]);
+    std::vector<Entry> before;
+    try {
+      for (RecordText record : split_records({kept_file, kept_text})) {
+        record.is_builtin = false;
+        const std::string_view name = record_name(record.op_name);
+        if (!record.is_extension && look_up(context_.identifier(qualified_name(name)))) {
+          fail_at(record, kRepeated);
+        }
+        before.push_back(entries_[name]);
+        parsed(add(record));
+      }
+      forget_look_ups();
+      for (const Entry& entry : before) {
+        if (check) check(parsed(entries_[entry.name]));
+      }
+    } catch (const Error&) {
+      for (const Entry& entry : std::views::reverse(before)) {
+        entries_[entry.name] = entry;
+      }
+      forget_look_ups();
+      throw;
     }
-    added.for_each([&](Entry& entry) { entries_[entry.name] = std::move(entry); });
-    by_identifier_ = {};
-    by_clause_.clear();
   }
 
   const OpDef* find(Identifier name) {
@@ -74,17 +92,25 @@ class OpRegistry::Index {
 
   std::vector<const OpDef*> all() {
     std::vector<const OpDef*> defs;
-    entries_.for_each([&](Entry& entry) { defs.push_back(&parsed(entry)); });
+    entries_.for_each([&](Entry& entry) {
+      if (entry.exists()) defs.push_back(&parsed(entry));
+    });
     return by_name(std::move(defs));
   }
 
  private:
+  static constexpr std::string_view kRepeated = R"(has a record already; "extend" adds to that)";
+
   struct Entry {
     std::string_view name;
-    RecordText record;
-    std::unique_ptr<OpDef> def;
-    std::unique_ptr<OpDef> in_place_def;
+    RecordText record = {};
+    std::vector<RecordText> extensions = {};
+    const OpDef* def = nullptr;
+    const OpDef* in_place_def = nullptr;
+
+    bool exists() const { return !record.text.empty(); }
   };
+
   /// The first word of each clause that has some keyword, and its op.
   using ClauseIndex = std::vector<std::pair<std::string_view, Entry*>>;
 
@@ -94,32 +120,54 @@ class OpRegistry::Index {
     return defs;
   }
 
+  Entry& add(const RecordText& record) {
+    Entry& entry = entries_[record_name(record.op_name)];
+    if (record.is_extension != entry.exists()) {
+      fail_at(record, record.is_extension ? "has no record to extend" : kRepeated);
+    }
+    if (record.is_extension) {
+      entry.extensions.push_back(record);
+    } else {
+      entry.record = record;
+    }
+    entry.def = entry.in_place_def = nullptr;
+    return entry;
+  }
+
+  void forget_look_ups() {
+    by_identifier_ = {};
+    by_clause_.clear();
+  }
+
   const OpDef* look_up(Identifier full_name) {
     const std::string_view name = record_name(full_name);
     if (qualified_name(name) != full_name.str()) return nullptr;
-    if (Entry* entry = entries_.find(name)) return &parsed(*entry);
+    if (Entry* entry = entries_.find(name); entry && entry->exists()) return &parsed(*entry);
     if (!name.ends_with('_')) return nullptr;
     Entry* functional = entries_.find(name.substr(0, name.size() - 1));
-    if (!functional) return nullptr;
+    if (!functional || !functional->exists()) return nullptr;
     parsed(*functional);
-    return functional->in_place_def.get();
+    return functional->in_place_def;
   }
 
   const OpDef& parsed(Entry& entry) {
     if (entry.def) return *entry.def;
-    auto def = std::make_unique<OpDef>();
-    def->name = context_.identifier(qualified_name(entry.name));
-    parse_record(context_, entry.record, *def);
-    def->views = parse_aliases(*def, "view");
-    def->overwrites = parse_aliases(*def, "overwrites");
-    if (def->find_clause("inplace")) {
-      entry.in_place_def = std::make_unique<OpDef>(*def);
-      entry.in_place_def->name = context_.identifier(qualified_name(entry.name) + '_');
-      entry.in_place_def->functional = def.get();
-      entry.in_place_def->overwrites = parse_aliases(*def, "inplace");
+    OpDef& def = defs_.emplace_back();
+    def.name = context_.identifier(qualified_name(entry.name));
+    parse_record(context_, entry.record, def);
+    for (const RecordText& extension : entry.extensions) {
+      parse_record(context_, extension, def);
     }
-    entry.def = std::move(def);
-    return *entry.def;
+    def.views = parse_aliases(def, "view");
+    def.overwrites = parse_aliases(def, "overwrites");
+    if (def.find_clause("inplace")) {
+      OpDef& in_place = defs_.emplace_back(def);
+      in_place.name = context_.identifier(qualified_name(entry.name) + '_');
+      in_place.functional = &def;
+      in_place.overwrites = parse_aliases(def, "inplace");
+      entry.in_place_def = &in_place;
+    }
+    return *(entry.def = &def);
   }
 
   const ClauseIndex& clause_index(std::string_view keyword) {
@@ -128,14 +176,19 @@ class OpRegistry::Index {
     }
     ClauseIndex& index = by_clause_[std::string(keyword)];
     entries_.for_each([&](Entry& entry) {
-      for_each_clause_head(entry.record, keyword,
-                           [&](std::string_view word) { index.emplace_back(word, &entry); });
+      const auto note = [&](std::string_view word) { index.emplace_back(word, &entry); };
+      if (entry.exists()) for_each_clause_head(entry.record, keyword, note);
+      for (const RecordText& extension : entry.extensions) {
+        // The tables of the targets have no clause that is looked up in this way.
+        if (!extension.is_builtin) for_each_clause_head(extension, keyword, note);
+      }
     });
     return index;
   }
 
   Context& context_;
   std::deque<std::string> loaded_texts_;
+  std::deque<OpDef> defs_;  // Those that were extended stay, since others may point to them.
   NameTable<Entry> entries_;
   SideTable<std::optional<const OpDef*>> by_identifier_;
   std::map<std::string, ClauseIndex, std::less<>> by_clause_;
@@ -148,8 +201,9 @@ OpRegistry& OpRegistry::of(Context& context) {
 OpRegistry::OpRegistry(Context& context) : index_(std::make_unique<Index>(context)) {}
 OpRegistry::~OpRegistry() = default;
 
-void OpRegistry::load(std::string text, std::string file) {
-  index_->load(std::move(text), std::move(file));
+void OpRegistry::load(std::string text, std::string file,
+                      const std::function<void(const OpDef&)>& check) {
+  index_->load(std::move(text), std::move(file), check);
 }
 
 const OpDef* OpRegistry::find(Identifier name) {

@@ -3,8 +3,8 @@
 #include <memory_resource>
 #include <unordered_set>
 
-#include "passes/control_flow.h"
-#include "passes/storage.h"
+#include "ops/control_flow.h"
+#include "ops/storage.h"
 #include "pirkit/passes/passes.h"
 
 namespace pirkit {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "passes/control_flow.h"
-#include "passes/storage.h"
+#include "ops/control_flow.h"
+#include "ops/storage.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/passes/passes.h"
 

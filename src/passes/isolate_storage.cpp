@@ -7,8 +7,8 @@
 #include <ranges>
 #include <unordered_set>
 
-#include "passes/control_flow.h"
-#include "passes/storage.h"
+#include "ops/control_flow.h"
+#include "ops/storage.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/op_builder.h"
@@ -110,9 +110,8 @@ class Isolator {
 }  // namespace
 
 void isolate_updates(Program& program) {
-  Effects& effects = Effects::of(program.context());
   walk(program, [&](Operation& op) {
-    if (!effects.traits(op).scatters || op.is_in_place()) return;
+    if (!has_trait(op, "scatters") || op.is_in_place()) return;
     for (std::size_t i = 1; i < op.num_operands(); ++i) {
       const Value* other = op.operand(i);
       // Two values can become one, since the predictor merges equal ops.

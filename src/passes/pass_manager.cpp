@@ -15,7 +15,7 @@ constexpr bool kIsDebugBuild = true;
 
 }  // namespace
 
-PassManager::PassManager() : verify_each_(kIsDebugBuild) {}
+PassManager::PassManager(RunsIn runtime) : runtime_(runtime), verify_each_(kIsDebugBuild) {}
 
 PassManager& PassManager::add(Pass pass) {
   passes_.push_back(std::move(pass));
@@ -37,7 +37,9 @@ PassManager& PassManager::add(std::string_view name) {
 void PassManager::run(Program& program) const {
   for (const Pass& pass : passes_) {
     try {
+      const auto start = std::chrono::steady_clock::now();
       pass.run(program);
+      if (observer_) observer_(pass, program, std::chrono::steady_clock::now() - start);
       if (verify_each_) verify(program);
     } catch (Error& error) {
       // In place, so that a BadEdit stays one.
@@ -46,6 +48,7 @@ void PassManager::run(Program& program) const {
       throw;
     }
   }
+  if (runtime_ == RunsIn::Paddle) isolate_storage(program);
 }
 
 }  // namespace pirkit

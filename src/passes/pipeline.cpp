@@ -32,7 +32,8 @@ void verify_result(const Program& program) {
   }
 }
 
-void run_for_paddle(const PassManager& passes, Program& program) {
+void run_for_paddle(PassManager passes, Program& program, const PassObserver& observer) {
+  passes.set_observer(observer);
   const std::vector<Port> outputs = outputs_of(program);
   if (outputs.empty() && is_startup_or_training(program)) {
     refuse("cannot optimise a program that does not say what its outputs are");
@@ -46,7 +47,6 @@ void run_for_paddle(const PassManager& passes, Program& program) {
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     restore_type(outputs[i], declared[i]);
   }
-  isolate_storage(program);
   verify_result(program);
 }
 
@@ -68,23 +68,23 @@ std::vector<Pass> builtin_passes() {
 }
 
 PassManager standard_pipeline(RunsIn runtime) {
-  PassManager passes;
+  PassManager passes(runtime);
   // Merging first leaves the shape analysis half as many ops to look at.
   passes.add("functional").add("cse").add(simplify_pass(runtime));
   passes.add("loops").add("weights").add("cse").add("dce");
   return passes;
 }
 
-void optimize(Program& program) {
-  run_for_paddle(standard_pipeline(), program);
+void optimize(Program& program, const PassObserver& observer) {
+  run_for_paddle(standard_pipeline(), program, observer);
 }
 
-void run_passes(Program& program, const std::vector<std::string>& names) {
+void run_passes(Program& program, const std::vector<std::string>& names, const PassObserver& observer) {
   PassManager passes;
   for (const std::string& name : names) {
     passes.add(name);
   }
-  run_for_paddle(passes, program);
+  run_for_paddle(passes, program, observer);
 }
 
 }  // namespace pirkit

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "support/file_descriptor.h"
-#include "support/sink.h"
+#include "pirkit/support/sink.h"
 
 namespace pirkit {
 

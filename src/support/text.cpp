@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "support/format.h"
+#include <simdjson.h>
 
 namespace pirkit {
 namespace {
@@ -17,18 +18,10 @@ std::size_t printable_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;
   const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length < 2 || length > 4 || length > text.size()) return 0;
-
-  char32_t code = lead & (0x7fU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xc0) != 0x80) return 0;
-    code = code << 6 | (byte & 0x3fU);
-  }
-  // Indexed by length. Below 0xa0 lie the C1 controls, which terminals obey too.
-  constexpr std::array<char32_t, 5> kLowest = {0, 0, 0xa0, 0x800, 0x10000};
-  const bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-  return code >= kLowest[length] && code <= 0x10ffff && !is_surrogate ? length : 0;
-}
+  const std::string_view character = text.substr(0, length);
+  // The C1 controls, which terminals obey too.
+  const bool is_control = character >= "\xc2\x80" && character < "\xc2\xa0";
+  return is_utf8(character) && !is_control ? character.size() : 0;}
 
 void append_character(std::string& out, std::string_view& text) {
   const std::size_t length = printable_length(text);
@@ -126,6 +119,10 @@ std::string suggest(std::string_view word, const std::vector<std::string_view>& 
   ranked.resize(std::min(ranked.size(), kMostSuggestions));
   const auto spell = [](const auto& entry) { return quote(entry.second); };
   return "; did you mean " + join(ranked, " or ", spell) + "?";
+}
+
+bool is_utf8(std::string_view text) {
+  return simdjson::validate_utf8(text.data(), text.size());
 }
 
 }  // namespace pirkit

@@ -19,6 +19,8 @@ std::string printable_lines(std::string_view text);
 /// `text` as one word for a POSIX shell, for advice that a user may paste.
 std::string shell_word(std::string_view text);
 
+bool is_utf8(std::string_view text);
+
 /// `text` without the byte order mark that some editors put before UTF-8.
 std::string_view without_bom(std::string_view text);
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <string_view>
 
-#include "support/sink.h"
+#include "pirkit/support/sink.h"
 
 namespace pirkit {
 

@@ -23,7 +23,7 @@ def faults_with(root, file, line):
         ("src/model/a.cpp", '#include "terminal.h"'),
         ("src/passes/a.cpp", '#include "pirkit/text.h"'),
         ("src/formats/onnx/a.cpp", '#include "formats/weights/weights.h"'),
-        ("src/convert/onnx/a.cpp", '#include "convert/legacy/rule.h"'),
+        ("src/convert/onnx/a.cpp", '#include "import/legacy/rule.h"'),
         ("src/utilities/a.cpp", ""),
         ("include/pirkit/ir/a.h", "#include <fmt/core.h>"),
         ("include/pirkit/ir/a.h", '#include "support/text.h"'),

@@ -1,6 +1,6 @@
-"""Writes src/convert/legacy/prototypes.inc from the op registry of a Paddle 2.6.2 wheel.
+"""Writes src/import/legacy/prototypes.inc from the op registry of a Paddle 2.6.2 wheel.
 
-    python tools/legacy/prototypes.py > src/convert/legacy/prototypes.inc
+    python tools/legacy/prototypes.py > src/import/legacy/prototypes.inc
 
 Gradient ops have no prototype in Paddle, so their slots are found by asking for the gradient of
 each op. docs/records/legacy.md describes the lines.

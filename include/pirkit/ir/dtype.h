@@ -44,6 +44,12 @@ constexpr bool is_complex(DType dtype) {
 /// Bytes in one element; 0 where that is not fixed.
 std::size_t size_of(DType dtype);
 
+/// Whether a cast keeps every value.
+bool holds_all_of(DType wide, DType narrow);
+
+/// The dtype in which values of two dtypes meet. Throws if there is none.
+DType promote(DType a, DType b);
+
 /// As types spell it: "f32".
 std::string_view short_name(DType dtype);
 std::optional<DType> dtype_from_short_name(std::string_view name);

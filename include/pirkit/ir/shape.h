@@ -22,7 +22,16 @@ std::optional<std::int64_t> element_count(ListRef<std::int64_t> dims);
 /// `axis` counted from the front. Throws unless it is in [-rank, rank); rank 0 counts as 1.
 std::int64_t normalize_axis(std::int64_t axis, std::int64_t rank);
 
+/// `first`, `first + 1`, ... up to and without `end`.
+Ints axes_between(std::int64_t first, std::int64_t end);
+
+/// The axes that a reduction's attribute names, from the front and ascending. None means all.
+Ints reduced_axes(const Ints& axes, std::int64_t rank);
+
 /// "[?,3,224,224]"
 std::string shape_to_string(ListRef<std::int64_t> dims);
+
+/// Where the axes end up that `unsqueeze` inserts one after another into a tensor of this rank.
+Ints unsqueezed_axes(const Ints& inserted, std::int64_t rank);
 
 }  // namespace pirkit

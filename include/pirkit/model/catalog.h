@@ -13,19 +13,11 @@
 
 namespace pirkit {
 
-/// How an op gets to a target. Its attributes and dtypes may still stand in the way.
-enum class Reach : std::uint8_t {
-  None,
-  Direct,
-  /// It is rewritten into other ops. Which ones depends on its operands and attributes, and the
-  /// target may lack those too.
-  ThroughOtherOps,
-};
 
 struct CatalogEntry {
   std::string name;                       ///< With its dialect.
   std::vector<std::string> legacy_names;  ///< The legacy ops that translate to it.
-  std::map<Target, Reach> targets;
+  std::vector<std::pair<std::string, Reach>> targets;  ///< By name, in their order.
   std::optional<int> lowest_opset;  ///< From which ONNX has it directly.
 };
 

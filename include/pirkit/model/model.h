@@ -9,11 +9,10 @@
 
 #include "pirkit/ir/program.h"
 #include "pirkit/model/options.h"
+#include "pirkit/support/version.h"
 
 namespace pirkit {
 
-/// "0.1.0"
-std::string_view version();
 
 /// Where a model came from.
 struct Origin {
@@ -70,6 +69,10 @@ class Model {
   SaveReport save(const std::filesystem::path& destination, const SaveOptions& options = {}) &&;
 
   SavedBytes to_bytes(Format format, const SaveOptions& options = {}) const;
+
+  /// The text form of the program as the target in `options` gets it. It is for reading: the ops may be
+  /// in older forms, or of the `onnx` dialect.
+  std::string lowered_text(const SaveOptions& options) const;
 
   /// Throws what is wrong with the program, its declared types or its weights; with a target in
   /// `options`, also all that stands in the way of that. Writes nothing.

@@ -61,4 +61,7 @@ class OpBuilder : public Builder {
   std::vector<NamedAttribute> attributes_for(const OpDef& def, ListRef<Setting> settings);
 };
 
+/// A new parameter at the top of the program that holds `tensor`, under a name that no weight has.
+Value* add_weight(Program& program, const Tensor& tensor);
+
 }  // namespace pirkit

@@ -70,6 +70,7 @@ struct Clause {
   std::string_view file;
   std::size_t line = 0;
   std::size_t column = 0;
+  bool is_builtin = true;  ///< Whether it comes with pirkit, and not from a user's file.
 };
 
 /// All that is known about one op. docs/op-records.md describes the text that it is read from.
@@ -89,11 +90,14 @@ struct OpDef {
   /// has a record of its own.
   const OpDef* functional = nullptr;
 
+  std::vector<std::string_view> traits;
+  /// Those of the record, and of each `extend` of it.
   std::vector<Clause> clauses;
 
   std::optional<std::size_t> operand_index(std::string_view operand_name) const;
   std::optional<std::size_t> result_index(std::string_view result_name) const;
   const AttrDef* find_attribute(std::string_view attribute_name) const;
+  bool has_trait(std::string_view trait) const;
   /// The first clause with this keyword, or null.
   const Clause* find_clause(std::string_view keyword) const;
 };

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "pirkit/ir/program.h"
+#include <chrono>
+#include "pirkit/passes/passes.h"
 
 namespace pirkit {
 
@@ -15,13 +17,17 @@ struct Pass {
   std::function<void(Program&)> run;
 };
 
+/// Called after a pass has run, with the program as it is then and the time that the pass took.
+using PassObserver = std::function<void(const Pass&, const Program&, std::chrono::duration<double>)>;
+
 /// The passes that can be asked for by name.
 std::vector<Pass> builtin_passes();
 
 /// Runs passes in the order in which they were added.
 class PassManager {
  public:
-  PassManager();
+  /// For Paddle, a run ends with `isolate_storage`, so that no pass has to mind its executor.
+  explicit PassManager(RunsIn runtime = RunsIn::Paddle);
 
   PassManager& add(Pass pass);
   /// One of `builtin_passes`. An unknown name is a usage error.
@@ -31,12 +37,16 @@ class PassManager {
   /// Whether to verify the program after each pass. By default, only debug builds of pirkit do.
   void set_verify_each(bool verify_each) { verify_each_ = verify_each; }
 
+  void set_observer(PassObserver observer) { observer_ = std::move(observer); }
+
   /// An error names the pass that it arose in.
   void run(Program& program) const;
 
  private:
   std::vector<Pass> passes_;
+  RunsIn runtime_;
   bool verify_each_;
+  PassObserver observer_;
 };
 
 }  // namespace pirkit

@@ -1,8 +1,8 @@
 #pragma once
 
 // The passes, one plain function each; docs/optimizing.md describes them. Each takes a verified
-// program and keeps its meaning, its inputs, and the names and order of its outputs. A program that
-// is to run in Paddle needs `isolate_storage` after the last of them.
+// program and keeps its meaning, its inputs, and the names and order of its outputs. Run them
+// with a `PassManager` if the program is to run in Paddle.
 
 #include <cstdint>
 #include <vector>

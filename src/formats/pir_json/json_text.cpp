@@ -5,8 +5,6 @@
 #include <charconv>
 #include <cmath>
 
-#include <simdjson.h>
-
 #include "formats/pir_json/path.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -29,7 +27,7 @@ bool is_plain(char c) {
 void append_escaped(std::string& out, std::string_view text) {
   constexpr std::string_view kSpecial = "\"\\\b\f\n\r\t";
   constexpr std::string_view kEscaped = "\"\\bfnrt";
-  if (!simdjson::validate_utf8(text.data(), text.size())) {
+  if (!is_utf8(text)) {
     refuse("JSON cannot hold {}, which is not UTF-8", quote(text));
   }
   for (const char c : text) {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "pirkit/ir/program.h"
-#include "support/sink.h"
+#include "pirkit/support/sink.h"
 
 namespace pirkit::pir_json {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "formats/program_desc/program_desc.h"
-#include "support/sink.h"
+#include "pirkit/support/sink.h"
 
 namespace pirkit::legacy {
 

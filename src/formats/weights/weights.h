@@ -6,7 +6,7 @@
 
 #include "pirkit/ir/tensor.h"
 #include "support/mapped_file.h"
-#include "support/sink.h"
+#include "pirkit/support/sink.h"
 
 namespace pirkit {
 

@@ -112,22 +112,11 @@ class ClauseParser {
   Lexer lexer_;
 };
 
-class ShapeClauses {
- public:
-  explicit ShapeClauses(Context& context) : context_(context) {}
-
-  /// Empty for an op that has no clause.
-  const ResultTerms& of(const OpDef& def) {
-    if (const auto found = parsed_.find(&def); found != parsed_.end()) return found->second;
-    const Clause* clause = def.find_clause("shape");
-    ResultTerms terms = clause ? ClauseParser(context_, def, *clause).parse() : ResultTerms();
-    return parsed_[&def] = std::move(terms);
-  }
-
- private:
-  Context& context_;
-  std::unordered_map<const OpDef*, ResultTerms> parsed_;
-};
+/// Empty for an op that has no clause.
+ResultTerms parse_terms(Context& context, const OpDef& def) {
+  const Clause* clause = def.find_clause("shape");
+  return clause ? ClauseParser(context, def, *clause).parse() : ResultTerms();
+}
 
 /// Evaluates the terms of one op.
 class Evaluator {
@@ -136,20 +125,25 @@ class Evaluator {
       : op_(op), def_(def), lookup_(lookup), new_symbol_(symbol) {}
 
   ValueShape result(const ResultTerm& term, std::size_t index) {
-    const Site site(op_, def_, lookup_, index, term.arguments);
-    ValueShape shape = term.rule ? term.rule(site) : listed(term.sizes);
-    if (term.computing) compute(shape, site, term.computing);
+    // A rule without arguments gets all the operands of an op that has no names for them.
+    std::vector<Argument> all;
+    for (std::size_t i = 0; !def_.has_fixed_values && term.arguments.empty() && i < op_.num_operands(); ++i) {
+      if (op_.operand(i)) all.push_back({"an operand", i});
+    }
+    const ShapeQuery query(op_, def_, lookup_, index, all.empty() ? term.arguments : all);
+    ValueShape shape = term.rule ? term.rule(query) : listed(term.sizes);
+    if (term.computing) compute(shape, query, term.computing);
     finish(shape, term.dtype ? dtype(*term.dtype) : DType::Undefined);
     return shape;
   }
 
  private:
-  Site site_of(const Argument& argument) const { return {op_, def_, lookup_, 0, {&argument, 1}}; }
+  ShapeQuery query_of(const Argument& argument) const { return {op_, def_, lookup_, 0, {&argument, 1}}; }
 
   DType dtype(const Argument& source) const {
-    const Site site = site_of(source);
-    if (!site.has(0)) return DType::Undefined;
-    return source.operand ? site.tensor(0).dtype : site.attribute(0).as_dtype();
+    const ShapeQuery query = query_of(source);
+    if (!query.has(0)) return DType::Undefined;
+    return source.operand ? query.tensor(0).dtype : query.attribute(0).as_dtype();
   }
 
   ValueShape listed(const std::vector<SizeTerm>& sizes) {
@@ -158,8 +152,8 @@ class Evaluator {
       if (!size.source) {
         dims.push_back(size.label.empty() ? Dim() : labelled(size.label));
       } else if (!size.axis) {
-        dims.push_back(site_of(*size.source).integer(0));
-      } else if (const ValueShape& tensor = site_of(*size.source).tensor(0); size.is_rest) {
+        dims.push_back(query_of(*size.source).integer(0));
+      } else if (const ValueShape& tensor = query_of(*size.source).tensor(0); size.is_rest) {
         dims = concatenated(std::move(dims), subrange(tensor.dims, *size.axis));
       } else {
         dims.push_back(tensor.dims[axis_index(*size.axis, tensor.rank())] + size.addend);
@@ -174,16 +168,16 @@ class Evaluator {
     return symbol;
   }
 
-  static void compute(ValueShape& shape, const Site& site, ElementRule* rule) {
-    std::vector<Element> elements(site.argument_count());
-    for (int i = 0; i < site.argument_count(); ++i) {
-      if (site.any(i).contents.empty()) return;
+  static void compute(ValueShape& shape, const ShapeQuery& query, ElementRule* rule) {
+    std::vector<Element> elements(query.argument_count());
+    for (int i = 0; i < query.argument_count(); ++i) {
+      if (query.any(i).contents.empty()) return;
     }
     fill_contents(shape, [&](const Ints& index) {
-      for (int i = 0; i < site.argument_count(); ++i) {
-        elements[i] = element_at(site.tensor(i), index);
+      for (int i = 0; i < query.argument_count(); ++i) {
+        elements[i] = element_at(query.tensor(i), index);
       }
-      return rule(site, elements);
+      return rule(query, elements);
     });
   }
 
@@ -213,7 +207,7 @@ class Evaluator {
 };
 
 const ResultTerms& terms_of(Context& context, const OpDef& def) {
-  return context.extension<ShapeClauses>().of(def);
+  return parsed_once<ResultTerms>(context, def, parse_terms);
 }
 
 }  // namespace
@@ -237,10 +231,8 @@ std::vector<ValueShape> apply_shape_rule(const Operation& op, ShapeLookup lookup
   return shapes;
 }
 
-void lint_shape_clauses(Context& context) {
-  for (const OpDef* def : OpRegistry::of(context).all()) {
-    terms_of(context, *def);
-  }
+void check_shape_clause(Context& context, const OpDef& def) {
+  terms_of(context, def);
 }
 
 }  // namespace pirkit

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 
@@ -16,7 +16,7 @@ bool has_shape_rule(const Operation& op);
 std::vector<ValueShape> apply_shape_rule(const Operation& op, ShapeLookup lookup,
                                          FunctionRef<Dim()> new_symbol);
 
-/// Parses every `shape` clause, and throws at the first that is wrong.
-void lint_shape_clauses(Context& context);
+/// Throws if the `shape` clause is wrong.
+void check_shape_clause(Context& context, const OpDef& def);
 
 }  // namespace pirkit

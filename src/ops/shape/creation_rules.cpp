@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/support/limits.h"
 
@@ -13,17 +13,17 @@ namespace {
 /// Floats say something of shapes only as a few scale factors. Longer parameters stay unread.
 constexpr std::size_t kFollowedFloatWeights = 4;
 
-ValueShape declared(const Site& site) {
-  return ValueShape::of(site.op().result(site.result_index())->type());
+ValueShape declared(const ShapeQuery& query) {
+  return ValueShape::of(query.op().result(query.result_index())->type());
 }
 
-ValueShape parameter(const Site& site) {
-  ValueShape out = declared(site);
+ValueShape parameter(const ShapeQuery& query) {
+  ValueShape out = declared(query);
   const std::size_t count = followed_count(out.dims).value_or(0);
   const bool is_scale =
       (out.dtype == DType::F32 || out.dtype == DType::F64) && count <= kFollowedFloatWeights;
   if (count == 0 || !(is_scale || is_integer(out.dtype))) return out;
-  const std::optional<Tensor> weight = constant_tensor(site.op().result());
+  const std::optional<Tensor> weight = constant_tensor(query.op().result());
   if (!weight || weight->dtype() != out.dtype || weight->dims() != to_sizes(out.dims)) return out;
   if (is_scale) {
     for (const double real : weight->to_doubles()) {
@@ -37,40 +37,40 @@ ValueShape parameter(const Site& site) {
   return out;
 }
 
-ValueShape data(const Site& site) {
-  if (site.op().result()->type()) return declared(site);
-  return ValueShape::tensor(site.attribute("dtype").as_dtype(), to_dims(site.constants("shape")));
+ValueShape data(const ShapeQuery& query) {
+  if (query.op().result()->type()) return declared(query);
+  return ValueShape::tensor(query.attribute("dtype").as_dtype(), to_dims(query.constants("shape")));
 }
 
-ValueShape filled(DType dtype, Dims dims, const Site& site, Field value) {
+ValueShape filled(DType dtype, Dims dims, const ShapeQuery& query, Field value) {
   ValueShape out = ValueShape::tensor(dtype, std::move(dims));
-  if (site.has(value))
-    out.contents.assign(followed_count(out.dims).value_or(0), site.element(value));
+  if (query.has(value))
+    out.contents.assign(followed_count(out.dims).value_or(0), query.element(value));
   return out;
 }
 
 /// A tensor of the given sizes, and perhaps of one given value.
-ValueShape fill(const Site& site) {
-  Dims dims = site.is_operand(0) ? site.integers(0) : to_dims(site.constants(0));
-  return filled(DType::F32, std::move(dims), site, 1);
+ValueShape fill(const ShapeQuery& query) {
+  Dims dims = query.is_operand(0) ? query.integers(0) : to_dims(query.constants(0));
+  return filled(DType::F32, std::move(dims), query, 1);
 }
 
-ValueShape fill_like(const Site& site) {
-  return filled(site.tensor(0).dtype, site.tensor(0).dims, site, 1);
+ValueShape fill_like(const ShapeQuery& query) {
+  return filled(query.tensor(0).dtype, query.tensor(0).dims, query, 1);
 }
 
-ValueShape fill_batch_like(const Site& site) {
-  const ValueShape& input = site.tensor(0);
-  Dims dims = to_dims(site.constants("shape"));
-  dims[axis_index(site.constant("output_dim_idx"), std::ssize(dims))] =
-      input.dims[site.axis("input_dim_idx", input)];
-  return filled(input.dtype, std::move(dims), site, 1);
+ValueShape fill_batch_like(const ShapeQuery& query) {
+  const ValueShape& input = query.tensor(0);
+  Dims dims = to_dims(query.constants("shape"));
+  dims[axis_index(query.constant("output_dim_idx"), std::ssize(dims))] =
+      input.dims[query.axis("input_dim_idx", input)];
+  return filled(input.dtype, std::move(dims), query, 1);
 }
 
 /// A list of values, under the given sizes or else as a vector.
-ValueShape literal(const Site& site) {
-  const ArrayAttr& values = site.attribute(0).as_array();
-  Dims dims = site.has(1) ? to_dims(site.constants(1)) : Dims{std::ssize(values)};
+ValueShape literal(const ShapeQuery& query) {
+  const ArrayAttr& values = query.attribute(0).as_array();
+  Dims dims = query.has(1) ? to_dims(query.constants(1)) : Dims{std::ssize(values)};
   ValueShape out = ValueShape::tensor(DType::I64, std::move(dims));
   if (followed_count(out.dims) != values.size()) return out;
   for (const Attribute value : values) {
@@ -79,16 +79,16 @@ ValueShape literal(const Site& site) {
   return out;
 }
 
-ValueShape sizes_of(const Site& site) {
-  const ValueShape& x = site.tensor(0);
+ValueShape sizes_of(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
   ValueShape out = ValueShape::tensor(DType::I64, {x.rank()});
   out.contents.assign(x.dims.begin(), x.dims.end());
   return out;
 }
 
-ValueShape element_count_rule(const Site& site) {
+ValueShape element_count_rule(const ShapeQuery& query) {
   ValueShape out = ValueShape::tensor(DType::I64, {});
-  out.contents = {product(site.tensor(0).dims)};
+  out.contents = {product(query.tensor(0).dims)};
   return out;
 }
 
@@ -102,26 +102,26 @@ Dim real_range_length(const Element& start, const Element& end, const Element& s
   return exact == as_integer(std::ceil(as_real(rounded).value_or(0))) ? exact : Dim();
 }
 
-ValueShape arange(const Site& site) {
-  const Dim start = site.integer("start");
-  const Dim step = site.integer("step");
-  Dim length = ceil_div(site.integer("end") - start, step);
+ValueShape arange(const ShapeQuery& query) {
+  const Dim start = query.integer("start");
+  const Dim step = query.integer("step");
+  Dim length = ceil_div(query.integer("end") - start, step);
   if (!length.is_known()) {
-    length = real_range_length(site.element("start"), site.element("end"), site.element("step"));
+    length = real_range_length(query.element("start"), query.element("end"), query.element("step"));
   }
-  ValueShape out = ValueShape::tensor(site.tensor("start").dtype, {max(length, 0)});
+  ValueShape out = ValueShape::tensor(query.tensor("start").dtype, {max(length, 0)});
   fill_contents(out, [&](const Ints& index) -> Element { return start + step * index[0]; });
   return out;
 }
 
-ValueShape inclusive_range(const Site& site) {
-  const Dim steps = floor_div(site.integer("end") - site.integer("start"), site.integer("step"));
-  return ValueShape::tensor(site.tensor("start").dtype, {max(steps + 1, 0)});
+ValueShape inclusive_range(const ShapeQuery& query) {
+  const Dim steps = floor_div(query.integer("end") - query.integer("start"), query.integer("step"));
+  return ValueShape::tensor(query.tensor("start").dtype, {max(steps + 1, 0)});
 }
 
-ValueShape eye(const Site& site) {
-  const Dim rows = site.integer("num_rows");
-  const Dim columns = site.integer("num_columns");
+ValueShape eye(const ShapeQuery& query) {
+  const Dim rows = query.integer("num_rows");
+  const Dim columns = query.integer("num_columns");
   return ValueShape::tensor(DType::F32, {rows, columns == -1 ? rows : columns});
 }
 
@@ -134,25 +134,25 @@ Dim lower_triangle_size(const Dim& rows, const Dim& columns, const Dim& offset) 
   return up_to_row(rows) - up_to_row(0);
 }
 
-ValueShape lower_indices(const Site& site) {
-  const Dim count = lower_triangle_size(site.integer(0), site.integer(1), site.integer(2));
+ValueShape lower_indices(const ShapeQuery& query) {
+  const Dim count = lower_triangle_size(query.integer(0), query.integer(1), query.integer(2));
   return ValueShape::tensor(DType::I64, {2, count});
 }
 
-ValueShape upper_indices(const Site& site) {
-  const Dim count = lower_triangle_size(site.integer(1), site.integer(0), site.integer(2) * -1);
+ValueShape upper_indices(const ShapeQuery& query) {
+  const Dim count = lower_triangle_size(query.integer(1), query.integer(0), query.integer(2) * -1);
   return ValueShape::tensor(DType::I64, {2, count});
 }
 
 /// The sizes of a tensor and one more, which is known only at run time if it is negative.
-ValueShape append_size(const Site& site) {
-  const Dim size = site.integer(1);
+ValueShape append_size(const ShapeQuery& query) {
+  const Dim size = query.integer(1);
   const Dim last = surely_at_most(0, size) ? size : Dim();
-  return ValueShape::tensor(site.tensor(0).dtype, concatenated(site.tensor(0).dims, {last}));
+  return ValueShape::tensor(query.tensor(0).dtype, concatenated(query.tensor(0).dims, {last}));
 }
 
-ValueShape meshgrid(const Site& site) {
-  const std::vector<ValueShape>& inputs = site.tensors(0);
+ValueShape meshgrid(const ShapeQuery& query) {
+  const std::vector<ValueShape>& inputs = query.tensors(0);
   if (inputs.size() > limits::kRank) fail_invalid("there are {} inputs", inputs.size());
   Dims dims;
   for (const ValueShape& input : inputs) {

@@ -42,18 +42,18 @@ Dim quotient_atom(const Dim& dividend, const Dim& divisor) {
 /// Every coefficient of `terms` is in [0, divisor).
 Dim divide_remainder(Terms terms, std::int64_t divisor) {
   std::int64_t common = divisor;
-  for (const Term& term : terms) {
+  for (const Monomial& term : terms) {
     if (!term.factors.empty()) common = std::gcd(common, term.coefficient);
   }
   if (common == divisor) return 0;
   divisor /= common;
-  for (Term& term : terms) {
+  for (Monomial& term : terms) {
     term.coefficient /= common;
   }
   const Dim dividend = from_terms(terms);
 
   // (a / b + c) / d is (a + b * c) / (b * d), which keeps a stack of strided layers short.
-  for (const Term& term : terms) {
+  for (const Monomial& term : terms) {
     const Dim alone = from_terms({term});
     const Atom* inner = as_atom(alone, Atom::Kind::FloorDiv);
     if (!inner || !inner->right.constant()) continue;
@@ -76,15 +76,15 @@ Dim divide_by_positive(const Dim& dividend, std::int64_t divisor) {
 /// `dim` without those factors, which each of its terms has.
 Dim without_factors(const Dim& dim, const Factors& factors) {
   Terms terms;
-  for (const Term& term : dim.polynomial()->terms) {
-    Factors& rest = terms.emplace_back(Term{term.coefficient, {}}).factors;
+  for (const Monomial& term : dim.polynomial()->terms) {
+    Factors& rest = terms.emplace_back(Monomial{term.coefficient, {}}).factors;
     std::ranges::set_difference(term.factors, factors, std::back_inserter(rest), atom_precedes);
   }
   return from_terms(std::move(terms));
 }
 
 Factors shared_factors(Factors factors, const Dim& dim) {
-  for (const Term& term : terms_of(dim)) {
+  for (const Monomial& term : terms_of(dim)) {
     Factors shared;
     std::ranges::set_intersection(factors, term.factors, std::back_inserter(shared), atom_precedes);
     factors = std::move(shared);
@@ -180,11 +180,11 @@ Dim operator*(const Dim& left, const Dim& right) {
   }
   const Terms right_terms = terms_of(right);
   Terms terms;
-  for (const Term& a : terms_of(left)) {
-    for (const Term& b : right_terms) {
+  for (const Monomial& a : terms_of(left)) {
+    for (const Monomial& b : right_terms) {
       const Limit coefficient = checked_product(a.coefficient, b.coefficient);
       if (!coefficient) return {};
-      Factors& factors = terms.emplace_back(Term{*coefficient, {}}).factors;
+      Factors& factors = terms.emplace_back(Monomial{*coefficient, {}}).factors;
       std::ranges::merge(a.factors, b.factors, std::back_inserter(factors), atom_precedes);
     }
   }

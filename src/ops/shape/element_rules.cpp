@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 using Operands = ListRef<Element>;
 
 /// A float tensor may hold a symbol that was cast to it, but its arithmetic is not the integers'.
-bool is_float_op(const Site& site) {
-  return is_float(site.tensor(0).dtype) || (site.has(1) && is_float(site.tensor(1).dtype));
+bool is_float_op(const ShapeQuery& query) {
+  return is_float(query.tensor(0).dtype) || (query.has(1) && is_float(query.tensor(1).dtype));
 }
 
 template <class Real>
@@ -23,37 +23,37 @@ Element on_reals(const Element& left, const Element& right, Real function) {
 }
 
 template <class Function>
-Element arithmetic(const Site& site, Operands x, Function function) {
-  if (is_float_op(site)) return on_reals(x[0], x[1], function);
+Element arithmetic(const ShapeQuery& query, Operands x, Function function) {
+  if (is_float_op(query)) return on_reals(x[0], x[1], function);
   return function(as_integer(x[0]), as_integer(x[1]));
 }
 
-Element add(const Site& site, Operands x) {
-  return arithmetic(site, x, std::plus());
+Element add(const ShapeQuery& query, Operands x) {
+  return arithmetic(query, x, std::plus());
 }
 
-Element subtract(const Site& site, Operands x) {
-  return arithmetic(site, x, std::minus());
+Element subtract(const ShapeQuery& query, Operands x) {
+  return arithmetic(query, x, std::minus());
 }
 
-Element multiply(const Site& site, Operands x) {
-  return arithmetic(site, x, std::multiplies());
+Element multiply(const ShapeQuery& query, Operands x) {
+  return arithmetic(query, x, std::multiplies());
 }
 
-Element floor_divide(const Site& site, Operands x) {
-  return is_float_op(site) ? Dim() : floor_div(as_integer(x[0]), as_integer(x[1]));
+Element floor_divide(const ShapeQuery& query, Operands x) {
+  return is_float_op(query) ? Dim() : floor_div(as_integer(x[0]), as_integer(x[1]));
 }
 
-Element divide(const Site& site, Operands x) {
-  if (is_float_op(site)) return x[1] == Element(0.0) ? Dim() : on_reals(x[0], x[1], std::divides());
+Element divide(const ShapeQuery& query, Operands x) {
+  if (is_float_op(query)) return x[1] == Element(0.0) ? Dim() : on_reals(x[0], x[1], std::divides());
   // The kernel truncates, which is to floor only where there are no signs.
   const bool has_no_sign =
       surely_at_most(0, as_integer(x[0])) && surely_at_most(0, as_integer(x[1]));
-  return has_no_sign ? floor_divide(site, x) : Dim();
+  return has_no_sign ? floor_divide(query, x) : Dim();
 }
 
-Element remainder(const Site& site, Operands x) {
-  const Dim quotient = as_integer(floor_divide(site, x));
+Element remainder(const ShapeQuery& query, Operands x) {
+  const Dim quotient = as_integer(floor_divide(query, x));
   return quotient.is_known() ? as_integer(x[0]) - as_integer(x[1]) * quotient : Dim();
 }
 
@@ -67,31 +67,31 @@ Dim ordered(const Element& left, const Element& right, bool is_strict) {
   return surely_at_most(as_integer(right) + 1, least) ? 0 : Dim();
 }
 
-Element less_than(const Site&, Operands x) {
+Element less_than(const ShapeQuery&, Operands x) {
   return ordered(x[0], x[1], true);
 }
 
-Element less_equal(const Site&, Operands x) {
+Element less_equal(const ShapeQuery&, Operands x) {
   return ordered(x[0], x[1], false);
 }
 
-Element greater_than(const Site&, Operands x) {
+Element greater_than(const ShapeQuery&, Operands x) {
   return ordered(x[1], x[0], true);
 }
 
-Element greater_equal(const Site&, Operands x) {
+Element greater_equal(const ShapeQuery&, Operands x) {
   return ordered(x[1], x[0], false);
 }
 
-Element equal(const Site& site, Operands x) {
+Element equal(const ShapeQuery& query, Operands x) {
   const Dim both = ordered(x[0], x[1], false) * ordered(x[1], x[0], false);
   // The kernel takes floats that are very near each other for equal.
   const bool is_whole = as_integer(x[0]).is_known() && as_integer(x[1]).is_known();
-  return both == 1 || is_whole || !is_float_op(site) ? both : Dim();
+  return both == 1 || is_whole || !is_float_op(query) ? both : Dim();
 }
 
-Element not_equal(const Site& site, Operands x) {
-  return 1 - as_integer(equal(site, x));
+Element not_equal(const ShapeQuery& query, Operands x) {
+  return 1 - as_integer(equal(query, x));
 }
 
 /// Unknown where a NaN or the sign of a zero has a say.
@@ -101,84 +101,84 @@ Element extreme_real(const Element& first, const Element& second, bool is_maximu
   return surely_equal(first, second) ? first : Element();
 }
 
-Element maximum(const Site& site, Operands x) {
-  if (is_float_op(site)) return extreme_real(x[0], x[1], true);
+Element maximum(const ShapeQuery& query, Operands x) {
+  if (is_float_op(query)) return extreme_real(x[0], x[1], true);
   return max(as_integer(x[0]), as_integer(x[1]));
 }
 
-Element minimum(const Site& site, Operands x) {
-  if (is_float_op(site)) return extreme_real(x[0], x[1], false);
+Element minimum(const ShapeQuery& query, Operands x) {
+  if (is_float_op(query)) return extreme_real(x[0], x[1], false);
   return min(as_integer(x[0]), as_integer(x[1]));
 }
 
-Element clip(const Site& site, Operands x) {
-  const DType dtype = site.tensor(0).dtype;
-  const Element low = cast_element(site.element("min"), dtype);
-  const Element high = cast_element(site.element("max"), dtype);
-  return minimum(site, {maximum(site, {x[0], low}), high});
+Element clip(const ShapeQuery& query, Operands x) {
+  const DType dtype = query.tensor(0).dtype;
+  const Element low = cast_element(query.element("min"), dtype);
+  const Element high = cast_element(query.element("max"), dtype);
+  return minimum(query, {maximum(query, {x[0], low}), high});
 }
 
 Dim truth(const Element& element) {
   return as_integer(cast_element(element, DType::Bool));
 }
 
-Element logical_not(const Site&, Operands x) {
+Element logical_not(const ShapeQuery&, Operands x) {
   return 1 - truth(x[0]);
 }
 
-Element logical_and(const Site&, Operands x) {
+Element logical_and(const ShapeQuery&, Operands x) {
   return truth(x[0]) * truth(x[1]);
 }
 
-Element logical_or(const Site&, Operands x) {
+Element logical_or(const ShapeQuery&, Operands x) {
   return 1 - (1 - truth(x[0])) * (1 - truth(x[1]));
 }
 
-Element logical_xor(const Site&, Operands x) {
+Element logical_xor(const ShapeQuery&, Operands x) {
   return truth(x[0]) - truth(x[1]);
 }
 
-Element where(const Site&, Operands x) {
+Element where(const ShapeQuery&, Operands x) {
   if (!truth(x[2]).is_known()) return {};
   return truth(x[2]) == 1 ? x[0] : x[1];
 }
 
 /// A scalar setting in the operand's dtype. Releases differ on fractions applied to integers.
-Element setting(const Site& site, Field field) {
-  const DType dtype = site.tensor(0).dtype;
-  return cast_element(is_float(dtype) ? site.element(field) : site.integer(field), dtype);
+Element setting(const ShapeQuery& query, Field field) {
+  const DType dtype = query.tensor(0).dtype;
+  return cast_element(is_float(dtype) ? query.element(field) : query.integer(field), dtype);
 }
 
-Element scale(const Site& site, Operands x) {
-  const DType dtype = site.tensor(0).dtype;
-  const Element factor = setting(site, "scale");
-  const Element bias = setting(site, "bias");
-  if (site.flag("bias_after_scale")) {
-    return add(site, {cast_element(multiply(site, {x[0], factor}), dtype), bias});
+Element scale(const ShapeQuery& query, Operands x) {
+  const DType dtype = query.tensor(0).dtype;
+  const Element factor = setting(query, "scale");
+  const Element bias = setting(query, "bias");
+  if (query.flag("bias_after_scale")) {
+    return add(query, {cast_element(multiply(query, {x[0], factor}), dtype), bias});
   }
-  return multiply(site, {cast_element(add(site, {x[0], bias}), dtype), factor});
+  return multiply(query, {cast_element(add(query, {x[0], bias}), dtype), factor});
 }
 
-Element increment(const Site& site, Operands x) {
-  return add(site, {x[0], setting(site, "value")});
+Element increment(const ShapeQuery& query, Operands x) {
+  return add(query, {x[0], setting(query, "value")});
 }
 
-Element abs(const Site&, Operands x) {
+Element abs(const ShapeQuery&, Operands x) {
   if (const double* real = std::get_if<double>(x.data())) return std::abs(*real);
   return max(as_integer(x[0]), as_integer(x[0]) * -1);
 }
 
-Element floor(const Site&, Operands x) {
+Element floor(const ShapeQuery&, Operands x) {
   const double* real = std::get_if<double>(x.data());
   return real ? std::floor(*real) : x[0];
 }
 
-Element ceil(const Site&, Operands x) {
+Element ceil(const ShapeQuery&, Operands x) {
   const double* real = std::get_if<double>(x.data());
   return real ? std::ceil(*real) : x[0];
 }
 
-Element sqrt(const Site&, Operands x) {
+Element sqrt(const ShapeQuery&, Operands x) {
   const double* real = std::get_if<double>(x.data());
   return real && *real >= 0 ? Element(std::sqrt(*real)) : Element();
 }

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 namespace {
@@ -28,29 +28,29 @@ Dim scaled_size(const Dim& size, const Element& factor) {
 }
 
 /// A factor for each axis, or none.
-std::vector<Element> scale_factors(const Site& site, std::size_t count) {
+std::vector<Element> scale_factors(const ShapeQuery& query, std::size_t count) {
   std::vector<Element> factors;
-  if (site.has("scale_tensor")) {
-    factors = site.tensor("scale_tensor").contents;
+  if (query.has("scale_tensor")) {
+    factors = query.tensor("scale_tensor").contents;
     factors.resize(count, factors.size() == 1 ? factors[0] : Element());
     return factors;
   }
-  for (const double factor : site.attribute("scale").as_doubles()) {
+  for (const double factor : query.attribute("scale").as_doubles()) {
     if (factor > 0) factors.emplace_back(factor);
   }
   if (factors.size() < count) factors.clear();
   return factors;
 }
 
-Dims interpolated_sizes(const Site& site, const Dims& sizes) {
+Dims interpolated_sizes(const ShapeQuery& query, const Dims& sizes) {
   for (const char* name : {"size_tensor", "out_size"}) {
-    if (!site.has(name)) continue;
-    Dims wanted = site.any(name).integers().value_or(Dims(sizes.size()));
+    if (!query.has(name)) continue;
+    Dims wanted = query.any(name).integers().value_or(Dims(sizes.size()));
     if (!wanted.empty()) return wanted;
   }
-  const std::vector<Element> factors = scale_factors(site, sizes.size());
+  const std::vector<Element> factors = scale_factors(query, sizes.size());
   if (factors.empty()) {
-    const Dims fixed = {site.integer("out_d"), site.integer("out_h"), site.integer("out_w")};
+    const Dims fixed = {query.integer("out_d"), query.integer("out_h"), query.integer("out_w")};
     return subrange(fixed, fixed.size() - sizes.size());
   }
   Dims scaled;
@@ -60,12 +60,12 @@ Dims interpolated_sizes(const Site& site, const Dims& sizes) {
   return scaled;
 }
 
-ValueShape interpolate(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 3);
+ValueShape interpolate(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 3);
   if (x.rank() > 5) fail_invalid("the input must have rank 5 or less");
   const std::size_t count = x.dims.size() - 2;
-  const std::size_t first = image_axes(site, x).first_spatial;
-  const Dims sizes = interpolated_sizes(site, subrange(x.dims, first, first + count));
+  const std::size_t first = image_axes(query, x).first_spatial;
+  const Dims sizes = interpolated_sizes(query, subrange(x.dims, first, first + count));
   if (sizes.size() != count) fail_invalid("there must be {} sizes", count);
   ValueShape out = ValueShape::tensor(x.dtype, x.dims);
   std::ranges::copy(sizes, out.dims.begin() + first);
@@ -81,119 +81,119 @@ void divide_exactly(Dim& dim, const Dim& divisor) {
   dim = quotient;
 }
 
-ValueShape depth_to_space(const Site& site) {
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0, 4).dims);
-  const auto [channel, first] = image_axes(site, out);
-  const Dim factor = site.integer(1);
+ValueShape depth_to_space(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0, 4).dims);
+  const auto [channel, first] = image_axes(query, out);
+  const Dim factor = query.integer(1);
   divide_exactly(out.dims[channel], factor * factor);
   out.dims[first] = out.dims[first] * factor;
   out.dims[first + 1] = out.dims[first + 1] * factor;
   return out;
 }
 
-ValueShape space_to_depth(const Site& site) {
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0, 4).dims);
-  const auto [channel, first] = image_axes(site, out);
-  const Dim factor = site.integer(1);
+ValueShape space_to_depth(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0, 4).dims);
+  const auto [channel, first] = image_axes(query, out);
+  const Dim factor = query.integer(1);
   out.dims[channel] = out.dims[channel] * factor * factor;
   divide_exactly(out.dims[first], factor);
   divide_exactly(out.dims[first + 1], factor);
   return out;
 }
 
-ValueShape maxout(const Site& site) {
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0).dims);
-  divide_exactly(out.dims[site.axis("axis", out)], site.integer("groups"));
+ValueShape maxout(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  divide_exactly(out.dims[query.axis("axis", out)], query.integer("groups"));
   return out;
 }
 
-ValueShape affine_grid(const Site& site) {
-  const ValueShape& theta = site.tensor(0, 3);
-  const Dims spatial = subrange(site.integers("output_shape"), 2);
+ValueShape affine_grid(const ShapeQuery& query) {
+  const ValueShape& theta = query.tensor(0, 3);
+  const Dims spatial = subrange(query.integers("output_shape"), 2);
   Dims dims = concatenated({theta.dims[0]}, spatial);
   dims.emplace_back(std::ssize(spatial));
   return ValueShape::tensor(theta.dtype, std::move(dims));
 }
 
-ValueShape grid_sample(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 4);
-  const Dims& grid = site.tensor(1, x.rank()).dims;
+ValueShape grid_sample(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 4);
+  const Dims& grid = query.tensor(1, x.rank()).dims;
   const Dims leading = {agreed(x.dims[0], grid[0], "batch sizes"), x.dims[1]};
   return ValueShape::tensor(x.dtype, concatenated(leading, subrange(grid, 1, grid.size() - 1)));
 }
 
-std::int64_t length_of(const Site& site, Field list) {
-  return std::ssize(site.attribute(list).as_array());
+std::int64_t length_of(const ShapeQuery& query, Field list) {
+  return std::ssize(query.attribute(list).as_array());
 }
 
 /// Paddle starts from the ratio 1, and skips any that it has already.
-std::int64_t distinct_ratio_count(const Site& site) {
+std::int64_t distinct_ratio_count(const ShapeQuery& query) {
   constexpr double kTolerance = 1e-6;
   std::set<double> ratios = {1};
   std::int64_t count = 1;
-  for (const double ratio : site.attribute("aspect_ratios").as_doubles()) {
+  for (const double ratio : query.attribute("aspect_ratios").as_doubles()) {
     if (!(ratio > 0)) fail_invalid("an aspect ratio is {}", ratio);
     const auto near = ratios.upper_bound(ratio - kTolerance);
     if (near != ratios.end() && *near < ratio + kTolerance) continue;
     ratios.insert(ratio);
-    if (site.flag("flip")) ratios.insert(1 / ratio);
-    count += site.flag("flip") ? 2 : 1;
+    if (query.flag("flip")) ratios.insert(1 / ratio);
+    count += query.flag("flip") ? 2 : 1;
   }
   return count;
 }
 
-ValueShape boxes_at_each_pixel(const Site& site, const Dim& count) {
-  const ValueShape& input = site.tensor(0, 4);
+ValueShape boxes_at_each_pixel(const ShapeQuery& query, const Dim& count) {
+  const ValueShape& input = query.tensor(0, 4);
   return ValueShape::tensor(input.dtype, {input.dims[2], input.dims[3], count, 4});
 }
 
-ValueShape prior_boxes(const Site& site) {
-  const Dim by_ratio = Dim(distinct_ratio_count(site)) * length_of(site, "min_sizes");
-  return boxes_at_each_pixel(site, by_ratio + length_of(site, "max_sizes"));
+ValueShape prior_boxes(const ShapeQuery& query) {
+  const Dim by_ratio = Dim(distinct_ratio_count(query)) * length_of(query, "min_sizes");
+  return boxes_at_each_pixel(query, by_ratio + length_of(query, "max_sizes"));
 }
 
-ValueShape anchors(const Site& site) {
+ValueShape anchors(const ShapeQuery& query) {
   return boxes_at_each_pixel(
-      site, Dim(length_of(site, "aspect_ratios")) * length_of(site, "anchor_sizes"));
+      query, Dim(length_of(query, "aspect_ratios")) * length_of(query, "anchor_sizes"));
 }
 
-ValueShape box_coder(const Site& site) {
-  const ValueShape& target = site.tensor_from_rank("target_box", 2);
-  if (site.text("code_type") != "encode_center_size") {
+ValueShape box_coder(const ShapeQuery& query) {
+  const ValueShape& target = query.tensor_from_rank("target_box", 2);
+  if (query.text("code_type") != "encode_center_size") {
     return ValueShape::tensor(target.dtype, target.dims);
   }
-  return ValueShape::tensor(target.dtype, {target.dims[0], site.tensor("prior_box", 2).dims[0], 4});
+  return ValueShape::tensor(target.dtype, {target.dims[0], query.tensor("prior_box", 2).dims[0], 4});
 }
 
 /// `yolo_box(x, values per box)`
-ValueShape yolo_box(const Site& site) {
-  const ValueShape& x = site.tensor(0, 4);
-  const Dim boxes = x.dims[2] * x.dims[3] * (length_of(site, "anchors") / 2);
-  return ValueShape::tensor(x.dtype, {x.dims[0], boxes, site.integer(1)});
+ValueShape yolo_box(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0, 4);
+  const Dim boxes = x.dims[2] * x.dims[3] * (length_of(query, "anchors") / 2);
+  return ValueShape::tensor(x.dtype, {x.dims[0], boxes, query.integer(1)});
 }
 
 /// The number of detections in each image. With scores of rank 2, `rois_num` tells the images.
-ValueShape detection_counts(const Site& site) {
-  const ValueShape& scores = site.tensor_from_rank("scores", 2);
+ValueShape detection_counts(const ShapeQuery& query) {
+  const ValueShape& scores = query.tensor_from_rank("scores", 2);
   if (scores.rank() == 3) return ValueShape::tensor(DType::I32, {scores.dims[0]});
   return ValueShape::tensor(DType::I32,
-                            {site.has("rois_num") ? product(site.tensor("rois_num").dims) : Dim()});
+                            {query.has("rois_num") ? product(query.tensor("rois_num").dims) : Dim()});
 }
 
-ValueShape at_each_level(const Site& site, const ValueShape& part) {
-  const Dim levels = site.integer("max_level") - site.integer("min_level") + 1;
-  return vector_of(std::vector(site.part_count(levels.constant().value_or(-1)), part));
+ValueShape at_each_level(const ShapeQuery& query, const ValueShape& part) {
+  const Dim levels = query.integer("max_level") - query.integer("min_level") + 1;
+  return vector_of(std::vector(query.part_count(levels.constant().value_or(-1)), part));
 }
 
-ValueShape level_boxes(const Site& site) {
-  return at_each_level(site, ValueShape::tensor(site.tensor(0).dtype, {{}, 4}));
+ValueShape level_boxes(const ShapeQuery& query) {
+  return at_each_level(query, ValueShape::tensor(query.tensor(0).dtype, {{}, 4}));
 }
 
-ValueShape level_counts(const Site& site) {
-  const Dim images = site.has(0) ? product(site.tensor(0).dims) : Dim();
-  const auto* declared = site.op().result(site.result_index())->type().get_if<VectorType>();
+ValueShape level_counts(const ShapeQuery& query) {
+  const Dim images = query.has(0) ? product(query.tensor(0).dims) : Dim();
+  const auto* declared = query.op().result(query.result_index())->type().get_if<VectorType>();
   if (declared && declared->elements.empty()) return vector_of({});
-  return at_each_level(site, ValueShape::tensor(DType::I32, {images}));
+  return at_each_level(query, ValueShape::tensor(DType::I32, {images}));
 }
 
 }  // namespace

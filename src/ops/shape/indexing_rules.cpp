@@ -4,7 +4,7 @@
 #include <array>
 #include <limits>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 namespace {
@@ -41,8 +41,8 @@ Range range_of(const Dim& start, const Dim& end, const Dim& step, const Dim& siz
   return {first, step, max(ceil_div(span, step), 0)};
 }
 
-Dims per_axis(const Site& site, Field field, std::size_t count) {
-  Dims values = site.any(field).integers().value_or(Dims(count));
+Dims per_axis(const ShapeQuery& query, Field field, std::size_t count) {
+  Dims values = query.any(field).integers().value_or(Dims(count));
   agreed(std::ssize(values), static_cast<std::int64_t>(count), "the numbers of bounds and axes,");
   return values;
 }
@@ -64,12 +64,12 @@ ValueShape sliced(const ValueShape& x, const std::vector<Range>& ranges) {
   return out;
 }
 
-ValueShape slice(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const Ints axes = site.constants("axes");
-  const Dims starts = per_axis(site, "starts", axes.size());
-  const Dims ends = per_axis(site, "ends", axes.size());
-  const Dims steps = site.has(1) ? per_axis(site, 1, axes.size()) : Dims(axes.size(), 1);
+ValueShape slice(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const Ints axes = query.constants("axes");
+  const Dims starts = per_axis(query, "starts", axes.size());
+  const Dims ends = per_axis(query, "ends", axes.size());
+  const Dims steps = query.has(1) ? per_axis(query, 1, axes.size()) : Dims(axes.size(), 1);
   std::vector<Range> ranges;
   for (const Dim& size : x.dims) {
     ranges.push_back({.length = size});
@@ -79,35 +79,35 @@ ValueShape slice(const Site& site) {
     ranges[axis] = range_of(starts[i], ends[i], steps[i], x.dims[axis]);
   }
   ValueShape out = sliced(x, ranges);
-  if (!site.has("decrease_axis")) return out;
-  const std::vector<bool> is_dropped = marked_axes(site.constants("decrease_axis"), x.rank());
+  if (!query.has("decrease_axis")) return out;
+  const std::vector<bool> is_dropped = marked_axes(query.constants("decrease_axis"), x.rank());
   return with_dims(out, without_axes(out.dims, is_dropped));
 }
 
 /// The tensor itself, with any elements that a slice of it is given.
-ValueShape set_slice(const Site& site) {
-  const ValueShape& x = site.tensor(0);
+ValueShape set_slice(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
   ValueShape out = ValueShape::tensor(x.dtype, x.dims);
-  if (x.contents.empty() || x.rank() != 1 || site.constants("axes").size() != 1) return out;
-  const Range range = range_of(per_axis(site, "starts", 1)[0], per_axis(site, "ends", 1)[0],
-                               per_axis(site, "steps", 1)[0], x.dims[0]);
+  if (x.contents.empty() || x.rank() != 1 || query.constants("axes").size() != 1) return out;
+  const Range range = range_of(per_axis(query, "starts", 1)[0], per_axis(query, "ends", 1)[0],
+                               per_axis(query, "steps", 1)[0], x.dims[0]);
   if (range.length != 1 || !range.first.constant()) return out;
   out.contents = x.contents;
   Element& target = out.contents[axis_index(*range.first.constant(), std::ssize(x.contents))];
-  if (site.is_operand(1)) {
-    target = site.element(1);
+  if (query.is_operand(1)) {
+    target = query.element(1);
   } else {
-    const ArrayAttr& values = site.attribute(1).as_array();
+    const ArrayAttr& values = query.attribute(1).as_array();
     target = values.size() == 1 ? to_element(values[0]) : Element();
   }
   return out;
 }
 
-ValueShape crop(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  Dims dims = per_axis(site, "shape", x.dims.size());
-  const bool has_offsets = site.any("offsets").integers() != Dims();
-  const Dims offsets = has_offsets ? per_axis(site, "offsets", dims.size()) : Dims(dims.size(), 0);
+ValueShape crop(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  Dims dims = per_axis(query, "shape", x.dims.size());
+  const bool has_offsets = query.any("offsets").integers() != Dims();
+  const Dims offsets = has_offsets ? per_axis(query, "offsets", dims.size()) : Dims(dims.size(), 0);
   for (std::size_t i = 0; i < dims.size(); ++i) {
     if (dims[i] == -1) dims[i] = x.dims[i] - offsets[i];
   }
@@ -115,13 +115,13 @@ ValueShape crop(const Site& site) {
 }
 
 /// The index has rank 0, which drops the axis, or is a vector or a column.
-ValueShape gather(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const ValueShape& index = site.tensor(1);
+ValueShape gather(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const ValueShape& index = query.tensor(1);
   const bool drops_axis = index.rank() == 0;
   if (x.rank() == 0) return ValueShape::tensor(x.dtype, subrange(index.dims, 0, 1));
-  if (!site.known_constants(2)) return ValueShape::tensor(x.dtype, Dims(x.rank() - drops_axis));
-  const std::size_t axis = site.axis(2, x);
+  if (!query.known_constants(2)) return ValueShape::tensor(x.dtype, Dims(x.rank() - drops_axis));
+  const std::size_t axis = query.axis(2, x);
   ValueShape out = ValueShape::tensor(x.dtype, x.dims);
   out.dims[axis] = product(subrange(index.dims, 0, 1));
   if (!x.contents.empty() && out.dims[axis] == std::ssize(index.contents)) {
@@ -135,9 +135,9 @@ ValueShape gather(const Site& site) {
   return out;
 }
 
-ValueShape gather_nd(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const Dims& index = site.tensor_from_rank(1, 1).dims;
+ValueShape gather_nd(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const Dims& index = query.tensor_from_rank(1, 1).dims;
   const std::optional<std::int64_t> depth = index.back().constant();
   if (!depth) refuse("the length of the indices is known only at run time");
   if (*depth > x.rank()) fail_invalid("the indices are longer than the rank");
@@ -145,50 +145,58 @@ ValueShape gather_nd(const Site& site) {
       x.dtype, concatenated(subrange(index, 0, index.size() - 1), subrange(x.dims, *depth)));
 }
 
-ValueShape embedding(const Site& site) {
-  const ValueShape& table = site.tensor(1, 2);
-  return ValueShape::tensor(table.dtype, concatenated(site.tensor(0).dims, {table.dims[1]}));
+ValueShape embedding(const ShapeQuery& query) {
+  const ValueShape& table = query.tensor(1, 2);
+  return ValueShape::tensor(table.dtype, concatenated(query.tensor(0).dims, {table.dims[1]}));
 }
 
 /// The old form of `embedding`, whose indices end in a size of 1.
-ValueShape lookup_table(const Site& site) {
-  site.tensor_from_rank(0, 1);
-  ValueShape out = embedding(site);
+ValueShape lookup_table(const ShapeQuery& query) {
+  query.tensor_from_rank(0, 1);
+  ValueShape out = embedding(query);
   out.dims.erase(out.dims.end() - 2);
   return out;
 }
 
-ValueShape nonzero(const Site& site) {
-  return ValueShape::tensor(DType::I64, {{}, site.tensor(0).rank()});
+ValueShape nonzero(const ShapeQuery& query) {
+  return ValueShape::tensor(DType::I64, {{}, query.tensor(0).rank()});
 }
 
 /// The tensor with another size along one axis: the third argument, or one known at run time.
-ValueShape resize_axis(const Site& site) {
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0).dims);
-  if (out.rank() > 0) out.dims[site.axis(1, out)] = site.has(2) ? site.integer(2) : Dim();
+ValueShape resize_axis(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  if (out.rank() > 0) out.dims[query.axis(1, out)] = query.has(2) ? query.integer(2) : Dim();
   return out;
 }
 
-ValueShape unique(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  return site.constants(1).empty() ? ValueShape::tensor(x.dtype, {Dim()}) : resize_axis(site);
+ValueShape unique(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  return query.constants(1).empty() ? ValueShape::tensor(x.dtype, {Dim()}) : resize_axis(query);
 }
 
-ValueShape unique_inverse(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  if (!site.flag("return_inverse")) return ValueShape::tensor(DType::I64, {Dim()});
-  const bool is_flat = site.constants(1).empty() || x.rank() == 0;
-  return ValueShape::tensor(DType::I64, {is_flat ? product(x.dims) : x.dims[site.axis(1, x)]});
+ValueShape unique_inverse(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  if (!query.flag("return_inverse")) return ValueShape::tensor(DType::I64, {Dim()});
+  const bool is_flat = query.constants(1).empty() || x.rank() == 0;
+  return ValueShape::tensor(DType::I64, {is_flat ? product(x.dims) : x.dims[query.axis(1, x)]});
 }
 
 /// A tag for each step: of padded sequences if their lengths are given, else of packed ones.
-ValueShape best_path(const Site& site) {
-  const Dims& steps = site.tensor_from_rank(0, 2).dims;
-  return ValueShape::tensor(DType::I64, {steps[0], site.has("length") ? steps[1] : 1});
+ValueShape best_path(const ShapeQuery& query) {
+  const Dims& steps = query.tensor_from_rank(0, 2).dims;
+  return ValueShape::tensor(DType::I64, {steps[0], query.has("length") ? steps[1] : 1});
 }
 
-ValueShape search_sorted(const Site& site) {
-  return ValueShape::tensor(site.flag("out_int32") ? DType::I32 : DType::I64, site.tensor(0).dims);
+ValueShape search_sorted(const ShapeQuery& query) {
+  return ValueShape::tensor(query.flag("out_int32") ? DType::I32 : DType::I64, query.tensor(0).dims);
+}
+
+/// The axes of the indices take the place of the one that they index.
+ValueShape take(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const std::size_t axis = query.axis(2, x);
+  const Dims front = concatenated(subrange(x.dims, 0, axis), query.tensor(1).dims);
+  return ValueShape::tensor(x.dtype, concatenated(front, subrange(x.dims, axis + 1)));
 }
 
 }  // namespace
@@ -199,6 +207,7 @@ HookTable<ShapeRule> indexing_rules() {
       {"crop", crop},
       {"embedding", embedding},
       {"gather", gather},
+      {"take", take},
       {"gather_nd", gather_nd},
       {"lookup_table", lookup_table},
       {"nonzero", nonzero},

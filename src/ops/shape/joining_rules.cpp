@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 namespace {
@@ -24,14 +24,14 @@ Dims common_dims(const std::vector<ValueShape>& parts, std::optional<std::size_t
   return dims;
 }
 
-ValueShape common(const Site& site) {
-  return ValueShape::tensor(site.tensors(0)[0].dtype, common_dims(site.tensors(0)));
+ValueShape common(const ShapeQuery& query) {
+  return ValueShape::tensor(query.tensors(0)[0].dtype, common_dims(query.tensors(0)));
 }
 
-ValueShape concat(const Site& site) {
-  const std::vector<ValueShape>& parts = site.tensors(0);
-  if (!site.known_constants(1)) return ValueShape::tensor(parts[0].dtype, Dims(parts[0].rank()));
-  const std::size_t axis = site.axis(1, parts[0]);
+ValueShape concat(const ShapeQuery& query) {
+  const std::vector<ValueShape>& parts = query.tensors(0);
+  if (!query.known_constants(1)) return ValueShape::tensor(parts[0].dtype, Dims(parts[0].rank()));
+  const std::size_t axis = query.axis(1, parts[0]);
   ValueShape out = ValueShape::tensor(parts[0].dtype, common_dims(parts, axis));
   if (!has_contents(parts)) return out;
   fill_contents(out, [&](Ints index) {
@@ -46,10 +46,10 @@ ValueShape concat(const Site& site) {
   return out;
 }
 
-ValueShape stack(const Site& site) {
-  const std::vector<ValueShape>& parts = site.tensors(0);
-  ValueShape out = common(site);
-  const std::size_t axis = axis_index(site.constant(1), out.rank() + 1);
+ValueShape stack(const ShapeQuery& query) {
+  const std::vector<ValueShape>& parts = query.tensors(0);
+  ValueShape out = common(query);
+  const std::size_t axis = axis_index(query.constant(1), out.rank() + 1);
   out.dims.insert(out.dims.begin() + axis, std::ssize(parts));
   if (!has_contents(parts)) return out;
   fill_contents(out, [&](Ints index) {
@@ -80,12 +80,12 @@ ValueShape sections_along_unknown_axis(const ValueShape& x, std::size_t count) {
   return vector_of(std::vector(count, ValueShape::tensor(x.dtype, Dims(x.dims.size()))));
 }
 
-ValueShape split(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  Dims lengths = site.integers("sections");
-  const std::size_t count = site.part_count(std::ssize(lengths));
-  if (!site.known_constants("axis")) return sections_along_unknown_axis(x, count);
-  const std::size_t axis = site.axis("axis", x);
+ValueShape split(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  Dims lengths = query.integers("sections");
+  const std::size_t count = query.part_count(std::ssize(lengths));
+  if (!query.known_constants("axis")) return sections_along_unknown_axis(x, count);
+  const std::size_t axis = query.axis("axis", x);
   Dim total = 0;
   for (const Dim& length : lengths) {
     if (length != -1) total = total + length;
@@ -99,12 +99,12 @@ ValueShape split(const Site& site) {
   return sections_of(x, axis, lengths);
 }
 
-ValueShape split_evenly(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const std::int64_t count = site.constant("num");
-  site.part_count(count);
-  if (!site.known_constants("axis")) return sections_along_unknown_axis(x, count);
-  const std::size_t axis = site.axis("axis", x);
+ValueShape split_evenly(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const std::int64_t count = query.constant("num");
+  query.part_count(count);
+  if (!query.known_constants("axis")) return sections_along_unknown_axis(x, count);
+  const std::size_t axis = query.axis("axis", x);
   const Dim length = floor_div(x.dims[axis], count);
   if (length.constant() && length * count != x.dims[axis]) {
     fail_invalid("size {} is no multiple of {}", to_string(x.dims[axis]), count);
@@ -112,15 +112,15 @@ ValueShape split_evenly(const Site& site) {
   return sections_of(x, axis, Dims(count, length));
 }
 
-ValueShape unstack(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const std::size_t axis = site.axis("axis", x);
+ValueShape unstack(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const std::size_t axis = query.axis("axis", x);
   Dim count = x.dims[axis];
-  if (const auto* type = site.op().result()->type().get_if<VectorType>(); !count.constant()) {
-    if (!type && !site.has("num")) refuse("the number of results is known only at run time");
-    count = type ? std::ssize(type->elements) : site.constant("num");
+  if (const auto* type = query.op().result()->type().get_if<VectorType>(); !count.constant()) {
+    if (!type && !query.has("num")) refuse("the number of results is known only at run time");
+    count = type ? std::ssize(type->elements) : query.constant("num");
   }
-  ValueShape out = sections_of(x, axis, Dims(site.part_count(*count.constant()), 1));
+  ValueShape out = sections_of(x, axis, Dims(query.part_count(*count.constant()), 1));
   for (ValueShape& part : out.parts) {
     part.dims.erase(part.dims.begin() + axis);
   }

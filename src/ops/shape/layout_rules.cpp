@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 #include "pirkit/support/limits.h"
 
 namespace pirkit {
@@ -26,9 +26,9 @@ Dim remaining_size(Dims source, Dims others) {
   return floor_div(product(source), divisor);
 }
 
-ValueShape reshape(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  Dims dims = site.integers(1);
+ValueShape reshape(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  Dims dims = query.integers(1);
   const bool is_empty = std::ranges::count(x.dims, Dim(0)) > 0;
   for (std::size_t i = 0; i < dims.size() && !is_empty; ++i) {
     if (dims[i] != 0) continue;
@@ -53,10 +53,10 @@ ValueShape reshape(const Site& site) {
   return with_dims(x, std::move(dims));
 }
 
-ValueShape flatten(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const std::size_t first = normalize_axis(site.constant("start_axis"), x.rank());
-  const std::size_t last = normalize_axis(site.constant("stop_axis"), x.rank()) + 1;
+ValueShape flatten(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const std::size_t first = normalize_axis(query.constant("start_axis"), x.rank());
+  const std::size_t last = normalize_axis(query.constant("stop_axis"), x.rank()) + 1;
   if (first >= last) fail_invalid("the first axis comes after the last");
   Dims dims = subrange(x.dims, 0, first);
   dims.push_back(product(subrange(x.dims, first, last)));
@@ -64,9 +64,9 @@ ValueShape flatten(const Site& site) {
 }
 
 /// Like Paddle's own types, this takes a dynamic size for 1 only if its axis is named.
-ValueShape squeeze(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const Ints axes = site.constants(1);
+ValueShape squeeze(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const Ints axes = query.constants(1);
   std::vector<bool> is_dropped = marked_axes(axes, x.rank());
   for (std::size_t i = 0; i < x.dims.size(); ++i) {
     is_dropped[i] = axes.empty() ? x.dims[i] == 1 : is_dropped[i] && !surely_differ(x.dims[i], 1);
@@ -74,11 +74,11 @@ ValueShape squeeze(const Site& site) {
   return with_dims(x, without_axes(x.dims, is_dropped));
 }
 
-ValueShape unsqueeze(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const std::size_t count = site.integers(1).size();
+ValueShape unsqueeze(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const std::size_t count = query.integers(1).size();
   if (count > limits::kRank) fail_invalid("there are {} axes", count);
-  const std::optional<Ints> axes = site.known_constants(1);
+  const std::optional<Ints> axes = query.known_constants(1);
   if (!axes) return ValueShape::tensor(x.dtype, Dims(x.dims.size() + count));
   Dims dims = x.dims;
   for (const std::int64_t axis : *axes) {
@@ -87,11 +87,11 @@ ValueShape unsqueeze(const Site& site) {
   return with_dims(x, std::move(dims));
 }
 
-ValueShape transpose(const Site& site) {
-  const ValueShape& x = site.tensor(0);
+ValueShape transpose(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
   std::vector<std::size_t> sources;
   ValueShape out = ValueShape::tensor(x.dtype, {});
-  for (const std::int64_t axis : site.constants(1, x.dims.size())) {
+  for (const std::int64_t axis : query.constants(1, x.dims.size())) {
     const std::size_t source = axis_index(axis, x.rank());
     if (std::ranges::count(sources, source) > 0) fail_invalid("axis {} is given twice", axis);
     sources.push_back(source);
@@ -108,10 +108,10 @@ ValueShape transpose(const Site& site) {
   return out;
 }
 
-ValueShape flip(const Site& site) {
-  const ValueShape& x = site.tensor(0);
+ValueShape flip(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
   ValueShape out = ValueShape::tensor(x.dtype, x.dims);
-  const std::optional<Ints> axes = site.known_constants(1);
+  const std::optional<Ints> axes = query.known_constants(1);
   if (x.contents.empty() || !axes) return out;
   const std::vector<bool> is_flipped = marked_axes(*axes, x.rank());
   const Ints sizes = to_sizes(x.dims);
@@ -141,17 +141,17 @@ ValueShape expanded(const ValueShape& x, const Dims& wanted) {
   return out;
 }
 
-ValueShape expand(const Site& site) {
-  return expanded(site.tensor(0), site.integers(1));
+ValueShape expand(const ShapeQuery& query) {
+  return expanded(query.tensor(0), query.integers(1));
 }
 
-ValueShape expand_as(const Site& site) {
-  return expanded(site.tensor(0), site.has(1) ? site.tensor(1).dims : site.integers(2));
+ValueShape expand_as(const ShapeQuery& query) {
+  return expanded(query.tensor(0), query.has(1) ? query.tensor(1).dims : query.integers(2));
 }
 
-ValueShape tile(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const Dims repeats = with_leading_ones(site.integers(1), x.dims.size());
+ValueShape tile(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const Dims repeats = with_leading_ones(query.integers(1), x.dims.size());
   const Dims source = with_leading_ones(x.dims, repeats.size());
   ValueShape out = ValueShape::tensor(x.dtype, {});
   std::ranges::transform(source, repeats, std::back_inserter(out.dims), std::multiplies());
@@ -163,35 +163,35 @@ ValueShape tile(const Site& site) {
   return out;
 }
 
-ValueShape repeat_interleave(const Site& site) {
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0).dims);
-  Dim& dim = out.dims[site.axis("axis", out)];
-  dim = site.is_operand("repeats") ? Dim() : dim * site.integer("repeats");
+ValueShape repeat_interleave(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  Dim& dim = out.dims[query.axis("axis", out)];
+  dim = query.is_operand("repeats") ? Dim() : dim * query.integer("repeats");
   return out;
 }
 
-ValueShape kron(const Site& site) {
-  const Dims left = with_leading_ones(site.tensor(0).dims, site.tensor(1).dims.size());
-  const Dims right = with_leading_ones(site.tensor(1).dims, left.size());
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, {});
+ValueShape kron(const ShapeQuery& query) {
+  const Dims left = with_leading_ones(query.tensor(0).dims, query.tensor(1).dims.size());
+  const Dims right = with_leading_ones(query.tensor(1).dims, left.size());
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, {});
   std::ranges::transform(left, right, std::back_inserter(out.dims), std::multiplies());
   return out;
 }
 
-ValueShape pad(const Site& site) {
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0).dims);
-  const Ints paddings = site.constants("paddings", 2 * out.dims.size());
+ValueShape pad(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  const Ints paddings = query.constants("paddings", 2 * out.dims.size());
   for (std::size_t i = 0; i < out.dims.size(); ++i) {
     out.dims[i] = out.dims[i] + paddings[2 * i] + paddings[2 * i + 1];
   }
   return out;
 }
 
-ValueShape pad3d(const Site& site) {
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0, 5).dims);
-  const Dims paddings = site.any("paddings").integers().value_or(Dims(6));
+ValueShape pad3d(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0, 5).dims);
+  const Dims paddings = query.any("paddings").integers().value_or(Dims(6));
   if (paddings.size() != 6) fail_invalid("there must be 6 paddings");
-  const std::size_t last = image_axes(site, out).first_spatial + 2;
+  const std::size_t last = image_axes(query, out).first_spatial + 2;
   for (std::size_t i = 0; i < 3; ++i) {
     out.dims[last - i] = out.dims[last - i] + paddings[2 * i] + paddings[2 * i + 1];
   }
@@ -203,41 +203,52 @@ Dim diagonal_length(const Dim& rows, const Dim& columns, const Dim& offset) {
 }
 
 /// The side of the square that has a diagonal of this length at the op's offset.
-Dim side_around(const Site& site, const Dim& length) {
-  return length + max(site.integer("offset"), site.integer("offset") * -1);
+Dim side_around(const ShapeQuery& query, const Dim& length) {
+  return length + max(query.integer("offset"), query.integer("offset") * -1);
 }
 
-ValueShape diag(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  if (x.rank() < 2) return ValueShape::tensor(x.dtype, Dims(2, side_around(site, product(x.dims))));
-  const Dims& matrix = site.tensor(0, 2).dims;
+ValueShape diag(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  if (x.rank() < 2) return ValueShape::tensor(x.dtype, Dims(2, side_around(query, product(x.dims))));
+  const Dims& matrix = query.tensor(0, 2).dims;
   return ValueShape::tensor(x.dtype,
-                            {diagonal_length(matrix[0], matrix[1], site.integer("offset"))});
+                            {diagonal_length(matrix[0], matrix[1], query.integer("offset"))});
 }
 
-ValueShape diag_embed(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 1);
-  const std::size_t first = axis_index(site.constant("dim1"), x.rank() + 1);
-  const std::size_t second = axis_index(site.constant("dim2"), x.rank() + 1);
+ValueShape diag_embed(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 1);
+  const std::size_t first = axis_index(query.constant("dim1"), x.rank() + 1);
+  const std::size_t second = axis_index(query.constant("dim2"), x.rank() + 1);
   if (first == second) fail_invalid("the two axes are the same");
   Dims dims = subrange(x.dims, 0, x.dims.size() - 1);
   for (const std::size_t axis : {std::min(first, second), std::max(first, second)}) {
-    dims.insert(dims.begin() + axis, side_around(site, x.dims.back()));
+    dims.insert(dims.begin() + axis, side_around(query, x.dims.back()));
   }
   return ValueShape::tensor(x.dtype, std::move(dims));
 }
 
-ValueShape trace(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 2);
-  const Ints axes = {site.constant("axis1"), site.constant("axis2")};
+ValueShape trace(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 2);
+  const Ints axes = {query.constant("axis1"), query.constant("axis2")};
   return ValueShape::tensor(x.dtype, without_axes(x.dims, marked_axes(axes, x.rank())));
 }
 
-ValueShape diagonal(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  ValueShape out = trace(site);
-  out.dims.push_back(diagonal_length(x.dims[site.axis("axis1", x)], x.dims[site.axis("axis2", x)],
-                                     site.integer("offset")));
+ValueShape diagonal(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  ValueShape out = trace(query);
+  out.dims.push_back(diagonal_length(x.dims[query.axis("axis1", x)], x.dims[query.axis("axis2", x)],
+                                     query.integer("offset")));
+  return out;
+}
+
+/// With the amounts before and after each axis as two vectors.
+ValueShape pad_sides(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  for (const int side : {1, 2}) {
+    const Dims amounts = query.any(side).integers().value_or(Dims(out.dims.size()));
+    if (amounts.size() != out.dims.size()) fail_invalid("there must be a padding for each axis");
+    std::ranges::transform(out.dims, amounts, out.dims.begin(), std::plus());
+  }
   return out;
 }
 
@@ -254,6 +265,7 @@ HookTable<ShapeRule> layout_rules() {
       {"flip", flip},
       {"kron", kron},
       {"pad", pad},
+      {"pad_sides", pad_sides},
       {"pad3d", pad3d},
       {"repeat_interleave", repeat_interleave},
       {"reshape", reshape},

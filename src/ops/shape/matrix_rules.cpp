@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 namespace {
@@ -25,25 +25,25 @@ Dims matrix_product(Dims left, Dims right, bool transposes_left, bool transposes
 }
 
 /// `matmul(x, y, transpose x, transpose y)`
-ValueShape matmul(const Site& site) {
-  const ValueShape& x = site.tensor(0);
+ValueShape matmul(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
   return ValueShape::tensor(
-      x.dtype, matrix_product(x.dims, site.tensor(1).dims, site.flag(2), site.flag(3)));
+      x.dtype, matrix_product(x.dims, query.tensor(1).dims, query.flag(2), query.flag(3)));
 }
 
 /// Each factor is a matrix whose rows are made of the number of axes given.
-ValueShape flat_matmul(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const ValueShape& y = site.tensor(1);
-  const std::size_t x_axes = site.axis(2, x);
-  const std::size_t y_axes = site.axis(3, y);
+ValueShape flat_matmul(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const ValueShape& y = query.tensor(1);
+  const std::size_t x_axes = query.axis(2, x);
+  const std::size_t y_axes = query.axis(3, y);
   agreed(product(subrange(x.dims, x_axes)), product(subrange(y.dims, 0, y_axes)), "inner sizes");
   return ValueShape::tensor(x.dtype,
                             concatenated(subrange(x.dims, 0, x_axes), subrange(y.dims, y_axes)));
 }
 
-ValueShape multi_dot(const Site& site) {
-  const std::vector<ValueShape>& factors = site.tensors(0);
+ValueShape multi_dot(const ShapeQuery& query) {
+  const std::vector<ValueShape>& factors = query.tensors(0);
   Dims dims = factors[0].dims;
   for (const ValueShape& factor : std::span(factors).subspan(1)) {
     dims = matrix_product(dims, factor.dims, false, false);
@@ -51,38 +51,38 @@ ValueShape multi_dot(const Site& site) {
   return ValueShape::tensor(factors[0].dtype, std::move(dims));
 }
 
-ValueShape rnn(const Site& site) {
-  const ValueShape& x = site.tensor(0, 3);
-  const Dim width = site.integer("hidden_size") * (site.flag("is_bidirec") ? 2 : 1);
+ValueShape rnn(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0, 3);
+  const Dim width = query.integer("hidden_size") * (query.flag("is_bidirec") ? 2 : 1);
   return ValueShape::tensor(x.dtype, {x.dims[0], x.dims[1], width});
 }
 
-ValueShape determinant(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 2);
+ValueShape determinant(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 2);
   return ValueShape::tensor(x.dtype, batch_of(x.dims));
 }
 
-ValueShape sign_and_determinant(const Site& site) {
-  ValueShape out = determinant(site);
+ValueShape sign_and_determinant(const ShapeQuery& query) {
+  ValueShape out = determinant(query);
   out.dims.insert(out.dims.begin(), 2);
   return out;
 }
 
 /// `solve(matrices, right-hand sides)`
-ValueShape solve(const Site& site) {
-  const ValueShape& matrices = site.tensor_from_rank(0, 2);
+ValueShape solve(const ShapeQuery& query) {
+  const ValueShape& matrices = query.tensor_from_rank(0, 2);
   return ValueShape::tensor(matrices.dtype,
-                            matrix_product(matrices.dims, site.tensor(1).dims, false, false));
+                            matrix_product(matrices.dims, query.tensor(1).dims, false, false));
 }
 
 /// Like `solve`, but a right-hand side that is shaped like the matrices' rows is a batch of
 /// vectors.
-ValueShape solve_vectors(const Site& site) {
-  const ValueShape& matrices = site.tensor_from_rank(0, 2);
-  const Dims& sides = site.tensor(1).dims;
+ValueShape solve_vectors(const ShapeQuery& query) {
+  const ValueShape& matrices = query.tensor_from_rank(0, 2);
+  const Dims& sides = query.tensor(1).dims;
   const Dims rows = subrange(matrices.dims, 0, matrices.dims.size() - 1);
   const auto may_agree = [](const Dim& a, const Dim& b) { return !surely_differ(a, b); };
-  if (sides.size() < 2 || !std::ranges::equal(sides, rows, may_agree)) return solve(site);
+  if (sides.size() < 2 || !std::ranges::equal(sides, rows, may_agree)) return solve(query);
   if (sides != rows && sides.end()[-2] == rows.back()) {
     refuse("whether it solves for vectors or for matrices depends on the batch size");
   }
@@ -150,20 +150,20 @@ class Subscripts {
   Dims unnamed_;
 };
 
-ValueShape einsum(const Site& site) {
-  std::string equation = site.text("equation");
+ValueShape einsum(const ShapeQuery& query) {
+  std::string equation = query.text("equation");
   std::erase(equation, ' ');
   const std::size_t arrow = equation.find("->");
   std::string_view inputs = std::string_view(equation).substr(0, arrow);
   Subscripts subscripts;
-  for (const ValueShape& operand : site.tensors(0)) {
+  for (const ValueShape& operand : query.tensors(0)) {
     const std::string_view labels = inputs.substr(0, inputs.find(','));
     subscripts.bind(labels, operand.dims);
     inputs.remove_prefix(std::min(labels.size() + 1, inputs.size()));
   }
   Dims dims = arrow == std::string::npos ? subscripts.implied_sizes()
                                          : subscripts.sizes_of(equation.substr(arrow + 2));
-  return ValueShape::tensor(site.tensors(0)[0].dtype, std::move(dims));
+  return ValueShape::tensor(query.tensors(0)[0].dtype, std::move(dims));
 }
 
 }  // namespace

@@ -24,12 +24,12 @@ std::strong_ordering compare_factors(const Factors& left, const Factors& right) 
                                                 right.end(), compare_atoms);
 }
 
-std::strong_ordering compare_terms(const Term& left, const Term& right) {
+std::strong_ordering compare_terms(const Monomial& left, const Monomial& right) {
   const std::strong_ordering order = compare_factors(left.factors, right.factors);
   return order != 0 ? order : left.coefficient <=> right.coefficient;
 }
 
-Bounds bounds_of(const Term& term) {
+Bounds bounds_of(const Monomial& term) {
   Bounds bounds = {term.coefficient, term.coefficient};
   for (const auto& factor : term.factors) {
     if (term.factors.size() > 1 && factor->bounds.lower.value_or(-1) < 0) return {};
@@ -54,9 +54,9 @@ void account_for(Polynomial& whole, const Atom& atom) {
 
 /// Sorts the terms and adds up those that are alike. False on overflow.
 bool collect_terms(Terms& terms) {
-  std::ranges::sort(terms, [](const Term& a, const Term& b) { return compare_terms(a, b) < 0; });
-  Term* alike = nullptr;
-  for (Term& term : terms) {
+  std::ranges::sort(terms, [](const Monomial& a, const Monomial& b) { return compare_terms(a, b) < 0; });
+  Monomial* alike = nullptr;
+  for (Monomial& term : terms) {
     if (!alike || compare_factors(alike->factors, term.factors) != 0) {
       alike = &term;
       continue;
@@ -66,7 +66,7 @@ bool collect_terms(Terms& terms) {
     alike->coefficient = *sum;
     term.coefficient = 0;
   }
-  std::erase_if(terms, [](const Term& term) { return term.coefficient == 0; });
+  std::erase_if(terms, [](const Monomial& term) { return term.coefficient == 0; });
   return true;
 }
 
@@ -89,7 +89,7 @@ std::string spell(const Atom& atom) {
 }
 
 /// Without its sign, unless it leads.
-std::string spell(const Term& term, bool leads) {
+std::string spell(const Monomial& term, bool leads) {
   std::string number = std::to_string(term.coefficient);
   if (term.coefficient < 0 && !leads) number.erase(0, 1);
   if (term.factors.empty()) return number;
@@ -144,7 +144,7 @@ Dim from_terms(Terms terms) {
   if (terms[0].factors.empty()) return terms[0].coefficient;
 
   Polynomial sum = {std::move(terms), {0, 0}};
-  for (const Term& term : sum.terms) {
+  for (const Monomial& term : sum.terms) {
     const Bounds bounds = bounds_of(term);
     sum.bounds = {checked_sum(sum.bounds.lower, bounds.lower),
                   checked_sum(sum.bounds.upper, bounds.upper)};
@@ -162,7 +162,7 @@ Dim from_atom(Atom atom) {
 
 const Atom* as_atom(const Dim& dim, Atom::Kind kind) {
   if (!dim.polynomial() || dim.polynomial()->terms.size() != 1) return nullptr;
-  const Term& term = dim.polynomial()->terms[0];
+  const Monomial& term = dim.polynomial()->terms[0];
   if (term.coefficient != 1 || term.factors.size() != 1) return nullptr;
   return term.factors[0]->kind == kind ? term.factors[0].get() : nullptr;
 }
@@ -170,7 +170,7 @@ const Atom* as_atom(const Dim& dim, Atom::Kind kind) {
 std::string to_string(const Dim& dim) {
   if (!dim.is_known()) return "?";
   std::string text;
-  for (const Term& term : terms_of(dim)) {
+  for (const Monomial& term : terms_of(dim)) {
     const bool leads = text.empty();
     if (!leads) text += term.coefficient < 0 ? " - " : " + ";
     text += spell(term, leads);

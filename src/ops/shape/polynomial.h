@@ -37,12 +37,12 @@ struct Atom {
 
 using Factors = std::vector<std::shared_ptr<const Atom>>;
 
-struct Term {
+struct Monomial {
   std::int64_t coefficient;
   Factors factors;  ///< None in the constant term, which comes last.
 };
 
-using Terms = std::vector<Term>;
+using Terms = std::vector<Monomial>;
 
 struct Polynomial {
   Terms terms;

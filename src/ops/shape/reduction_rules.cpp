@@ -3,18 +3,18 @@
 #include <algorithm>
 #include <array>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 namespace {
 
 /// `reduce(x, axes, keep, all)`. No axes mean all of them.
-ValueShape reduce(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const bool keeps = site.flag(2);
-  const std::optional<Ints> axes = site.flag(3) ? Ints() : site.known_constants(1);
+ValueShape reduce(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const bool keeps = query.flag(2);
+  const std::optional<Ints> axes = query.flag(3) ? Ints() : query.known_constants(1);
   if (!axes) {
-    const std::int64_t dropped = keeps ? 0 : std::min(std::ssize(site.integers(1)), x.rank());
+    const std::int64_t dropped = keeps ? 0 : std::min(std::ssize(query.integers(1)), x.rank());
     return ValueShape::tensor(x.dtype, Dims(x.rank() - dropped));
   }
   std::vector<bool> is_reduced = marked_axes(*axes, x.rank());
@@ -28,9 +28,9 @@ ValueShape reduce(const Site& site) {
 }
 
 /// A reduction that follows the contents of integers, where it leaves a single one.
-ValueShape fold(const Site& site, FunctionRef<Dim(const Dim&, const Dim&)> combine) {
-  ValueShape out = reduce(site);
-  const ValueShape& x = site.tensor(0);
+ValueShape fold(const ShapeQuery& query, FunctionRef<Dim(const Dim&, const Dim&)> combine) {
+  ValueShape out = reduce(query);
+  const ValueShape& x = query.tensor(0);
   if (x.contents.empty() || is_float(x.dtype) || followed_count(out.dims) != 1) return out;
   Dim total = as_integer(x.contents[0]);
   for (const Element& element : std::span(x.contents).subspan(1)) {
@@ -40,37 +40,37 @@ ValueShape fold(const Site& site, FunctionRef<Dim(const Dim&, const Dim&)> combi
   return out;
 }
 
-ValueShape sum(const Site& site) {
-  ValueShape out = fold(site, std::plus());
+ValueShape sum(const ShapeQuery& query) {
+  ValueShape out = fold(query, std::plus());
   if (out.dtype == DType::Bool || out.dtype == DType::I32) out.dtype = DType::I64;
   // With a dtype of its own, the op casts before it adds.
-  const DType wanted = site.attribute("dtype").as_dtype();
+  const DType wanted = query.attribute("dtype").as_dtype();
   if (wanted != DType::Undefined && !is_integer(wanted)) out.contents.clear();
   return out;
 }
 
-ValueShape product_rule(const Site& site) {
-  return fold(site, std::multiplies());
+ValueShape product_rule(const ShapeQuery& query) {
+  return fold(query, std::multiplies());
 }
 
-ValueShape largest(const Site& site) {
-  return fold(site, [](const Dim& left, const Dim& right) { return max(left, right); });
+ValueShape largest(const ShapeQuery& query) {
+  return fold(query, [](const Dim& left, const Dim& right) { return max(left, right); });
 }
 
-ValueShape smallest(const Site& site) {
-  return fold(site, [](const Dim& left, const Dim& right) { return min(left, right); });
+ValueShape smallest(const ShapeQuery& query) {
+  return fold(query, [](const Dim& left, const Dim& right) { return min(left, right); });
 }
 
 /// A mean of the two middle elements has the indices of both.
-ValueShape median_indices(const Site& site) {
-  ValueShape out = reduce(site);
-  if (site.text("mode") == "avg") out.dims.emplace_back(2);
+ValueShape median_indices(const ShapeQuery& query) {
+  ValueShape out = reduce(query);
+  if (query.text("mode") == "avg") out.dims.emplace_back(2);
   return out;
 }
 
-ValueShape scan(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  return ValueShape::tensor(x.dtype, site.flag("flatten") ? Dims{product(x.dims)} : x.dims);
+ValueShape scan(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  return ValueShape::tensor(x.dtype, query.flag("flatten") ? Dims{product(x.dims)} : x.dims);
 }
 
 /// Half floats are summed up in single precision.
@@ -79,60 +79,60 @@ DType statistics_dtype(DType dtype) {
 }
 
 /// The input, whose channels the other arguments have an element each for.
-ValueShape per_channel(const Site& site) {
-  ValueShape out = ValueShape::tensor(site.tensor(0).dtype, site.tensor(0).dims);
-  Dim& channels = out.dims[image_axes(site, out).channel];
-  for (int i = 1; i < site.argument_count(); ++i) {
-    if (site.has(i)) channels = agreed(channels, product(site.tensor(i).dims), "channel counts");
+ValueShape per_channel(const ShapeQuery& query) {
+  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  Dim& channels = out.dims[image_axes(query, out).channel];
+  for (int i = 1; i < query.argument_count(); ++i) {
+    if (query.has(i)) channels = agreed(channels, product(query.tensor(i).dims), "channel counts");
   }
   return out;
 }
 
-ValueShape layer_norm(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const Dim normalized = product(subrange(x.dims, site.axis("begin_norm_axis", x)));
+ValueShape layer_norm(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const Dim normalized = product(subrange(x.dims, query.axis("begin_norm_axis", x)));
   for (const char* name : {"scale", "bias"}) {
-    if (site.has(name)) agreed(normalized, product(site.tensor(name).dims), "normalised sizes");
+    if (query.has(name)) agreed(normalized, product(query.tensor(name).dims), "normalised sizes");
   }
   return ValueShape::tensor(x.dtype, x.dims);
 }
 
-ValueShape layer_statistics(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  return ValueShape::tensor(statistics_dtype(x.dtype), subrange(x.dims, 0, site.axis(1, x)));
+ValueShape layer_statistics(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  return ValueShape::tensor(statistics_dtype(x.dtype), subrange(x.dims, 0, query.axis(1, x)));
 }
 
-ValueShape rms_statistics(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  const std::size_t count = std::min(site.constants("normalized_shape").size(), x.dims.size());
+ValueShape rms_statistics(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  const std::size_t count = std::min(query.constants("normalized_shape").size(), x.dims.size());
   return ValueShape::tensor(statistics_dtype(x.dtype), subrange(x.dims, 0, x.dims.size() - count));
 }
 
-ValueShape instance_statistics(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 2);
+ValueShape instance_statistics(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 2);
   return ValueShape::tensor(statistics_dtype(x.dtype), {x.dims[0] * x.dims[1]});
 }
 
 /// A scalar, unless the op's `reduction` is "none".
-ValueShape loss(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  return ValueShape::tensor(x.dtype, site.text("reduction") == "none" ? x.dims : Dims());
+ValueShape loss(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  return ValueShape::tensor(x.dtype, query.text("reduction") == "none" ? x.dims : Dims());
 }
 
-ValueShape channel_scales(const Site& site) {
-  const ValueShape& x = site.tensor(0);
-  return ValueShape::tensor(x.dtype, {x.dims[site.axis("quant_axis", x)]});
+ValueShape channel_scales(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0);
+  return ValueShape::tensor(x.dtype, {x.dims[query.axis("quant_axis", x)]});
 }
 
-ValueShape bincount(const Site& site) {
-  if (!site.has("weights")) return ValueShape::tensor(DType::I64, {Dim()});
-  const DType dtype = site.tensor("weights").dtype;
+ValueShape bincount(const ShapeQuery& query) {
+  if (!query.has("weights")) return ValueShape::tensor(DType::I64, {Dim()});
+  const DType dtype = query.tensor("weights").dtype;
   return ValueShape::tensor(dtype == DType::F32 ? dtype : DType::F64, {Dim()});
 }
 
-ValueShape histogram(const Site& site) {
-  const bool counts = !site.has("weight") && !site.flag("density");
-  return ValueShape::tensor(counts ? DType::I64 : DType::F32, {site.integer("bins")});
+ValueShape histogram(const ShapeQuery& query) {
+  const bool counts = !query.has("weight") && !query.flag("density");
+  return ValueShape::tensor(counts ? DType::I64 : DType::F32, {query.integer("bins")});
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "ops/shape/site.h"
+#include "ops/shape/query.h"
 
 namespace pirkit {
 namespace {
@@ -20,8 +20,8 @@ struct Window {
 };
 
 /// A list of at least `count` settings.
-Ints settings(const Site& site, const char* name, std::size_t count) {
-  Ints values = site.constants(name);
+Ints settings(const ShapeQuery& query, const char* name, std::size_t count) {
+  Ints values = query.constants(name);
   if (values.size() < count) fail_invalid("\"{}\" must have {} elements", name, count);
   return values;
 }
@@ -29,15 +29,15 @@ Ints settings(const Site& site, const char* name, std::size_t count) {
 /// How the paddings of both ends of each axis are listed.
 enum class Paddings : std::uint8_t { ByAxis, ByEnd };
 
-std::vector<Window> windows_of(const Site& site, const Dims& sizes,
+std::vector<Window> windows_of(const ShapeQuery& query, const Dims& sizes,
                                Paddings order = Paddings::ByAxis) {
   const std::size_t count = sizes.size();
-  const Ints strides = settings(site, "strides", count);
+  const Ints strides = settings(query, "strides", count);
   const Ints dilations =
-      site.has("dilations") ? settings(site, "dilations", count) : Ints(count, 1);
-  const std::string algorithm = site.has("padding_algorithm") ? site.text("padding_algorithm") : "";
+      query.has("dilations") ? settings(query, "dilations", count) : Ints(count, 1);
+  const std::string algorithm = query.has("padding_algorithm") ? query.text("padding_algorithm") : "";
   const bool is_explicit = algorithm != "SAME" && algorithm != "VALID";
-  const Ints paddings = is_explicit ? settings(site, "paddings", count) : Ints(count);
+  const Ints paddings = is_explicit ? settings(query, "paddings", count) : Ints(count);
 
   std::vector<Window> windows;
   for (std::size_t i = 0; i < count; ++i) {
@@ -71,15 +71,15 @@ Dim position_count(const Dim& size, const Window& window, bool rounds_up = false
 }
 
 /// `conv(input, filter)`
-ValueShape conv(const Site& site) {
-  const Dims& filter = site.tensor_from_rank(1, 3).dims;
-  const ValueShape& input = site.tensor(0, std::ssize(filter));
-  const auto [channel, first] = image_axes(site, input);
-  agreed(input.dims[channel], filter[1] * site.integer("groups"), "channel counts");
+ValueShape conv(const ShapeQuery& query) {
+  const Dims& filter = query.tensor_from_rank(1, 3).dims;
+  const ValueShape& input = query.tensor(0, std::ssize(filter));
+  const auto [channel, first] = image_axes(query, input);
+  agreed(input.dims[channel], filter[1] * query.integer("groups"), "channel counts");
   ValueShape out = ValueShape::tensor(input.dtype, input.dims);
   out.dims[channel] = filter[0];
   std::size_t axis = first;
-  for (const Window& window : windows_of(site, subrange(filter, 2))) {
+  for (const Window& window : windows_of(query, subrange(filter, 2))) {
     out.dims[axis] = position_count(out.dims[axis], window);
     ++axis;
   }
@@ -96,17 +96,17 @@ Dim transposed_size(const Dim& size, Window window) {
   return (size - 1) * window.stride - window.padding + window.extent();
 }
 
-ValueShape conv_transpose(const Site& site) {
-  const Dims& filter = site.tensor_from_rank(1, 3).dims;
-  const ValueShape& input = site.tensor(0, std::ssize(filter));
-  const auto [channel, first] = image_axes(site, input);
+ValueShape conv_transpose(const ShapeQuery& query) {
+  const Dims& filter = query.tensor_from_rank(1, 3).dims;
+  const ValueShape& input = query.tensor(0, std::ssize(filter));
+  const auto [channel, first] = image_axes(query, input);
   agreed(input.dims[channel], filter[0], "channel counts");
   ValueShape out = ValueShape::tensor(input.dtype, input.dims);
-  out.dims[channel] = filter[1] * site.integer("groups");
+  out.dims[channel] = filter[1] * query.integer("groups");
 
-  const std::vector<Window> windows = windows_of(site, subrange(filter, 2));
-  const Dims wanted = site.integers("output_size");
-  Ints extra = site.constants("output_padding");
+  const std::vector<Window> windows = windows_of(query, subrange(filter, 2));
+  const Dims wanted = query.integers("output_size");
+  Ints extra = query.constants("output_padding");
   extra.resize(windows.size());
   for (std::size_t i = 0; i < windows.size(); ++i) {
     Dim& dim = out.dims[first + i];
@@ -116,33 +116,33 @@ ValueShape conv_transpose(const Site& site) {
 }
 
 /// `pool(x, number of spatial axes)`
-ValueShape pool(const Site& site) {
-  const std::size_t count = site.constant(1);
-  const ValueShape& x = site.tensor(0, site.constant(1) + 2);
+ValueShape pool(const ShapeQuery& query) {
+  const std::size_t count = query.constant(1);
+  const ValueShape& x = query.tensor(0, query.constant(1) + 2);
   ValueShape out = ValueShape::tensor(x.dtype, x.dims);
   const std::span<Dim> spatial =
-      std::span(out.dims).subspan(image_axes(site, x).first_spatial, count);
-  if (site.flag("global_pooling")) {
-    if (!site.flag("adaptive")) std::ranges::fill(spatial, 1);
+      std::span(out.dims).subspan(image_axes(query, x).first_spatial, count);
+  if (query.flag("global_pooling")) {
+    if (!query.flag("adaptive")) std::ranges::fill(spatial, 1);
     return out;
   }
-  const Dims sizes = site.integers("kernel_size");
+  const Dims sizes = query.integers("kernel_size");
   if (sizes.size() != count) fail_invalid("\"kernel_size\" must have {} elements", count);
-  if (site.flag("adaptive")) {
+  if (query.flag("adaptive")) {
     std::ranges::copy(sizes, spatial.begin());
     return out;
   }
-  const std::vector<Window> windows = windows_of(site, sizes);
+  const std::vector<Window> windows = windows_of(query, sizes);
   for (std::size_t i = 0; i < count; ++i) {
-    spatial[i] = position_count(spatial[i], windows[i], site.flag("ceil_mode"));
+    spatial[i] = position_count(spatial[i], windows[i], query.flag("ceil_mode"));
   }
   return out;
 }
 
 /// The batch and channels of `x`, and then the sizes given.
-ValueShape resize_image(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 2);
-  Dims sizes = site.integers(1);
+ValueShape resize_image(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 2);
+  Dims sizes = query.integers(1);
   if (sizes.size() == x.dims.size()) sizes = subrange(sizes, 2);
   agreed(std::ssize(sizes) + 2, x.rank(), "ranks");
   for (Dim& size : sizes) {
@@ -151,54 +151,54 @@ ValueShape resize_image(const Site& site) {
   return ValueShape::tensor(x.dtype, concatenated(subrange(x.dims, 0, 2), sizes));
 }
 
-Dims patch_sizes(const Site& site, Field field) {
-  const Ints sizes = site.constants(field, 2);
+Dims patch_sizes(const ShapeQuery& query, Field field) {
+  const Ints sizes = query.constants(field, 2);
   return {sizes[0], sizes[1]};
 }
 
-Dim patch_count(const Site& site, const Dims& patch) {
-  const Dims& image = site.tensor(0, 4).dims;
-  const std::vector<Window> windows = windows_of(site, patch, Paddings::ByEnd);
+Dim patch_count(const ShapeQuery& query, const Dims& patch) {
+  const Dims& image = query.tensor(0, 4).dims;
+  const std::vector<Window> windows = windows_of(query, patch, Paddings::ByEnd);
   return position_count(image[2], windows[0]) * position_count(image[3], windows[1]);
 }
 
-ValueShape unfold(const Site& site) {
-  const ValueShape& x = site.tensor(0, 4);
-  const Dims patch = patch_sizes(site, "kernel_sizes");
+ValueShape unfold(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0, 4);
+  const Dims patch = patch_sizes(query, "kernel_sizes");
   return ValueShape::tensor(x.dtype,
-                            {x.dims[0], x.dims[1] * product(patch), patch_count(site, patch)});
+                            {x.dims[0], x.dims[1] * product(patch), patch_count(query, patch)});
 }
 
-ValueShape fold(const Site& site) {
-  const ValueShape& x = site.tensor(0, 3);
-  const Dim channels = floor_div(x.dims[1], product(patch_sizes(site, "kernel_sizes")));
+ValueShape fold(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0, 3);
+  const Dim channels = floor_div(x.dims[1], product(patch_sizes(query, "kernel_sizes")));
   return ValueShape::tensor(x.dtype,
-                            concatenated({x.dims[0], channels}, patch_sizes(site, "output_sizes")));
+                            concatenated({x.dims[0], channels}, patch_sizes(query, "output_sizes")));
 }
 
-ValueShape patch_sequence(const Site& site) {
-  const ValueShape& x = site.tensor(0, 4);
-  const Dims patch = patch_sizes(site, "kernels");
-  const Dim rows = site.has("y") ? Dim() : x.dims[0] * patch_count(site, patch);
+ValueShape patch_sequence(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor(0, 4);
+  const Dims patch = patch_sizes(query, "kernels");
+  const Dim rows = query.has("y") ? Dim() : x.dims[0] * patch_count(query, patch);
   return ValueShape::tensor(x.dtype, {rows, x.dims[1] * product(patch)});
 }
 
-ValueShape frame(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 1);
-  const Dim length = site.integer("frame_length");
-  const bool is_first = site.constant("axis") == 0;
+ValueShape frame(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 1);
+  const Dim length = query.integer("frame_length");
+  const bool is_first = query.constant("axis") == 0;
   const Dim& samples = is_first ? x.dims.front() : x.dims.back();
-  const Dim count = floor_div(samples - length, site.integer("hop_length")) + 1;
+  const Dim count = floor_div(samples - length, query.integer("hop_length")) + 1;
   if (is_first)
     return ValueShape::tensor(x.dtype, concatenated({count, length}, subrange(x.dims, 1)));
   return ValueShape::tensor(x.dtype,
                             concatenated(subrange(x.dims, 0, x.rank() - 1), {length, count}));
 }
 
-ValueShape overlap_add(const Site& site) {
-  const ValueShape& x = site.tensor_from_rank(0, 2);
-  const Dim hop = site.integer("hop_length");
-  if (site.constant("axis") == 0) {
+ValueShape overlap_add(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 2);
+  const Dim hop = query.integer("hop_length");
+  if (query.constant("axis") == 0) {
     const Dim samples = (x.dims[0] - 1) * hop + x.dims[1];
     return ValueShape::tensor(x.dtype, concatenated({samples}, subrange(x.dims, 2)));
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "passes/fold/evaluation.h"
+#include "ops/fold/evaluation.h"
 #include "pirkit/ops/constants.h"
 #include "support/format.h"
 
@@ -21,10 +21,6 @@ bool is_one_value_repeated(const Tensor& tensor) {
 
 }  // namespace
 
-bool has_literal_form(DType dtype) {
-  return dtype == DType::Bool || dtype == DType::I32 || dtype == DType::I64 ||
-         dtype == DType::F32 || dtype == DType::F64;
-}
 
 bool is_literal(const Value* value) {
   const Operation* op = value ? value->defining_op() : nullptr;

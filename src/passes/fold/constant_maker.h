@@ -7,12 +7,11 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "ops/fold/evaluation.h"
 #include "pirkit/ops/op_builder.h"
 
 namespace pirkit {
 
-/// Whether every Paddle release has a literal for any tensor of this dtype.
-bool has_literal_form(DType dtype);
 
 /// Whether `value` comes from `full`, `full_int_array` or `assign_value`. Takes null.
 bool is_literal(const Value* value);

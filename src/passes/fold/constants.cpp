@@ -10,9 +10,9 @@
 #include "ops/obstacles.h"
 #include "passes/fold/constant_maker.h"
 #include "passes/fold/equal_weights.h"
-#include "passes/fold/evaluation.h"
+#include "ops/fold/evaluation.h"
 #include "passes/fold/known_shapes.h"
-#include "passes/storage.h"
+#include "ops/storage.h"
 #include "pirkit/ir/walk.h"
 
 namespace pirkit {
@@ -101,9 +101,7 @@ class Folder {
   }
 
   const FoldRule& rule_for(const Operation& op) {
-    const OpDef* def = effects_.traits(op).def;
-    const auto found = rules_.find(def);
-    return found != rules_.end() ? found->second : rules_[def] = parse_fold_rule(*def);
+    return fold_rule(op.context(), *effects_.traits(op).def);
   }
 
   bool compute(const Operation& op) {
@@ -177,7 +175,7 @@ class Folder {
   const SharedStorage& storage_;
   KnownShapes& shapes_;
   ConstantMaker maker_;
-  std::unordered_map<const OpDef*, FoldRule> rules_;
+  
   std::unordered_map<const Value*, Constant> constants_;
   std::vector<Operation*> computed_;
   std::size_t bytes_kept_ = 0;

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "passes/fold/evaluation.h"
+#include "ops/fold/evaluation.h"
 #include "pirkit/ops/constants.h"
 
 namespace pirkit {

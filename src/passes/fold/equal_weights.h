@@ -1,6 +1,6 @@
 #pragma once
 
-#include "passes/storage.h"
+#include "ops/storage.h"
 
 namespace pirkit {
 

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
-#include "passes/control_flow.h"
+#include "ops/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
+#include "pirkit/ops/traits.h"
 
 namespace pirkit {
 namespace {
@@ -18,12 +19,9 @@ bool may_be_misdeclared(const Operation& op) {
 }  // namespace
 
 bool must_have_declared_rank(const Value& value) {
-  constexpr std::array kOpsOfOneRank = {"pd_op.conv2d", "pd_op.depthwise_conv2d", "pd_op.pool2d",
-                                        "pd_op.rnn", "pd_op.transpose"};
   const UseRange uses = value.uses();
   return std::any_of(uses.begin(), UseRange::end(), [&](const Use& use) {
-    const auto is_user = [&](std::string_view name) { return use.user().is(name); };
-    return use.user().block() == value.block() && std::ranges::any_of(kOpsOfOneRank, is_user);
+    return use.user().block() == value.block() && has_trait(use.user(), "needs_exact_rank");
   });
 }
 

@@ -2,10 +2,10 @@
 #include <string>
 #include <unordered_map>
 
-#include "passes/control_flow.h"
+#include "ops/control_flow.h"
 #include "passes/fold/constant_maker.h"
 #include "passes/fold/reshapes.h"
-#include "passes/storage.h"
+#include "ops/storage.h"
 #include "pirkit/ops/constants.h"
 
 namespace pirkit {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "passes/control_flow.h"
+#include "ops/control_flow.h"
 #include "passes/functional/variables.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"

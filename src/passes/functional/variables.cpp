@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "passes/control_flow.h"
+#include "ops/control_flow.h"
 #include "pirkit/ops/access.h"
 
 namespace pirkit {

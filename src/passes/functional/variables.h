@@ -5,7 +5,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "passes/storage.h"
+#include "ops/storage.h"
 
 namespace pirkit {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
-#include "passes/control_flow.h"
+#include "ops/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "passes/control_flow.h"
-#include "passes/storage.h"
+#include "ops/control_flow.h"
+#include "ops/storage.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "passes/storage.h"
+#include "ops/storage.h"
 #include "passes/weights/linear_layer.h"
 
 namespace pirkit {

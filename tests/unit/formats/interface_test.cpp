@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "convert/versions/versions.h"
 #include "errors.h"
+#include "import/pir/versions.h"
 #include "pirkit/diff.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/text.h"
@@ -39,11 +39,6 @@ TEST(Diff, NeedsOneContext) {
   const auto a = parse_program(first, kOneValue);
   const auto b = parse_program(second, kOneValue);
   EXPECT_THAT(error_of([&] { diff(*a, *b); }), HasSubstr("one context"));
-}
-
-TEST(Versions, EveryClauseParses) {
-  Context context;
-  EXPECT_EQ(error_of([&] { check_version_clauses(context); }), "no error");
 }
 
 TEST(Versions, HaveTheirOps) {

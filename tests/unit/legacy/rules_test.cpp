@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "convert/legacy/raise/dispatch.h"
-#include "convert/legacy/rule.h"
+#include "import/legacy/raise/dispatch.h"
+#include "import/legacy/rule.h"
 #include "pirkit/ops/registry.h"
 
 namespace pirkit::legacy {

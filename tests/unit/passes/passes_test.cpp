@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "errors.h"
-#include "passes/effects.h"
-#include "passes/fold/evaluation.h"
+#include "ops/effects.h"
+#include "ops/fold/evaluation.h"
 #include "passes/weights/linear_layer.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
@@ -46,17 +46,6 @@ class PassesTest : public testing::Test {
   Program program{context};
   OpBuilder b{program.body()};
 };
-
-TEST_F(PassesTest, EveryClauseParses) {
-  for (const OpDef* def : OpRegistry::of(context).all()) {
-    const auto parse = [def] {
-      parse_traits(*def);
-      parse_fold_rule(*def);
-      parse_linear_rule(*def);
-    };
-    EXPECT_EQ(error_of(parse), "no error") << def->name.str();
-  }
-}
 
 TEST_F(PassesTest, EveryOpWithASeedIsRandomOrStateful) {
   for (const OpDef* def : OpRegistry::of(context).all()) {

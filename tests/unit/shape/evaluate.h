@@ -25,7 +25,7 @@ inline Dim evaluate(const Atom& atom, const Ints& sizes) {
 inline Dim evaluate(const Dim& dim, const Ints& sizes) {
   if (!dim.polynomial()) return dim;
   Dim sum = 0;
-  for (const Term& term : dim.polynomial()->terms) {
+  for (const Monomial& term : dim.polynomial()->terms) {
     Dim value = term.coefficient;
     for (const auto& factor : term.factors) {
       value = value * evaluate(*factor, sizes);

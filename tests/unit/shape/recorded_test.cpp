@@ -112,11 +112,6 @@ void for_each_recorded(FunctionRef<void(Recorded&)> visit) {
   }
 }
 
-TEST(ShapeClauses, PassTheLint) {
-  Context context;
-  EXPECT_NO_THROW(lint_shape_clauses(context));
-}
-
 TEST(RecordedShapes, FollowFromStaticInputs) {
   for_each_recorded([](Recorded& recorded) { recorded.check({}, recorded.mode != "loose"); });
 }

@@ -16,8 +16,8 @@ std::string convert_every_way() {
   for (const Format format : {Format::PirJson, Format::Text}) {
     const SavedBytes saved = legacy.to_bytes(format);
     const Model model = Model::from_bytes(saved.program, saved.weights);
-    for (const Target target : all_targets()) {
-      all += model.to_bytes(format_of(target), {.target = target, .optimize = true}).program;
+    for (const Target& target : builtin_targets()) {
+      all += model.to_bytes(target.format, {.target = target.name, .optimize = true}).program;
     }
   }
   return all;

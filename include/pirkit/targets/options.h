@@ -1,0 +1,54 @@
+#pragma once
+
+#include <filesystem>
+
+#include "pirkit/passes/pass_manager.h"
+#include "pirkit/passes/surgery.h"
+
+namespace pirkit {
+
+enum class Format : std::uint8_t { PirJson, ProgramDesc, Text, Onnx };
+
+/// "PIR JSON" and the like.
+std::string_view format_name(Format format);
+/// ".json" and the like.
+std::string_view format_extension(Format format);
+/// The format that a file of this name is written in. Throws for an unknown extension.
+Format format_for_path(const std::filesystem::path& path);
+
+struct SaveOptions {
+  /// By default the extension of the destination picks it.
+  std::optional<Format> format;
+  /// The name of a target: "paddle-3.0", "openvino". By default the format picks it.
+  std::optional<std::string> target;
+  Surgery surgery;
+  /// By default only ONNX is optimised.
+  std::optional<bool> optimize;
+  /// Run in place of the standard pipeline.
+  std::vector<std::string> passes;
+  /// Told of each pass that runs.
+  PassObserver after_each_pass;
+  /// Write no weights file.
+  bool program_only = false;
+
+  /// Indent PIR JSON.
+  bool readable = false;
+  /// In PIR JSON, avoid the forms that Paddle's CPU predictor gets wrong with its default settings.
+  /// A PIR model that is written without a target is never changed.
+  bool workarounds = true;
+
+  /// Accept that the target computes int64 and float64 in 32 bits.
+  bool narrow = false;
+
+  // For ONNX.
+  std::optional<int> opset;
+  /// Take `opset` as the lowest wanted, and go higher if the model needs it.
+  bool raise_opset = false;
+  bool fp16 = false;
+  std::vector<std::pair<std::string, std::string>> metadata;
+
+  /// Called now and then with the number of bytes written so far. It may throw to stop.
+  std::function<void(std::uint64_t)> on_progress;
+};
+
+}  // namespace pirkit

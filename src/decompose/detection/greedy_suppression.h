@@ -1,0 +1,35 @@
+#pragma once
+
+// Non-maximum suppression, within each of G groups of K boxes that are sorted best first.
+
+#include "decompose/detection/geometry.h"
+
+namespace pirkit {
+
+struct Suppression {
+  double threshold;  ///< A box that overlaps a kept one by more than this is dropped.
+  double eta = 1;    ///< Each kept box multiplies a threshold that is above 0.5 by this.
+  BoxUnits units = BoxUnits::Continuous;
+  std::optional<std::int64_t> limit = {};  ///< On the boxes that a group keeps.
+    bool all_have_area = false;              ///< Whether no eligible box can be empty or inverted.
+  bool empty_boxes_stay = false;           ///< Otherwise two that touch overlap by NaN, and one goes.
+};
+
+/// Which of `boxes` [G, K, 4] Paddle keeps, of those that are `eligible` [G, K]. It builds a
+/// `pirkit.suppress`, for which a target may have an op of its own.
+Expr suppress(Expr boxes, Expr eligible, const Suppression& rule);
+
+/// The rule of such an op.
+Suppression suppression_of(const OpView& op);
+
+/// Paddle's rule, step by step. Each trip keeps the best box that is left in every group.
+Expr suppress_in_loop(Expr boxes, Expr eligible, const Suppression& rule);
+
+/// Whether the threshold falls as boxes are kept.
+bool adapts(const Suppression& rule);
+
+/// The suppression that runtimes have turns inverted boxes over, and lets empty ones overlap
+/// nothing. This says for each box whether that may keep other boxes than Paddle does.
+Expr is_doubtful(Expr boxes, const Suppression& rule);
+
+}  // namespace pirkit

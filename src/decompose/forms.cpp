@@ -1,0 +1,104 @@
+#include "decompose/forms.h"
+
+#include <array>
+
+#include "decompose/families.h"
+#include "decompose/math/linear_algebra.h"
+#include "decompose/layers/pooling.h"
+#include "pirkit/ops/access.h"
+
+namespace pirkit {
+namespace {
+
+std::string_view layout_attribute(const OpView& op) {
+  return op.has("data_layout") ? "data_layout" : "data_format";
+}
+
+/// Rounding changes no integer.
+Exprs whole_already(const OpView& op) {
+  const Expr x = op.input();
+  return is_float(x.dtype()) ? Exprs() : Exprs{cast(x, op.result_type().dtype())};
+}
+
+Exprs nothing_to_reduce(const OpView& op) {
+  return op.input().rank() == 0 ? Exprs{op.input()} : Exprs();
+}
+
+/// For a target whose own op is of no use.
+Exprs decomposed(const OpView& op) {
+  return decompose(op);
+}
+
+}  // namespace
+
+bool has_channels_last(const OpView& op) {
+  if (!op.has(layout_attribute(op))) return false;
+  const std::string& layout = op.text(layout_attribute(op));
+  return layout.size() > 2 && layout.ends_with('C');
+}
+
+Exprs channels_first(const OpView& op) {
+  const Expr x = op.input();
+  if (!has_channels_last(op) || x.rank() <= 2) return {};
+  const std::string_view name = layout_attribute(op);
+  Exprs results = op.remake(move_axis(x, -1, 1), {{name, op.text(name) == "NDHWC" ? "NCDHW" : "NCHW"}});
+  results[0] = move_axis(results[0], 1, -1);
+  return results;
+}
+
+Exprs with_scale_and_bias(const OpView& op) {
+  if (op.has("scale") && op.has("bias")) return {};
+  const Expr x = op["x"];
+  const Ints axes = op.has("begin_norm_axis")
+                        ? axes_between(x.axis(op.integer("begin_norm_axis")), x.rank())
+                        : Ints{has_channels_last(op) ? -1 : 1};
+  const auto given_or = [&](std::string_view name, int fill) {
+    return op.has(name) ? op[name] : op.builder().full({size_of_axes(x, axes)}, fill, x.dtype());
+  };
+  return op.remake({{"scale", given_or("scale", 1)}, {"bias", given_or("bias", 0)}});
+}
+
+Exprs integers_as_floats(const OpView& op) {
+  const OpDef& def = op.def();
+  if (!def.has_trait("elementwise") || op.has("dtype") || op.has("condition")) return {};
+  const DType dtype = op.result_type().dtype();
+  if (!is_float(dtype) || is_float(op.input().dtype()) || is_complex(op.input().dtype())) return {};
+  return op.remake(cast(op.input(), dtype));
+}
+
+Exprs computed_in(DType dtype, DType narrow, const OpView& op) {
+  ExprBuilder& b = op.builder();
+  const auto recast = [&](Expr value, DType from, DType to) {
+    Exprs tensors = value.has_rank() ? Exprs{value} : b.parts(value);
+    for (Expr& x : tensors) {
+      if (x.dtype() == from) x = cast(x, to);
+    }
+    return value.has_rank() ? tensors.front() : b.list(tensors);
+  };
+  std::vector<Override> widened;
+  for (const ValueDef& operand : op.def().operands) {
+    if (op.has(operand.name) && !operand.mutable_type) widened.emplace_back(operand.name, recast(op[operand.name], narrow, dtype));
+  }
+  Exprs results = op.remake_as(functional_name(op.operation()), widened);
+  for (const Value* old : op.operation().results()) {
+    const auto* list = old->type().get_if<VectorType>();
+    if (old->has_uses()) results[old->index()] = recast(results[old->index()], dtype, (list ? list->elements.at(0) : old->type()).dtype());
+  }
+  return results;
+}
+
+RewriteTable common_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+      {"whole_already", whole_already},
+      {"nothing_to_reduce", nothing_to_reduce},
+      {"decomposed", decomposed},
+      {"channels_first", channels_first},
+      {"with_scale_and_bias", with_scale_and_bias},
+            {"einsum_without_broadcast", einsum_without_broadcast},
+      {"pool_without_index", pool_without_index},
+
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit

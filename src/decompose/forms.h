@@ -1,0 +1,28 @@
+// Other forms of an op, for the several targets that lack the given one or get it wrong. Each returns
+// nothing if the op has that form already.
+#pragma once
+
+
+#include "rewrite/hooks.h"
+
+namespace pirkit {
+
+/// The op on an image whose channels come first, between two transposes.
+Exprs channels_first(const OpView& op);
+
+/// A normalisation with ones for an omitted scale, and zeros for an omitted bias.
+Exprs with_scale_and_bias(const OpView& op);
+
+/// A function that gives floats for integers, on floats.
+Exprs integers_as_floats(const OpView& op);
+
+/// The op again, between casts from `narrow` to `dtype` and back.
+Exprs computed_in(DType dtype, DType narrow, const OpView& op);
+
+/// These, and a few more that only clauses name.
+RewriteTable common_rewrites();
+
+/// Whether the op's layout has the channels after the spatial axes.
+bool has_channels_last(const OpView& op);
+
+}  // namespace pirkit

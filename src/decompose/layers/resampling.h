@@ -1,0 +1,12 @@
+#pragma once
+
+
+#include "decompose/math/roundings.h"
+
+namespace pirkit {
+
+/// What a `grid_sample` in nearest mode gives if it rounds so. The result is a `grid_sample` on
+/// which all releases agree.
+Expr sample_nearest(const OpView& op, Halves halves);
+
+}  // namespace pirkit

@@ -1,0 +1,18 @@
+#pragma once
+
+
+#include "decompose/families.h"
+
+namespace pirkit {
+
+/// The `min` or the `max` of a `clip`. `Expr()` if no integer of that width passes it, which is how
+/// Paddle omits one.
+Expr clip_bound(const OpView& op, std::string_view name);
+
+/// True of -0 too.
+Expr is_negative(Expr x);
+
+/// Whether two tensors of one rank have one shape, and `equal` holds for each pair of elements.
+Expr have_equal_elements(Expr x, Expr y, FunctionRef<Expr(Expr, Expr)> equal);
+
+}  // namespace pirkit

@@ -1,0 +1,115 @@
+#include <array>
+
+#include "decompose/families.h"
+
+namespace pirkit {
+namespace {
+
+Expr sum_of_all(Expr x) {
+  return reduce_sum(x, axes_between(0, x.rank()));
+}
+
+Expr mean_of_all(Expr x) {
+  return reduce_mean(x, axes_between(0, x.rank()));
+}
+
+/// The entries of `x` that `labels` name on `axis`, and 0 where a label is `ignored`.
+Expr labelled(Expr x, Expr labels, std::int64_t axis, std::int64_t ignored) {
+  const Expr is_ignored = labels == ignored;
+  const Expr picked =
+      take_along(x, where(is_ignored, 0, labels), axis);
+  return where(is_ignored, 0, picked);
+}
+
+Exprs decompose_softmax_cross_entropy(const OpView& op) {
+  const Expr x = op["input"];
+  const Expr label = op["label"];
+  const std::int64_t axis = x.axis(op.integer("axis"));
+  const Expr shares = op.flag("use_softmax") ? exp(apply("log_softmax", x, {{"axis", axis}})) : x;
+  if (op.flag("soft_label")) {
+    return {shares, -reduce_sum(label * maximum(log(shares), -1e20), {axis}, true)};
+  }
+  const Expr labels = to_index(label.rank() < x.rank() ? unsqueeze(label, {axis}) : label);
+  return {shares, labelled(-maximum(log(shares), -1e20), labels, axis, op.integer("ignore_index"))};
+}
+
+Exprs decompose_negative_log_likelihood(const OpView& op) {
+  ExprBuilder& b = op.builder();
+  const Expr x = op["input"];
+  const Expr labels = op["label"];
+  const std::int64_t ignored = op.integer("ignore_index");
+  const Expr is_ignored = labels == ignored;
+  const Expr weights = where(is_ignored, 0,
+                             op.has("weight") ? gather(op["weight"], where(is_ignored, 0, labels))
+                                              : b.constant(1, x.dtype()));
+  const Expr losses = -squeeze(labelled(x, unsqueeze(labels, {1}), 1, ignored), {1}) * weights;
+  if (op.text("reduction") == "none") return {losses};
+  const Expr total = sum_of_all(weights);
+  const Expr sum = sum_of_all(losses);
+  return {op.text("reduction") == "sum" ? sum : sum / where(total == 0, 1, total), total};
+}
+
+
+
+Exprs decompose_sigmoid_cross_entropy(const OpView& op) {
+  const Expr x = op["x"];
+  const Expr label = op["label"];
+  Expr of_positive = apply("softplus", -x);
+  if (op.has("pos_weight")) of_positive = of_positive * op["pos_weight"];
+  const Expr is_counted = to_index(label) != op.integer("ignore_index");
+  const Expr losses = where(is_counted, (1 - label) * x + of_positive, 0);
+  if (!op.flag("normalize")) return {losses};
+  return {losses / maximum(sum_of_all(cast(is_counted, x.dtype())), 1e-5)};
+}
+
+
+Exprs decompose_divergence(const OpView& op) {
+  const Expr x = op["x"];
+  const Expr label = op["label"];
+  const Expr losses = op.flag("log_target") ? exp(label) * (label - x)
+                                            : where(label <= 0, 0, label * (log(label) - x));
+  const std::string& reduction = op.text("reduction");
+  if (reduction == "none") return {losses};
+  if (reduction == "mean") return {mean_of_all(losses)};
+  if (reduction == "sum" || x.rank() == 0) return {sum_of_all(losses)};
+  return {sum_of_all(losses) / maximum(dim(x, 0), 1)};
+}
+
+Exprs decompose_identity_loss(const OpView& op) {
+  const Expr x = op["x"];
+  if (op.integer("reduction") == 0) return {sum_of_all(x)};
+  return {op.integer("reduction") == 1 ? mean_of_all(x) : x};
+}
+
+Exprs decompose_label_smooth(const OpView& op) {
+  const Expr label = op["label"];
+  const double epsilon = op.real("epsilon");
+  const Expr prior =
+      op.has("prior_dist") ? flatten(op["prior_dist"]) : 1 / cast(dim(label, -1), label.dtype());
+  return {label * (1 - epsilon) + prior * epsilon};
+}
+
+Exprs decompose_accuracy(const OpView& op) {
+  const Expr guesses = op["indices"];
+  const Expr hits = reduce_max(cast(guesses == reshape(op["label"], {-1, 1}), DType::I32), {1});
+  const Expr correct = reduce_sum(hits, {0});
+  const Expr total = cast(dim(guesses, 0), DType::I32);
+  return {cast(correct, DType::F32) / maximum(total, 1), correct, total};
+}
+
+}  // namespace
+
+RewriteTable losses_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+      {"softmax_cross_entropy", decompose_softmax_cross_entropy},
+      {"negative_log_likelihood", decompose_negative_log_likelihood},
+      {"sigmoid_cross_entropy", decompose_sigmoid_cross_entropy},
+      {"divergence", decompose_divergence},
+      {"identity_loss", decompose_identity_loss},
+      {"label_smooth", decompose_label_smooth},
+      {"accuracy", decompose_accuracy},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit

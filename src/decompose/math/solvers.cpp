@@ -1,0 +1,181 @@
+// Determinants, inverses and linear systems. Each is a loop over the columns,
+// which works on all the matrices of a batch at once.
+
+#include <algorithm>
+#include <array>
+
+#include "decompose/families.h"
+#include "decompose/tensors/diagonals.h"
+
+namespace pirkit {
+namespace {
+
+// Both keep the axis, so that what they give broadcasts against the matrices.
+
+Expr row_of(Expr matrices, Expr index) {
+  return gather(matrices, at_least_1d(index), -2);
+}
+
+Expr column_of(Expr matrices, Expr index) {
+  return gather(matrices, at_least_1d(index), -1);
+}
+
+/// Each row's number, as a column.
+Expr row_numbers(Expr matrices) {
+  return unsqueeze(positions(matrices, -2), {1});
+}
+
+/// Calls `step` for each of `count` columns.
+Exprs for_each_column(Expr count, const Exprs& initial,
+                      FunctionRef<Exprs(Expr column, const Exprs& carried)> step) {
+  const auto trip = [&](Expr column, const Exprs& carried) { return Trip{step(column, carried)}; };
+  return count.builder().loop(count, Expr(), initial, trip);
+}
+
+/// `a` and `b` with their leading axes broadcast together.
+Exprs with_one_batch(Expr a, Expr b) {
+  a = broadcast(a, {shape_of(b, 0, -2), 1, 1});
+  return {a, broadcast(b, {shape_of(a, 0, -2), 1, 1})};
+}
+
+struct Eliminated {
+  Expr matrices;  // The identity in the square on the left.
+  Expr determinants;
+};
+
+/// Gauss-Jordan elimination with partial pivoting.
+Eliminated eliminate(Expr matrices) {
+  ExprBuilder& b = matrices.builder();
+  const Expr rows = row_numbers(matrices);
+  const auto step = [&](Expr k, const Exprs& carried) {
+    const Expr candidates = where(rows < k, -1, abs(column_of(carried[0], k)));
+    const Expr best = argmax(candidates, -2, true);
+    const Expr order =
+        expand(where(rows == k, best, where(rows == best, k, rows)), shape_of(matrices));
+    const Expr swapped =
+        take_along(carried[0], order, -2);
+    const Expr pivot = column_of(row_of(swapped, k), k);
+    const Expr unit_row = row_of(swapped, k) / pivot;
+    // After a pivot of 0 the matrix is all NaN, but its determinant is known.
+    const Expr determinant =
+        where(carried[1] == 0, 0, carried[1] * where(best == k, pivot, -pivot));
+    return Exprs{where(rows == k, unit_row, swapped - column_of(swapped, k) * unit_row),
+                 determinant};
+  };
+  const Expr ones = b.full({shape_of(matrices, 0, -2), 1, 1}, 1, matrices.dtype());
+  const Exprs done = for_each_column(dim(matrices, -2), {matrices, ones}, step);
+  return {done[0], squeeze(done[1], {-2, -1})};
+}
+
+Expr solve(Expr a, Expr b) {
+  const Expr augmented = concat(with_one_batch(a, b), -1);
+  return narrow(eliminate(augmented).matrices, -1, dim(a, -1), kEnd);
+}
+
+Expr identity_like(Expr matrices) {
+  return cast(diagonal_offsets(matrices) == 0, matrices.dtype());
+}
+
+Expr inverse(Expr matrices) {
+  return assume(solve(matrices, identity_like(matrices)), Ints(matrices.dims()));
+}
+
+
+Exprs decompose_det(const OpView& op) {
+  return {eliminate(op["x"]).determinants};
+}
+
+Exprs decompose_slogdet(const OpView& op) {
+  const Expr value = apply("det", op["x"]);
+  const Expr sign = apply("sign", value);
+  const Expr logarithm = log(abs(value));
+  
+  return {stack({sign, logarithm}, 0)};
+}
+
+Exprs decompose_inverse(const OpView& op) {
+  return {inverse(op["x"])};
+}
+
+/// As in NumPy, `b` holds vectors if it is one, or has the shape of `a` without the last axis.
+bool holds_vectors(Expr a, Expr b) {
+  if (b.rank() != a.rank() - 1 || b.rank() == 1) return b.rank() == 1;
+  const Ints rows(a.dims().begin(), a.dims().end() - 1);
+  const auto may_be_equal = [](std::int64_t x, std::int64_t y) {
+    return x == y || x == kDynamic || y == kDynamic;
+  };
+  if (b.dims() != rows && std::ranges::equal(b.dims(), rows, may_be_equal)) {
+    refuse("whether its right side holds vectors or matrices depends on sizes at run time");
+  }
+  return b.dims() == rows;
+}
+
+Exprs decompose_solve(const OpView& op) {
+  const Expr a = op["x"];
+  const Expr b = op["y"];
+  if (!holds_vectors(a, b)) return {solve(a, b)};
+  return {squeeze(solve(a, unsqueeze(b, {-1})), {-1})};
+}
+
+Exprs decompose_triangular_solve(const OpView& op) {
+  const bool is_transposed = op.flag("transpose");
+  const bool is_upper = op.flag("upper") != is_transposed;
+  const Expr a = is_transposed ? swap_axes(op["x"], -2, -1) : op["x"];
+  const Expr size = dim(a, -1);
+  const Expr rows = row_numbers(a);
+  const auto substitute = [&](Expr trip, const Exprs& carried) {
+    const Expr k = is_upper ? size - 1 - trip : trip;
+    const Expr column = column_of(a, k);
+    Expr solved = row_of(carried[0], k);
+    if (!op.flag("unitriangular")) solved = solved / row_of(column, k);
+    const Expr rest =
+        where(is_upper ? rows < k : rows > k, carried[0] - column * solved, carried[0]);
+    return Exprs{where(rows == k, solved, rest)};
+  };
+  return {for_each_column(size, {with_one_batch(a, op["y"])[1]}, substitute)[0]};
+}
+
+/// It reads only the triangle that it gives.
+Exprs decompose_cholesky(const OpView& op) {
+  const bool is_upper = op.flag("upper");
+  const Expr a = is_upper ? swap_axes(op["x"], -2, -1) : op["x"];
+  const Expr rows = row_numbers(a);
+  const Expr columns = positions(a, -1);
+  const auto step = [&](Expr k, const Exprs& carried) {
+    const Expr column = column_of(carried[0], k);
+    const Expr factor = where(rows < k, 0, column / sqrt(row_of(column, k)));
+    return Exprs{where(columns == k, factor,
+                       carried[0] - factor * where(columns > k, swap_axes(factor, -2, -1), 0))};
+  };
+  const Expr lower = for_each_column(dim(a, -1), {a}, step)[0];
+  return {is_upper ? swap_axes(lower, -2, -1) : lower};
+}
+
+Exprs decompose_matrix_power(const OpView& op) {
+  const Expr x = op["x"];
+  std::int64_t exponent = op.integer("n");
+  if (exponent == 0) return {expand(identity_like(x), shape_of(x))};
+  Expr power;
+  for (Expr square = exponent < 0 ? inverse(x) : x; exponent != 0; exponent /= 2) {
+    if (exponent % 2 != 0) power = power.exists() ? matmul(power, square) : square;
+    square = matmul(square, square);
+  }
+  return {power};
+}
+
+}  // namespace
+
+RewriteTable solvers_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+      {"det", decompose_det},
+      {"slogdet", decompose_slogdet},
+      {"inverse", decompose_inverse},
+      {"solve", decompose_solve},
+      {"triangular_solve", decompose_triangular_solve},
+      {"cholesky", decompose_cholesky},
+      {"matrix_power", decompose_matrix_power},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit

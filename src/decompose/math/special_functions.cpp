@@ -1,0 +1,188 @@
+// Transcendental functions, to the working precision of their operands.
+
+#include <array>
+#include <cmath>
+#include <numbers>
+
+#include "decompose/math/arithmetic.h"
+
+namespace pirkit {
+namespace {
+
+using Reals = std::vector<double>;
+using std::numbers::pi;
+
+constexpr double kTwoOverRootPi = 2 * std::numbers::inv_sqrtpi;
+/// The asymptotic series of the gamma functions are exact to float64 from here on.
+constexpr int kGammaShift = 12;
+constexpr std::array kBernoulli = {1.0 / 6, -1.0 / 30, 1.0 / 42, -1.0 / 30, 5.0 / 66, -691.0 / 2730, 7.0 / 6};  // B2, B4 and so on.
+
+/// The sum of `coefficients[n] * x^n`, in a few nodes whatever their number.
+Expr power_series(Expr x, const Reals& coefficients) {
+  const Expr powers = pow(unsqueeze(x, {-1}), axes_between(0, std::ssize(coefficients)));
+  return reduce_sum(powers * coefficients, {-1});
+}
+
+/// 1, and then each the one before times `ratio(n)`.
+Reals coefficients_by_ratio(int count, FunctionRef<double(double)> ratio) {
+  Reals coefficients = {1};
+  for (int n = 1; n < count; ++n) {
+    coefficients.push_back(coefficients.back() * ratio(n));
+  }
+  return coefficients;
+}
+
+/// x, x + 1, ... along a new last axis, up to where the asymptotic series take over.
+Expr steps_from(Expr x) {
+  return unsqueeze(x, {-1}) + axes_between(0, kGammaShift);
+}
+
+/// pi times the distance from the nearest integer, which is exactly 0 at the poles.
+Expr angle_from_pole(Expr x) {
+  return (x - apply("round", x)) * pi;
+}
+
+/// The same sum by Horner's rule, for a few coefficients.
+Expr polynomial(Expr x, const Reals& coefficients) {
+  Expr sum = x * coefficients.back();
+  for (std::size_t n = coefficients.size() - 2; n > 0; --n) {
+    sum = (sum + coefficients[n]) * x;
+  }
+  return sum + coefficients.front();
+}
+
+/// Whether the runtime computes `x` with more digits than a float32 has.
+bool is_precise(Expr x) {
+  return x.dtype() == DType::F64 && widest_float(x) == DType::F64;
+}
+
+/// Two halvings bring the angle to pi / 16, where its series is short.
+Exprs decompose_atan(const OpView& op) {
+  const Expr size = abs(op["x"]);
+  Expr tangent = minimum(size, 1 / size);
+  for (int i = 0; i < 2; ++i) {
+    tangent = tangent / (sqrt(tangent * tangent + 1) + 1);
+  }
+  const Reals coefficients = coefficients_by_ratio(is_precise(size) ? 12 : 6, [](double n) { return (1 - 2 * n) / (1 + 2 * n); });
+  const Expr angle = tangent * polynomial(tangent * tangent, coefficients) * 4;
+  return {where(size > 1, pi / 2 - angle, angle) * apply("sign", op["x"])};
+}
+
+Exprs decompose_atan2(const OpView& op) {
+  const Expr up = op["x"];
+  const Expr across = cast(op["y"], up.dtype());
+  const Expr rise = abs(up);
+  const Expr run = abs(across);
+  const Expr acute = where(rise == 0 && !is_nan(run), 0, apply("atan", where(rise == run, 1, rise / run)));
+  return {apply("copysign", {where(is_negative(across), pi - acute, acute), up})};
+}
+
+/// Near 0 a series, and beyond it formula 7.1.26 of Abramowitz and Stegun.
+Expr erf_float32(Expr x) {
+  const Expr square = x * x;
+  const Reals series = coefficients_by_ratio(8, [](double n) { return (1 - 2 * n) / (n * (2 * n + 1)); });
+  const Expr t = 1 / (abs(x) * 0.3275911 + 1);
+  const Expr tail = t * polynomial(t, {0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429});
+  return where(square < 0.5, x * polynomial(square, series) * kTwoOverRootPi,
+               (1 - tail * exp(-square)) * apply("sign", x));
+}
+
+Expr erf_float64(Expr x) {
+  // Past 6 it is 1 to float64. This series has no cancellation.
+  x = clip(x, -6, 6);
+  const Expr square = x * x;
+  const Reals coefficients = coefficients_by_ratio(110, [](double n) { return 2 / (2 * n + 1); });
+  return clip(x * exp(-square) * power_series(square, coefficients) * kTwoOverRootPi, -1, 1);
+}
+
+Expr erfinv_float64(Expr x) {
+  // Winitzki's formula is right to three digits, and each of Halley's steps triples them.
+  constexpr double kShape = 0.147;
+  const Expr logarithm = apply("log1p", -(x * x));
+  const Expr middle = logarithm * 0.5 + 2 / (pi * kShape);
+  Expr root = apply("sign", x) * sqrt(abs(sqrt(middle * middle - logarithm / kShape) - middle));
+  for (int step = 0; step < 3; ++step) {
+    const Expr excess = (erf_float64(root) - x) * exp(root * root) / kTwoOverRootPi;
+    root = root - excess / (1 + root * excess);
+  }
+  // Paddle gives the infinities outside the domain too.
+  return where(abs(x) >= 1, x * kInfinity, root);
+}
+
+Expr lgamma_float64(Expr x) {
+  Reals coefficients;
+  for (const double bernoulli : kBernoulli) {
+    const double n = 2.0 * static_cast<double>(coefficients.size() + 1);
+    coefficients.push_back(bernoulli / (n * (n - 1)));
+  }
+  const Expr positive = where(x > 0, x, 1 - x);
+  const Expr far = positive + kGammaShift;
+  const Expr stirling = (far - 0.5) * log(far) - far + std::log(2 * pi) / 2 +
+                        power_series(1 / (far * far), coefficients) / far;
+  const Expr value = stirling - reduce_sum(log(steps_from(positive)), {-1});
+  const Expr reflected = log(pi / abs(apply("sin", angle_from_pole(x)))) - value;
+  return where(apply("isinf", x), kInfinity, where(x > 0, value, reflected));
+}
+
+Expr digamma_float64(Expr x) {
+  Reals coefficients = {0};
+  for (const double bernoulli : kBernoulli) {
+    coefficients.push_back(bernoulli / (2.0 * static_cast<double>(coefficients.size())));
+  }
+  const Expr positive = where(x > 0, x, 1 - x);
+  const Expr far = positive + kGammaShift;
+  const Expr value = log(far) - 0.5 / far - power_series(1 / (far * far), coefficients) -
+                     reduce_sum(1 / steps_from(positive), {-1});
+  const Expr angle = angle_from_pole(x);
+  const Expr reflected = where(angle == 0, std::nan(""), value - pi / apply("tan", angle));
+  return where(x > 0, value, where(x == 0, -1 / x, reflected));
+}
+
+/// The modified Bessel function of order 0 or 1, times exp(-|x|).
+Expr scaled_bessel_float64(Expr x, int order) {
+  constexpr double kAsymptoticFrom = 20;
+  const Expr size = abs(x);
+  const Expr near = minimum(size, kAsymptoticFrom);
+  const Reals rising = coefficients_by_ratio(40, [&](double n) { return 1 / (n * (n + order)); });
+  const Expr series = power_series(near * near / 4, rising) * pow(near / 2, order) * exp(-near);
+
+  const Expr far = maximum(size, kAsymptoticFrom);
+  const Reals falling = coefficients_by_ratio(
+      30, [&](double n) { return ((2 * n - 1) * (2 * n - 1) - 4 * order) / (8 * n); });
+  const Expr asymptote = power_series(1 / far, falling) / sqrt(far * (2 * pi));
+  const Expr value = where(size < kAsymptoticFrom, series, asymptote);
+  return order == 0 ? value : value * apply("sign", x);
+}
+
+Exprs decompose_erf(const OpView& op) {
+  const Expr x = op["x"];
+  return {is_precise(x) ? erf_float64(x) : erf_float32(x)};
+}
+
+Expr special_function(const OpView& op, Expr x) {
+  if (op.is("erfinv")) return erfinv_float64(x);
+  if (op.is("digamma")) return digamma_float64(x);
+  if (op.is("lgamma") || op.is("gammaln")) return lgamma_float64(x);
+  const Expr scaled = scaled_bessel_float64(x, op.is("i0") || op.is("i0e") ? 0 : 1);
+  return op.is("i0e") || op.is("i1e") ? scaled : scaled * exp(abs(x));
+}
+
+Exprs decompose_special_function(const OpView& op) {
+  return {cast(special_function(op, in_float64(op["x"])), op.result_type().dtype())};
+}
+
+}  // namespace
+
+
+
+RewriteTable special_functions_decompositions() {
+  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+      {"atan", decompose_atan},
+      {"atan2", decompose_atan2},
+      {"erf", decompose_erf},
+      {"special_function", decompose_special_function},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit

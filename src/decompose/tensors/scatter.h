@@ -1,0 +1,27 @@
+#pragma once
+
+#include "decompose/families.h"
+
+namespace pirkit {
+
+/// What becomes of an element and an update to it.
+enum class Combine : std::uint8_t { Replace, Add, Multiply, Max, Min };
+
+/// From the name that an op gives it.
+Combine parse_combine(const std::string& name);
+
+/// `coordinates` is [..., k], and `updates` is [..., the sizes of `x`
+/// from axis k on]. Coordinates may repeat, and may be negative. Of
+/// several replacements, the last counts.
+Expr scatter_nd(Expr x, Expr coordinates, Expr updates, Combine combine);
+
+/// The same from scatters that only replace, for a runtime that cannot combine.
+Expr scatter_nd_in_rounds(Expr x, Expr coordinates, Expr updates, Combine combine);
+
+/// The values that a `put_along_axis` puts, in the shape of its indices.
+Expr values_to_put(const OpView& op);
+
+/// The same for indices into the first axis.
+Expr scatter_rows(Expr x, Expr rows, Expr updates, Combine combine);
+
+}  // namespace pirkit

@@ -1,0 +1,124 @@
+// Ops that kept their name and form, and give other results from some release on.
+
+#include <array>
+
+#include "decompose/forms.h"
+#include "decompose/math/arithmetic.h"
+#include "import/pir/history.h"
+#include "import/pir/interpolation.h"
+#include "pirkit/ops/access.h"
+
+namespace pirkit::versions {
+namespace {
+
+/// `Undefined` if the first operand is no dense tensor.
+DType operand_dtype(const OpView& op) {
+  return op.input().has_rank() ? op.input().dtype() : DType::Undefined;
+}
+
+/// Up to Paddle 3.0, floats within 1e-8 of each other are equal.
+Expr equal_as_on(Side origin, Expr x, Expr y) {
+  constexpr double kTolerance = 1e-8;
+  const Expr is_same = x == y;
+  return origin == Side::Newer ? is_same : is_same || abs(x - y) <= kTolerance;
+}
+
+Exprs float_equality(const OpView& op, Side origin) {
+  if (!is_float(operand_dtype(op))) return {};
+  const Expr is_equal = equal_as_on(origin, op["x"], op["y"]);
+  return {op.is("not_equal") ? !is_equal : is_equal};
+}
+
+Exprs equality_of_tensors(const OpView& op, Side origin) {
+  if (!is_float(operand_dtype(op)) || op["x"].rank() != op["y"].rank()) return {};
+  return {have_equal_elements(op["x"], op["y"], [&](Expr x, Expr y) { return equal_as_on(origin, x, y); })};
+}
+
+/// The op as it is, except where `is_special` holds.
+Expr override_where(const OpView& op, Expr is_special, const Input& special) {
+  return where(is_special, special, op.remake_as(functional_name(op.operation())).front());
+}
+
+/// Up to Paddle 3.0, the digamma of 0 is NaN and not an infinity.
+Exprs pole_at_zero(const OpView& op, Side origin) {
+  if (!is_float(operand_dtype(op))) return {};
+  const Expr x = op["x"];
+  const Expr pole = origin == Side::Older ? x / x : -1 / x;
+  return {override_where(op, x == 0, pole)};
+}
+
+/// Up to Paddle 3.0, the angle of a NaN is 0.
+Exprs angle_of_nan(const OpView& op, Side origin) {
+  if (!is_float(operand_dtype(op))) return {};
+  return {override_where(op, is_nan(op["x"]), origin == Side::Older ? Input(0) : op["x"])};
+}
+
+/// Up to Paddle 3.0, an element that equals the threshold becomes 0.
+Exprs shrink_at_threshold(const OpView& op, Side origin) {
+  const Expr x = op["x"];
+  const double threshold = op.real("threshold");
+  return {x * cast(origin == Side::Older ? abs(x) > threshold : abs(x) >= threshold, x.dtype())};
+}
+
+/// Up to Paddle 3.0, the offset counts from the lower axis, whichever is named first.
+Exprs ascending_axes(const OpView& op, Side origin) {
+  const std::int64_t first = op.integer("axis1");
+  const std::int64_t second = op.integer("axis2");
+  if (op.input().axis(first) <= op.input().axis(second)) return {};
+  op.set({"axis1", second});
+  op.set({"axis2", first});
+  if (origin == Side::Newer) op.set({"offset", -op.integer("offset")});
+  return {};
+}
+
+/// Up to Paddle 3.0, the rank of a matrix is an i32.
+Exprs width_of_rank(const OpView& op, Side origin) {
+  ExprBuilder& b = op.builder();
+  const Operation& old = op.operation();
+  const bool is_older = origin == Side::Older;
+  const Type given = b.context().tensor_type(is_older ? DType::I64 : DType::I32, old.result()->dims());
+  const Expr again = b.wrap(b.ops().create(old.name(), old.operands(), {given}, old.attrs()).result());
+  const Expr rank = cast(again, is_older ? DType::I32 : DType::I64);
+  // Paddle 3 declares the rank with the matrix's dtype.
+  old.result()->set_type(rank.type());
+  for (const Use& use : old.result()->uses()) {
+    if (use.user().is("pd_op.fetch")) use.user().result()->set_type(rank.type());
+  }
+  return {rank};
+}
+
+// Dtypes for which older releases have no CPU kernel.
+
+Exprs rounding_of_integers(const OpView& op, Side origin) {
+  return origin == Side::Newer && is_integer(operand_dtype(op)) ? Exprs{apply("assign", op.input())} : Exprs();
+}
+
+Exprs narrow_integers(const OpView& op, Side origin) {
+  const DType dtype = operand_dtype(op);
+  return origin == Side::Newer && is_integer(dtype) && size_of(dtype) < 4 ? computed_in(DType::I32, dtype, op) : Exprs();
+}
+
+Exprs bools(const OpView& op, Side origin) {
+  return origin == Side::Newer && operand_dtype(op) == DType::Bool ? computed_in(DType::I32, DType::Bool, op) : Exprs();
+}
+
+}  // namespace
+
+HookTable<Bridge> bridges() {
+  static constexpr auto kHooks = std::to_array<Hook<Bridge>>({
+      {"angle_of_nan", angle_of_nan},
+      {"ascending_axes", ascending_axes},
+      {"bools", bools},
+      {"equality_of_tensors", equality_of_tensors},
+      {"float_equality", float_equality},
+      {"interpolation", bridge_interpolation},
+      {"narrow_integers", narrow_integers},
+      {"pole_at_zero", pole_at_zero},
+      {"rounding_of_integers", rounding_of_integers},
+      {"shrink_at_threshold", shrink_at_threshold},
+      {"width_of_rank", width_of_rank},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::versions

@@ -1,9 +1,0 @@
-#include "pirkit/model/model.h"
-
-namespace pirkit {
-
-std::string_view version() {
-  return PIRKIT_VERSION;
-}
-
-}  // namespace pirkit

@@ -1,0 +1,170 @@
+// The branches and loops of `ExprBuilder`.
+
+#include "pirkit/rewrite/functions.h"
+#include "support/format.h"
+
+namespace pirkit {
+namespace {
+
+/// What holds of a value that is one or the other.
+Type either_type(Expr a, Expr b) {
+  if (a.dtype() != b.dtype()) {
+    refuse("one branch gives {} and the other {}", to_string(a.type()), to_string(b.type()));
+  }
+  Ints dims = a.dims();
+  for (std::size_t i = 0; i < dims.size(); ++i) {
+    if (a.rank() != b.rank() || dims[i] != b.dims()[i]) dims[i] = kDynamic;
+  }
+  return a.builder().context().tensor_type(a.dtype(), dims);
+}
+
+Expr as_condition(Expr condition) {
+  return to_scalar(cast(condition, DType::Bool));
+}
+
+Expr carried_as(Expr next, Expr argument) {
+  if (!argument.has_rank()) return next;
+  if (next.rank() != argument.rank()) fail_invalid("a loop changes the rank of a value");
+  return assume(cast(next, argument.dtype()), Ints(argument.dims()));
+}
+
+/// An op that takes the block of each draft.
+Operation& with_regions_of(Builder& b, std::string_view name, ValueRange operands,
+                           ListRef<Type> types, ListRef<Operation*> drafts) {
+  Operation& op = b.insert(
+      b.program().create_op(b.context().identifier(name), operands, types, {}, drafts.size()));
+  op.set_location(b.location());
+  for (std::size_t i = 0; i < drafts.size(); ++i) {
+    op.region(i).take_blocks(drafts[i]->region(0));
+    drafts[i]->erase();
+  }
+  return op;
+}
+
+}  // namespace
+
+Expr append(Expr array, Expr element) {
+  OpBuilder& ops = array.builder().ops();
+  Value* end = ops.value("array_length", {array.value()});
+  return array.builder().wrap(
+      ops.op("array_write_", {array.value(), element.value(), end}, {}, {array.type()}).result());
+}
+
+/// While it lives, ops go into the region of a draft op. The result types of the real op are known
+/// only once its regions are built; it then takes the draft's block.
+class ExprBuilder::RegionScope {
+ public:
+  explicit RegionScope(ExprBuilder& builder)
+      : builder_(builder),
+        draft_(builder.ops_.create("pd_op.if", {}, {}, {}, 1)),
+        outer_ops_(builder.ops_),
+        outer_dims_(builder.dims_) {
+    builder_.ops_.set_insertion_at_end(draft_.body());
+  }
+  RegionScope(const RegionScope&) = delete;
+  RegionScope& operator=(const RegionScope&) = delete;
+  ~RegionScope() {
+    builder_.ops_ = outer_ops_;
+    builder_.dims_ = std::move(outer_dims_);
+  }
+
+  Operation& draft() const { return draft_; }
+  Expr add_argument(Type type) const { return builder_.wrap(draft_.body().add_argument(type)); }
+
+ private:
+  ExprBuilder& builder_;
+  Operation& draft_;
+  OpBuilder outer_ops_;
+  decltype(dims_) outer_dims_;
+};
+
+Exprs ExprBuilder::branch(Expr condition, FunctionRef<Exprs()> then_body,
+                          FunctionRef<Exprs()> else_body) {
+  condition = as_condition(condition);
+  if (const auto known = condition.integer()) return *known != 0 ? then_body() : else_body();
+
+  const auto build = [&](FunctionRef<Exprs()> body, Exprs& given) {
+    const RegionScope scope(*this);
+    given = body();
+    ops_.yield(values_of(given));
+    return &scope.draft();
+  };
+  Exprs from_then;
+  Exprs from_else;
+  const std::array drafts = {build(then_body, from_then), build(else_body, from_else)};
+  if (from_then.size() != from_else.size()) fail_invalid("the branches give different counts");
+
+  std::vector<Type> types;
+  for (std::size_t i = 0; i < from_then.size(); ++i) {
+    types.push_back(either_type(from_then[i], from_else[i]));
+  }
+  Operation& choice = with_regions_of(ops_, "pd_op.if", {condition.value()}, types, drafts);
+  return wrap(choice.results());
+}
+
+Exprs ExprBuilder::loop(const Input& trips, Expr condition, const Exprs& initial,
+                        FunctionRef<Trip(Expr, const Exprs&)> body) {
+  const Expr limit = trips.exists() ? to_scalar(index(trips)) : Expr();
+  const auto goes_on = [&](Expr number, Expr wanted) {
+    const Expr holds = wanted.exists() ? as_condition(wanted) : constant(true, DType::Bool);
+    return limit.exists() ? number < limit && holds : holds;
+  };
+  // The condition, the number of the trip, the carried values, and an array for each stacked one.
+  Exprs operands = {goes_on(index(0), condition), index(0)};
+  operands.insert(operands.end(), initial.begin(), initial.end());
+  std::vector<Type> types = types_of(values_of({operands.begin() + 1, operands.end()}));
+
+  Operation* draft = nullptr;
+  std::vector<bool> are_flat;
+  std::vector<Ints> stacked_dims;
+  {
+    const RegionScope scope(*this);
+    draft = &scope.draft();
+    const Expr number = scope.add_argument(types.front());
+    Exprs carried;
+    for (const Expr value : initial) {
+      carried.push_back(scope.add_argument(value.type()));
+    }
+    const Trip trip = body(number, carried);
+    if (trip.next.size() != carried.size()) fail_invalid("a loop's body gives the wrong count");
+    const Expr next_number = number + 1;
+    Exprs yielded = {goes_on(next_number, trip.go_on), next_number};
+    for (std::size_t i = 0; i < carried.size(); ++i) {
+      yielded.push_back(carried_as(trip.next[i], carried[i]));
+    }
+    // An element is one row, since every runtime joins arrays and few stack them. Or it is flat,
+    // and the loop carries its shape.
+    for (const Expr each : trip.stacked) {
+      const bool is_flat =
+          are_flat.emplace_back(!capabilities_.joins_dynamic_rows && !is_static(each.dims()));
+      const Expr element = is_flat ? flatten(each) : unsqueeze(each, {0});
+      const Expr array = scope.add_argument(
+          types.emplace_back(context().type(TensorArrayType{{each.dtype(), element.dims()}})));
+      yielded.push_back(append(array, element));
+      if (is_flat)
+        scope.add_argument(types.emplace_back(yielded.emplace_back(shape_of(each)).type()));
+      stacked_dims.push_back(each.dims());
+    }
+    ops_.yield(values_of(yielded));
+  }
+  for (const Type type : std::span(types).subspan(1 + initial.size())) {
+    operands.push_back(
+        type.is<TensorType>()
+            ? full(type.dims(), 0, type.dtype())
+            : wrap(ops_.op("create_array", {}, {{"dtype", type.dtype()}}, {type}).result()));
+  }
+  Operation& made = with_regions_of(ops_, "pd_op.while", values_of(operands), types, {draft});
+
+  const Exprs all = wrap(made.results());
+  auto next = all.begin() + 1 + std::ssize(initial);
+  Exprs results(all.begin() + 1, next);
+  for (std::size_t i = 0; i < are_flat.size(); ++i) {
+    const Expr joined = op("array_to_tensor", {*next++}, {{"axis", 0}, {"use_stack", false}});
+    stacked_dims[i].insert(stacked_dims[i].begin(), kDynamic);
+    results.push_back(
+        assume(are_flat[i] ? reshape(joined, {all.front(), *next++}) : joined, stacked_dims[i]));
+  }
+  return results;
+}
+
+}  // namespace pirkit

@@ -1,0 +1,169 @@
+// Arithmetic, casts and changes of shape that Paddle-Lite computes otherwise than Paddle does.
+
+#include <algorithm>
+#include <array>
+
+#include "targets/lite/rewrites.h"
+
+namespace pirkit::legacy {
+namespace {
+
+/// Paddle-Lite calls floats equal that are within 1e-8, and infinities unequal.
+Exprs float_equality_by_order(const OpView& op) {
+  if (!is_float(op["x"].dtype())) return {};
+  return {op.is("equal") ? op["x"] == op["y"] : op["x"] != op["y"]};
+}
+
+/// Paddle-Lite's logical ops do not broadcast, and its arithmetic does.
+Exprs logic_as_arithmetic(const OpView& op) {
+  if (have_one_shape(op["x"], op["y"])) return {};
+  const Expr first = to_index(op["x"]);
+  const Expr count = first + to_index(op["y"]);
+  return {op.is("logical_xor") ? count == 1 : count > (op.is("logical_and") ? 1 : 0)};
+}
+
+Exprs float_remainder_by_floor(const OpView& op) {
+  const Expr x = op["x"];
+  return is_float(x.dtype()) ? Exprs{x - floor(x / op["y"]) * op["y"]} : Exprs();
+}
+
+/// For a kernel that rounds towards zero: what is divided is first made a multiple.
+Exprs quotient_rounded_down(const OpView& op) {
+  const Expr x = op["x"];
+  const Expr y = op["y"];
+  return {is_float(x.dtype()) ? floor(x / y) : (x - x % y) / y};
+}
+
+Exprs cast_to_bool_by_comparison(const OpView& op) {
+  const Expr x = op["x"];
+  if (x.dtype() == op.dtype("dtype")) return {x};
+  return op.dtype("dtype") == DType::Bool ? Exprs{x != 0} : Exprs();
+}
+
+/// Paddle-Lite casts among float32 and the two common integers, and to and from uint8 by float32.
+Exprs cast_among_common_dtypes(const OpView& op) {
+  const Expr x = op["x"];
+  const DType dtype = op.dtype("dtype");
+  if (dtype != DType::F32 && dtype != DType::I32 && dtype != DType::I64 && dtype != DType::U8) {
+    refuse("Paddle-Lite does not cast to {}", long_name(dtype));
+  }
+  const bool is_direct = dtype == DType::F32 || x.dtype() == DType::F32 || (dtype != DType::U8 && x.dtype() != DType::U8);
+  return is_direct ? Exprs() : op.remake(apply("cast", x, {{"dtype", DType::F32}}));
+}
+
+/// Paddle-Lite's Python API gives the first element of an output of bools for all of them. As uint8
+/// the output has the same bytes.
+Exprs bools_fetched_as_bytes(const OpView& op) {
+  if (!op["x"].has_rank() || op["x"].dtype() != DType::Bool) return {};
+  op.set({"x", cast(op["x"], DType::U8)});
+  op.operation().result()->set_type(op["x"].type());
+  return {};
+}
+
+/// Paddle-Lite empties the array that it joins.
+Exprs joining_a_copy(const OpView& op) {
+  Value* array = op["x"].value();
+  const Operation* source = array->defining_op();
+  if (array->sole_user() && source && source->block() == op.operation().block()) return {};
+  op.operation().set_operand(0, op.builder().ops().op("assign_array", {array}, {}, {array->type()}).result());
+  return {};
+}
+
+/// Where the result has rank 0, Paddle-Lite needs an axis to keep.
+Exprs gather_nd_of_one_element(const OpView& op) {
+  if (op.result_type().rank() > 0) return {};
+  return {to_scalar(op.remake({{"index", unsqueeze(op["index"], {0})}}).front())};
+}
+
+/// Paddle-Lite scatters only whole rows.
+Exprs scatter_into_a_column(const OpView& op) {
+  const Expr x = op["x"];
+  if (op["index"].size(-1) != x.rank()) return {};
+  return {squeeze(op.remake(unsqueeze(x, {-1}), {{"updates", unsqueeze(op["updates"], {-1})}}).front(), {-1})};
+}
+
+/// Paddle-Lite leaves the result unwritten above rank 4.
+Exprs reduction_in_low_rank(const OpView& op) {
+  const Expr x = op["x"];
+  if (x.rank() <= 4) return {};
+  const Ints axes = axes_or_all(x, op.has("reduce_all") && op.flag("reduce_all") ? Ints{} : op.ints("axis"));
+  const Ints kept = other_axes(x, axes);
+  Ints order = kept;
+  order.insert(order.end(), axes.begin(), axes.end());
+  const Expr rows = reshape(transpose(x, order), {size_of_axes(x, kept), -1});
+  Exprs sizes;
+  for (const std::int64_t axis : op.flag("keepdim") ? axes_between(0, x.rank()) : kept) {
+    sizes.push_back(std::ranges::count(axes, axis) > 0 ? op.builder().index(1) : dim(x, axis));
+  }
+  return {reshape(op.remake(rows, {{"axis", Ints{1}}}).front(), sizes)};
+}
+
+/// Among equals Paddle-Lite finds the last, and Paddle the first.
+Exprs argmax_from_the_end(const OpView& op) {
+  const std::int64_t axis = op.integer("axis");
+  const Expr last = op.remake(flip(op["x"], {axis})).front();
+  return {dim(op["x"], axis) - 1 - last};
+}
+
+/// Numbers in the opposite order. No integer overflows, as the least would if it were negated.
+Expr reversed_order(Expr x) {
+  if (is_float(x.dtype())) return -x;
+  return -1 - (size_of(x.dtype()) < size_of(DType::I32) ? cast(x, DType::I32) : x);
+}
+
+Exprs argmin_as_argmax(const OpView& op) {
+  return op.remake_as("argmax", {{"x", reversed_order(op["x"])}});
+}
+
+Exprs smallest_as_largest(const OpView& op) {
+  if (op.flag("largest")) return {};
+  const Exprs found = op.remake(reversed_order(op["x"]), {{"largest", true}});
+  return {reversed_order(found[0]), found[1]};
+}
+
+Exprs stack_of_scalars(const OpView& op) {
+  if (op.result_type().rank() != 1) return {};
+  Exprs parts = op.list("x");
+  std::ranges::transform(parts, parts.begin(), flatten);
+  return {concat(parts, 0)};
+}
+
+Exprs static_shape(const OpView& op) {
+  return op.input().rank() > 0 ? Exprs() : Exprs{shape_of(op.input())};
+}
+
+Exprs empty_parts_left_out(const OpView& op) {
+  Exprs parts = op.list("x");
+  const auto is_empty = [](Expr part) { return std::ranges::count(part.dims(), 0) > 0; };
+  if (std::erase_if(parts, is_empty) > 0 && !parts.empty()) op.set({"x", op.builder().list(parts)});
+  return {};
+}
+
+}  // namespace
+
+
+
+RewriteTable lite_tensor_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+      {"float_equality_by_order", float_equality_by_order},
+      {"logic_as_arithmetic", logic_as_arithmetic},
+      {"float_remainder_by_floor", float_remainder_by_floor},
+      {"quotient_rounded_down", quotient_rounded_down},
+      {"cast_to_bool_by_comparison", cast_to_bool_by_comparison},
+      {"cast_among_common_dtypes", cast_among_common_dtypes},
+      {"bools_fetched_as_bytes", bools_fetched_as_bytes},
+      {"joining_a_copy", joining_a_copy},
+      {"gather_nd_of_one_element", gather_nd_of_one_element},
+      {"scatter_into_a_column", scatter_into_a_column},
+      {"reduction_in_low_rank", reduction_in_low_rank},
+      {"argmax_from_the_end", argmax_from_the_end},
+      {"argmin_as_argmax", argmin_as_argmax},
+      {"smallest_as_largest", smallest_as_largest},
+      {"stack_of_scalars", stack_of_scalars},
+      {"static_shape", static_shape},
+      {"empty_parts_left_out", empty_parts_left_out},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::legacy

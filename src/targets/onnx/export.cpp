@@ -1,0 +1,186 @@
+#include "targets/onnx/export.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "pirkit/decompose.h"
+#include "pirkit/ir/clone.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/interface.h"
+#include "pirkit/passes/passes.h"
+#include "pirkit/passes/surgery.h"
+#include "support/format.h"
+#include "support/text.h"
+#include "targets/onnx/clean_up.h"
+#include "targets/onnx/dim_names.h"
+#include "targets/onnx/fuse.h"
+#include "targets/onnx/half_precision.h"
+#include "targets/onnx/open_ranks.h"
+#include "targets/onnx/rules.h"
+#include "targets/onnx/sequence_batches.h"
+
+namespace pirkit::onnx {
+namespace {
+
+constexpr Capabilities kCapabilities = {.index_dtype = DType::I64,
+                                        .has_complex = false,
+                                        .compares_floats_exactly = true,
+                                        .sorts_stably = true,
+                                        .has_constant_weights = true,
+                                        .takes_one_sequence = true};
+
+/// Paddle declares some types that do not hold at run time, and misses sizes that do.
+void adopt_types(Program& source, const ShapeAnalysis& shapes) {
+  const auto adopt = [&](ValueRange values) {
+    for (Value* value : values) {
+      value->set_type(shapes.type_of(*value));
+    }
+  };
+  walk(source, [&](const Operation& op) {
+    adopt(op.results());
+    for (const Region* region : op.regions()) {
+      for (const Block* block : region->blocks()) {
+        adopt(block->arguments());
+      }
+    }
+  });
+}
+
+/// A lowering of the whole program, for one opset.
+class Attempt {
+ public:
+  Attempt(const Program& source, const Profile& profile, int opset)
+      : source_(source), program_(clone(source)), legalizer_(*program_), graph_(profile, opset) {
+    for (const Operation* write : find_visible_writes(*program_)) {
+      legalizer_.refuse(*write, "it overwrites a parameter or a shared value, which ONNX cannot do");
+    }
+    loop_over_sequences(*program_, legalizer_, kCapabilities);
+    const bool has_open_ranks = resolve_open_ranks(*program_, graph_, kCapabilities);
+    if (decompose_ops_without_rules()) {
+      eliminate_dead_code(*program_);
+      if (succeeded() && !has_open_ranks) simplify_again();
+    }
+    select_nodes();
+  }
+
+  int opset() const { return graph_.opset(); }
+  bool succeeded() const { return legalizer_.refusals().empty(); }
+  bool should_go_higher() const {
+    return !succeeded() && graph_.wants_higher_opset() && opset() < kHighestOpset;
+  }
+
+  void throw_if_failed(std::string_view goal, const std::string& advice = {}) const {
+    if (!succeeded()) legalizer_.throw_if_refused(goal, advice.empty() ? advised_cut() : advice);
+  }
+
+  Exported finished(const ShapeAnalysis& shapes, bool fp16) && {
+    fuse_nodes(*program_, kCapabilities);
+    give_regions_own_results(*program_, graph_);
+    make_initializers(*program_);
+    sweep(*program_);
+    if (fp16) {
+      use_half_precision(*program_, graph_);
+      sweep(*program_);
+    }
+    give_regions_own_results(*program_, graph_);
+    name_everything(*program_, legalizer_);
+
+    DimNamer dims(shapes);
+    Exported exported = {.opset = opset()};
+    exported.inputs = dims.name(inputs_of(source_), inputs_of(*program_));
+    exported.outputs = dims.name(outputs_of(source_), outputs_of(*program_));
+    exported.program = std::move(program_);
+    return exported;
+  }
+
+ private:
+  /// This goes forwards, so that each decomposition sees the constants that earlier ones leave.
+  bool decompose_ops_without_rules() {
+    const auto check = [this](const OpView& op) {
+      require_rule(graph_, op.operation());
+      return Exprs();
+    };
+    return legalizer_.run({.capabilities = kCapabilities, .rewrites = rewrites_for, .lower = check, .fallback = decompose});
+  }
+
+  void simplify_again() {
+    simplify(*program_, RunsIn::Onnx);
+    refine_types(*program_);
+  }
+
+  void select_nodes() {
+    const auto lower = [this](const OpView& op) { return apply_rule(graph_, op); };
+    legalizer_.run({.capabilities = kCapabilities, .rewrites = rewrites_for, .lower = lower, .fallback = decompose, .goes_backwards = true});
+    if (!succeeded()) return;
+    walk(*program_, [this](const Operation& op) {
+      const auto is_list = [](const Value* value) { return value && value->type().is<VectorType>(); };
+      if (op.dialect() == "builtin" || std::ranges::none_of(op.operands(), is_list)) return;
+      legalizer_.refuse(op, "it takes a list of tensors as one value, which ONNX cannot do");
+    });
+  }
+
+  std::string advised_cut() const {
+    // Each copy gives its ops the same ids.
+    const std::unique_ptr<Program> whole = clone(source_);
+    std::unordered_map<std::uint32_t, const Operation*> by_id;
+    walk(*whole, [&](const Operation& op) { by_id[op.id()] = &op; });
+    std::vector<const Operation*> refused;
+    for (const Refusal& refusal : legalizer_.refusals()) {
+      if (!by_id.contains(refusal.origin->id())) return {};
+      refused.push_back(by_id.at(refusal.origin->id()));
+    }
+    const std::optional<std::vector<std::string>> cut = cut_avoiding(*whole, refused);
+    if (!cut) return {};
+    return "The part before that can be exported with --outputs " + shell_word(join(*cut, ","));
+  }
+
+  const Program& source_;
+  std::unique_ptr<Program> program_;
+  Legalizer legalizer_;
+  Graph graph_;
+};
+
+/// The first that succeeds, or the first whose obstacles no higher opset removes.
+std::unique_ptr<Attempt> attempt_from(const Program& source, const Profile& profile, int opset) {
+  auto attempt = std::make_unique<Attempt>(source, profile, opset);
+  while (attempt->should_go_higher()) {
+    attempt = std::make_unique<Attempt>(source, profile, attempt->opset() + 1);
+  }
+  return attempt;
+}
+
+int first_opset(const ExportOptions& options) {
+  const int wanted = options.opset.value_or(kDefaultOpset);
+  if (wanted > kHighestOpset || (wanted < kLowestOpset && !options.raise_opset)) {
+    fail(ErrorKind::Usage, "the opset must be from {} to {}", kLowestOpset, kHighestOpset);
+  }
+  return std::max(wanted, kLowestOpset);
+}
+
+}  // namespace
+
+Exported export_program(Program& source, const Profile& profile, const ExportOptions& options) {
+  const int opset = first_opset(options);
+  if (outputs_of(source).empty()) refuse("cannot export a program without outputs to ONNX");
+  const ShapeAnalysis shapes(source);
+  adopt_types(source, shapes);
+
+  if (options.opset && !options.raise_opset) {
+    Attempt attempt(source, profile, opset);
+    if (attempt.succeeded()) return std::move(attempt).finished(shapes, options.fp16);
+    const auto higher = attempt.should_go_higher() ? attempt_from(source, profile, opset + 1) : nullptr;
+    const bool is_way_out = higher && higher->succeeded();
+    attempt.throw_if_failed(
+        strformat("export to ONNX opset {}", opset),
+        is_way_out ? strformat("The lowest opset that can is {}.", higher->opset()) : "");
+  }
+  const std::unique_ptr<Attempt> attempt = attempt_from(source, profile, opset);
+  attempt->throw_if_failed("export to ONNX");
+  Exported exported = std::move(*attempt).finished(shapes, options.fp16);
+  if (exported.opset != options.opset.value_or(kDefaultOpset)) {
+    exported.notes.push_back(strformat("the opset was raised to {}", exported.opset));
+  }
+  return exported;
+}
+
+}  // namespace pirkit::onnx

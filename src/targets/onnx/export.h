@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/onnx/writer.h"
+#include "targets/onnx/profile.h"
+
+namespace pirkit::onnx {
+
+struct ExportOptions {
+  /// By default, the lowest from `kDefaultOpset` on that can express the model.
+  std::optional<int> opset;
+  /// Take `opset` as the lowest wanted.
+  bool raise_opset = false;
+  bool fp16 = false;
+};
+
+struct Exported {
+  std::unique_ptr<Program> program;  ///< In the `onnx` dialect.
+  int opset = 0;
+  std::vector<OnnxPort> inputs;
+  std::vector<OnnxPort> outputs;
+  std::vector<std::string> notes;
+};
+
+/// Lowers a copy of a program that has been made functional. Throws one error that lists every
+/// obstacle.
+Exported export_program(Program& source, const Profile& profile, const ExportOptions& options);
+
+}  // namespace pirkit::onnx

@@ -1,0 +1,178 @@
+// Branches and loops. The program is functional by now, so a region changes only what it yields.
+
+#include <algorithm>
+#include <array>
+
+#include "ops/control_flow.h"
+#include "pirkit/ir/clone.h"
+#include "pirkit/ops/access.h"
+#include "targets/onnx/hooks/arrays.h"
+#include "targets/onnx/hooks.h"
+
+namespace pirkit::onnx {
+namespace {
+
+/// Protobuf parses messages 100 deep. Each region takes three levels, and the type of a value nine.
+constexpr int kMostNestedRegions = 30;
+
+void check_regions(Graph& g, const Operation& op) {
+  int depth = 0;
+  for (const Operation* around = &op; around; around = around->parent_op()) {
+    ++depth;
+  }
+  if (depth > kMostNestedRegions) {
+    refuse("branches and loops are nested past the limit of {}, which ONNX runtimes can parse", kMostNestedRegions);
+  }
+  for_each_block(op, [](const Block& block) {
+    if (std::ranges::count(block.last_op()->operands(), nullptr) > 0) refuse("its body leaves a value out");
+  });
+  for (const Value* result : op.results()) {
+    if (!result->type().dense()) refuse("it gives {}, which is not a tensor", to_string(result->type()));
+    if (result->type().is<TensorArrayType>() && !scanned_element(*result)) g.require_opset(13, "a sequence in If or Loop");
+  }
+}
+
+bool are_of_one_kind(Type a, Type b) {
+  return a.is<TensorArrayType>() == b.is<TensorArrayType>() && (a.is<TensorArrayType>() || a.dtype() == b.dtype());
+}
+
+Value* as_condition(Expr condition) {
+  return to_scalar(cast(condition, DType::Bool)).value();
+}
+
+Exprs lower_branch(Graph& g, const OpView& op) {
+  Operation& choice = op.operation();
+  if (choice.num_results() == 0) return {Expr()};
+  check_regions(g, choice);
+  for (const Value* result : choice.results()) {
+    const Type first = choice.body(0).last_op()->operand(result->index())->type();
+    const Type second = choice.body(1).last_op()->operand(result->index())->type();
+    if (!are_of_one_kind(first, second)) refuse("one branch gives {} and the other {}", to_string(first), to_string(second));
+  }
+  ExprBuilder& b = op.builder();
+  Value* condition = as_condition(op.input());
+  Operation& node = b.ops().insert(choice.program().create_op(b.context().identifier("onnx.If"), {condition}, types_of(choice.results()), {}, 2));
+  node.region(0).take_blocks(choice.region(0));
+  node.region(1).take_blocks(choice.region(1));
+  return b.wrap(node.results());
+}
+
+/// A variable that a loop is the first to set starts as a constant that nothing reads, of any rank
+/// and dtype. ONNX wants those of the later values.
+Value* initial_value(const OpView& op, std::size_t index) {
+  ExprBuilder& b = op.builder();
+  const Block& body = op.operation().body();
+  Value& argument = *body.argument(index);
+  Expr initial = b.wrap(op.operation().operand(index + 1));
+  const Type later = body.last_op()->operand(index + 1)->type();
+  if (later.is<TensorType>() && !argument.has_uses() && initial.real()) {
+    initial = reshape(cast(initial, later.dtype()), Ints(later.rank(), 1));
+    argument.set_type(b.context().tensor_type(later.dtype(), Ints(later.rank(), kDynamic)));
+  }
+  if (!are_of_one_kind(initial.type(), later) || (initial.has_rank() && initial.rank() != later.rank())) {
+    refuse("a loop turns {} into {}", to_string(initial.type()), to_string(later));
+  }
+  return initial.value();
+}
+
+Exprs lower_loop(Graph& g, const OpView& op) {
+  Operation& loop = op.operation();
+  if (loop.num_results() == 0) return {Expr()};
+  check_regions(g, loop);
+  ExprBuilder& b = op.builder();
+  Operation& yield = *loop.body().last_op();
+
+  // A Loop gives the carried values, and then the scanned ones.
+  std::vector<Value*> carried;
+  std::vector<Value*> scanned;
+  std::ranges::partition_copy(loop.results(), std::back_inserter(scanned), std::back_inserter(carried),
+                              [](const Value* result) { return scanned_element(*result) != nullptr; });
+  std::vector<Value*> operands = {nullptr, as_condition(op.input())};
+  std::vector<Type> types = types_of(carried);
+  for (const Value* result : carried) {
+    operands.push_back(initial_value(op, result->index()));
+  }
+  for (const Value* result : scanned) {
+    types.push_back(result->sole_user()->result()->type());
+  }
+  Operation& node = b.ops().create("onnx.Loop", operands, types, {}, 1);
+
+  b.set_insertion_before(yield);
+  Block& body = node.body();
+  body.add_arguments({b.context().tensor_type(DType::I64, {}), b.context().tensor_type(DType::Bool, {})});
+  Exprs results(loop.num_results());
+  for (const Value* result : carried) {
+    results[result->index()] = b.wrap(node.result(body.arguments().size() - 2));
+    Value* argument = loop.body().argument(result->index());
+    argument->replace_all_uses_with(body.add_argument(argument->type()));
+    body.arguments().back()->set_name(argument->name());
+  }
+  std::vector<Value*> yielded = {as_condition(b.wrap(yield.operand(0)))};
+  for (const Value* result : carried) {
+    yielded.push_back(yield.operand(result->index() + 1));
+  }
+  std::vector<Operation*> writes;
+  for (const Value* result : scanned) {
+    writes.push_back(yield.operand(result->index() + 1)->defining_op());
+    Value* rows = node.result(yielded.size() - 1);
+    yielded.push_back(squeeze(b.wrap(scanned_element(*result)), {0}).value());
+    result->sole_user()->replace_with({rows, nullptr});
+  }
+  yield.set_operands(yielded);
+  for (Operation* write : writes) {
+    Operation* length = operand(*write, "i")->defining_op();
+    write->erase();
+    length->erase();
+  }
+  for (Operation& inner : loop.body()) {
+    body.push_back(inner);
+  }
+  return results;
+}
+
+/// Only the forward block matters for inference.
+Exprs lower_pylayer(Graph& /*g*/, const OpView& op) {
+  const Operation& layer = op.operation();
+  ValueMapping mapping;
+  for (const Value* argument : layer.body().arguments()) {
+    mapping.map(argument, layer.operand(argument->index()));
+  }
+  Exprs results;
+  for (const Operation& inner : layer.body()) {
+    if (!inner.is("cf.yield")) op.builder().ops().insert(clone(inner, layer.program(), mapping));
+  }
+  for (Value* yielded : layer.body().last_op()->operands()) {
+    results.push_back(op.builder().wrap(mapping.lookup(yielded)));
+  }
+  return results;
+}
+
+Exprs lower_select_input(Graph& /*g*/, const OpView& op) {
+  const Exprs options = op.builder().wrap(op.operation().operands().subspan(1));
+  if (options.empty()) refuse("it has nothing to select from");
+  Exprs chosen = {options.front()};
+  for (std::size_t i = 1; i < options.size(); ++i) {
+    chosen = op.builder().branch(cast(op.input(), DType::I32) == i, [&] { return Exprs{options[i]}; }, [&] { return chosen; });
+  }
+  return chosen;
+}
+
+/// The results that are not selected are never read, so they may as well hold the value too.
+Exprs lower_select_output(Graph& /*g*/, const OpView& op) {
+  return Exprs(op.operation().num_results(), op.builder().wrap(op.operation().operand(1)));
+}
+
+}  // namespace
+
+HookTable<Lowering> control_flow_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"branch", lower_branch},
+      {"loop", lower_loop},
+      {"pylayer", lower_pylayer},
+      {"select_input", lower_select_input},
+      {"select_output", lower_select_output},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::onnx

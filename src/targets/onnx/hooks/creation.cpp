@@ -1,0 +1,76 @@
+// Tensors made from numbers and sizes.
+
+#include <array>
+
+#include "decompose/math/random.h"
+#include "pirkit/ops/constants.h"
+#include "targets/onnx/hooks.h"
+
+namespace pirkit::onnx {
+namespace {
+
+/// A larger `full` is made when the model runs, so that the file stays small.
+constexpr std::int64_t kLargestStoredFill = 1 << 10;
+
+Expr filled(Graph& g, Expr sizes, Expr value) {
+  if (!value.real() || value.dtype() == DType::BF16) return g.node("Expand", {value, sizes});
+  Context& context = value.builder().context();
+  const Attribute number = is_float(value.dtype()) ? context.attribute(*value.real())
+                                                   : context.attribute(*value.integer());
+  return g.node("ConstantOfShape", {sizes},
+                {{"value", context.attribute(Scalar{value.dtype(), number})}});
+}
+
+Exprs lower_full(Graph& g, const OpView& op) {
+  if (element_count(op.ints("shape")).value_or(kEnd) <= kLargestStoredFill) return {};
+  return {filled(g, op.int_list("shape"), op.scalar("value", op.dtype("dtype")))};
+}
+
+Exprs lower_full_with_tensor(Graph& g, const OpView& op) {
+  return {filled(g, op.int_list("shape"), op.scalar("value", op.dtype("dtype")))};
+}
+
+/// It becomes an initializer in the end.
+Exprs lower_literal(Graph& /*g*/, const OpView& op) {
+  if (!literal_tensor(op.operation().result())) refuse("its values do not fit its shape");
+  return {};
+}
+
+Exprs lower_arange(Graph& g, const OpView& op) {
+  const DType dtype = op.dtype("dtype");
+  const DType working = is_float(dtype) && size_of(dtype) < 4 ? DType::F32 : dtype;
+  const Expr start = op.scalar("start", working);
+  const Expr end = op.scalar("end", working);
+  const Expr step = op.scalar("step", working);
+  if (is_integer(dtype) || step.real() == 1.0 || !g.quirks().counts_range_in_double) {
+    return {cast(assume(g.node("Range", {start, end, step}), {kDynamic}), dtype)};
+  }
+  const Expr steps = op.builder().range(0, to_index(ceil((end - start) / step)));
+  return {cast(cast(steps, working) * step + start, dtype)};
+}
+
+/// The numbers follow Paddle's distribution, but no seed gives Paddle's.
+Exprs lower_random(Graph& g, const OpView& op) {
+  const bool is_uniform = op.is("uniform");
+  const DType dtype = op.dtype("dtype");
+  if (!is_standard_draw(op)) refuse("its numbers have to be scaled");
+  std::vector<Setting> attributes;
+  if (op.integer("seed") != 0) attributes.push_back({"seed", op.real("seed")});
+  return {g.node(is_uniform ? "RandomUniformLike" : "RandomNormalLike",
+                 {op.builder().full(op.int_list("shape"), 0, dtype)}, attributes)};
+}
+
+}  // namespace
+
+HookTable<Lowering> creation_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"full", lower_full},
+      {"full_with_tensor", lower_full_with_tensor},
+      {"literal", lower_literal},
+      {"arange", lower_arange},
+      {"random", lower_random},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::onnx

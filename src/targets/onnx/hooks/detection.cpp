@@ -1,0 +1,74 @@
+// Regions of interest, and non-maximum suppression.
+
+#include <algorithm>
+#include <array>
+
+#include "decompose/detection/greedy_suppression.h"
+#include "decompose/detection/regions.h"
+#include "targets/onnx/hooks.h"
+
+namespace pirkit::onnx {
+namespace {
+
+Exprs lower_roi_align(Graph& g, const OpView& op) {
+  const Regions regions(op);
+  std::vector<Setting> settings = {
+      {"output_height", regions.height},
+      {"output_width", regions.width},
+      {"sampling_ratio", std::max<std::int64_t>(op.integer("sampling_ratio"), 0)},
+      {"spatial_scale", regions.scale}};
+  // Shifting the boxes would not do: the older op also widens those that are under one cell.
+  if (op.flag("aligned")) g.require_opset(16, "aligning regions");
+  if (g.opset() >= 16) {
+    settings.push_back({"coordinate_transformation_mode",
+                        op.flag("aligned") ? "half_pixel" : "output_half_pixel"});
+  }
+  return {g.node("RoiAlign", {regions.features, regions.boxes, regions.images}, settings)};
+}
+
+Exprs lower_roi_pool(Graph& g, const OpView& op) {
+  const Regions regions(op);
+  const Expr images = unsqueeze(cast(regions.images, regions.boxes.dtype()), {1});
+  return {g.node(
+      "MaxRoiPool", {regions.features, concat({images, regions.boxes}, 1)},
+      {{"pooled_shape", Ints{regions.height, regions.width}}, {"spatial_scale", regions.scale}})};
+}
+
+
+Expr suppress_natively(Graph& g, Expr boxes, Expr eligible, const Suppression& rule) {
+  ExprBuilder& b = boxes.builder();
+  if (rule.units == BoxUnits::Pixels) boxes = boxes + std::vector<double>{0, 0, 1, 1};
+  // Ranks stand in for the scores, so that no runtime has ties to break.
+  const Expr count = dim(boxes, 1);
+  const Expr merit = cast(eligible, DType::F32) * cast(b.range(count, 0, -1), DType::F32);
+  const Expr selected = g.node("NonMaxSuppression",
+           {boxes, unsqueeze(merit, {1}), b.ints({rule.limit ? Input(*rule.limit) : Input(count)}),
+            b.constant(std::vector{std::min(rule.threshold, 1.0)}, DType::F32), b.constant(std::vector{0.5}, DType::F32)});
+  const Expr cells = gather(assume(selected, {kDynamic, 3}), Ints{0, 2}, 1);
+  return g.node("ScatterND", {full_like(eligible, 0), cells, b.full({dim(cells, 0)}, 1, DType::Bool)});
+}
+
+Exprs lower_suppress(Graph& g, const OpView& op) {
+  const Expr boxes = op["boxes"];
+  const Expr eligible = op["eligible"];
+  const Suppression rule = suppression_of(op);
+  const bool in_range = rule.units == BoxUnits::Pixels ? rule.threshold > 0 : rule.threshold >= 0;
+  if (!in_range || adapts(rule) || boxes.dtype() == DType::F64) refuse("ONNX suppresses by another rule");
+  const auto natively = [&] { return Exprs{suppress_natively(g, boxes, eligible, rule)}; };
+  if (rule.all_have_area && rule.units == BoxUnits::Continuous) return natively();
+  return op.builder().branch(count_true(flatten(eligible && is_doubtful(boxes, rule))) > 0,
+                             [&] { return Exprs{suppress_in_loop(boxes, eligible, rule)}; }, natively);
+}
+
+}  // namespace
+
+HookTable<Lowering> detection_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"roi_align", lower_roi_align},
+      {"roi_pool", lower_roi_pool},
+      {"suppress", lower_suppress},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::onnx

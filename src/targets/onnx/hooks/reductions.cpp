@@ -1,0 +1,203 @@
+// Sums, products, extremes and rankings along axes.
+
+#include <array>
+#include <ranges>
+
+#include "decompose/forms.h"
+#include "decompose/math/scans.h"
+#include "targets/onnx/hooks.h"
+
+namespace pirkit::onnx {
+namespace {
+
+/// A product of this many factors, such as the sizes in a shape, is written out.
+constexpr std::int64_t kFewFactors = 8;
+/// How many ops may lie between a layer and an op that looks at its channels.
+constexpr int kMostOpsAfterLayer = 8;
+
+/// A reduction, as an op asks for it.
+struct Reduction {
+  static Reduction of(const OpView& op) {
+    const bool reduces_all = op.has("reduce_all") && op.flag("reduce_all");
+    return {axes_or_all(op["x"], reduces_all ? Ints{} : op.ints("axis")), op.flag("keepdim")};
+  }
+
+  Expr by_node(Graph& g, std::string_view name, Expr x) const {
+    if (axes.empty()) return x;
+    Ints dims = x.dims();
+    for (const std::int64_t axis : std::views::reverse(axes)) {
+      dims[axis] = 1;
+      if (!keeps_dims) dims.erase(dims.begin() + axis);
+    }
+    return assume(g.node_with_axes(name, x, axes, name == "ReduceSum" ? 13 : 18, {{"keepdims", keeps_dims}}), dims);
+  }
+
+  /// For integers that a double does not hold, or that should wrap around.
+  Expr by_scans(Expr x, std::int64_t neutral, Expr (*scan)(Expr, std::int64_t)) const {
+    for (const std::int64_t axis : axes) {
+      if (x.size(axis) <= 0) x = prepend(x, axis, neutral);
+      x = gather(scan(x, axis), Ints{-1}, axis);
+    }
+    return keeps_dims ? x : squeeze(x, axes);
+  }
+
+  Ints axes;
+  bool keeps_dims;
+};
+
+/// Whether `x` is of a narrow type, or was cast from one, as a mask that is counted is.
+bool holds_small_integers(Expr x) {
+  const std::optional<OpView> conversion = producer(x, {"cast"});
+  const DType dtype = conversion && x.dtype() == DType::I64 ? conversion->input().dtype() : x.dtype();
+  return size_of(dtype) < 8 && !is_float(dtype);
+}
+
+Exprs lower_sum(Graph& g, const OpView& op) {
+  const Reduction reduction = Reduction::of(op);
+  const DType dtype = op.result_type().dtype();
+  const Expr x = cast(op["x"], dtype);
+  if (is_float(dtype)) return {reduction.by_node(g, "ReduceSum", x)};
+  // Narrow integers wrap around in Paddle, where a runtime may stop at their limits.
+  const bool would_round = g.quirks().computes_integers_in_double && !holds_small_integers(x) && !holds_small_integers(op["x"]);
+  return {cast(would_round ? reduction.by_scans(to_index(x), 0, cumsum) : reduction.by_node(g, "ReduceSum", to_index(x)), dtype)};
+}
+
+Exprs lower_mean(Graph& g, const OpView& op) {
+  const Reduction reduction = Reduction::of(op);
+  const Expr x = op["x"];
+  const Expr count = size_of_axes(x, reduction.axes);
+  // ONNX leaves the mean of nothing undefined.
+  if (is_float(x.dtype())) return {where(count == 0, kNan, reduction.by_node(g, "ReduceMean", x))};
+  const Expr sum = reduce_sum(to_index(x), reduction.axes, reduction.keeps_dims);
+  return {cast(x.dtype() == DType::Bool ? sum : sum / count, x.dtype())};
+}
+
+Exprs lower_prod(Graph& g, const OpView& op) {
+  const Reduction reduction = Reduction::of(op);
+  const Ints& axes = reduction.axes;
+  const Expr x = op["x"];
+  if (is_float(x.dtype()) || !g.quirks().computes_integers_in_double) return {reduction.by_node(g, "ReduceProd", x)};
+  const std::int64_t count = axes.size() == 1 ? x.size(axes[0]) : kDynamic;
+  if (count < 1 || count > kFewFactors) return {reduction.by_scans(x, 1, running_product)};
+  Expr product = gather(x, 0, axes[0]);
+  for (std::int64_t i = 1; i < count; ++i) {
+    product = product * gather(x, i, axes[0]);
+  }
+  return {reduction.keeps_dims ? unsqueeze(product, axes) : product};
+}
+
+/// Whether each result along `axis` is computed from the same elements of the first operand.
+bool mixes_along(Expr y, std::int64_t axis) {
+  if (const auto op = producer(y, {"softmax", "log_softmax"})) return y.axis(op->integer("axis")) == axis;
+  if (const auto op = producer(y, {"matmul"})) return (*op)["y"].constant() && (*op)["y"].rank() == 2 && axis == y.rank() - 1;
+  const std::optional<OpView> op = producer_with(y, "convolution");
+  return op && (*op)["filter"].constant() && axis == 1 && !has_channels_last(*op) && op->integer("groups") == 1;
+}
+
+/// The op behind `y`, if it treats all elements of its first operand along `axis` alike.
+std::optional<OpView> keeper_of_nan(Expr y, std::int64_t axis) {
+  std::optional<OpView> op = producer(y, {"add", "subtract", "multiply", "divide"});
+  if (op) return (*op)["y"].constant() && op->input().rank() == y.rank() ? op : std::nullopt;
+  op = producer(y, {"bilinear_interp", "nearest_interp", "bicubic_interp"});
+  if (op) return axis < 2 && !has_channels_last(*op) ? op : std::nullopt;
+  return producer(y, {"cast", "scale", "sigmoid", "tanh", "transpose"});
+}
+
+/// Whether a line along `axis` holds only NaN or none, as the scores that a layer gives do. Every
+/// runtime agrees with Paddle on such a line, so the heads of most networks need no more nodes.
+bool has_no_lone_nan(Expr x, std::int64_t axis) {
+  for (int i = 0; i < kMostOpsAfterLayer; ++i) {
+    if (!is_float(x.dtype()) || x.size(axis) == 1 || mixes_along(x, axis)) return true;
+    const std::optional<OpView> op = keeper_of_nan(x, axis);
+    if (!op) return false;
+    if (op->is("transpose")) axis = x.axis(op->ints("perm").at(axis));
+    x = op->input();
+  }
+  return false;
+}
+
+/// ONNX does not say what becomes of a NaN, and Paddle gives it.
+Expr extreme_or_nan(Graph& g, std::string_view name, const OpView& op) {
+  const Reduction reduction = Reduction::of(op);
+  const Expr x = op["x"];
+  const Expr extreme = reduction.by_node(g, name, x);
+  if (!is_float(x.dtype()) || reduction.axes.empty()) return extreme;
+  if (reduction.axes.size() == 1 && has_no_lone_nan(x, reduction.axes[0])) return extreme;
+  // The sum of the magnitudes is NaN if an element is, and otherwise below none of them.
+  return minimum(extreme, reduction.by_node(g, "ReduceL1", x));
+}
+
+Exprs lower_max(Graph& g, const OpView& op) {
+  return {extreme_or_nan(g, "ReduceMax", op)};
+}
+
+Exprs lower_min(Graph& g, const OpView& op) {
+  return {extreme_or_nan(g, "ReduceMin", op)};
+}
+
+Exprs lower_arg_extreme(Graph& g, const OpView& op) {
+  const bool is_flat = op.flag("flatten") || op["x"].rank() == 0;
+  Expr x = is_flat ? flatten(op["x"]) : op["x"];
+  const std::int64_t axis = is_flat ? 0 : x.axis(op.integer("axis"));
+  if (!has_no_lone_nan(x, axis)) {
+    // Paddle's search starts from the worst finite value, and moves on only for a better one.
+    const double limit = largest_finite(x.dtype());
+    x = op.is("argmax") ? where(x > -limit, x, -limit) : where(x < limit, x, limit);
+  }
+  const bool keeps_dims = op.flag("keepdims") && !is_flat;
+  const Expr places = g.node(op.is("argmax") ? "ArgMax" : "ArgMin", {x}, {{"axis", axis}, {"keepdims", keeps_dims}});
+  return {is_flat ? with_rank(assume(places, {}), op.result_type().rank()) : places};
+}
+
+Exprs lower_softmax(Graph& g, const OpView& op) {
+  Expr x = op["x"];
+  if (x.rank() == 0) return {to_scalar(op.remake(flatten(x)).front())};
+  const std::int64_t axis = x.axis(op.integer("axis"));
+  // Before opset 13, the nodes work on all the axes from `axis` on.
+  if (g.opset() < 13 && axis != x.rank() - 1) return {swap_axes(op.remake(swap_axes(x, axis, -1), {{"axis", -1}}).front(), axis, -1)};
+  // Paddle raises each logit to within 64 of the largest. A softmax hides that, but its logarithm
+  // shows it.
+  if (op.is("log_softmax")) x = maximum(x - Reduction{{axis}, true}.by_node(g, "ReduceMax", x), -64);
+  return {g.node(op.is("log_softmax") ? "LogSoftmax" : "Softmax", {x}, {{"axis", axis}})};
+}
+
+Exprs lower_cumsum(Graph& g, const OpView& op) {
+  const Expr x = op.flag("flatten") ? flatten(op["x"]) : op["x"];
+  if (x.rank() == 0) return {x};
+  const Expr sums = g.node("CumSum", {x, x.axis(op.integer("axis"))}, {{"exclusive", op.flag("exclusive")}, {"reverse", op.flag("reverse")}});
+  return {unless_single(op, x, sums)};
+}
+
+Exprs lower_topk(Graph& g, const OpView& op) {
+  const Expr x = op["x"];
+  if (x.rank() == 0) return {x, op.builder().index(0)};
+  return g.node_with_results(2, "TopK", {x, op.builder().ints({op.index("k")})}, {{"axis", x.axis(op.integer("axis"))}, {"largest", op.flag("largest")}});
+}
+
+Exprs lower_unique(Graph& g, const OpView& op) {
+  const Ints axes = op.ints("axis");
+  const Expr x = axes.empty() ? flatten(op["x"]) : at_least_1d(op["x"]);
+  std::vector<Setting> attributes = {{"sorted", op.flag("is_sorted")}};
+  if (!axes.empty()) attributes.push_back({"axis", x.axis(axes[0])});
+  return g.node_with_results(4, "Unique", {x}, attributes);
+}
+
+}  // namespace
+
+HookTable<Lowering> reductions_lowerings() {
+  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+      {"sum", lower_sum},
+      {"mean", lower_mean},
+      {"prod", lower_prod},
+      {"max", lower_max},
+      {"min", lower_min},
+      {"arg_extreme", lower_arg_extreme},
+      {"softmax", lower_softmax},
+      {"cumsum", lower_cumsum},
+      {"topk", lower_topk},
+      {"unique", lower_unique},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::onnx

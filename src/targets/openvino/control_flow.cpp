@@ -1,0 +1,97 @@
+// The tensor arrays, branches and loops that OpenVINO would mistake.
+
+#include <algorithm>
+#include <array>
+
+#include "targets/openvino/rewrites.h"
+#include "ops/control_flow.h"
+#include "pirkit/ops/access.h"
+
+namespace pirkit::legacy {
+namespace {
+
+/// OpenVINO concatenates the elements even if it is to stack them.
+Exprs stack_as_reshaped_concat(const OpView& op) {
+  if (!op.flag("use_stack")) return {};
+  Ints dims = op["x"].value()->dims();
+  if (dims.empty() || !is_static(dims)) refuse("OpenVINO stacks only elements of a static shape");
+  const Expr all = op.remake({{"axis", 0}, {"use_stack", false}}).front();
+  dims.insert(dims.begin(), kDynamic);
+  return {move_axis(reshape(all, dims), 0, op.integer("axis"))};
+}
+
+/// OpenVINO takes every write for an append.
+Exprs appending_only(const OpView& op) {
+  const Operation* length = defined_by(op["i"].value(), "pd_op.array_length");
+  if (!length || length->operand(0) != op["array"].value()) refuse("OpenVINO can only append to an array");
+  return {};
+}
+
+/// Makes the sizes of what a branch yields depend on the condition, so that none of them is static.
+void hide_yielded_sizes(const OpView& op, std::size_t region, std::size_t index) {
+  ExprBuilder& b = op.builder();
+  Operation& yield = *yield_of(op.operation().body(region));
+  b.set_insertion_before(yield);
+  const Expr holds = to_scalar(to_index(op.input()));
+  const Expr one = region == 0 ? holds : 1 - holds;
+  const Expr x = b.wrap(yield.operand(index));
+  Exprs sizes = sizes_of(x);
+  for (Expr& size : sizes) {
+    size = size * one;
+  }
+  yield.set_operand(index, reshape(x, sizes).value());
+}
+
+/// OpenVINO chooses only between shapes that may be equal.
+Exprs branches_of_one_shape(const OpView& op) {
+  const Operation& choice = op.operation();
+  for (const Value* result : choice.results()) {
+    const Type first = yield_of(choice.body(0))->operand(result->index())->type();
+    const Type second = yield_of(choice.body(1))->operand(result->index())->type();
+    if (!first.is<TensorType>() || first == second) continue;
+    if (first.rank() != second.rank()) {
+      if (element_count(first.dims()) == 0 || element_count(second.dims()) == 0) continue;
+      refuse("OpenVINO cannot choose between {} and {}", to_string(first), to_string(second));
+    }
+    const auto may_agree = [](std::int64_t left, std::int64_t right) {
+      return left == right || left == kDynamic || right == kDynamic;
+    };
+    if (std::ranges::equal(first.dims(), second.dims(), may_agree)) continue;
+    hide_yielded_sizes(op, 0, result->index());
+    hide_yielded_sizes(op, 1, result->index());
+  }
+  return {};
+}
+
+/// After a loop that makes no trip, OpenVINO has lost each value that the body does not read.
+Exprs unread_values_kept(const OpView& op) {
+  ExprBuilder& b = op.builder();
+  Operation& loop = op.operation();
+  b.set_insertion_after(loop);
+  for (std::size_t i = 0; i < loop.num_results(); ++i) {
+    const LoopValue carried = loop_value(loop, i);
+    const Type type = carried.result->type();
+    if (carried.argument->has_uses() || !carried.result->has_uses() || !type.is<TensorType>()) continue;
+    Operation& choice = b.ops().create("pd_op.if", {loop.operand(0)}, {type}, {}, 2);
+    carried.result->replace_all_uses_with(choice.result());
+    OpBuilder(choice.body(0)).yield({carried.result});
+    OpBuilder(choice.body(1)).yield({carried.initial});
+  }
+  return {};
+}
+
+}  // namespace
+
+
+
+RewriteTable openvino_control_flow_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+      {"stack_as_reshaped_concat", stack_as_reshaped_concat},
+      {"appending_only", appending_only},
+      {"branches_of_one_shape", branches_of_one_shape},
+      {"unread_values_kept", unread_values_kept},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::legacy

@@ -1,0 +1,28 @@
+// OpenVINO's reader of Paddle models. table.ops lists the ops that it takes.
+
+#include "targets/openvino/target.h"
+
+#include "targets/openvino/rewrites.h"
+#include "targets/program_desc/target.h"
+
+namespace pirkit {
+
+Target openvino_target() {
+  static const legacy::Runtime kRuntime = {
+      .name = "OpenVINO",
+      .keyword = "openvino",
+      .rewrites = {legacy::openvino_control_flow_rewrites(), legacy::openvino_layer_rewrites(),
+                   legacy::openvino_tensor_rewrites()},
+      .capabilities = {.widest_float = DType::F32,
+                       .has_complex = false,
+                       .divides_exactly = false,
+                       .joins_dynamic_rows = false},
+      .quirks = {.computes_in_32_bits = true,
+                 .fill_loses_rank_0 = true,
+                 .loses_results_of_idle_loops = true,
+                 .shows_weights_to_blocks = true,
+                 .rounds_to_nearest_half = true}};
+  return legacy::make_target("openvino", kRuntime);
+}
+
+}  // namespace pirkit

@@ -1,0 +1,207 @@
+// Arithmetic and changes of shape that OpenVINO computes otherwise than Paddle does.
+
+#include <algorithm>
+#include <array>
+#include <numbers>
+
+#include "targets/openvino/rewrites.h"
+#include "decompose/tensors/slicing.h"
+
+namespace pirkit::legacy {
+namespace {
+
+/// OpenVINO multiplies by the reciprocal, so that 41 / 41 falls short of 1. Its remainder is right,
+/// and what is left without it is within a rounding of a whole multiple.
+Exprs float_quotient_by_remainder(const OpView& op) {
+  const Expr x = op["x"];
+  const Expr y = op["y"];
+  if (!is_float(x.dtype())) return {};
+  const Expr rest = x % y;
+  const Expr whole = floor((x - rest) / y + 0.5);
+  // An infinite operand leaves no remainder.
+  return {where(apply("isfinite", rest), whole, floor(x / y))};
+}
+
+/// The last bit of a quotient decides whether the end belongs to such a range.
+Exprs integer_or_fixed_range(const OpView& op) {
+  if (is_float(op.result_type().dtype()) && !is_static(op.result_type().dims())) {
+    refuse("its length depends on an exact division of floats, which OpenVINO lacks");
+  }
+  return {};
+}
+
+/// OpenVINO rounds a quotient of integers down, and Paddle towards zero.
+Exprs integer_quotient_toward_zero(const OpView& op) {
+  if (!is_integer(op["x"].dtype())) return {};
+  const Expr size = abs(op["x"]);
+  const Expr quotient = floor_div(size, abs(op["y"]));
+  const Expr with_first_sign = quotient * clip(op["x"], -1, 1);
+  return {with_first_sign * clip(op["y"], -1, 1)};
+}
+
+/// It gives the sign bit a weight that OpenVINO's integers do not hold.
+Exprs arithmetic_shift_only(const OpView& op) {
+  if (!op.flag("is_arithmetic")) refuse("OpenVINO has no integers of 64 bits");
+  return {};
+}
+
+/// OpenVINO takes a remainder in floats, and a quotient of integers exactly.
+Exprs integer_remainder_by_quotient(const OpView& op) {
+  const Expr x = op["x"];
+  return is_integer(x.dtype()) ? Exprs{x - floor_div(x, op["y"]) * op["y"]} : Exprs();
+}
+
+/// OpenVINO goes by a quotient, which two zeros or two infinities lack, and overlooks a zero's sign.
+Exprs angle_in_the_first_quadrant(const OpView& op) {
+  const DType dtype = op.result_type().dtype();
+  const Expr up = cast(op["x"], dtype);
+  const Expr across = cast(op["y"], dtype);
+  const auto finite_size = [](Expr z) {
+    const Expr size = abs(z);
+    return where(size > 0x1p125, 0x1p125, size);
+  };
+  const Expr height = finite_size(up);
+  const Expr width = finite_size(across);
+  const Expr acute = op.remake(height, {{"y", width + cast(height + width <= 0, dtype)}}).front();
+  const Expr side = apply("copysign", {1, across});
+  const Expr turn = (1 - side) * (std::numbers::pi / 2);
+  return {apply("copysign", {turn + side * acute, up})};
+}
+
+/// OpenVINO takes "greater" for "not less or equal", which a NaN is too.
+Exprs float_order_as_less(const OpView& op) {
+  if (!is_float(op["x"].dtype())) return {};
+  return {op.is("greater_than") ? op["y"] < op["x"] : op["y"] <= op["x"]};
+}
+
+/// A cast that `spell_out_newer_meanings` has made exact stands behind a barrier.
+Exprs rounded_to_bf16_already(const OpView& op) {
+  if (op.dtype("dtype") == DType::BF16 && !producer(op["x"], {"pirkit.barrier"})) {
+    refuse("OpenVINO does not cast to bfloat16 as Paddle does");
+  }
+  return {};
+}
+
+/// Paddle's sum of narrow integers wraps, and OpenVINO's saturates.
+Exprs narrow_integers_in_i64(const OpView& op) {
+  if (!is_integer(op["x"].dtype()) || size_of(op.result_type().dtype()) > 2) return {};
+  return op.remake(cast(op["x"], DType::I64), {{"dtype", DType::Undefined}});
+}
+
+/// OpenVINO starts from the furthest finite number, and gives that for infinities alone. Halving
+/// keeps every other number clear of it, and doubling it overflows.
+Exprs extremum_of_halves(const OpView& op) {
+  return op["x"].dtype() == DType::F32 ? Exprs{op.remake(op["x"] * 0.5).front() * 2} : Exprs();
+}
+
+/// OpenVINO keeps an axis as it is where it is to have the size 0.
+Exprs empty_expansion_as_fill(const OpView& op) {
+  if (std::ranges::count(op.result_type().dims(), 0) == 0) return {};
+  const Expr x = op["x"];
+  Exprs sizes = elements_of(op.int_list("shape"));
+  for (std::int64_t axis = -x.rank(); axis < 0; ++axis) {
+    Expr& size = sizes.at(sizes.size() + axis);
+    if (size.integer() == -1) size = dim(x, axis);
+  }
+  return {cast(op.builder().full(sizes, 0, DType::F32), x.dtype())};
+}
+
+/// OpenVINO folds a dynamic axis that is not 1 into the others without a word. A reshape that keeps
+/// each of their sizes fails instead.
+Exprs dynamic_squeeze_as_reshape(const OpView& op) {
+  const Expr x = op["x"];
+  const Ints axes = op.ints("axis");
+  if (std::ranges::none_of(axes, [&](std::int64_t axis) { return x.size(axis) == kDynamic; })) return {};
+  Ints order = other_axes(x, axes);
+  const Ints kept(order.size(), 0);
+  order.insert(order.end(), axes.begin(), axes.end());
+  return {reshape(transpose(x, order), kept)};
+}
+
+/// For an op that OpenVINO gives shape [1] in the place of rank 0, or then fails to compile.
+Exprs scalars_as_vectors(const OpView& op) {
+  if (op.result_type().rank() > 0) return {};
+  std::vector<Override> vectors;
+  for (const ValueDef& operand : op.def().operands) {
+    vectors.emplace_back(operand.name, flatten(op[operand.name]));
+  }
+  return {to_scalar(op.remake(vectors).front())};
+}
+
+/// OpenVINO fails to compile a choice of one element at any rank but 1.
+Exprs lone_choice_as_vector(const OpView& op) {
+  const Ints& dims = op.result_type().dims();
+  if (dims.size() == 1 || element_count(dims) != 1) return {};
+  return {reshape(op.remake(flatten(op["condition"]), {{"x", flatten(op["x"])}, {"y", flatten(op["y"])}}).front(), dims)};
+}
+
+Exprs flatten_from_the_front(const OpView& op) {
+  const std::int64_t first = op["x"].axis(op.integer("start_axis"));
+  const std::int64_t last = op["x"].axis(op.integer("stop_axis"));
+  if (first == last) return {op["x"]};
+  op.set({"start_axis", first});
+  op.set({"stop_axis", last});
+  return {};
+}
+
+Exprs nothing_to_join(const OpView& op) {
+  const Exprs parts = op.list("x");
+  return parts.size() == 1 ? parts : Exprs();
+}
+
+/// An output that is an input may be left unwritten in OpenVINO once its size changes.
+Exprs fetched_input_copied(const OpView& op) {
+  const Expr x = op["x"];
+  if (!producer(x, {"data", "feed"}) || is_static(x.dims())) return {};
+  op.set({"x", x.dtype() == DType::Bool ? x || x : maximum(x, x)});
+  return {};
+}
+
+/// `x[i]` is the slice from `i` to `i + 1`, in which OpenVINO finds nothing if `i` is -1.
+Exprs computed_index_from_the_front(const OpView& op) {
+  const Ints dropped = sorted_axes(op.input(), op.ints("decrease_axis"));
+  if (dropped.empty() || op.known_ints("starts")) return {};
+  IntList starts;
+  IntList ends;
+  for (SliceBounds bounds : bounds_of(op)) {
+    if (std::ranges::count(dropped, bounds.axis) > 0) {
+      bounds.start = from_the_front(bounds.start, dim(op.input(), bounds.axis));
+      bounds.end = bounds.start + 1;
+    }
+    starts.push_back(bounds.start);
+    ends.push_back(bounds.end);
+  }
+  op.set({"starts", op.builder().int_array(starts)});
+  op.set({"ends", op.builder().int_array(ends)});
+  return {};
+}
+
+}  // namespace
+
+
+
+RewriteTable openvino_tensor_rewrites() {
+  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+      {"float_quotient_by_remainder", float_quotient_by_remainder},
+      {"integer_or_fixed_range", integer_or_fixed_range},
+      {"integer_quotient_toward_zero", integer_quotient_toward_zero},
+      {"arithmetic_shift_only", arithmetic_shift_only},
+      {"integer_remainder_by_quotient", integer_remainder_by_quotient},
+      {"angle_in_the_first_quadrant", angle_in_the_first_quadrant},
+      {"float_order_as_less", float_order_as_less},
+      {"rounded_to_bf16_already", rounded_to_bf16_already},
+      {"narrow_integers_in_i64", narrow_integers_in_i64},
+      {"extremum_of_halves", extremum_of_halves},
+      {"empty_expansion_as_fill", empty_expansion_as_fill},
+      {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
+      {"scalars_as_vectors", scalars_as_vectors},
+      {"lone_choice_as_vector", lone_choice_as_vector},
+      {"flatten_from_the_front", flatten_from_the_front},
+      {"nothing_to_join", nothing_to_join},
+      {"fetched_input_copied", fetched_input_copied},
+      {"computed_index_from_the_front", computed_index_from_the_front},
+  });
+  return kHooks;
+}
+
+}  // namespace pirkit::legacy

@@ -1,0 +1,67 @@
+#include "targets/paddle3/predictor/folding.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "pirkit/ops/op_builder.h"
+#include "ops/storage.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/interface.h"
+
+namespace pirkit::versions {
+namespace {
+
+bool is_changing_weight(const Value* value) {
+  return value && value->type().is<TensorType>() && is_state(*value) && is_overwritten(*value);
+}
+
+bool cannot_be_folded(const Operation& op) {
+  return op.is("pd_op.if") || op.is("pd_op.batch_norm");
+}
+
+/// Those ops, and the readers of changing weights, that depend on no input.
+std::vector<Operation*> wrongly_folded_ops(Program& program) {
+  std::vector<bool> is_foldable(program.value_id_limit());
+  const auto folds = [&](const Value* value) { return !value || is_foldable[value->id()]; };
+  std::vector<Operation*> found;
+  walk(program, [&](Operation& op) {
+    if (op.is("pd_op.data") || op.is("pd_op.feed") || op.is_in_place()) return;
+    if (!std::ranges::all_of(op.operands(), folds) || op.is("cf.yield")) return;
+    if (cannot_be_folded(op) || std::ranges::any_of(op.operands(), is_changing_weight)) {
+      found.push_back(&op);
+      return;
+    }
+    for (const Value* result : op.results()) {
+      is_foldable[result->id()] = true;
+    }
+  });
+  return found;
+}
+
+/// An equal value, though only a run tells so.
+Value* depending_on(OpBuilder& b, Value* input, Value* value) {
+  Value* count = b.value("scale", {b.value("numel", {input})}, {{"bias", 1}});
+  Value* one = b.value("cast", {b.value("minimum", {count, b.scalar(DType::I64, 1)})}, {{"dtype", value->dtype()}});
+  return b.value(value->dtype() == DType::Bool ? "logical_and" : "multiply", {value, one});
+}
+
+}  // namespace
+
+void guard_against_folding(Program& program) {
+  const std::vector<Port> inputs = inputs_of(program);
+  if (inputs.empty() || !inputs.front().value->type().is<TensorType>()) return;
+  const std::vector<Operation*> ops = wrongly_folded_ops(program);
+  if (ops.empty()) return;
+  const Port& input = inputs.front();
+  if (input.op->previous()) input.op->move_before(*program.body().first_op());
+  for (Operation* op : ops) {
+    OpBuilder b(*op);
+    for (std::size_t i = 0; i < op->num_operands(); ++i) {
+      if (cannot_be_folded(*op) ? i > 0 : !is_changing_weight(op->operand(i))) continue;
+      op->set_operand(i, depending_on(b, input.value, op->operand(i)));
+    }
+  }
+}
+
+}  // namespace pirkit::versions

@@ -1,0 +1,219 @@
+// The predictor hands a result of oneDNN to each of Paddle's own kernels as a second tensor on the
+// same memory. It then finds that this tensor has one reader, and lets that reader overwrite it.
+
+#include "targets/paddle3/predictor/memory.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "targets/paddle3/predictor/workarounds.h"
+#include "ops/record_parser.h"
+#include "ops/control_flow.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
+#include "pirkit/ops/interface.h"
+#include "pirkit/ops/op_builder.h"
+#include "pirkit/ops/registry.h"
+#include "pirkit/passes/passes.h"
+#include "support/format.h"
+#include "support/text.h"
+
+namespace pirkit::versions {
+namespace {
+
+/// Paddle has no `tile` for a higher rank.
+constexpr std::int64_t kMostTiledRank = 6;
+
+bool comes_from_onednn(const Value& value) {
+  const Operation* op = value.defining_op();
+  if (op && op->is("builtin.split")) op = op->operand(0)->defining_op();
+  return op && runs_in_onednn(*op) && value.type().is<TensorType>();
+}
+
+/// Paddle 3.3 keeps arithmetic on a tensor of rank 0 for its own kernels.
+bool surely_runs_in_onednn(const Operation& op) {
+  const auto is_scalar = [](const Value* operand) {
+    return operand && operand->type().is<TensorType>() && operand->rank() == 0;
+  };
+  return runs_in_onednn(op) && std::ranges::none_of(op.operands(), is_scalar);
+}
+
+/// The predictor overwrites only a tensor whose declared size it trusts.
+bool may_overwrite(const Use& use) {
+  const Operation& op = use.user();
+  const OpDef* in_place = OpRegistry::of(op.context()).find(std::string(op.name().str()) + '_');
+  if (!in_place || surely_runs_in_onednn(op)) return false;
+  if (std::ranges::count(in_place->views, use.index(), &Alias::operand) > 0) return true;
+  const Ints& dims = op.operand(use.index())->dims();
+  const bool is_trusted =
+      is_static(dims) || (dims.size() > 1 && is_static({dims.begin() + 1, dims.end()}));
+  return is_trusted && std::ranges::count(in_place->overwrites, use.index(), &Alias::operand) > 0;
+}
+
+/// The predictor fails if what enters or leaves a region comes from oneDNN on one path only.
+bool crosses_a_region(const Use& use) {
+  return use.user().is("cf.yield") || is_while(use.user());
+}
+
+/// Counts the readers that each value has once the predictor has merged equal ops. Values that
+/// merely hash alike count together, which costs a needless copy at worst.
+class Readers {
+ public:
+  explicit Readers(const Program& program) : hashes_(program.value_id_limit()) {
+    walk(program, [this](const Operation& op) { add(op); });
+  }
+
+  std::size_t hash_of(const Value* value) const {
+    if (!value) return 0;
+    return value->defining_op() ? hashes_[value->id()] : value->id();
+  }
+
+  bool are_several(const Value& value) const {
+    const auto found = counts_.find(hash_of(&value));
+    return found != counts_.end() && found->second > 1;
+  }
+
+ private:
+  static std::size_t mixed(std::size_t hash, std::size_t more) {
+    return (hash ^ (hash >> 29) ^ more) * 0x9e3779b97f4a7c15;
+  }
+
+  void add(const Operation& op) {
+    std::size_t hash = mixed(op.name().index(), op.num_regions() > 0 ? op.id() : 0);
+    for (const Value* operand : op.operands()) {
+      hash = mixed(hash, hash_of(operand));
+      ++counts_[hash_of(operand)];
+    }
+    const OpDef* def = definition(op);
+    for (const NamedAttribute& attr : op.attrs()) {
+      if (!def || def->find_attribute(attr.name)) hash = mixed(hash, attr.value.index());
+    }
+    for (const Value* result : op.results()) {
+      hashes_[result->id()] = mixed(hash, result->index());
+    }
+  }
+
+  std::vector<std::size_t> hashes_;  // By value id.
+  std::unordered_map<std::size_t, int> counts_;
+};
+
+/// `tile` copies, runs outside oneDNN, and has no in-place form.
+void copy_for(Value& value, FunctionRef<bool(const Use&)> needs_copy) {
+  bool is_needed = false;
+  for (const Use& use : value.uses()) {
+    is_needed = is_needed || needs_copy(use);
+  }
+  if (!is_needed || value.rank() > kMostTiledRank || is_overwritten(value)) return;
+  OpBuilder b(*value.defining_op());
+  b.set_insertion_after(*value.defining_op());
+  const Ints once(std::min<std::int64_t>(value.rank(), 1), 1);
+  Operation& copy = b.op("tile", {&value}, {{"repeat_times", once}}, {value.type()});
+  value.replace_uses_if(copy.result(), needs_copy);
+}
+
+/// "blocked", "plain" or nothing, from the `onednn` clause.
+std::string_view stated_layout(const Operation& op) {
+  if (!runs_in_onednn(op)) return {};
+  Lexer lexer = lex(*definition(op)->find_clause("onednn"));
+  return lexer.at_end() ? std::string_view() : lexer.word();
+}
+
+/// oneDNN's convolutions store their channels in blocks, and most of its ops keep that layout. Its
+/// `matmul` takes any operand for plain.
+void unblock_factors(Program& program) {
+  std::vector<bool> is_blocked(program.value_id_limit());
+  const auto blocked = [&](const Value* value) { return value && is_blocked[value->id()]; };
+  std::vector<Value*> found;
+  walk(program, [&](const Operation& op) {
+    const std::string_view layout = stated_layout(op);
+    // The predictor removes a dropout.
+    const bool hands_on = runs_in_onednn(op) || op.dialect() == "builtin" || op.is("pd_op.dropout");
+    const bool keeps = hands_on && layout != "plain" && std::ranges::any_of(op.operands(), blocked);
+    if (!keeps && layout != "blocked") return;
+    for (Value* result : op.results()) {
+      is_blocked[result->id()] = true;
+      if (result->type().is<TensorType>()) found.push_back(result);
+    }
+  });
+  for (Value* value : found) {
+    copy_for(*value, [](const Use& use) { return use.user().is("pd_op.matmul"); });
+  }
+}
+
+/// The predictor fuses pairs of ops for oneDNN whatever their dtype, though it has no f64.
+void keep_from_fusing(Value& value) {
+  const auto is_candidate = [](const Operation* op) {
+    return op && definition(*op) && definition(*op)->find_clause("onednn");
+  };
+  if (!value.type().is<TensorType>() || value.dtype() != DType::F64) return;
+  Operation* user = value.sole_user();
+  if (!is_candidate(value.defining_op()) || !is_candidate(user) || user->is_in_place()) return;
+  const std::size_t index = value.uses().begin()->index();
+  user->set_operand(index, OpBuilder(*user).op("assign", {&value}, {}, {value.type()}).result());
+}
+
+/// The predictor merges equal ops, and then finds only one of the outputs that they give. Chains of
+/// copies differ in their length.
+void keep_outputs_apart(Program& program) {
+  constexpr int kLongestChain = 32;
+  const std::vector<Port> outputs = outputs_of(program);
+  if (outputs.size() < 2) return;
+  const Readers readers(program);
+  std::unordered_map<std::size_t, int> counts;
+  for (const Port& output : outputs) {
+    Value* value = output.value;
+    const int length = value->type().is<TensorType>() ? counts[readers.hash_of(value)]++ : 0;
+    if (length > kLongestChain) {
+      refuse(
+          "more than {} outputs equal {}, and the predictor would lose them; "
+          "--no-workarounds keeps them",
+          kLongestChain, quote(output.name));
+    }
+    for (int i = 0; i < length; ++i) {
+      value = OpBuilder(*output.op).op("assign", {value}, {}, {value->type()}).result();
+    }
+    output.op->set_operand(0, value);
+  }
+}
+
+/// oneDNN writes to a copy, which the other readers of the target do not see. And the predictor
+/// turns a constant into a weight, so a loop that counts in one would go on counting in the next
+/// run.
+bool writes_amiss(const Operation& op) {
+  const OpDef* def = op.is_in_place() ? definition(op) : nullptr;
+  return def && std::ranges::any_of(def->overwrites, [&](Alias alias) {
+           const Value* target = op.operand(alias.operand);
+           if (!target) return false;
+           if (runs_in_onednn(op) && alias.operand == 0 && !target->sole_user()) return true;
+           return defined_by(target, "pd_op.full") && target->block() != op.block();
+         });
+}
+
+}  // namespace
+
+void guard_memory(Program& program) {
+  const auto find = [](const Operation& op) {
+    return writes_amiss(op) ? WalkResult::Stop : WalkResult::Continue;
+  };
+  const bool needs_functional_form = walk(program, find) == WalkResult::Stop;
+  if (needs_functional_form) make_functional(program);
+  if (needs_functional_form || !find_control_flow(program).empty()) isolate_storage(program);
+
+  unblock_factors(program);
+
+  const Readers readers(program);
+  const std::uint32_t limit = program.op_id_limit();
+  walk(program, [&](const Operation& op) {
+    for (Value* result : op.results()) {
+      keep_from_fusing(*result);
+      if (op.id() >= limit || !comes_from_onednn(*result)) continue;
+      const bool is_shared = readers.are_several(*result);
+      copy_for(*result, [&](const Use& use) {
+        return crosses_a_region(use) || (is_shared && may_overwrite(use));
+      });
+    }
+  });
+  keep_outputs_apart(program);
+}
+
+}  // namespace pirkit::versions

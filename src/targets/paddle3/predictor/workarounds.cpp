@@ -1,0 +1,71 @@
+#include "targets/paddle3/predictor/workarounds.h"
+
+#include <array>
+#include <ranges>
+#include <unordered_map>
+
+#include "targets/paddle3/predictor/folding.h"
+#include "targets/paddle3/predictor/memory.h"
+#include "ops/record_parser.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/registry.h"
+#include "support/format.h"
+#include "decompose/forms.h"
+
+namespace pirkit::versions {
+namespace {
+
+
+/// `HOOK HOOK, from 4 HOOK`: those that serve a reader of this version.
+std::vector<Rewrite> parse_workarounds(Context& context, const OpDef& def, int reader) {
+  const Clause* clause = def.find_clause("predictor");
+  if (!clause) return {};
+  const std::array families = {common_rewrites(), interpolation_workarounds(), layer_workarounds(), tensor_workarounds()};
+  std::vector<Rewrite> needed;
+  std::vector<Rewrite> others;
+  Lexer lexer = lex(*clause);
+  for (bool more = true; more; more = lexer.accept(",")) {
+    const bool is_needed = !lexer.accept("from") || lexer.integer() <= reader;
+    parse_rewrites(context, def, lexer, families, is_needed ? needed : others);
+  }
+  lexer.expect_end();
+  return needed;
+}
+
+
+
+
+}  // namespace
+
+bool runs_in_onednn(const Operation& op) {
+  const OpDef* def = definition(op);
+  if (!def || !def->find_clause("onednn") || !op.operand(0)) return false;
+  const auto* list = op.operand(0)->type().get_if<VectorType>();
+  const Type subject = list && !list->elements.empty() ? list->elements[0] : op.operand(0)->type();
+  const DType dtype = subject.dense() ? subject.dtype() : DType::Undefined;
+  return dtype == DType::F32 || dtype == DType::I8 || dtype == DType::U8;
+}
+
+void work_around_predictor(Program& program, int newest_reader, ConversionRules rules, Obstacles& obstacles) {
+  std::unordered_map<const OpDef*, std::vector<Rewrite>> by_op;
+  rules.rewrites = [&](const Operation& op) -> std::span<const Rewrite> {
+    const OpDef* def = definition(op);
+    // Other ops may see what an in-place op writes, so it has to stay.
+    if (!def || op.is_in_place()) return {};
+    const auto [known, is_new] = by_op.try_emplace(def);
+    if (is_new) known->second = parse_workarounds(program.context(), *def, newest_reader);
+    return known->second;
+  };
+  rules.fallback = [](const OpView&) -> Exprs {
+    refuse("the predictor gets it wrong, and it has no other form; --no-workarounds keeps it");
+  };
+  if (obstacles.empty()) legalize(program, rules, obstacles);
+  guard_against_folding(program);
+  guard_memory(program);
+}
+
+void check_predictor_clause(Context& context, const OpDef& def) {
+  parse_workarounds(context, def, kNewestPirVersion);
+}
+
+}  // namespace pirkit::versions

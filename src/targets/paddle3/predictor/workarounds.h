@@ -1,0 +1,26 @@
+#pragma once
+
+// Paddle 3's CPU predictor hands most ops to oneDNN and fuses some, unless it is told not to. Then
+// it fails on some forms, and computes others wrongly. A `predictor` clause names the rewrites that
+// avoid those forms. docs/predictor.md lists them.
+
+#include "rewrite/hooks.h"
+#include "rewrite/once.h"
+
+namespace pirkit::versions {
+
+/// `newest_reader` is the version of the newest release that is to run the program. Ops mean what
+/// they do in the version of its header. `rules` deal with the ops that the workarounds make.
+void work_around_predictor(Program& program, int newest_reader, ConversionRules rules, Obstacles& obstacles);
+
+/// Whether the op has an `onednn` clause, and a dtype for which oneDNN has a kernel.
+bool runs_in_onednn(const Operation& op);
+
+/// Parses the `predictor` clause of `def`, and throws if it is wrong.
+void check_predictor_clause(Context& context, const OpDef& def);
+
+RewriteTable interpolation_workarounds();
+RewriteTable layer_workarounds();
+RewriteTable tensor_workarounds();
+
+}  // namespace pirkit::versions

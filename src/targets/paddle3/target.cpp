@@ -1,0 +1,45 @@
+// The releases of Paddle 3. downgrade.cpp undoes what src/import/pir says of each op's past, and
+// predictor/ avoids the forms that the CPU predictor gets wrong, which table.ops lists.
+
+#include "targets/paddle3/target.h"
+
+
+#include "formats/pir_json/pir_json.h"
+#include "import/pir/versions.h"
+#include "support/format.h"
+#include "support/text.h"
+#include "targets/paddle3/downgrade.h"
+#include "targets/paddle3/predictor/workarounds.h"
+
+namespace pirkit {
+namespace {
+
+Written write(std::optional<int> target, Program& program, const SaveOptions& options, Destination& destination) {
+  std::vector<std::string> notes = downgrade(program, target, options.workarounds);
+  destination.show(program);
+  const std::vector<std::string> unloadable =
+      pir_json::write(program, destination.program(), options.readable);
+  if (!unloadable.empty()) {
+    std::string defect =
+        "Paddle cannot load what it writes for " + printable(join(unloadable, ", "));
+    if (target) refuse("cannot convert for {}: {}", release_name(*target), defect);
+    notes.push_back(std::move(defect));
+  }
+  return {.notes = std::move(notes)};
+}
+
+}  // namespace
+
+Target paddle3_target(std::string name, std::optional<int> version) {
+  const auto reach = [version](Context& context, const OpDef& def) {
+    return version_has_op(context, version.value_or(kNewestPirVersion), def) ? Reach::Direct : Reach::None;
+  };
+  return {.name = std::move(name),
+          .format = Format::PirJson,
+          .write = std::bind_front(write, version),
+          .reach = reach,
+          .keywords = {"predictor", "onednn"},
+          .check_record = versions::check_predictor_clause};
+}
+
+}  // namespace pirkit

@@ -1,0 +1,11 @@
+#pragma once
+
+
+#include "pirkit/targets/target.h"
+
+namespace pirkit {
+
+/// Without a PIR version, a program keeps its own, or gets the form that most releases load.
+Target paddle3_target(std::string name, std::optional<int> version);
+
+}  // namespace pirkit

@@ -1,0 +1,73 @@
+// The legacy format, as far as its readers agree. table.ops and rewrites/ bring each op into a form that
+// one legacy op can say, and the emitter writes it. What is true of one reader only is in its `Runtime`.
+
+#include "targets/program_desc/target.h"
+
+
+#include "formats/program_desc/writer.h"
+#include "passes/lod.h"
+#include "pirkit/ops/interface.h"
+#include "pirkit/passes/passes.h"
+#include "support/text.h"
+#include "targets/program_desc/forms.h"
+#include "targets/program_desc/lower.h"
+#include "targets/program_desc/meanings.h"
+#include "targets/program_desc/narrowing.h"
+
+namespace pirkit::legacy {
+namespace {
+
+/// Before any rewriting, so that the ops which are named are the user's own.
+Obstacles narrowed_ops(Program& program, const Runtime& runtime) {
+  make_functional(program);
+  eliminate_dead_code(program);
+  Obstacles obstacles;
+  find_narrowed_ops(program, runtime.name, obstacles);
+  return obstacles;
+}
+
+std::vector<std::string> notes_on_bool_outputs(const Program& program, const Runtime& runtime) {
+  std::vector<std::string> notes;
+  for (const Port& output : outputs_of(program)) {
+    const TensorType* type = output.value->type().dense();
+    if (!type || type->dtype != DType::Bool) continue;
+    notes.push_back(strformat("output {} is uint8, since {}'s Python API misreads bools", quote(output.name), runtime.name));
+  }
+  return notes;
+}
+
+Written write(const Runtime& runtime, Program& program, const SaveOptions& options, Destination& destination) {
+  Written written;
+  if (runtime.quirks.fetches_bools_as_bytes) written.notes = notes_on_bool_outputs(program, runtime);
+  const Obstacles narrowed = runtime.quirks.computes_in_32_bits && !options.narrow ? narrowed_ops(program, runtime) : Obstacles();
+  if (!runtime.is_framework) drop_unread_lods(program);
+  give_legacy_meanings(program, runtime);
+  const ProgramDesc desc = lower(program, runtime);
+  // Last, since the flag is no way out while anything else is in the way.
+  narrowed.throw_if_any(goal_of(runtime), "If 32 bits are enough for your values, give --narrow.");
+  destination.show(program);
+  write_program_desc(desc, destination.program());
+  written.weights = stored_variables(desc);
+  return written;
+}
+
+Reach reach(const Runtime& runtime, Context& context, const OpDef& def) {
+  const Form& form = form_of(context, def, runtime);
+  if (!form.is_lacking()) return Reach::Direct;
+  const bool is_always_replaced = !form.is_writable() && !form.rewrites.empty();
+  return is_always_replaced || !form.instead.empty() ? Reach::ThroughOtherOps : Reach::None;
+}
+
+}  // namespace
+
+Target make_target(std::string name, const Runtime& runtime) {
+  return {.name = std::move(name),
+          .format = Format::ProgramDesc,
+          .write = std::bind_front(write, std::cref(runtime)),
+          .reach = std::bind_front(reach, std::cref(runtime)),
+          .keywords = {"lower", runtime.keyword},
+          .check_record = [&runtime](Context& context, const OpDef& def) { form_of(context, def, runtime); },
+          .computes_in_32_bits = runtime.quirks.computes_in_32_bits};
+}
+
+}  // namespace pirkit::legacy
