@@ -2,6 +2,7 @@
 
 #include "interrupts.h"
 #include "pirkit/model/catalog.h"
+#include "pirkit/model/records.h"
 #include "pirkit/model/summary.h"
 #include "pirkit/ops/registry.h"
 #include "progress.h"
@@ -35,7 +36,7 @@ SaveReport save(Model model, const Request& request) {
 std::shared_ptr<Context> context_for(const Request& request) {
   auto context = std::make_shared<Context>();
   for (const std::filesystem::path& file : request.records) {
-    OpRegistry::of(*context).load(std::string(map_file(file)->text()), file.string());
+    load_records(*context, std::string(map_file(file)->text()), file.string());
   }
   return context;
 }

@@ -50,7 +50,8 @@ class FormulaParser {
   }
 
   Term binary(const Token& token, Term left, Term right) {
-    if (++terms_ > kMostTerms) lexer_.fail(strformat("the formula is past the limit of {} operators", kMostTerms));
+    if (++terms_ > kMostTerms)
+      lexer_.fail(strformat("the formula is past the limit of {} operators", kMostTerms));
     return {Term::Kind::Operator, token, {}, {std::move(left), std::move(right)}};
   }
 
@@ -85,7 +86,7 @@ class FormulaParser {
   }
 
   Term factor() {
-    if (depth_++ == limits::kTypeDepth) {
+    if (depth_++ > limits::kTypeDepth) {
       lexer_.fail(strformat("the formula is nested past the limit of {}", limits::kTypeDepth));
     }
     Term term = nested_factor();
@@ -97,7 +98,8 @@ class FormulaParser {
     Token token = lexer_.peek();
     if (lexer_.accept("-")) {
       token.text = "*";
-      return binary(token, factor(), {Term::Kind::Literal, token, context_.attribute(std::int64_t{-1})});
+      return binary(token, factor(),
+                    {Term::Kind::Literal, token, context_.attribute(std::int64_t{-1})});
     }
     if (lexer_.accept("(")) {
       Term inner = comparison();
@@ -127,14 +129,16 @@ void check_call(Context& context, const Lexer& lexer, const Term& call) {
   if (!def->has_fixed_values || def->results.empty() || !def->overwrites.empty()) {
     lexer.fail_at(call.token, strformat("op {} cannot stand in a formula", quote(name)));
   }
-  const auto positional = static_cast<std::size_t>(std::ranges::count(call.arguments, "", &Term::keyword));
+  const auto positional =
+      static_cast<std::size_t>(std::ranges::count(call.arguments, "", &Term::keyword));
   const auto is_named = [&](std::string_view field) {
     return std::ranges::count(call.arguments, field, &Term::keyword) > 0;
   };
   for (const Term& argument : call.arguments) {
     const std::string_view field = argument.keyword;
     if (field.empty() || def->operand_index(field) || def->find_attribute(field)) continue;
-    lexer.fail_at(argument.token, strformat("{} has no operand or attribute {}", name, quote(field)));
+    lexer.fail_at(argument.token,
+                  strformat("{} has no operand or attribute {}", name, quote(field)));
   }
   if (positional > def->operands.size()) {
     lexer.fail_at(call.token, strformat("{} takes {}, and gets {}", name,
@@ -153,10 +157,19 @@ Formula parse_formula(Context& context, Lexer& lexer) {
 }
 
 std::string_view op_name_of(const Token& token) {
-  static constexpr auto kOperators = std::to_array<std::pair<std::string_view, std::string_view>>(
-      {{"+", "add"}, {"-", "subtract"}, {"*", "multiply"}, {"/", "divide"}, {"==", "equal"}, {"!=", "not_equal"},
-       {"<", "less_than"}, {"<=", "less_equal"}, {">", "greater_than"}, {">=", "greater_equal"}});
-  const auto* found = std::ranges::find(kOperators, token.text, [](const auto& row) { return row.first; });
+  static constexpr auto kOperators =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"+", "add"},
+                                                                    {"-", "subtract"},
+                                                                    {"*", "multiply"},
+                                                                    {"/", "divide"},
+                                                                    {"==", "equal"},
+                                                                    {"!=", "not_equal"},
+                                                                    {"<", "less_than"},
+                                                                    {"<=", "less_equal"},
+                                                                    {">", "greater_than"},
+                                                                    {">=", "greater_equal"}});
+  const auto* found =
+      std::ranges::find(kOperators, token.text, [](const auto& row) { return row.first; });
   return found == kOperators.end() ? token.text : found->second;
 }
 
@@ -179,8 +192,11 @@ void check_formula(Context& context, const Lexer& lexer, const Formula& formula,
     if (term.kind != Term::Kind::Call) return;
     if (check_node && std::isupper(name.front()) != 0) return check_node(term);
     check_call(context, lexer, term);
-    for (const AttrDef& attribute : OpRegistry::of(context).find(qualified_name(name))->attributes) {
-      if (attribute.default_value || std::ranges::count(term.arguments, attribute.name, &Term::keyword) > 0) continue;
+    for (const AttrDef& attribute :
+         OpRegistry::of(context).find(qualified_name(name))->attributes) {
+      if (attribute.default_value ||
+          std::ranges::count(term.arguments, attribute.name, &Term::keyword) > 0)
+        continue;
       lexer.fail_at(term.token, strformat("{} needs attribute {}", name, quote(attribute.name)));
     }
   };
@@ -201,7 +217,8 @@ Formula parse_clause_formula(Context& context, const OpDef& def, Lexer& lexer,
   };
   check_formula(context, lexer, formula, is_field, check_node);
   if (formula.results.size() > def.results.size()) {
-    lexer.fail_at(formula.results.back().token, "the op has " + count_of(def.results.size(), "result"));
+    lexer.fail_at(formula.results.back().token,
+                  "the op has " + count_of(def.results.size(), "result"));
   }
   return formula;
 }

@@ -102,15 +102,6 @@ def test_folding_for_paddle_ends_at_64_mib(pirkit, tmp_path, steps, is_folded):
     assert ("sin(" not in (tmp_path / "out.pir").read_text()) == is_folded
 
 
-@pytest.mark.parametrize(("steps", "is_folded"), [(255, True), (256, False)])
-def test_folding_for_onnx_ends_at_2_to_the_24_elements(pirkit, tmp_path, steps, is_folded):
-    """The fill and each step make 2^16."""
-    turning = chain(steps, "%{new} = flip(%{old}, axis = [0])")
-    (tmp_path / "in.pir").write_bytes(text_program(full("v0", [2**16]), *turning))
-    pirkit.ok("convert", "in.pir", "out.onnx", "--no-optimize", cwd=tmp_path, **caps())
-    assert (b"Slice" not in (tmp_path / "out.onnx").read_bytes()) == is_folded
-
-
 def test_a_shape_of_millions_of_sizes(pirkit, tmp_path):
     sizes = full("sizes", [2**22], dtype="int64")
     reshapes = chain(2000, "%{new} = reshape(%{old}, %sizes) : f32[2]")

@@ -26,7 +26,7 @@ def test_an_op_has_its_legacy_names_and_targets(pirkit):
     ops = catalog(pirkit)
     assert ops["pd_op.reshape"]["legacy"] == ["reshape", "reshape2"]
     assert set(ops["pd_op.relu"]["targets"].values()) == {"direct"}
-    assert ops["pd_op.fft_r2c"]["targets"]["onnx"] == "direct"
+    assert ops["pd_op.fft_r2c"]["targets"]["onnx"] == "through other ops"
     assert not [name for name in ops if name.startswith("onnx.")]
 
 

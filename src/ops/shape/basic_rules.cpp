@@ -144,7 +144,8 @@ ValueShape combine(const ShapeQuery& query) {
 /// The part of a vector at the index given, or else at that of the result.
 ValueShape part(const ShapeQuery& query) {
   const std::vector<ValueShape>& parts = query.shape(query.op().operand(0)).parts;
-  const std::size_t index = query.has(0) ? query.constant(0) : query.result_index();
+  const std::size_t index =
+      query.op().is("builtin.slice") ? query.constant(0) : query.result_index();
   if (index >= parts.size()) refuse("the vector has no part {}", index);
   return parts[index];
 }

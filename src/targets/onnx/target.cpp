@@ -1,18 +1,18 @@
-// The ONNX specification. export.cpp has the steps of a lowering, table.ops and hooks/ say how each op is
-// written, and dialect.ops what each node takes. What is true of one runtime only is in its `Profile`.
+// The ONNX specification. export.cpp has the steps of a lowering, table.ops and hooks/ say how each
+// op is written, and dialect.ops what each node takes. What is true of one runtime only is in its
+// `Profile`.
 
 #include "targets/onnx/target.h"
-
 
 #include "import/pir/versions.h"
 #include "passes/lod.h"
 #include "pirkit/passes/passes.h"
 #include "pirkit/passes/pipeline.h"
+#include "pirkit/support/version.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/onnx/export.h"
 #include "targets/onnx/rules.h"
-#include "pirkit/support/version.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -28,6 +28,8 @@ void run_passes_for_onnx(Program& program, const SaveOptions& options) {
   }
   passes.set_observer(options.after_each_pass);
   passes.run(program);
+  // Even without passes, sizes and axes have to be constants where they can be.
+  if (!is_standard) simplify(program, RunsIn::Onnx);
   // An op on which no output depends is no obstacle.
   eliminate_dead_code(program);
 }
@@ -49,7 +51,8 @@ std::string sequence_notice(const Program& program) {
                    join(names, ", ", quote));
 }
 
-Written write(const Profile& profile, Program& program, const SaveOptions& options, Destination& destination) {
+Written write(const Profile& profile, Program& program, const SaveOptions& options,
+              Destination& destination) {
   run_passes_for_onnx(program, options);
   const std::string notice = sequence_notice(program);
   Exported exported =
@@ -77,7 +80,10 @@ Target make_target(std::string name, const Profile& profile) {
   return {.name = std::move(name),
           .format = Format::Onnx,
           .write = std::bind_front(write, std::cref(profile)),
-          .reach = [](Context& context, const OpDef& def) { return lowest_opset(context, def) ? Reach::Direct : Reach::None; },
+          .reach =
+              [](Context& context, const OpDef& def) {
+                return lowest_opset(context, def) ? Reach::Direct : Reach::None;
+              },
           .keywords = {"onnx", "since", profile.kernels},
           .check_record = check_rules,
           .runs_passes_itself = true};

@@ -2,6 +2,8 @@
 
 #include "pirkit/model/records.h"
 
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include "errors.h"

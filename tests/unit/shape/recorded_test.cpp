@@ -193,7 +193,11 @@ TEST(RecordedShapes, CoverEveryOpWithARule) {
   Context context;
   for (const OpDef* def : OpRegistry::of(context).all()) {
     const std::string name(def->name.str());
-    EXPECT_TRUE(!def->find_clause("shape") || covered.contains(name)) << name << " has no case";
+    // Paddle has no such ops to record. The fixtures meet them, through the rewrites that make
+    // them.
+    const bool is_our_own = name.starts_with("onnx.") || name.starts_with("pirkit.");
+    EXPECT_TRUE(!def->find_clause("shape") || is_our_own || covered.contains(name))
+        << name << " has no case";
   }
 }
 
