@@ -21,14 +21,18 @@ Expr scaled_by_channel(const OpView& op, Expr x, std::int64_t axis) {
 }
 
 /// The same for weights that have an element for each of the last axes, perhaps in one row.
-Expr scaled_from(const OpView& op, Expr x, std::int64_t axis, std::string_view scale, std::string_view bias) {
-  return scaled_and_shifted(op, x, [&](Expr weight) { return reshape(weight, sizes_of(x, axis)); }, scale, bias);
+Expr scaled_from(const OpView& op, Expr x, std::int64_t axis, std::string_view scale,
+                 std::string_view bias) {
+  return scaled_and_shifted(
+      op, x, [&](Expr weight) { return reshape(weight, sizes_of(x, axis)); }, scale, bias);
 }
 
 /// In the form that runtimes recognise and fuse again.
 struct Standardized {
   Standardized(Expr x, const Ints& axes, double epsilon)
-      : mean(reduce_mean(x, axes, true)), centred(x - mean), variance(reduce_mean(pow(centred, 2), axes, true)),
+      : mean(reduce_mean(x, axes, true)),
+        centred(x - mean),
+        variance(reduce_mean(pow(centred, 2), axes, true)),
         tensor(centred / sqrt(variance + epsilon)) {}
 
   Expr mean;
@@ -42,7 +46,8 @@ Expr as_row_result(const OpView& op, std::size_t index, Expr statistic, std::int
   if (!op.operation().result(index)->has_uses()) return {};
   const Type declared = op.result_type(index);
   statistic = cast(statistic, declared.dtype());
-  return declared.rank() == 1 ? flatten(statistic) : squeeze(statistic, axes_between(axis, statistic.rank()));
+  return declared.rank() == 1 ? flatten(statistic)
+                              : squeeze(statistic, axes_between(axis, statistic.rank()));
 }
 
 Exprs decompose_batch_norm(const OpView& op) {
@@ -55,7 +60,8 @@ Exprs decompose_batch_norm(const OpView& op) {
     return {cast(scaled_by_channel(op, batch.tensor, axis), dtype)};
   }
   const Expr channels = dim(x, axis);
-  const Expr factor = weight_or(op, "scale", 1, x, {channels}) / sqrt(op["variance"] + op.real("epsilon"));
+  const Expr factor =
+      weight_or(op, "scale", 1, x, {channels}) / sqrt(op["variance"] + op.real("epsilon"));
   const Expr shift = weight_or(op, "bias", 0, x, {channels}) - op["mean"] * factor;
   const Expr scaled = x * along_axis(factor, axis, x.rank());
   return {cast(scaled + along_axis(shift, axis, x.rank()), dtype), op["mean"], op["variance"]};
@@ -71,9 +77,11 @@ Exprs decompose_group_norm(const OpView& op) {
   if (Exprs moved = channels_first(op); !moved.empty()) return moved;
   const Expr x = op["x"];
   const Expr grouped = reshape(x, {0, checked_sizes(op.ints("groups"), 1, "groups"), -1});
-  const Expr y = reshape(apply("instance_norm", grouped, {{"epsilon", op.attr("epsilon")}}), sizes_of(x));
+  const Expr y =
+      reshape(apply("instance_norm", grouped, {{"epsilon", op.attr("epsilon")}}), sizes_of(x));
   const Standardized each(widened_for_sums(grouped), {2}, 0);
-  return {scaled_by_channel(op, y, 1), as_row_result(op, 1, each.mean, 2), as_row_result(op, 2, each.variance, 2)};
+  return {scaled_by_channel(op, y, 1), as_row_result(op, 1, each.mean, 2),
+          as_row_result(op, 2, each.variance, 2)};
 }
 
 Exprs decompose_layer_norm(const OpView& op) {
@@ -88,18 +96,22 @@ Exprs decompose_layer_norm(const OpView& op) {
 Expr residual_sum(const OpView& op, Expr x) {
   if (op.real("quant_scale") > 0) refuse("it quantises its result");
   if (!op.has("residual")) {
-    if (op.has("bias")) refuse("it has a bias but no residual, which Paddle's kernels treat unalike");
+    if (op.has("bias"))
+      refuse("it has a bias but no residual, which Paddle's kernels treat unalike");
     return x;
   }
-  const Expr sum = x + cast(op["residual"], x.dtype()) * (op.has("residual_alpha") ? op.real("residual_alpha") : 1);
-  return sum + weight_or(op, "bias", 0, sum, op.has("bias") ? sizes_of(sum, op.integer("begin_norm_axis")) : Exprs());
+  const Expr sum = x + cast(op["residual"], x.dtype()) *
+                           (op.has("residual_alpha") ? op.real("residual_alpha") : 1);
+  return sum + weight_or(op, "bias", 0, sum,
+                         op.has("bias") ? sizes_of(sum, op.integer("begin_norm_axis")) : Exprs());
 }
 
 /// Without a weight and a bias for the norm, there is only the sum.
 Exprs decompose_layer_norm_with_residual(const OpView& op) {
   const Expr sum = residual_sum(op, op["x"]);
   if (!op.has("norm_weight") && !op.has("norm_bias")) return {sum};
-  const Exprs normalized = op.remake_as("layer_norm", {{"x", sum}, {"scale", op["norm_weight"]}, {"bias", op["norm_bias"]}});
+  const Exprs normalized = op.remake_as(
+      "layer_norm", {{"x", sum}, {"scale", op["norm_weight"]}, {"bias", op["norm_bias"]}});
   return {normalized.front(), op.has("residual") ? sum : Expr()};
 }
 
@@ -134,24 +146,31 @@ Exprs decompose_spectral_norm(const OpView& op) {
   const Expr weight = op["weight"];
   const Expr matrix = merge_axes(move_axis(weight, op.integer("dim"), 0), 1, weight.rank());
   const auto unit = [&](Expr v) { return v / (sqrt(reduce_sum(v * v, {0})) + op.real("eps")); };
-  const Exprs singular = b.loop(op.integer("power_iters"), {}, {flatten(op["u"]), flatten(op["v"])},
-                                [&](Expr /*trip*/, const Exprs& vectors) -> Trip {
-                                  const Expr right = unit(matmul(vectors[0], matrix));
-                                  return {{unit(matmul(matrix, right)), right}};
-                                });
-  return {weight / reduce_sum(singular[0] * matmul(matrix, singular[1]), {0})};
+  // All but the last step go into a loop, which then carries one vector.
+  const auto step = [&](Expr /*trip*/, const Exprs& left) {
+    return Trip{{unit(matmul(matrix, unit(matmul(left[0], matrix))))}};
+  };
+  const std::int64_t steps = op.integer("power_iters");
+  Expr left = flatten(op["u"]);
+  Expr right = flatten(op["v"]);
+  if (steps > 1) left = b.loop(steps - 1, {}, {left}, step)[0];
+  if (steps > 0) {
+    right = unit(matmul(left, matrix));
+    left = unit(matmul(matrix, right));
+  }
+  return {weight / reduce_sum(left * matmul(matrix, right), {0})};
 }
 
 }  // namespace
 
-Expr weight_or(const OpView& op, std::string_view name, double fill, Expr x,
-               const IntList& sizes) {
+Expr weight_or(const OpView& op, std::string_view name, double fill, Expr x, const IntList& sizes) {
   if (!op.has(name)) return x.builder().full(sizes, fill, x.dtype());
   return reshape(cast(op[name], x.dtype()), sizes);
 }
 
 std::int64_t first_rms_axis(const OpView& op) {
-  const std::int64_t count = op.has("normalized_shape") ? std::ssize(op.ints("normalized_shape")) : 1;
+  const std::int64_t count =
+      op.has("normalized_shape") ? std::ssize(op.ints("normalized_shape")) : 1;
   return op["x"].axis(-std::max<std::int64_t>(count, 1));
 }
 

@@ -11,31 +11,15 @@
 namespace pirkit {
 namespace {
 
-
-
-
 Expr combined(Expr a, Expr b, Combine combine) {
   if (combine == Combine::Add) return a.dtype() == DType::Bool ? a || b : a + b;
   if (combine == Combine::Multiply) return a * b;
   return combine == Combine::Max ? maximum(a, b) : minimum(a, b);
 }
 
-
 /// As `pirkit.scatter_nd` and `put_along_axis` spell them, in the order of the enum.
-constexpr auto kCombinations = std::to_array<std::string_view>({"assign", "add", "mul", "amax", "amin"});
-
-using RowScatter = FunctionRef<Expr(Expr x, Expr rows, Expr updates)>;
-
-/// Has `scatter` work on one axis of rows, with a vector of indices of which none is negative.
-Expr scatter_as_rows(Expr x, Expr coordinates, Expr updates, RowScatter scatter) {
-  const std::int64_t depth = coordinates.size(-1);
-  if (depth < 1 || depth > x.rank()) refuse("the length of its coordinates is not known");
-  Expr rows = x.builder().index(0);
-  for (const std::int64_t axis : axes_between(0, depth)) {
-    rows = rows * dim(x, axis) + from_the_front(to_index(gather(coordinates, axis, -1)), dim(x, axis));
-  }
-  return reshape(scatter(merge_axes(x, 0, depth), flatten(rows), merge_axes(updates, 0, rows.rank())), sizes_of(x));
-}
+constexpr auto kCombinations =
+    std::to_array<std::string_view>({"assign", "add", "mul", "amax", "amin"});
 
 /// For each of `count` rows, the last position in `rows` that names it, or -1. With sums alone,
 /// that is found digit by digit: a position drops out if its row has one with a higher digit.
@@ -51,11 +35,13 @@ Expr last_writers(Expr rows, Expr count) {
   Expr is_left = full_like(places, 1);
   for (; unit > 0; unit /= kBase) {
     const Expr digits = floor_div(places, unit) % kBase;
-    const Expr tallies = scatter_nd(b.full({count, kBase}, 0, b.index_dtype()), stack({rows, digits}, 1), is_left, Combine::Add);
+    const Expr tallies = scatter_nd(b.full({count, kBase}, 0, b.index_dtype()),
+                                    stack({rows, digits}, 1), is_left, Combine::Add);
     const Expr highest = reduce_max(minimum(tallies, 1) * b.range(0, kBase), {1});
     is_left = is_left * to_index(digits == gather(highest, rows));
   }
-  return scatter_rows(b.full({count}, -1, b.index_dtype()), rows, is_left * (places + 1), Combine::Add);
+  return scatter_rows(b.full({count}, -1, b.index_dtype()), rows, is_left * (places + 1),
+                      Combine::Add);
 }
 
 Expr replace_by_sums(Expr x, Expr rows, Expr updates) {
@@ -71,7 +57,8 @@ Expr combine_in_rounds(Expr x, Expr rows, Expr updates, Combine combine) {
   const Expr places = positions(rows, 0);
   const auto round = [&](Expr, const Exprs& carried) {
     // An update that is done names one more row.
-    const Expr writers = scatter_rows(b.full({count + 1}, -1, b.index_dtype()), carried[1], places, Combine::Replace);
+    const Expr writers = scatter_rows(b.full({count + 1}, -1, b.index_dtype()), carried[1], places,
+                                      Combine::Replace);
     const Expr own = narrow(writers, 0, 0, count);
     const Expr changed = combined(carried[0], gather(updates, maximum(own, 0)), combine);
     const Expr waiting = where(gather(writers, carried[1]) == places, count, carried[1]);
@@ -86,18 +73,30 @@ Expr element_coordinates(Expr indices, std::int64_t axis) {
   Exprs coordinates;
   for (const std::int64_t other : axes_between(0, indices.rank())) {
     const Expr line = along_axis(positions(indices, other), other, indices.rank());
-    coordinates.push_back(other == axis ? to_index(indices)
-                                        : expand(line, shape_of(indices)));
+    coordinates.push_back(other == axis ? to_index(indices) : expand(line, shape_of(indices)));
   }
   return stack(coordinates, -1);
 }
-
 
 }  // namespace
 
 Expr scatter_nd(Expr x, Expr coordinates, Expr updates, Combine combine) {
   if (combine == Combine::Add) return apply("scatter_nd_add", {x, coordinates, updates});
-  return apply("pirkit.scatter_nd", {x, coordinates, updates}, {{"reduce", kCombinations[static_cast<std::size_t>(combine)]}});
+  return apply("pirkit.scatter_nd", {x, coordinates, updates},
+               {{"reduce", kCombinations[static_cast<std::size_t>(combine)]}});
+}
+
+Expr scatter_as_rows(Expr x, Expr coordinates, Expr updates, RowScatter scatter) {
+  const std::int64_t depth = coordinates.size(-1);
+  if (depth < 1 || depth > x.rank()) refuse("the length of its coordinates is not known");
+  Expr rows = x.builder().index(0);
+  for (const std::int64_t axis : axes_between(0, depth)) {
+    rows =
+        rows * dim(x, axis) + from_the_front(to_index(gather(coordinates, axis, -1)), dim(x, axis));
+  }
+  return reshape(
+      scatter(merge_axes(x, 0, depth), flatten(rows), merge_axes(updates, 0, rows.rank())),
+      sizes_of(x));
 }
 
 Expr scatter_nd_in_rounds(Expr x, Expr coordinates, Expr updates, Combine combine) {
@@ -121,7 +120,8 @@ Expr values_to_put(const OpView& op) {
   // There may be more values than indices.
   const Expr values = with_rank(cast(op["values"], op["arr"].dtype()), rank);
   if (have_one_shape(values, indices)) return values;
-  return expand(slice(values, axes_between(0, rank), Ints(rank, 0), sizes_of(indices)), sizes_of(indices));
+  return expand(slice(values, axes_between(0, rank), Ints(rank, 0), sizes_of(indices)),
+                sizes_of(indices));
 }
 
 Expr scatter_rows(Expr x, Expr rows, Expr updates, Combine combine) {
@@ -142,8 +142,11 @@ Exprs decompose_scatter(const OpView& op) {
 
 Exprs decompose_scatter_nd(const OpView& op) {
   const Combine combine = parse_combine(op.text("reduce"));
-  if (combine != Combine::Replace) return {scatter_nd_in_rounds(op["x"], op["index"], op["updates"], combine)};
-  return {scatter_as_rows(op["x"], op["index"], op["updates"], [](Expr x, Expr rows, Expr updates) { return replace_by_sums(x, rows, updates); })};
+  if (combine != Combine::Replace)
+    return {scatter_nd_in_rounds(op["x"], op["index"], op["updates"], combine)};
+  return {scatter_as_rows(op["x"], op["index"], op["updates"], [](Expr x, Expr rows, Expr updates) {
+    return replace_by_sums(x, rows, updates);
+  })};
 }
 
 Exprs decompose_index_add(const OpView& op) {
@@ -188,7 +191,6 @@ Exprs decompose_index_put(const OpView& op) {
   const Expr updates = expand(aligned, {shape_of(by_axis[0]), shape_of(x, depth)});
   return {scatter_nd(x, stack(by_axis, -1), updates, combine)};
 }
-
 
 /// Updates that, written first, keep the old elements from counting.
 Expr neutral_updates(Expr updates, Combine combine) {

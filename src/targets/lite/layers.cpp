@@ -47,14 +47,6 @@ Exprs adaptive_maximum_with_index(const OpView& op) {
   return {apply("max_pool2d_with_index", op["x"], {{"kernel_size", sizes}, {"adaptive", true}})};
 }
 
-/// Paddle-Lite pads both axes alike where it gives indices.
-Exprs even_padding_only(const OpView& op) {
-  const Ints paddings = op.ints("paddings");
-  return std::ranges::adjacent_find(paddings, std::not_equal_to()) == paddings.end()
-             ? Exprs()
-             : decompose(op);
-}
-
 /// Paddle-Lite reads the ids as int64, and has no rank 0 to look up.
 Exprs ids_as_int64(const OpView& op) {
   const Expr ids = op["x"];
@@ -102,6 +94,12 @@ Exprs placeholder_proposal_cleared(const OpView& op) {
   return found;
 }
 
+/// Paddle-Lite gives the indices as floats, whatever the program declares, and pads both axes
+/// alike.
+Exprs only_adaptive_without_index(const OpView& op) {
+  return op.flag("adaptive") && !op.is_used("mask") ? Exprs() : decompose(op);
+}
+
 }  // namespace
 
 RewriteTable lite_layer_rewrites() {
@@ -112,12 +110,12 @@ RewriteTable lite_layer_rewrites() {
       {"group_norm_on_an_image", group_norm_on_an_image},
       {"softmax_along_the_last_axis", softmax_along_the_last_axis},
       {"adaptive_maximum_with_index", adaptive_maximum_with_index},
-      {"even_padding_only", even_padding_only},
       {"ids_as_int64", ids_as_int64},
       {"offsets_for_each_group", offsets_for_each_group},
       {"with_mask", with_mask},
       {"boxes_of_an_oblong_grid", boxes_of_an_oblong_grid},
       {"placeholder_proposal_cleared", placeholder_proposal_cleared},
+      {"only_adaptive_without_index", only_adaptive_without_index},
   });
   return kHooks;
 }

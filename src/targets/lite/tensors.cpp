@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "decompose/tensors/scatter.h"
 #include "targets/lite/rewrites.h"
 
 namespace pirkit::legacy {
@@ -47,7 +48,8 @@ Exprs cast_among_common_dtypes(const OpView& op) {
   if (dtype != DType::F32 && dtype != DType::I32 && dtype != DType::I64 && dtype != DType::U8) {
     refuse("Paddle-Lite does not cast to {}", long_name(dtype));
   }
-  const bool is_direct = dtype == DType::F32 || x.dtype() == DType::F32 || (dtype != DType::U8 && x.dtype() != DType::U8);
+  const bool is_direct = dtype == DType::F32 || x.dtype() == DType::F32 ||
+                         (dtype != DType::U8 && x.dtype() != DType::U8);
   return is_direct ? Exprs() : op.remake(apply("cast", x, {{"dtype", DType::F32}}));
 }
 
@@ -65,7 +67,8 @@ Exprs joining_a_copy(const OpView& op) {
   Value* array = op["x"].value();
   const Operation* source = array->defining_op();
   if (array->sole_user() && source && source->block() == op.operation().block()) return {};
-  op.operation().set_operand(0, op.builder().ops().op("assign_array", {array}, {}, {array->type()}).result());
+  op.operation().set_operand(
+      0, op.builder().ops().op("assign_array", {array}, {}, {array->type()}).result());
   return {};
 }
 
@@ -75,18 +78,23 @@ Exprs gather_nd_of_one_element(const OpView& op) {
   return {to_scalar(op.remake({{"index", unsqueeze(op["index"], {0})}}).front())};
 }
 
-/// Paddle-Lite scatters only whole rows.
-Exprs scatter_into_a_column(const OpView& op) {
+/// Paddle-Lite scatters only whole rows, by one coordinate.
+Exprs scatter_of_rows(const OpView& op) {
   const Expr x = op["x"];
-  if (op["index"].size(-1) != x.rank()) return {};
-  return {squeeze(op.remake(unsqueeze(x, {-1}), {{"updates", unsqueeze(op["updates"], {-1})}}).front(), {-1})};
+  if (op["index"].rank() == 2 && op["index"].size(-1) == 1 && x.rank() > 1) return {};
+  return {scatter_as_rows(x, op["index"], op["updates"], [&](Expr all, Expr rows, Expr updates) {
+    const Ints added = all.rank() == 1 ? Ints{1} : Ints{};
+    return squeeze(
+        scatter_rows(unsqueeze(all, added), rows, unsqueeze(updates, added), Combine::Add), added);
+  })};
 }
 
 /// Paddle-Lite leaves the result unwritten above rank 4.
 Exprs reduction_in_low_rank(const OpView& op) {
   const Expr x = op["x"];
   if (x.rank() <= 4) return {};
-  const Ints axes = axes_or_all(x, op.has("reduce_all") && op.flag("reduce_all") ? Ints{} : op.ints("axis"));
+  const Ints axes =
+      axes_or_all(x, op.has("reduce_all") && op.flag("reduce_all") ? Ints{} : op.ints("axis"));
   const Ints kept = other_axes(x, axes);
   Ints order = kept;
   order.insert(order.end(), axes.begin(), axes.end());
@@ -141,8 +149,6 @@ Exprs empty_parts_left_out(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable lite_tensor_rewrites() {
   static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
       {"float_equality_by_order", float_equality_by_order},
@@ -154,7 +160,7 @@ RewriteTable lite_tensor_rewrites() {
       {"bools_fetched_as_bytes", bools_fetched_as_bytes},
       {"joining_a_copy", joining_a_copy},
       {"gather_nd_of_one_element", gather_nd_of_one_element},
-      {"scatter_into_a_column", scatter_into_a_column},
+      {"scatter_of_rows", scatter_of_rows},
       {"reduction_in_low_rank", reduction_in_low_rank},
       {"argmax_from_the_end", argmax_from_the_end},
       {"argmin_as_argmax", argmin_as_argmax},

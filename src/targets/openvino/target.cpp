@@ -16,6 +16,7 @@ Target openvino_target() {
       .capabilities = {.widest_float = DType::F32,
                        .has_complex = false,
                        .divides_exactly = false,
+                       .compares_floats_exactly = true,
                        .joins_dynamic_rows = false},
       .quirks = {.computes_in_32_bits = true,
                  .fill_loses_rank_0 = true,

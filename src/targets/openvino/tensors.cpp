@@ -4,8 +4,8 @@
 #include <array>
 #include <numbers>
 
-#include "targets/openvino/rewrites.h"
 #include "decompose/tensors/slicing.h"
+#include "targets/openvino/rewrites.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -51,7 +51,8 @@ Exprs integer_remainder_by_quotient(const OpView& op) {
   return is_integer(x.dtype()) ? Exprs{x - floor_div(x, op["y"]) * op["y"]} : Exprs();
 }
 
-/// OpenVINO goes by a quotient, which two zeros or two infinities lack, and overlooks a zero's sign.
+/// OpenVINO goes by a quotient, which two zeros or two infinities lack, and overlooks a zero's
+/// sign.
 Exprs angle_in_the_first_quadrant(const OpView& op) {
   const DType dtype = op.result_type().dtype();
   const Expr up = cast(op["x"], dtype);
@@ -88,6 +89,14 @@ Exprs narrow_integers_in_i64(const OpView& op) {
   return op.remake(cast(op["x"], DType::I64), {{"dtype", DType::Undefined}});
 }
 
+/// OpenVINO fuses arithmetic into a reduction of integers, and then gets the last few results
+/// wrong. It reduces them in float32 anyway.
+Exprs integers_reduced_as_floats(const OpView& op) {
+  if (!is_integer(op["x"].dtype()) || element_count(op.result_type().dims()) == 1) return {};
+  return {cast(op.remake(cast(op["x"], DType::F32), {{"dtype", DType::Undefined}}).front(),
+               op.result_type().dtype())};
+}
+
 /// OpenVINO starts from the furthest finite number, and gives that for infinities alone. Halving
 /// keeps every other number clear of it, and doubling it overflows.
 Exprs extremum_of_halves(const OpView& op) {
@@ -111,7 +120,8 @@ Exprs empty_expansion_as_fill(const OpView& op) {
 Exprs dynamic_squeeze_as_reshape(const OpView& op) {
   const Expr x = op["x"];
   const Ints axes = op.ints("axis");
-  if (std::ranges::none_of(axes, [&](std::int64_t axis) { return x.size(axis) == kDynamic; })) return {};
+  if (std::ranges::none_of(axes, [&](std::int64_t axis) { return x.size(axis) == kDynamic; }))
+    return {};
   Ints order = other_axes(x, axes);
   const Ints kept(order.size(), 0);
   order.insert(order.end(), axes.begin(), axes.end());
@@ -132,7 +142,10 @@ Exprs scalars_as_vectors(const OpView& op) {
 Exprs lone_choice_as_vector(const OpView& op) {
   const Ints& dims = op.result_type().dims();
   if (dims.size() == 1 || element_count(dims) != 1) return {};
-  return {reshape(op.remake(flatten(op["condition"]), {{"x", flatten(op["x"])}, {"y", flatten(op["y"])}}).front(), dims)};
+  return {reshape(
+      op.remake(flatten(op["condition"]), {{"x", flatten(op["x"])}, {"y", flatten(op["y"])}})
+          .front(),
+      dims)};
 }
 
 Exprs flatten_from_the_front(const OpView& op) {
@@ -178,8 +191,6 @@ Exprs computed_index_from_the_front(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable openvino_tensor_rewrites() {
   static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
       {"float_quotient_by_remainder", float_quotient_by_remainder},
@@ -191,6 +202,7 @@ RewriteTable openvino_tensor_rewrites() {
       {"float_order_as_less", float_order_as_less},
       {"rounded_to_bf16_already", rounded_to_bf16_already},
       {"narrow_integers_in_i64", narrow_integers_in_i64},
+      {"integers_reduced_as_floats", integers_reduced_as_floats},
       {"extremum_of_halves", extremum_of_halves},
       {"empty_expansion_as_fill", empty_expansion_as_fill},
       {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},

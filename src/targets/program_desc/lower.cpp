@@ -2,17 +2,15 @@
 
 #include <algorithm>
 
-#include "targets/program_desc/emitter.h"
-#include "targets/program_desc/legalize.h"
+#include "passes/lod.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/shape_analysis.h"
 #include "pirkit/passes/passes.h"
 #include "support/format.h"
-#include "passes/lod.h"
-#include "pirkit/ops/constants.h"
-#include "pirkit/ops/registry.h"
+#include "targets/program_desc/emitter.h"
+#include "targets/program_desc/legalize.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -29,10 +27,11 @@ void fold_mutable_attributes(Operation& op, const ShapeAnalysis& analysis) {
   }
 }
 
-
 /// `mul` hands on the LoD that tells sequences apart, and Paddle 2.6's `matmul_v2` drops it.
 void keep_sequences_apart(Program& program) {
-  const auto find = [](const Operation& op) { return sequence_operand(op) ? WalkResult::Stop : WalkResult::Continue; };
+  const auto find = [](const Operation& op) {
+    return sequence_operand(op) ? WalkResult::Stop : WalkResult::Continue;
+  };
   if (walk(program, find) != WalkResult::Stop) return;
   walk(program, [](Operation& op) {
     if (!op.is("pd_op.matmul") || op.operand(0)->rank() != 2 || op.operand(1)->rank() != 2) return;
@@ -42,7 +41,6 @@ void keep_sequences_apart(Program& program) {
                         .results());
   });
 }
-
 
 bool never_starts(const Operation& loop, const ShapeAnalysis& analysis) {
   const std::optional<Tensor> condition = analysis.of(*loop.operand(0)).constant();
@@ -63,7 +61,8 @@ void use_true_types(Program& program, const Runtime& runtime) {
     fold_mutable_attributes(op, analysis);
     if (!op.is("pd_op.while")) return;
     correct(op.body().arguments());
-    if (runtime.quirks.loses_results_of_idle_loops && never_starts(op, analysis)) idle_loops.push_back(&op);
+    if (runtime.quirks.loses_results_of_idle_loops && never_starts(op, analysis))
+      idle_loops.push_back(&op);
   });
   for (Operation* loop : idle_loops) {
     if (loop->is_erased()) continue;
@@ -72,6 +71,16 @@ void use_true_types(Program& program, const Runtime& runtime) {
   }
 }
 
+void keep_relu6_from_relu(Program& program) {
+  const auto find = [](const Operation& op) {
+    return op.is("pd_op.relu") ? WalkResult::Stop : WalkResult::Continue;
+  };
+  if (walk(program, find) != WalkResult::Stop) return;
+  walk(program, [](Operation& op) {
+    if (op.is("pd_op.relu6"))
+      op.replace_with({OpBuilder(op).value("clip", op.operands(), {{"min", 0.0}, {"max", 6.0}})});
+  });
+}
 
 /// A legacy block has a variable for each result, and cannot leave one unset.
 void find_omitted_yields(const Program& program, Obstacles& obstacles) {
@@ -94,12 +103,12 @@ ProgramDesc lower(Program& program, const Runtime& runtime) {
   eliminate_dead_code(program);
   use_true_types(program, runtime);
   keep_sequences_apart(program);
-  
 
   Obstacles obstacles;
   find_omitted_yields(program, obstacles);
   obstacles.throw_if_any(goal);
   legalize(program, runtime);
+  if (runtime.quirks.confuses_relu_with_relu6) keep_relu6_from_relu(program);
   ProgramDesc desc = emit(program, runtime, obstacles);
   obstacles.throw_if_any(goal);
   return desc;

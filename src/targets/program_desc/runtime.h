@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "rewrite/hooks.h"
 
 namespace pirkit::legacy {
@@ -10,7 +9,8 @@ struct Quirks {
   bool has_rank_0 = true;  ///< Otherwise it holds such a value with shape [1].
   bool has_empty_tensors = true;
   bool has_float64 = true;
-  /// It holds float64 as float32, keeps the low 32 bits of an int64, and reduces integers in float32.
+  /// It holds float64 as float32, keeps the low 32 bits of an int64, and reduces integers in
+  /// float32.
   bool computes_in_32_bits = false;
   bool loads_bool_and_half_weights = true;
   /// A fill of rank 0 gives shape [1].
@@ -23,6 +23,8 @@ struct Quirks {
   bool mishandles_computed_bounds = false;
   /// Given `XShape`, it fuses `unsqueeze2`, `pad3d` and `squeeze2`, and pads the wrong axes.
   bool misfuses_padding = false;
+  /// It names an op by its type and its number, and aborts if `relu` 62 meets `relu6` 2.
+  bool confuses_relu_with_relu6 = false;
   /// It casts to float16 as Paddle 3.3 does, and not towards zero.
   bool rounds_to_nearest_half = false;
   /// Its Python API misreads an output of bools, which is therefore written as uint8.
@@ -32,12 +34,13 @@ struct Quirks {
 /// A reader of ProgramDescs.
 struct Runtime {
   std::string_view name;  ///< For messages: "Paddle 2.6".
-  /// The keyword of the clauses that say what it takes of each op, and the hooks that they may name.
+  /// The keyword of the clauses that say what it takes of each op, and the hooks that they may
+  /// name.
   std::string_view keyword;
   std::vector<RewriteTable> rewrites;
-  /// Whether it is the framework that the format was made for. That has every op unless a clause says
-  /// otherwise, and every feature: a LoD, writes to parameters, variables as attributes, and constants
-  /// of any dtype. The other readers have only the ops with a clause.
+  /// Whether it is the framework that the format was made for. That has every op unless a clause
+  /// says otherwise, and every feature: a LoD, writes to parameters, variables as attributes, and
+  /// constants of any dtype. The other readers have only the ops with a clause.
   bool is_framework = false;
   Capabilities capabilities = {};
   Quirks quirks = {};

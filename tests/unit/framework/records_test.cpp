@@ -38,13 +38,13 @@ TEST(Records, EveryKindOfClauseIsCheckedWhenItLoads) {
 
 TEST(Records, AFaultInAFormulaHasItsPlace) {
   EXPECT_EQ(error_in("decompose multiply(x, sigmod(y))"),
-            "gate.ops: line 2, column 25: there is no op 'sigmod'");
+            "gate.ops: line 2, column 25: there is no op \"sigmod\"");
   EXPECT_EQ(error_in("decompose sigmoid(x, y)"),
             "gate.ops: line 2, column 13: sigmoid takes 1 operand, and gets 2");
   EXPECT_EQ(error_in("decompose multiply(x)"),
-            "gate.ops: line 2, column 13: multiply needs operand 'y'");
+            "gate.ops: line 2, column 13: multiply needs operand \"y\"");
   EXPECT_EQ(error_in("decompose x * z"),
-            "gate.ops: line 2, column 17: no hook, operand or attribute is called 'z'");
+            "gate.ops: line 2, column 17: no hook, operand or attribute is called \"z\"");
   EXPECT_EQ(error_in("decompose x, y"), "gate.ops: line 2, column 16: the op has 1 result");
 }
 

@@ -3,9 +3,9 @@
 #include <array>
 #include <cmath>
 
-#include "targets/program_desc/forms.h"
 #include "decompose/math/scans.h"
 #include "pirkit/ops/access.h"
+#include "targets/program_desc/forms.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -22,7 +22,10 @@ Exprs same_value(const OpView& op) {
 }
 
 Exprs shape_in_32_bits(const OpView& op) {
-  return {apply("shape", op.input())};
+  // It is not folded, since a squeeze before it may keep an axis that its type lacks.
+  OpBuilder& b = op.builder().ops();
+  return {op.builder().wrap(
+      b.value("cast", {b.value("shape", op.operation().operands())}, {{"dtype", DType::I64}}))};
 }
 
 Expr scale_as_arithmetic(const OpView& op) {
@@ -34,7 +37,8 @@ Expr scale_as_arithmetic(const OpView& op) {
 
 Exprs wide_scale(const OpView& op) {
   const DType dtype = op["x"].dtype();
-  const bool suits = suits_float_attribute(op.real("bias"), dtype) && suits_float_attribute(op["scale"].real().value_or(1), dtype);
+  const bool suits = suits_float_attribute(op.real("bias"), dtype) &&
+                     suits_float_attribute(op["scale"].real().value_or(1), dtype);
   return suits ? Exprs() : Exprs{scale_as_arithmetic(op)};
 }
 
@@ -48,17 +52,20 @@ Exprs unusual_scale(const OpView& op) {
 
 Exprs wide_clip(const OpView& op) {
   const auto suits = [&](Expr bound) {
-    return bound.dtype() == DType::F32 || suits_float_attribute(bound.real().value_or(0), op["x"].dtype());
+    return bound.dtype() == DType::F32 ||
+           suits_float_attribute(bound.real().value_or(0), op["x"].dtype());
   };
   return suits(op["min"]) && suits(op["max"]) ? Exprs() : decompose(op);
 }
 
 Exprs unusual_clip(const OpView& op) {
-  return is_float(op["x"].dtype()) && op["min"].real() && op["max"].real() ? Exprs() : decompose(op);
+  return is_float(op["x"].dtype()) && op["min"].real() && op["max"].real() ? Exprs()
+                                                                           : decompose(op);
 }
 
 Expr fill_as_expand(const OpView& op) {
-  return expand(op.scalar("value", op.result_type().dtype()), op.has("x") ? IntList(sizes_of(op["x"])) : op["shape"]);
+  return expand(op.scalar("value", op.result_type().dtype()),
+                op.has("x") ? IntList(sizes_of(op["x"])) : op["shape"]);
 }
 
 Exprs wide_fill(const OpView& op) {
@@ -72,7 +79,8 @@ Exprs wide_fill(const OpView& op) {
 /// The runtimes fill only with the three common dtypes, and want to be told which.
 Exprs unusual_fill(const OpView& op) {
   const DType dtype = op.result_type().dtype();
-  if (dtype != DType::F32 && dtype != DType::I32 && dtype != DType::I64) return {fill_as_expand(op)};
+  if (dtype != DType::F32 && dtype != DType::I32 && dtype != DType::I64)
+    return {fill_as_expand(op)};
   op.set({"dtype", dtype});
   return {};
 }
@@ -81,7 +89,8 @@ Exprs unusual_fill(const OpView& op) {
 Exprs range_in_one_dtype(const OpView& op) {
   const DType dtype = op.result_type().dtype();
   for (const std::string_view name : {"start", "end", "step"}) {
-    if (op[name].dtype() != dtype || op[name].rank() != 1) op.set({name, flatten(op.scalar(name, dtype))});
+    if (op[name].dtype() != dtype || op[name].rank() != 1)
+      op.set({name, flatten(op.scalar(name, dtype))});
   }
   return {};
 }
@@ -89,7 +98,10 @@ Exprs range_in_one_dtype(const OpView& op) {
 /// `sum` widens small integers by default, which not every reader of the legacy op does.
 Exprs sum_in_its_own_dtype(const OpView& op) {
   const DType dtype = op.result_type().dtype();
-  return op["x"].dtype() == dtype ? Exprs() : op.remake(cast(op["x"], dtype), {{"dtype", is_float(dtype) ? DType::Undefined : dtype}});
+  return op["x"].dtype() == dtype
+             ? Exprs()
+             : op.remake(cast(op["x"], dtype),
+                         {{"dtype", is_float(dtype) ? DType::Undefined : dtype}});
 }
 
 Exprs cumprod_plain(const OpView& op) {
@@ -105,8 +117,10 @@ Exprs cumprod_plain(const OpView& op) {
 Exprs linear_quantization_range(const OpView& op) {
   const std::int64_t bits = op.integer("bit_length");
   const std::int64_t half = bits >= 1 && bits <= 32 ? std::int64_t{1} << (bits - 1) : 0;
-  const bool has_least = !op.is("quantize_linear") || op.integer("round_type") != 0 || op.integer("qmin") == -half;
-  if (!has_least || op.integer("qmax") != half - 1) refuse("the legacy op has only the range of its bit length");
+  const bool has_least =
+      !op.is("quantize_linear") || op.integer("round_type") != 0 || op.integer("qmin") == -half;
+  if (!has_least || op.integer("qmax") != half - 1)
+    refuse("the legacy op has only the range of its bit length");
   return {};
 }
 
@@ -114,7 +128,9 @@ Exprs linear_quantization_range(const OpView& op) {
 Exprs weights_along_an_axis(const OpView& op) {
   const Operation* unsqueeze = defined_by(op["y"].value(), "pd_op.unsqueeze");
   Value* weights = unsqueeze ? unsqueeze->operand(0) : nullptr;
-  if (!defined_by(weights, "builtin.parameter") || weights->rank() != 1 || weights->dtype() != DType::F32) return {};
+  if (!defined_by(weights, "builtin.parameter") || weights->rank() != 1 ||
+      weights->dtype() != DType::F32)
+    return {};
   const Expr x = op["x"];
   const Expr spread = op["y"];
   const std::int64_t axis = x.rank() - spread.rank();
@@ -163,7 +179,8 @@ Exprs lone_status_as_scalar(const OpView& op) {
   status->set_type(b.context().tensor_type(status->dtype(), {1}));
   b.set_insertion_after(op.operation());
   Value* scalar = to_scalar(b.wrap(status)).value();
-  status->replace_uses_if(scalar, [&](const Use& use) { return &use.user() != scalar->defining_op(); });
+  status->replace_uses_if(scalar,
+                          [&](const Use& use) { return &use.user() != scalar->defining_op(); });
   return {};
 }
 
@@ -184,8 +201,6 @@ Exprs joined_axis_from_the_front(const OpView& op) {
 }
 
 }  // namespace
-
-
 
 RewriteTable attribute_rewrites() {
   static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({

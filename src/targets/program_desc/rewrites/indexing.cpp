@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "pirkit/decompose.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/traits.h"
 #include "targets/program_desc/forms.h"
@@ -35,7 +34,7 @@ Exprs axes_from_the_front(const OpView& op) {
 /// Paddle 3 takes negative indices and axes, and Paddle 2.6 neither.
 Exprs gather_from_the_front(const OpView& op) {
   const Expr x = op["x"];
-  if (!op.known_ints("axis") && x.rank() > 1) return decompose(op);
+
   const std::int64_t axis = x.rank() == 1 ? 0 : x.axis(op.integer("axis"));
   if (op.known_ints("axis") != Ints{axis}) op.set({"axis", axis});
   if (!counts_from_the_front(op["index"]))
