@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <iostream>
 
 #include "option_values.h"
 #include "options.h"
 #include "paddle2onnx.h"
 #include "pirkit/passes/pass_manager.h"
+#include "pirkit/text.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "terminal.h"
@@ -56,11 +58,13 @@ void add_json(Options& options, Request& request) {
 }
 
 void add_target(Options& options, SaveOptions& save) {
-  options.value("--target", "T", "What is to load it: " + join(builtin_targets(), ", ", [](const Target& each) { return each.name; }),
+  options.value("--target", "T",
+                "What is to load it: " +
+                    join(builtin_targets(), ", ", [](const Target& each) { return each.name; }),
                 [&](const std::string& name) {
- Context context;
- save.target = find_target(context, name).name;
- });
+                  Context context;
+                  save.target = find_target(context, name).name;
+                });
   options.value("--opset", "N",
                 "ONNX opset, 11 to 23 (default: 17, or higher if the model needs it)",
                 [&](const std::string& text) { save.opset = parse_opset(text); });
@@ -75,6 +79,22 @@ void add_target(Options& options, SaveOptions& save) {
 
 std::string spell_pass(const Pass& pass) {
   return strformat("  {}: {}", pass.name, pass.summary);
+}
+
+void say_time(const Pass& pass, Program& /*program*/, std::chrono::duration<double> time) {
+  std::cerr << strformat("{:<12}{:>9.3f} ms\n", pass.name, 1000 * time.count());
+}
+
+void say_program(const Pass& pass, Program& program, std::chrono::duration<double> /*time*/) {
+  std::cerr << "# after " << pass.name << '\n' << to_text(program);
+}
+
+void observe_passes(SaveOptions& save, PassObserver observer) {
+  save.after_each_pass = [earlier = save.after_each_pass,
+                          observer = std::move(observer)](auto&&... arguments) {
+    if (earlier) earlier(arguments...);
+    observer(arguments...);
+  };
 }
 
 void add_edits(Options& options, SaveOptions& save) {
@@ -94,6 +114,10 @@ void add_edits(Options& options, SaveOptions& save) {
   });
   options.list("--passes", "Run these, in this order:\n" + join(builtin_passes(), "\n", spell_pass),
                save.passes);
+  options.flag("--time-passes", "Say how long each pass takes",
+               [&] { observe_passes(save, say_time); });
+  options.flag("--print-after-each", "Print the program after each pass",
+               [&] { observe_passes(save, say_program); });
 }
 
 void declare_convert(Options& options, Request& request) {

@@ -1,4 +1,5 @@
-"""Fails if a file includes a layer that its own must know nothing of (docs/architecture.md)."""
+"""Fails if a file includes a layer that its own must know nothing of, or names a target
+where none may be named (docs/architecture.md)."""
 
 import posixpath
 import re
@@ -9,30 +10,50 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 CORE = {"support", "ir", "ops"}
-# Each layer may include itself and these. "formats" and "convert" have a layer per subfolder.
+# Each layer may include itself and these. Those in SPLIT have a layer for each subfolder.
 ALLOWED = {
     "support": set(),
     "ir": {"support"},
     "ops": {"support", "ir"},
     "formats": CORE,
-    "passes": CORE,
-    "convert": CORE | {"passes", "formats"},
-    "diff": CORE | {"passes", "formats", "convert"},
-    "model": CORE | {"passes", "formats", "convert", "diff"},
+    "rewrite": CORE,
+    "decompose": CORE | {"rewrite"},
+    "passes": CORE | {"rewrite"},
+    "import": CORE | {"formats", "rewrite", "decompose", "passes"},
+    "targets": CORE | {"formats", "rewrite", "decompose", "passes", "import"},
+    "diff": CORE | {"formats", "passes", "import"},
+    "model": CORE | {"formats", "rewrite", "decompose", "passes", "import", "targets", "diff"},
 }
-PUBLIC_HEADER_LAYERS = {"text.h": "formats/text", "diff.h": "diff"}
+SPLIT = {"formats", "import", "targets"}
+# A runtime builds on the target of its format.
+BUILDS_ON = {
+    "targets/onnxruntime": "targets/onnx",
+    "targets/paddle2": "targets/program_desc",
+    "targets/openvino": "targets/program_desc",
+    "targets/lite": "targets/program_desc",
+}
+PUBLIC_HEADER_LAYERS = {
+    "text.h": "formats/text",
+    "diff.h": "diff",
+    "decompose.h": "decompose",
+    "passes/rewriter.h": "rewrite",
+}
+# The names of the targets and the keywords of their clauses, as code would compare with them.
+TARGET_NAME = re.compile(r'"(paddle-\d\.\d|paddle2|openvino|lite)"|target\w* [=!]= "')
 
 
 def layer_of(path: str) -> str:
     """From a path as it is included."""
-    parts = posixpath.normpath(path).removeprefix("pirkit/").split("/")
-    if len(parts) == 1:
-        return PUBLIC_HEADER_LAYERS.get(parts[0], parts[0])
-    return "/".join(parts[:2]) if parts[0] in ("formats", "convert") else parts[0]
+    path = posixpath.normpath(path).removeprefix("pirkit/")
+    parts = PUBLIC_HEADER_LAYERS.get(path, path).split("/")
+    is_in_subfolder = len(parts) > 1 and "." not in parts[1]
+    return "/".join(parts[:2]) if parts[0] in SPLIT and is_in_subfolder else parts[0]
 
 
 def may_include(user: str, used: str) -> bool:
-    return user == used or used.split("/")[0] in ALLOWED[user.split("/")[0]]
+    if used.startswith("targets/"):  # Only the registry, which is in no subfolder, knows them all.
+        return user in (used, "targets") or BUILDS_ON.get(user) == used
+    return used in (user, user.split("/")[0]) or used.split("/")[0] in ALLOWED[user.split("/")[0]]
 
 
 def includes(file: Path) -> Iterator[tuple[str, bool]]:
@@ -47,6 +68,8 @@ def includes(file: Path) -> Iterator[tuple[str, bool]]:
 
 def library_faults(root: Path, folder: str) -> Iterator[str]:
     for file in sorted((root / folder).rglob("*.*")):
+        if file.suffix == ".md":
+            continue
         name = file.relative_to(root)
         layer = layer_of(file.relative_to(root / folder).as_posix())
         if layer.split("/")[0] not in ALLOWED:
@@ -68,12 +91,23 @@ def front_end_faults(root: Path, folder: str) -> Iterator[str]:
                 yield f"{file.relative_to(root)}: includes the internal header {header}"
 
 
+def target_faults(root: Path) -> Iterator[str]:
+    """Outside src/targets, no code asks which target it serves."""
+    for folder in ("src", "include", "cli", "python"):
+        for file in sorted([*(root / folder).rglob("*.cpp"), *(root / folder).rglob("*.h")]):
+            name = file.relative_to(root)
+            found = TARGET_NAME.search(re.sub(r"//.*", "", file.read_text("utf-8")))
+            if found and not name.is_relative_to("src/targets"):
+                yield f"{name}: it names a target: {found[0]}"
+
+
 def faults(root: Path) -> list[str]:
     return [
         *library_faults(root, "src"),
         *library_faults(root, "include"),
         *front_end_faults(root, "cli"),
         *front_end_faults(root, "python"),
+        *target_faults(root),
     ]
 
 

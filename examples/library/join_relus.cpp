@@ -4,7 +4,6 @@
 #include <span>
 
 #include <pirkit/model/model.h>
-#include <pirkit/passes/passes.h>
 #include <pirkit/passes/pipeline.h>
 #include <pirkit/passes/rewriter.h>
 #include <pirkit/support/error.h>
@@ -35,7 +34,6 @@ int main(int count, char** words) {
     pirkit::PassManager passes = pirkit::standard_pipeline();
     passes.add({"relus", "joins relu(relu(x))", join_relus});
     passes.run(model.program());
-    pirkit::isolate_storage(model.program());  // Paddle's executor needs this after any passes.
 
     std::cout << pirkit::to_text(model.program());
   } catch (const pirkit::Error& error) {

@@ -1,12 +1,16 @@
 // Values, ops, blocks and programs.
 
 #include "constants.h"
+#include "pirkit/ir/dominance.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
+#include "pirkit/ops/registry.h"
 #include "pirkit/ops/shape_analysis.h"
+#include "pirkit/ops/traits.h"
 #include "pirkit/ops/verify.h"
 #include "pirkit/passes/pipeline.h"
+#include "pirkit/rewrite/pattern.h"
 #include "pirkit/text.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -68,6 +72,10 @@ nb::str show_value(const ValueHandle& self) {
 
 void bind_value(nb::class_<ValueHandle>& value) {
   using Self = const ValueHandle&;
+  value.def(
+      "dominates",
+      [](Self self, const OpHandle& op) { return dominates(*self.read(), self.admit(op)); },
+      "op"_a);
   value.def_prop_rw(
            "name", [](Self self) { return to_str(settled_name(*self.read())); }, set_name)
       .def_prop_rw(
@@ -126,8 +134,25 @@ nb::str show_op(const OpHandle& self) {
   return to_str(self.is_erased() ? "<erased Operation>" : '<' + describe(*self.read()) + '>');
 }
 
+std::vector<std::string_view> traits_of(const OpHandle& self) {
+  const OpDef* def = definition(*self.read());
+  return def ? def->traits : std::vector<std::string_view>();
+}
+
+std::string_view effect_name(const OpHandle& self) {
+  // In the order of the enum.
+  constexpr auto kNames = std::to_array<std::string_view>({"none", "random", "stateful"});
+  return kNames.at(static_cast<std::size_t>(effect_of(*self.read())));
+}
+
 void bind_op(nb::class_<OpHandle>& op) {
   using Self = const OpHandle&;
+  op.def_prop_ro("traits", traits_of)
+      .def_prop_ro("effect", effect_name)
+      .def(
+          "dominates",
+          [](Self self, Self other) { return dominates(*self.read(), self.admit(other)); },
+          "other"_a);
   const auto set_operands = [](Self self, const ValueList& values) {
     self.edit()->set_operands(admit_all(self, values));
   };
@@ -242,6 +267,25 @@ ValueHandle find_value(const ProgramHandle& self, std::string_view name) {
   return self.to(*found);
 }
 
+/// It keeps the GIL, since `where` is Python's.
+std::size_t apply_pattern(const ProgramHandle& self, std::string source, std::string result,
+                          const nb::object& where) {
+  const Locked<Program> program = self.edit();
+  verify(*program);
+  const auto holds = [&](const Match& match) {
+    nb::dict names;
+    for (const auto& [name, value] : match.values) {
+      names[to_str(name)] = self.to(value);
+    }
+    for (const auto& [name, attribute] : match.attributes) {
+      names[to_str(name)] = to_python(attribute);
+    }
+    return where.is_none() || static_cast<bool>(nb::bool_(where(names)));
+  };
+  return apply_patterns(*program,
+                        {pattern(program->context(), std::move(source), std::move(result), holds)});
+}
+
 void bind_program(nb::class_<ProgramHandle>& program) {
   using Self = const ProgramHandle&;
   const auto run_pass = [](Self self, const std::string& name) {
@@ -255,6 +299,9 @@ void bind_program(nb::class_<ProgramHandle>& program) {
            [](Self self) { transform(self, [](Program& p) { recompute_types(p); }); })
       .def("_optimize", [](Self self) { transform(self, [](Program& p) { optimize(p); }); })
       .def("_run_pass", run_pass)
+      .def("_apply_pattern", apply_pattern, "source"_a, "result"_a, "where"_a.none())
+      .def("_isolate_storage",
+           [](Self self) { transform(self, [](Program& p) { isolate_storage(p); }); })
       .def("__str__", [](Self self) { return to_str(to_text(*self.read())); });
 }
 

@@ -2,6 +2,7 @@
 
 from . import paddle2onnx
 from ._core import Attribute, Block, Builder, Operation, Program, Type, Value, __version__
+from ._ports import Port
 from .comparison import Comparison, compare
 from .errors import (
     ErasedError,
@@ -16,7 +17,8 @@ from .errors import (
     UnconvertibleError,
     UsageError,
 )
-from .model import Model, Port, Written, convert, load, parse
+from .model import Model, Written, convert, load, parse
+from .patterns import Pattern
 
 __all__ = [
     "Attribute",
@@ -33,6 +35,7 @@ __all__ = [
     "MissingDependencyError",
     "Model",
     "Operation",
+    "Pattern",
     "Port",
     "Program",
     "RunError",

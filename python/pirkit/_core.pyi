@@ -1,5 +1,5 @@
 import os
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Callable, MutableMapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,8 @@ class Value:
     """The result of an op, or an argument of a block."""
 
     name: str
+    def dominates(self, op: Operation) -> bool:
+        """Whether `op` may use it."""
     @property
     def type(self) -> Type: ...
     @type.setter
@@ -52,6 +54,14 @@ class Operation:
 
     operands: list[Value | None]
     """None is an omitted operand. The list is a copy: assign it, or use `set_operand`."""
+    @property
+    def traits(self) -> list[str]:
+        """The words in the `traits` clause of its record."""
+    @property
+    def effect(self) -> str:
+        """What it does besides computing its results: "none", "random" or "stateful"."""
+    def dominates(self, other: Operation) -> bool:
+        """Whether it has run whenever `other` starts."""
     @property
     def name(self) -> str:
         """With its dialect: "pd_op.conv2d"."""
@@ -122,6 +132,10 @@ class Program:
         """Raises one InvalidProgramError that lists every fault."""
     def infer_types(self) -> None:
         """Derives every type again from those of the inputs and parameters."""
+    def _apply_pattern(
+        self, source: str, result: str, where: Callable[[dict[str, Any]], object] | None
+    ) -> int: ...
+    def _isolate_storage(self) -> None: ...
     def _optimize(self) -> None: ...
     def _run_pass(self, name: str) -> None: ...
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ._ports import Port
 from .errors import InputError
-from .model import Port
 
 Array = NDArray[Any]
 Feed = dict[str, Array]

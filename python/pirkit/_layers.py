@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 
 from ._core import Operation, Value
+from ._gaps import Divergence, Gap, measure_gap
 from ._inputs import Feed
 from ._sides import OnnxSide, PaddleSide
-from .comparison import Divergence, Gap, measure_gap
 from .model import Model
 
 Key = tuple[str, int, int]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,9 +10,6 @@ from typing import Any
 
 from ._inputs import Array, Feed
 from .errors import MissingDependencyError, RunError, UsageError
-from .model import Model
-
-LARGEST_IN_MEMORY = 2**30  # Protobuf ends at 2 GB, so a large model goes through files.
 
 
 def require(module: str) -> Any:
@@ -45,13 +41,6 @@ class Session:
         with engine_errors():
             self.native = onnxruntime.InferenceSession(onnx_model, options, list(providers))
         self.engine = f"ONNX Runtime {onnxruntime.__version__}"
-
-    @classmethod
-    def of_model(cls, model: Model, providers: Sequence[Any]) -> Session:
-        if sum(weight.nbytes for weight in model.weights.values()) < LARGEST_IN_MEMORY:
-            return cls(model.to_bytes(format="onnx")[0], providers)
-        with tempfile.TemporaryDirectory() as folder:
-            return cls(model.save(Path(folder, "model.onnx"))[0], providers)
 
     def run(self, feed: Feed) -> list[Array]:
         with engine_errors():

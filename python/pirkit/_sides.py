@@ -16,8 +16,9 @@ import numpy as np
 
 from ._inputs import Array, Feed
 from ._onnxruntime import Session, require
+from ._ports import Port
 from .errors import FileError, RunError
-from .model import Model, PathLike, Port, load
+from .model import Model, PathLike, load
 
 CPU = ["CPUExecutionProvider"]
 NEWEST_TARGET = (3, 3)

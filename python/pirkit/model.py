@@ -3,33 +3,29 @@
 from __future__ import annotations
 
 import os
+import tempfile
+import time
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Union
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Union
 
 from . import _core
 from ._exiting import native_call
+from ._ports import Port
 from ._views import Weights
 from .errors import UsageError
 from .options import SaveOptions, native_options
 
 if TYPE_CHECKING:
-    from pathlib import Path
-
     from numpy.typing import ArrayLike, NDArray
     from typing_extensions import Unpack
 
     from ._onnxruntime import Session
 
+_LARGEST_IN_MEMORY = 2**30  # Protobuf ends at 2 GB, so a large model goes through files.
+
 PathLike = Union[str, "os.PathLike[str]"]
 Pass = Union[str, Callable[[_core.Program], object]]
-
-
-class Port(NamedTuple):
-    """An input or an output. A dynamic size is -1."""
-
-    name: str
-    dtype: str | None
-    shape: tuple[int, ...] | None
 
 
 class Written(list["Path"]):
@@ -114,26 +110,41 @@ class Model:
         self.program._optimize()
 
     @native_call()
-    def run_passes(self, *passes: Pass) -> None:
-        """Each is the name of a pass, or a function of the program, which is verified after it."""
+    def run_passes(
+        self, *passes: Pass, after_each: Callable[[Pass, float], object] | None = None
+    ) -> None:
+        """Each is the name of a pass, a `Pattern`, or a function of the program.
+
+        The program is verified after each. `after_each` gets the pass and the seconds that it took.
+        """
         for step in passes:
+            start = time.perf_counter()
             if isinstance(step, str):
                 self.program._run_pass(step)
             else:
                 step(self.program)
-                self.program.verify()
+                self.program._isolate_storage()
+            if after_each:
+                after_each(step, time.perf_counter() - start)
 
     def __call__(self, /, *by_position: ArrayLike, **by_name: ArrayLike) -> list[NDArray[Any]]:
         """Runs the model in ONNX Runtime, and returns its outputs in order."""
         from ._inputs import match_inputs
-        from ._onnxruntime import Session
 
         feed = match_inputs(self.inputs, by_position, by_name)
         providers = [self.providers] if isinstance(self.providers, str) else list(self.providers)
         state = (self._native.revision, providers)
         if self._session is None or self._session[0] != state:
-            self._session = (state, Session.of_model(self, providers))
+            self._session = (state, self._new_session(providers))
         return self._session[1].run(feed)
+
+    def _new_session(self, providers: list[Any]) -> Session:
+        from ._onnxruntime import Session
+
+        if sum(weight.nbytes for weight in self.weights.values()) < _LARGEST_IN_MEMORY:
+            return Session(self.to_bytes(format="onnx")[0], providers)
+        with tempfile.TemporaryDirectory() as folder:
+            return Session(self.save(Path(folder, "model.onnx"))[0], providers)
 
     def run(self, inputs: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
         """The same, by name."""

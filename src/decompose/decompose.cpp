@@ -1,7 +1,3 @@
-// Each op outside the core is written here in simpler ops, once for all targets. The regular ones are
-// formulas in their records. The rest are functions, in a folder for each kind of op and a file for
-// each family. A family whose rules the targets need too has a header that describes them.
-
 #include <algorithm>
 #include <array>
 #include <unordered_set>
@@ -28,14 +24,53 @@ struct Decompositions {
 
 Rewrite parse_decomposition(Context& context, const OpDef& def, const Clause& clause, Lexer& lexer,
                             Decompositions& parsed) {
-  const std::array families = {activations_decompositions(), arithmetic_decompositions(), arrays_decompositions(), boxes_decompositions(), complex_decompositions(), computed_axes_decompositions(), convolution_decompositions(), counting_decompositions(), creation_decompositions(), decoding_decompositions(), deformable_decompositions(), diagonals_decompositions(), fourier_decompositions(), indexing_decompositions(), interpolation_decompositions(), layers_decompositions(), linear_algebra_decompositions(), losses_decompositions(), manipulation_decompositions(), normalization_decompositions(), pooling_decompositions(), proposals_decompositions(), quantization_decompositions(), random_decompositions(), recurrent_decompositions(), reductions_decompositions(), regions_decompositions(), resampling_decompositions(), roundings_decompositions(), scans_decompositions(), scatter_decompositions(), sequences_decompositions(), shaping_decompositions(), slicing_decompositions(), solvers_decompositions(), sorting_decompositions(), special_functions_decompositions(), suppression_decompositions()};
+  const std::array families = {activations_decompositions(),
+                               arithmetic_decompositions(),
+                               arrays_decompositions(),
+                               boxes_decompositions(),
+                               complex_decompositions(),
+                               computed_axes_decompositions(),
+                               convolution_decompositions(),
+                               counting_decompositions(),
+                               creation_decompositions(),
+                               decoding_decompositions(),
+                               deformable_decompositions(),
+                               diagonals_decompositions(),
+                               fourier_decompositions(),
+                               indexing_decompositions(),
+                               interpolation_decompositions(),
+                               layers_decompositions(),
+                               linear_algebra_decompositions(),
+                               losses_decompositions(),
+                               manipulation_decompositions(),
+                               normalization_decompositions(),
+                               pooling_decompositions(),
+                               proposals_decompositions(),
+                               quantization_decompositions(),
+                               random_decompositions(),
+                               recurrent_decompositions(),
+                               reductions_decompositions(),
+                               regions_decompositions(),
+                               resampling_decompositions(),
+                               roundings_decompositions(),
+                               scans_decompositions(),
+                               scatter_decompositions(),
+                               sequences_decompositions(),
+                               shaping_decompositions(),
+                               slicing_decompositions(),
+                               solvers_decompositions(),
+                               sorting_decompositions(),
+                               special_functions_decompositions(),
+                               suppression_decompositions()};
   if (Rewrite hook = accept_rewrite(context, def, lexer, families)) return hook;
 
   Formula formula = parse_clause_formula(context, def, lexer);
   for (const std::vector<Term>* terms : {&formula.locals, &formula.results}) {
     for (const Term& root : *terms) {
       for_each_term(root, [&](const Term& term) {
-        if (term.kind != Term::Kind::Literal && term.kind != Term::Kind::Name) parsed.formula_ops.push_back(term.token);
+        if (term.kind != Term::Kind::Literal && term.kind != Term::Kind::Name &&
+            !is_special_form(term))
+          parsed.formula_ops.push_back(term.token);
       });
     }
   }
@@ -77,11 +112,15 @@ void check_no_cycle(Context& context, std::vector<const OpDef*>& path,
     path.push_back(next);
     if (next == path.front()) {
       const auto name = [](const OpDef* each) { return each->name.str(); };
-      const Token& first = *std::ranges::find_if(decompositions_of(context, *next).formula_ops,
-          [&](const Token& each) { return qualified_name(op_name_of(each)) == path[1]->name.str(); });
-      lex(*next->find_clause("decompose")).fail_at(first, "the formulas form a cycle: " + join(path, " -> ", name));
+      const Token& first = *std::ranges::find_if(
+          decompositions_of(context, *next).formula_ops, [&](const Token& each) {
+            return qualified_name(op_name_of(each)) == path[1]->name.str();
+          });
+      lex(*next->find_clause("decompose"))
+          .fail_at(first, "the formulas form a cycle: " + join(path, " -> ", name));
     }
-    if (seen.insert(next).second && path.size() < limits::kRegionDepth) check_no_cycle(context, path, seen);
+    if (seen.insert(next).second && path.size() < limits::kRegionDepth)
+      check_no_cycle(context, path, seen);
     path.pop_back();
   }
 }
@@ -100,7 +139,8 @@ Exprs decompose(const OpView& op) {
 void register_decomposition(Context& context, std::string_view op_name, Rewrite decomposition) {
   const std::string hook = "decomposition_of_" + qualified_name(op_name);
   register_hook(context, hook, std::move(decomposition));
-  OpRegistry::of(context).load(strformat("extend {}\n  decompose {}\n", op_name, hook), "register_decomposition");
+  OpRegistry::of(context).load(strformat("extend {}\n  decompose {}\n", op_name, hook),
+                               "register_decomposition");
 }
 
 void check_decomposition(Context& context, const OpDef& def) {

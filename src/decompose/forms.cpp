@@ -1,10 +1,8 @@
 #include "decompose/forms.h"
 
-#include <array>
-
 #include "decompose/families.h"
-#include "decompose/math/linear_algebra.h"
 #include "decompose/layers/pooling.h"
+#include "decompose/math/linear_algebra.h"
 #include "pirkit/ops/access.h"
 
 namespace pirkit {
@@ -41,7 +39,8 @@ Exprs channels_first(const OpView& op) {
   const Expr x = op.input();
   if (!has_channels_last(op) || x.rank() <= 2) return {};
   const std::string_view name = layout_attribute(op);
-  Exprs results = op.remake(move_axis(x, -1, 1), {{name, op.text(name) == "NDHWC" ? "NCDHW" : "NCHW"}});
+  Exprs results =
+      op.remake(move_axis(x, -1, 1), {{name, op.text(name) == "NDHWC" ? "NCDHW" : "NCHW"}});
   results[0] = move_axis(results[0], 1, -1);
   return results;
 }
@@ -77,28 +76,30 @@ Exprs computed_in(DType dtype, DType narrow, const OpView& op) {
   };
   std::vector<Override> widened;
   for (const ValueDef& operand : op.def().operands) {
-    if (op.has(operand.name) && !operand.mutable_type) widened.emplace_back(operand.name, recast(op[operand.name], narrow, dtype));
+    if (op.has(operand.name) && !operand.mutable_type)
+      widened.emplace_back(operand.name, recast(op[operand.name], narrow, dtype));
   }
   Exprs results = op.remake_as(functional_name(op.operation()), widened);
   for (const Value* old : op.operation().results()) {
     const auto* list = old->type().get_if<VectorType>();
-    if (old->has_uses()) results[old->index()] = recast(results[old->index()], dtype, (list ? list->elements.at(0) : old->type()).dtype());
+    if (old->has_uses())
+      results[old->index()] =
+          recast(results[old->index()], dtype, (list ? list->elements.at(0) : old->type()).dtype());
   }
   return results;
 }
 
 RewriteTable common_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"whole_already", whole_already},
       {"nothing_to_reduce", nothing_to_reduce},
       {"decomposed", decomposed},
       {"channels_first", channels_first},
       {"with_scale_and_bias", with_scale_and_bias},
-            {"einsum_without_broadcast", einsum_without_broadcast},
+      {"einsum_without_broadcast", einsum_without_broadcast},
       {"pool_without_index", pool_without_index},
 
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <span>
 
-#include "model/routes.h"
+#include "model/sources.h"
 #include "support/mapped_file.h"
 
 namespace pirkit {

@@ -4,18 +4,14 @@
 #include <set>
 #include <unordered_map>
 
-#include "targets/onnx/rules.h"
+#include "import/legacy/rule.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
 #include "support/json_text.h"
 #include "support/text.h"
-#include "import/legacy/rule.h"
 
 namespace pirkit {
 namespace {
-
-
-
 
 Reach reach_of(Context& context, const OpDef& def, const Target& target) {
   const Reach own = target.reach ? target.reach(context, def) : Reach::None;
@@ -71,7 +67,7 @@ Catalog catalog_of(Context& context) {
     for (const Target* target : targets_of(context)) {
       entry.targets.emplace_back(target->name, reach_of(context, *def, *target));
     }
-    entry.lowest_opset = onnx::lowest_opset(context, *def);
+    entry.lowest_opset = default_target(Format::Onnx).lowest_opset(context, *def);
   }
   return catalog;
 }
@@ -82,7 +78,8 @@ std::string catalog_text(const Catalog& catalog) {
     name_width = std::max(name_width, spelled_name(entry).size());
   }
   std::string text;
-  const auto add_row = [&](std::string_view name, const CatalogEntry& entry, const auto& cell_of, std::string_view last) {
+  const auto add_row = [&](std::string_view name, const CatalogEntry& entry, const auto& cell_of,
+                           std::string_view last) {
     text += strformat("{:<{}}", name, name_width + 1);
     for (const auto& [target, reach] : entry.targets) {
       text += strformat("{:<11}", cell_of(target, reach));

@@ -3,10 +3,10 @@
 // The places that a model is written to: files, memory, and nowhere.
 
 #include "model/neighbours.h"
-#include "model/routes.h"
+#include "model/sources.h"
 #include "pirkit/model/model.h"
-#include "support/output_set.h"
 #include "pirkit/text.h"
+#include "support/output_set.h"
 
 namespace pirkit {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "model/routes.h"
+#include "model/sources.h"
 
 namespace pirkit {
 

@@ -2,6 +2,7 @@
 
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "support/lexer.h"
 
@@ -15,12 +16,12 @@ struct Hook {
 };
 
 template <class Function>
-using HookTable = std::span<const Hook<Function>>;
+using HookTable = std::vector<Hook<Function>>;
 
 /// Reads the name of a hook, and fails unless one of `families` has it.
 template <class Function>
 Function* parse_hook(Lexer& lexer, std::span<const HookTable<Function>> families) {
-  for (const HookTable<Function> family : families) {
+  for (const HookTable<Function>& family : families) {
     for (const Hook<Function>& hook : family) {
       if (lexer.accept(hook.name)) return hook.function;
     }

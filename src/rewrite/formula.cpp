@@ -65,7 +65,8 @@ class Interpreter {
  private:
   Datum value_of(const Term& term) {
     if (term.kind == Term::Kind::Literal) return term.literal;
-    if (term.kind == Term::Kind::Call) return term.token.text == "where" ? choice(term) : call(term);
+    if (term.kind == Term::Kind::Call)
+      return is_special_form(term) ? special_form(term) : call(term);
     if (term.kind == Term::Kind::Name) {
       const auto local = locals_.find(term.token.text);
       return local != locals_.end() ? local->second : given_(term.token.text);
@@ -82,21 +83,33 @@ class Interpreter {
     if (!left.number() || !right.number()) fail_invalid("arithmetic needs tensors or numbers");
     const auto number = operate<double>(term.token.text, *left.number(), *right.number());
     const bool is_comparison = term.token.text.find_first_of("<>=") != std::string_view::npos;
-    return is_comparison ? builder_.context().attribute(number != 0) : builder_.context().attribute(number);
+    return is_comparison ? builder_.context().attribute(number != 0)
+                         : builder_.context().attribute(number);
   }
 
-  /// Unlike Paddle's own `where`, this broadcasts. If the condition is known, only one side is built.
-  Datum choice(const Term& term) {
-    const Input condition = to_input(value_of(term.arguments.at(0)));
+  Datum special_form(const Term& term) {
+    const Input first_argument = to_input(value_of(term.arguments.at(0)));
+    if (term.token.text == "has") return builder_.context().attribute(first_argument.exists());
+    if (term.token.text == "where") return choice(term, first_argument);
+    const std::optional<double> axis = to_input(value_of(term.arguments.at(1))).number();
+    if (!first_argument.expr() || !axis) fail_invalid("dim takes a tensor and a number");
+    return dim(*first_argument.expr(), static_cast<std::int64_t>(*axis));
+  }
+
+  /// Unlike Paddle's own `where`, this broadcasts. If the condition is known, only one side is
+  /// built.
+  Datum choice(const Term& term, const Input& condition) {
     if (condition.number()) return value_of(term.arguments.at(*condition.number() != 0 ? 1 : 2));
     const Input first = to_input(value_of(term.arguments.at(1)));
-    return where(builder_.constant(condition, DType::Bool), first, to_input(value_of(term.arguments.at(2))));
+    return where(builder_.constant(condition, DType::Bool), first,
+                 to_input(value_of(term.arguments.at(2))));
   }
 
   Expr call(const Term& term) {
     const std::string_view name = term.token.text;
     const bool is_node = build_node_ && std::isupper(name.front()) != 0;
-    const OpDef* def = is_node ? nullptr : OpRegistry::of(builder_.context()).find(qualified_name(name));
+    const OpDef* def =
+        is_node ? nullptr : OpRegistry::of(builder_.context()).find(qualified_name(name));
     std::vector<Input> inputs;
     std::vector<Setting> settings;
     std::size_t position = 0;
@@ -111,7 +124,9 @@ class Interpreter {
       const bool is_mutable = def && index && def->operands[*index].mutable_type;
       const std::string_view field = is_mutable ? def->operands[*index].name : argument.keyword;
       if (const auto* literal = std::get_if<Attribute>(&datum); literal && (is_mutable || !index)) {
-        settings.push_back({field, is_mutable ? as_setting(*literal, def->operands[*index].mutable_type) : *literal});
+        settings.push_back({field, is_mutable
+                                       ? as_setting(*literal, def->operands[*index].mutable_type)
+                                       : *literal});
       } else if (index) {
         inputs.resize(std::max(inputs.size(), *index + 1));
         inputs[*index] = to_input(datum);
@@ -141,7 +156,8 @@ Datum field_of(const OpView& op, std::string_view name) {
     return known ? Datum(context.array_attribute<std::int64_t>(*known)) : op.int_list(name);
   }
   if (operand.real()) {
-    return is_float(operand.dtype()) ? context.attribute(*operand.real()) : context.attribute(*operand.integer());
+    return is_float(operand.dtype()) ? context.attribute(*operand.real())
+                                     : context.attribute(*operand.integer());
   }
   const bool is_index = type->usual_scalar == AttrKind::I32 || type->usual_scalar == AttrKind::I64;
   return is_index ? op.index(name) : op.scalar(name, op.input().dtype());
@@ -163,13 +179,16 @@ Exprs evaluate(const Formula& formula, const Clause& clause, const OpView& op,
     for (const Datum& datum : evaluate(formula, op.builder(), field, build_node)) {
       const Input result = to_input(datum);
       const Type type = op.result_type(results.size());
-      results.push_back(result.expr() ? *result.expr() : op.builder().constant(result, type.dtype()));
+      results.push_back(result.expr() ? *result.expr()
+                                      : op.builder().constant(result, type.dtype()));
       if (clause.is_builtin || !results.back().exists() || !type.is<TensorType>()) continue;
       // A user's formula must give what the model declares, or the ops after it would go wrong.
       const Expr given = results.back();
       const bool are_indices = is_integer(given.dtype()) && is_integer(type.dtype());
-      if ((given.dtype() != type.dtype() && !are_indices) || (given.has_rank() && given.rank() != type.rank())) {
-        fail_invalid("it gives {}, where the model has {}", to_string(given.type()), to_string(type));
+      if ((given.dtype() != type.dtype() && !are_indices) ||
+          (given.has_rank() && given.rank() != type.rank())) {
+        fail_invalid("it gives {}, where the model has {}", to_string(given.type()),
+                     to_string(type));
       }
     }
     return results;
@@ -177,7 +196,8 @@ Exprs evaluate(const Formula& formula, const Clause& clause, const OpView& op,
     if (clause.is_builtin || error.kind() != ErrorKind::Invalid) throw;
     throw Error(ErrorKind::Invalid,
                 strformat("the formula fails for {}: {}", describe(op.operation()), error.cause()),
-                strformat("line {}, column {}", clause.line, clause.column), std::string(clause.file));
+                strformat("line {}, column {}", clause.line, clause.column),
+                std::string(clause.file));
   }
 }
 

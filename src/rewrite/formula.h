@@ -14,7 +14,7 @@ struct Term {
   enum class Kind : std::uint8_t { Literal, Name, Call, Operator };
 
   Kind kind;
-  Token token;             ///< The name, the op or the operator.
+  Token token;  ///< The name, the op or the operator.
   Attribute literal = {};
   std::vector<Term> arguments = {};
   std::string_view keyword = {};  ///< For an argument that is written as `keyword = term`.
@@ -27,6 +27,9 @@ struct Formula {
 
 /// Reads `name = term; ... term, term` up to the end of `lexer`.
 Formula parse_formula(Context& context, Lexer& lexer);
+
+/// Whether a call is one of `where`, `has` and `dim`, which the language has itself.
+bool is_special_form(const Term& call);
 
 /// The op that a call or an operator stands for.
 std::string_view op_name_of(const Token& token);

@@ -122,6 +122,10 @@ class FormulaParser {
   std::size_t terms_ = 0;
 };
 
+/// With the number of their arguments.
+constexpr auto kSpecialForms =
+    std::to_array<std::pair<std::string_view, std::size_t>>({{"has", 1}, {"dim", 2}, {"where", 3}});
+
 void check_call(Context& context, const Lexer& lexer, const Term& call) {
   const std::string_view name = call.token.text;
   const OpDef* def = OpRegistry::of(context).find(qualified_name(name));
@@ -154,6 +158,10 @@ void check_call(Context& context, const Lexer& lexer, const Term& call) {
 
 Formula parse_formula(Context& context, Lexer& lexer) {
   return FormulaParser(context, lexer).parse();
+}
+
+bool is_special_form(const Term& call) {
+  return std::ranges::count(kSpecialForms, std::pair(call.token.text, call.arguments.size())) > 0;
 }
 
 std::string_view op_name_of(const Token& token) {
@@ -189,7 +197,7 @@ void check_formula(Context& context, const Lexer& lexer, const Formula& formula,
     if (term.kind == Term::Kind::Name && !is_given(name) && std::ranges::count(known, name) == 0) {
       lexer.fail_at(term.token, "no hook, operand or attribute is called " + quote(name));
     }
-    if (term.kind != Term::Kind::Call) return;
+    if (term.kind != Term::Kind::Call || is_special_form(term)) return;
     if (check_node && std::isupper(name.front()) != 0) return check_node(term);
     check_call(context, lexer, term);
     for (const AttrDef& attribute :

@@ -25,7 +25,8 @@ Rewrite successor_of(std::string_view hook) {
   return [name = rest.substr(0, rest.find('\n'))](const OpView& op) {
     const OpDef& successor = *OpRegistry::of(op.builder().context()).find(qualified_name(name));
     std::vector<Override> by_position;
-    for (std::size_t i = 0; i < std::min(successor.operands.size(), op.def().operands.size()); ++i) {
+    for (std::size_t i = 0; i < std::min(successor.operands.size(), op.def().operands.size());
+         ++i) {
       const std::string_view operand = successor.operands[i].name;
       if (!op.has(operand)) by_position.emplace_back(operand, op[op.def().operands[i].name]);
     }
@@ -50,7 +51,7 @@ Rewrite accept_rewrite(Context& context, const OpDef& def, Lexer& lexer,
   const auto& registered = context.extension<RegisteredHooks>().by_name;
   const auto users = registered.find(word.text);
   Rewrite found = users != registered.end() ? users->second : Rewrite();
-  for (const RewriteTable family : families) {
+  for (const RewriteTable& family : families) {
     const auto hook = std::ranges::find(family, word.text, &Hook<RewriteFunction>::name);
     if (!found && hook != family.end()) found = hook->function;
   }

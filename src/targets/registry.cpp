@@ -1,19 +1,11 @@
-// A target is what is to load a model. Each has a folder, with the table of the ops that it takes, its
-// quirks and its own rewrites. `onnx` and `program_desc` hold what all the readers of a format share, and
-// the runtimes' folders build on them. This file is the only one that names them all.
-
 #include <algorithm>
 #include <array>
+#include <deque>
 
 #include "pirkit/text.h"
 #include "support/format.h"
 #include "support/text.h"
-#include "targets/lite/target.h"
-#include "targets/onnxruntime/target.h"
-#include "targets/openvino/target.h"
-#include "targets/paddle2/target.h"
-#include "targets/paddle3/target.h"
-#include <deque>
+#include "targets/builtin.h"
 
 namespace pirkit {
 namespace {
@@ -32,15 +24,21 @@ Written write_text(Program& program, const SaveOptions& /*options*/, Destination
 }  // namespace
 
 std::span<const Target> builtin_targets() {
-  static const std::array kTargets = {
-      paddle3_target("paddle-3.3", 4), paddle3_target("paddle-3.2", 3), paddle3_target("paddle-3.1", 2), paddle3_target("paddle-3.0", 1),
-      paddle2_target(), openvino_target(), lite_target(), onnxruntime_target()};
+  static const std::array kTargets = {paddle3_target("paddle-3.3", 4),
+                                      paddle3_target("paddle-3.2", 3),
+                                      paddle3_target("paddle-3.1", 2),
+                                      paddle3_target("paddle-3.0", 1),
+                                      paddle2_target(),
+                                      openvino_target(),
+                                      lite_target(),
+                                      onnxruntime_target()};
   return kTargets;
 }
 
 const Target& default_target(Format format) {
   // In the order of the enum.
-  static const std::array kTargets = {paddle3_target("", std::nullopt), paddle2_target(), Target{"", Format::Text, write_text}, onnxruntime_target()};
+  static const std::array kTargets = {paddle3_target("", std::nullopt), paddle2_target(),
+                                      Target{"", Format::Text, write_text}, onnxruntime_target()};
   return kTargets.at(static_cast<std::size_t>(format));
 }
 
@@ -59,12 +57,14 @@ const Target& find_target(Context& context, std::string_view name) {
   const std::vector<const Target*> all = targets_of(context);
   const auto found = std::ranges::find(all, name, &Target::name);
   if (found != all.end()) return **found;
-  fail(ErrorKind::Usage, "there is no target {}; the targets are {}", quote(name), join(all, ", ", [](const Target* each) { return each->name; }));
+  fail(ErrorKind::Usage, "there is no target {}; the targets are {}", quote(name),
+       join(all, ", ", [](const Target* each) { return each->name; }));
 }
 
 void register_target(Context& context, Target target) {
   if (std::ranges::count(targets_of(context), target.name, &Target::name) > 0 || !target.write) {
-    fail(ErrorKind::Usage, "target {} needs a name of its own, and a function that writes it", quote(target.name));
+    fail(ErrorKind::Usage, "target {} needs a name of its own, and a function that writes it",
+         quote(target.name));
   }
   context.extension<RegisteredTargets>().targets.push_back(std::move(target));
 }

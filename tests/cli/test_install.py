@@ -4,6 +4,13 @@ import subprocess
 from pathlib import Path
 
 EXAMPLE = Path(__file__).parents[2] / "examples/library"
+GATE = """pir 1
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+%s = sigmoid(%x)
+%g = multiply(%s, %x)
+%y = subtract(%g, %x)
+fetch(%y, name = "y", col = 0)
+"""
 TWO_RELUS = """pir 1
 %x = data(name = "x", shape = [2], dtype = float32, place = cpu)
 %once = relu(%x)
@@ -26,3 +33,9 @@ def test_the_examples_build_against_the_installed_package(pirkit, example, tmp_p
 
     (tmp_path / "relus.pir").write_text(TWO_RELUS)
     assert run(build / "join_relus", tmp_path / "relus.pir").count("= relu(") == 1
+
+    (tmp_path / "gate.pir").write_text(GATE)
+    fused = run(build / "fuse_silu", tmp_path / "gate.pir")
+    assert "= silu(" in fused and "= sigmoid(" not in fused
+    tiny = run(build / "tiny_target", tmp_path / "gate.pir")
+    assert "= exp(" in tiny and "= sigmoid(" not in tiny and "= subtract(" not in tiny

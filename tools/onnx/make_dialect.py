@@ -30,8 +30,8 @@ SHAPES = {
     "broadcast() as bool": "Equal Greater GreaterOrEqual Less LessOrEqual",
     "same()": "Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Celu Clip Cos Cosh CumSum Elu "
     "Erf Exp Floor Gelu HardSigmoid HardSwish LeakyRelu Log LogSoftmax Mish Neg Not Reciprocal "
-    "Relu Round ScatterElements ScatterND Selu Shrink Sigmoid Sign Sin Sinh Softmax Softplus Softsign "
-    "Sqrt Tan Tanh ThresholdedRelu Trilu",
+    "Relu Round ScatterElements ScatterND Selu Shrink Sigmoid Sign Sin Sinh Softmax Softplus "
+    "Softsign Sqrt Tan Tanh ThresholdedRelu Trilu",
     "same() as bool": "IsInf IsNaN",
 }
 # Ops on strings and optionals, and those that the builder makes in its own way.

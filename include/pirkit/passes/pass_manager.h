@@ -1,12 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "pirkit/ir/program.h"
-#include <chrono>
 #include "pirkit/passes/passes.h"
 
 namespace pirkit {
@@ -18,7 +18,7 @@ struct Pass {
 };
 
 /// Called after a pass has run, with the program as it is then and the time that the pass took.
-using PassObserver = std::function<void(const Pass&, const Program&, std::chrono::duration<double>)>;
+using PassObserver = std::function<void(const Pass&, Program&, std::chrono::duration<double>)>;
 
 /// The passes that can be asked for by name.
 std::vector<Pass> builtin_passes();

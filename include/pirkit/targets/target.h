@@ -1,7 +1,6 @@
 // Targets. docs/library.md shows how to add one.
 #pragma once
 
-
 #include "pirkit/ops/op_def.h"
 #include "pirkit/support/sink.h"
 #include "pirkit/targets/options.h"
@@ -51,6 +50,8 @@ struct Target {
   /// Those of the clauses that it reads, and a check that throws if one of a record's is wrong.
   std::vector<std::string_view> keywords = {};
   std::function<void(Context&, const OpDef&)> check_record = {};
+  /// For a format with opsets: from which one on it has the op.
+  std::function<std::optional<int>(Context&, const OpDef&)> lowest_opset = {};
   /// Otherwise the passes that the options ask for have run before `write` is called.
   bool runs_passes_itself = false;
   /// Whether `SaveOptions::narrow` means something to it.

@@ -1,7 +1,6 @@
 // The ops that lay out anchors, and that turn a network's outputs into boxes.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "decompose/detection/geometry.h"
@@ -49,8 +48,6 @@ std::vector<double> prior_reaches(const OpView& op) {
   }
   return reaches;
 }
-
-
 
 /// The column and the row of each cell of `features` [N, C, H, W], stacked along `axis`.
 Expr cell_coordinates(ExprBuilder& b, Expr features, std::int64_t axis, DType dtype) {
@@ -202,14 +199,11 @@ Exprs decompose_yolo_box(const OpView& op) {
 }  // namespace
 
 RewriteTable boxes_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
-      {"prior_box", decompose_prior_box},
-      {"anchor_generator", decompose_anchor_generator},
-      {"box_coder", decompose_box_coder},
-      {"box_clip", decompose_box_clip},
+  return {
+      {"prior_box", decompose_prior_box}, {"anchor_generator", decompose_anchor_generator},
+      {"box_coder", decompose_box_coder}, {"box_clip", decompose_box_clip},
       {"yolo_box", decompose_yolo_box},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 // The region proposals of the R-CNN family, and their way through a feature pyramid.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "decompose/detection/greedy_suppression.h"
@@ -16,7 +15,8 @@ constexpr double kMostGrowth = 1000.0 / 16;
 constexpr double kLevelMargin = 1e-6;
 
 /// The boxes [N, K, 4] that the anchors at `positions` [N, K] propose, inside the image.
-Corners proposed_boxes(ExprBuilder& b, const OpView& op, Expr positions, Expr image, BoxUnits units) {
+Corners proposed_boxes(ExprBuilder& b, const OpView& op, Expr positions, Expr image,
+                       BoxUnits units) {
   const auto at_positions = [&](Expr table) { return gather(reshape(table, {-1, 4}), positions); };
   const Expr all_deltas = reshape(transpose(op["bbox_deltas"], {0, 2, 3, 1}), {0, -1, 4});
   const Expr first_rows = unsqueeze(b.range(0, dim(all_deltas, 0)) * dim(all_deltas, 1), {1});
@@ -99,7 +99,8 @@ Exprs decompose_distribute_fpn_proposals(const OpView& op) {
     }
   }
   const Expr restoring_order = ascending_order(concat(levels, 0));
-  return {b.list(level_regions), level_counts.empty() ? Expr() : b.list(level_counts), unsqueeze(cast(restoring_order, DType::I32), {1})};
+  return {b.list(level_regions), level_counts.empty() ? Expr() : b.list(level_counts),
+          unsqueeze(cast(restoring_order, DType::I32), {1})};
 }
 
 Exprs decompose_collect_fpn_proposals(const OpView& op) {
@@ -128,12 +129,11 @@ Exprs decompose_collect_fpn_proposals(const OpView& op) {
 }  // namespace
 
 RewriteTable proposals_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"generate_proposals", decompose_generate_proposals},
       {"distribute_fpn_proposals", decompose_distribute_fpn_proposals},
       {"collect_fpn_proposals", decompose_collect_fpn_proposals},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

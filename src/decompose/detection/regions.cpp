@@ -1,16 +1,12 @@
-#include <algorithm>
-#include <array>
-
 #include "decompose/detection/regions.h"
+
+#include <algorithm>
 
 namespace pirkit {
 namespace {
 
 /// The least height and width of a position-sensitive region, in cells.
 constexpr double kLeastRegionSide = 0.1;
-
-
-
 
 /// The cells that each bin of each region covers along one axis: [R, bins].
 struct Bins {
@@ -26,8 +22,7 @@ Bins bins_along(const Regions& regions, std::int64_t axis, Expr from, Expr to) {
   const Expr step = maximum(stop - start, kLeastRegionSide) / count;
   const Expr borders = cast(b.range(0, count + 1), from.dtype()) * step + start;
   const Expr inside = clip(borders, 0, cast(dim(regions.features, axis), from.dtype()));
-  return {to_index(floor(narrow(inside, 1, 0, -1))),
-          to_index(ceil(narrow(inside, 1, 1, kEnd)))};
+  return {to_index(floor(narrow(inside, 1, 0, -1))), to_index(ceil(narrow(inside, 1, 1, kEnd)))};
 }
 
 /// Each bin averages a channel of its own. Its sum comes from four entries of a summed-area table,
@@ -59,10 +54,9 @@ Exprs decompose_psroi_pool(const OpView& op) {
 }  // namespace
 
 RewriteTable regions_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"psroi_pool", decompose_psroi_pool},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

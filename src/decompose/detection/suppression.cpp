@@ -1,10 +1,8 @@
 // The ops that thin out detections. Each class of each image is a group, and all groups are handled
 // at once, so the graph is the same for any batch size.
 
-#include <array>
-
-#include "decompose/families.h"
 #include "decompose/detection/greedy_suppression.h"
+#include "decompose/families.h"
 #include "decompose/tensors/scatter.h"
 
 namespace pirkit {
@@ -164,7 +162,8 @@ Expr decayed_scores(ExprBuilder& b, const OpView& op, const Candidates& candidat
     const Expr count = gather(counts, group);
     const Expr decay = score_decay(b, op, narrow(gather(candidates.boxes, group), 0, 0, count));
     const Expr row = pad(decay, {0}, {dim(candidates.scores, 1) - count});
-    const Expr all = scatter_rows(carried[0], unsqueeze(group, {0}), unsqueeze(row, {0}), Combine::Replace);
+    const Expr all =
+        scatter_rows(carried[0], unsqueeze(group, {0}), unsqueeze(row, {0}), Combine::Replace);
     return Trip{{all}};
   };
   const Expr none = full_like(candidates.scores, 1);
@@ -189,7 +188,8 @@ Exprs decompose_nms(const OpView& op) {
   const Corners given = Corners::of(op["x"]);
   const Expr boxes = Corners{given.near, maximum(given.near, given.far)}.joined();
   const Expr all = b.full({1, dim(boxes, 0)}, 1, DType::Bool);
-  return {positions_of(suppress(unsqueeze(boxes, {0}), all, {.threshold = threshold, .empty_boxes_stay = true}))};
+  return {positions_of(
+      suppress(unsqueeze(boxes, {0}), all, {.threshold = threshold, .empty_boxes_stay = true}))};
 }
 
 Exprs decompose_suppress(const OpView& op) {
@@ -199,13 +199,12 @@ Exprs decompose_suppress(const OpView& op) {
 }  // namespace
 
 RewriteTable suppression_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"multiclass_nms", decompose_multiclass_nms},
       {"matrix_nms", decompose_matrix_nms},
       {"nms", decompose_nms},
       {"suppress", decompose_suppress},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -2,8 +2,6 @@
 
 #include "decompose/layers/activations.h"
 
-#include <array>
-
 #include "decompose/forms.h"
 #include "decompose/math/random.h"
 
@@ -24,7 +22,8 @@ Exprs decompose_rrelu(const OpView& op) {
   const Expr x = op["x"];
   const double lower = op.real("lower");
   const double upper = op.real("upper");
-  if (op.flag("is_test")) return {apply("leaky_relu", x, {{"negative_slope", (lower + upper) / 2}})};
+  if (op.flag("is_test"))
+    return {apply("leaky_relu", x, {{"negative_slope", (lower + upper) / 2}})};
   const Expr slopes = where(x < 0, noise_like(op, x) * (upper - lower) + lower, 1);
   return {x * slopes, slopes};
 }
@@ -47,9 +46,11 @@ Exprs decompose_gumbel_softmax(const OpView& op) {
   constexpr double kLeastNoise = 1e-5;
   const Expr x = op["x"];
   const std::int64_t axis = op.integer("axis");
-  const Expr logits = (x - log(-log(maximum(noise_like(op, x), kLeastNoise)))) / op.real("temperature");
+  const Expr logits =
+      (x - log(-log(maximum(noise_like(op, x), kLeastNoise)))) / op.real("temperature");
   if (!op.flag("hard")) return {softmax(logits, axis)};
-  return {cast(along_axis(positions(x, axis), axis, x.rank()) == argmax(logits, axis, true), x.dtype())};
+  return {cast(along_axis(positions(x, axis), axis, x.rank()) == argmax(logits, axis, true),
+               x.dtype())};
 }
 
 Exprs decompose_dropout(const OpView& op) {
@@ -66,20 +67,20 @@ Exprs decompose_dropout(const OpView& op) {
 Expr prelu_slopes(const OpView& op) {
   const Expr x = op["x"];
   if (op.text("mode") == "element") return reshape(op["alpha"], sizes_of(x, 1));
-  if (op.text("mode") != "channel") return x.rank() == 0 ? to_scalar(op["alpha"]) : flatten(op["alpha"]);
+  if (op.text("mode") != "channel")
+    return x.rank() == 0 ? to_scalar(op["alpha"]) : flatten(op["alpha"]);
   return along_axis(op["alpha"], has_channels_last(op) ? -1 : 1, x.rank());
 }
 
 RewriteTable activations_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"prelu", decompose_prelu},
       {"rrelu", decompose_rrelu},
       {"maxout", decompose_maxout},
       {"swiglu", decompose_swiglu},
       {"gumbel_softmax", decompose_gumbel_softmax},
       {"dropout", decompose_dropout},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

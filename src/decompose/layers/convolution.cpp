@@ -1,7 +1,6 @@
 // Convolutions, and the ops that cut an image into patches and put it together again.
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/layers/windows.h"
 
@@ -19,7 +18,8 @@ Exprs decompose_convolution(const OpView& op) {
     before.push_back(window.padding_before(i));
     after.push_back(window.padding_after(i));
   }
-  return op.remake(pad_image(op.input(), before, after), {{"padding_algorithm", "VALID"}, {"dilations", window.dilations}});
+  return op.remake(pad_image(op.input(), before, after),
+                   {{"padding_algorithm", "VALID"}, {"dilations", window.dilations}});
 }
 
 /// The whole result, which is then cut to size.
@@ -27,10 +27,15 @@ Exprs decompose_transposed_convolution(const OpView& op) {
   if (Exprs moved = channels_first(op); !moved.empty()) return moved;
   ExprBuilder& b = op.builder();
   const Window window(op);
-  const bool is_sized = op.known_ints("output_size") != Ints{} || !op.ints("output_padding").empty();
+  const bool is_sized =
+      op.known_ints("output_size") != Ints{} || !op.ints("output_padding").empty();
   if (!window.is_padded() && !window.is_same_padded && !is_sized) return {};
-  const Expr whole = op.remake({{"paddings", Ints(window.rank(), 0)}, {"padding_algorithm", "EXPLICIT"},
-                                {"dilations", window.dilations}, {"output_padding", Ints{}}, {"output_size", Ints{}}}).front();
+  const Expr whole = op.remake({{"paddings", Ints(window.rank(), 0)},
+                                {"padding_algorithm", "EXPLICIT"},
+                                {"dilations", window.dilations},
+                                {"output_padding", Ints{}},
+                                {"output_size", Ints{}}})
+                         .front();
   Exprs starts;
   Exprs ends;
   Exprs added;
@@ -38,16 +43,19 @@ Exprs decompose_transposed_convolution(const OpView& op) {
     const Expr extra = window.extra_length(i);
     starts.push_back(window.padding_before(i));
     ends.push_back(dim(whole, 2 + i) - window.padding_after(i) + extra);
-    added.push_back(b.index(std::max<std::int64_t>(extra.integer().value_or(window.strides[i]), 0)));
+    added.push_back(
+        b.index(std::max<std::int64_t>(extra.integer().value_or(window.strides[i]), 0)));
   }
   const Expr padded = pad_image(whole, Exprs(window.rank(), b.index(0)), added);
   return {slice(padded, axes_between(2, whole.rank()), starts, ends)};
 }
 
 Exprs decompose_convolution_with_bias(const OpView& op) {
-    const std::string_view forward = op.input().rank() == 4 ? "depthwise_conv2d" : "conv3d";
-  const Expr y = op.remake_as(op.def().has_trait("transposed") ? "conv2d_transpose" : forward).front();
-  return {op.has("bias") ? y + along_axis(op["bias"], has_channels_last(op) ? -1 : 1, y.rank()) : y};
+  const std::string_view forward = op.input().rank() == 4 ? "depthwise_conv2d" : "conv3d";
+  const Expr y =
+      op.remake_as(op.def().has_trait("transposed") ? "conv2d_transpose" : forward).front();
+  return {op.has("bias") ? y + along_axis(op["bias"], has_channels_last(op) ? -1 : 1, y.rank())
+                         : y};
 }
 
 /// The attributes of `fold` and `unfold`, whose paddings are top, left, bottom and right.
@@ -96,27 +104,27 @@ Exprs decompose_fold(const OpView& op) {
     return ceil_div(patches.starts_in(length, i), patches.strides[i]);
   };
   const Expr places = b.range(0, patches.area());
-  const Expr filters = reshape(cast(unsqueeze(places, {1}) == places, x.dtype()), {patches.area(), 1, patches.kernel});
-  const Expr planes = b.op("conv2d_transpose", {reshape(x, {-1, patches.area(), count(0), count(1)}), filters},
-                           {{"dilations", patches.dilations}, {"strides", patches.strides}});
+  const Expr filters = reshape(cast(unsqueeze(places, {1}) == places, x.dtype()),
+                               {patches.area(), 1, patches.kernel});
+  const Expr planes =
+      b.op("conv2d_transpose", {reshape(x, {-1, patches.area(), count(0), count(1)}), filters},
+           {{"dilations", patches.dilations}, {"strides", patches.strides}});
   const Expr starts = b.ints({patches.pads[0], patches.pads[1]});
-  const Expr cropped = slice(pad(planes, Ints(4, 0), {0, 0, patches.strides}), {2, 3}, starts, starts + sizes);
+  const Expr cropped =
+      slice(pad(planes, Ints(4, 0), {0, 0, patches.strides}), {2, 3}, starts, starts + sizes);
   return {reshape(cropped, {dim(x, 0), dim(x, 1) / patches.area(), sizes})};
 }
 
 }  // namespace
 
-
-
 RewriteTable convolution_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"convolution", decompose_convolution},
       {"transposed_convolution", decompose_transposed_convolution},
       {"convolution_with_bias", decompose_convolution_with_bias},
       {"unfold", decompose_unfold},
       {"fold", decompose_fold},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

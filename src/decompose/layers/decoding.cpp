@@ -1,10 +1,9 @@
 // Finding the best sequence of tags or tokens.
 
-#include <array>
+#include "decompose/layers/decoding.h"
 
 #include "decompose/detection/selection.h"
 #include "decompose/families.h"
-#include "decompose/layers/decoding.h"
 
 namespace pirkit {
 namespace {
@@ -22,8 +21,6 @@ struct BestPaths {
   Expr scores;  ///< [B]
   Expr tags;    ///< [B, steps], 0 past the end of a sequence.
 };
-
-
 
 /// Calls `step` for each time from the last to the first, and stacks what it gives in time order.
 Expr trace_back(Expr steps, Expr last, FunctionRef<Trip(Expr time, Expr current)> step) {
@@ -54,17 +51,15 @@ BestPaths viterbi(const Chain& chain, Expr steps) {
   const Expr totals =
       chain.stop.exists() ? forward[0] + where(lengths > 0, chain.stop, 0) : forward[0];
 
-  const Expr tags =
-      trace_back(steps, unsqueeze(argmax(totals, 1), {1}), [&](Expr time, Expr tag) {
-        return Trip{.next = {take_along(gather(forward[1], time), tag, 1)},
-                    .stacked = {where(time < lengths, tag, 0)}};
-      });
+  const Expr tags = trace_back(steps, unsqueeze(argmax(totals, 1), {1}), [&](Expr time, Expr tag) {
+    return Trip{.next = {take_along(gather(forward[1], time), tag, 1)},
+                .stacked = {where(time < lengths, tag, 0)}};
+  });
   return {reduce_max(totals, {1}), transpose(squeeze(tags, {2}), {1, 0})};
 }
 
 Exprs decompose_viterbi_decode(const OpView& op) {
-  Chain chain = {op["potentials"], to_index(flatten(op["lengths"])),
-                 op["transition_params"]};
+  Chain chain = {op["potentials"], to_index(flatten(op["lengths"])), op["transition_params"]};
   if (op.flag("include_bos_eos_tag")) {
     chain.start = gather(chain.transitions, -1);
     chain.stop = gather(chain.transitions, -2);
@@ -133,13 +128,12 @@ Expr align_sequences(const OpView& op, const Input& count) {
 }
 
 RewriteTable decoding_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"viterbi_decode", decompose_viterbi_decode},
       {"crf_decoding", decompose_crf_decoding},
       {"gather_tree", decompose_gather_tree},
       {"ctc_align", decompose_ctc_align},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,8 +1,6 @@
 // Deformable convolution, as a sampling of the input for each tap of the kernel, and then a 1 x 1
 // convolution over the samples.
 
-#include <array>
-
 #include "decompose/families.h"
 
 namespace pirkit {
@@ -39,7 +37,6 @@ Expr sample_on_grid(ExprBuilder& b, Expr x, Expr rows, Expr columns) {
   return b.op("grid_sample", {x, grid}, {{"align_corners", false}});
 }
 
-
 Exprs decompose_deformable_conv(const OpView& op) {
   ExprBuilder& b = op.builder();
   const Expr x = op["x"];
@@ -57,16 +54,16 @@ Exprs decompose_deformable_conv(const OpView& op) {
   if (op.has("mask")) samples = samples * reshape(op["mask"], {dim(images, 0), 1, taps, -1});
 
   const Expr stacked = reshape(samples, {-1, dim(x, 1) * taps, out_size});
-  return {b.op("conv2d", {stacked, reshape(filter, {0, -1, 1, 1})}, {{"groups", op.integer("groups")}})};
+  return {b.op("conv2d", {stacked, reshape(filter, {0, -1, 1, 1})},
+               {{"groups", op.integer("groups")}})};
 }
 
 }  // namespace
 
 RewriteTable deformable_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"deformable_conv", decompose_deformable_conv},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -24,7 +24,8 @@ Interpolation::Method method_of(const OpView& op) {
 /// which neighbour is nearest.
 Expr ratio_of(Expr dividend, Expr divisor) {
   const Expr real_divisor = cast(divisor, DType::F32);
-  const bool is_exact = dividend.builder().capabilities().divides_exactly || (dividend.integer() && divisor.integer());
+  const bool is_exact = dividend.builder().capabilities().divides_exactly ||
+                        (dividend.integer() && divisor.integer());
   if (is_exact) return cast(dividend, DType::F32) / real_divisor;
   // Integers give the leading bits, so that the error of the float division falls below the last.
   constexpr int kShift = 1 << 12;
@@ -55,7 +56,10 @@ Interpolation::Interpolation(const OpView& op)
     : Interpolation(op, op.operation().program().header().version >= kFirstWithWideScales) {}
 
 Interpolation::Interpolation(const OpView& op, bool has_wide_scales)
-    : op_(op), image_(op["x"]), first_axis_(has_channels_last(op) ? 1 : 2), method_(method_of(op)),
+    : op_(op),
+      image_(op["x"]),
+      first_axis_(has_channels_last(op) ? 1 : 2),
+      method_(method_of(op)),
       has_wide_scales_(has_wide_scales) {
   if (rank() < 1 || rank() > 3) refuse("it needs a tensor of rank 3, 4 or 5");
   if (op.has("size_tensor")) return;
@@ -72,7 +76,8 @@ Interpolation::Interpolation(const OpView& op, bool has_wide_scales)
 }
 
 bool Interpolation::aligns_centres() const {
-  const bool is_centred = method_ == Method::Cubic || (method_ == Method::Linear && op_.integer("align_mode") == 0);
+  const bool is_centred =
+      method_ == Method::Cubic || (method_ == Method::Linear && op_.integer("align_mode") == 0);
   return is_centred && !aligns_corners();
 }
 
@@ -87,7 +92,8 @@ std::span<const std::string_view> Interpolation::size_attributes() const {
 
 bool Interpolation::enlarges_by_whole_factors() const {
   const auto is_whole = [](double factor) { return factor == std::trunc(factor); };
-  return is_sized_by_scales() && !fixed_scales_.empty() && std::ranges::all_of(fixed_scales_, is_whole);
+  return is_sized_by_scales() && !fixed_scales_.empty() &&
+         std::ranges::all_of(fixed_scales_, is_whole);
 }
 
 Expr Interpolation::scale(std::int64_t i) const {
@@ -100,7 +106,8 @@ Expr Interpolation::scale(std::int64_t i) const {
 Expr Interpolation::size(std::int64_t i) const {
   ExprBuilder& b = op_.builder();
   if (given_sizes().exists()) return gather(b.ints(given_sizes()), i);
-  if (!is_scaled()) return b.index(checked_sizes(op_.ints(size_attributes()[i]), 1, "the output's sizes")[0]);
+  if (!is_scaled())
+    return b.index(checked_sizes(op_.ints(size_attributes()[i]), 1, "the output's sizes")[0]);
   if (enlarges_by_whole_factors()) return length(i) * b.index(fixed_scales_[i]);
   const Expr factor = scale(i);
   return to_index(floor(cast(length(i), factor.dtype()) * factor));
@@ -122,8 +129,9 @@ Expr Interpolation::resizes() const {
 Expr Interpolation::spacing(std::int64_t i) const {
   if (aligns_corners()) return ratio_of(length(i) - 1, maximum(size(i) - 1, 1));
   if (!is_scaled()) return ratio_of(length(i), maximum(size(i), 1));
-  const Expr inverse = fixed_scales_.empty() ? cast(1 / scale(i), DType::F32)
-                                             : op_.builder().constant(1 / fixed_scales_[i], DType::F32);
+  const Expr inverse = fixed_scales_.empty()
+                           ? cast(1 / scale(i), DType::F32)
+                           : op_.builder().constant(1 / fixed_scales_[i], DType::F32);
   // Paddle copies an input whose sizes all stay, whatever the scales.
   const Expr is_resized = resizes();
   const Expr if_resized = inverse * is_resized;
@@ -153,10 +161,11 @@ Expr Interpolation::gather_axis(Expr x, std::int64_t i) const {
   const Expr first = floor(places);
   const Expr t = along_axis(cast(places - first, x.dtype()), axis(i), x.rank());
   const auto share = [&](int offset, Expr weight) { return at(first + offset) * weight; };
-  const Exprs shares = method_ == Method::Linear
-      ? Exprs{share(0, 1 - t), share(1, t)}
-      : Exprs{share(-1, cubic_weight(t + 1, false)), share(0, cubic_weight(t, true)),
-              share(1, cubic_weight(1 - t, true)), share(2, cubic_weight(2 - t, false))};
+  const Exprs shares =
+      method_ == Method::Linear
+          ? Exprs{share(0, 1 - t), share(1, t)}
+          : Exprs{share(-1, cubic_weight(t + 1, false)), share(0, cubic_weight(t, true)),
+                  share(1, cubic_weight(1 - t, true)), share(2, cubic_weight(2 - t, false))};
   return std::accumulate(shares.begin() + 1, shares.end(), shares.front(), std::plus());
 }
 
@@ -172,11 +181,15 @@ Expr Interpolation::by_gathers() const {
 /// Where the image shrinks, the kernel widens as much.
 Expr Interpolation::by_matrices() const {
   if (method_ == Method::Nearest) fail_invalid("nearest interpolation has no antialiasing");
-  const auto centres = [&](Expr count) { return cast(op_.builder().range(0, count), DType::F32) + 0.5; };
+  const auto centres = [&](Expr count) {
+    return cast(op_.builder().range(0, count), DType::F32) + 0.5;
+  };
   Expr x = image_;
   for (std::int64_t i = rank() - 1; i >= 0; --i) {
-    const Expr step = aligns_corners() ? spacing(i) * cast(minimum(size(i) - 1, 1), DType::F32) : spacing(i);
-    const Expr d = abs(unsqueeze(centres(length(i)), {1}) - centres(size(i)) * step) / maximum(step, 1);
+    const Expr step =
+        aligns_corners() ? spacing(i) * cast(minimum(size(i) - 1, 1), DType::F32) : spacing(i);
+    const Expr d =
+        abs(unsqueeze(centres(length(i)), {1}) - centres(size(i)) * step) / maximum(step, 1);
     const Expr weights = method_ == Method::Linear
                              ? maximum(1 - d, 0)
                              : where(d < 1, cubic_weight(d, true, kAntialiasedSharpness),
@@ -189,10 +202,9 @@ Expr Interpolation::by_matrices() const {
 }
 
 RewriteTable interpolation_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"interpolate", decompose_interpolate},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

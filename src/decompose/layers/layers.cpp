@@ -1,12 +1,9 @@
 // Matrix products, embeddings and attention.
 
-#include <array>
-
 #include "decompose/families.h"
 
 namespace pirkit {
 namespace {
-
 
 /// The axes of `x` from `first` on, times a matrix.
 Expr product_of_rest(Expr x, std::int64_t first, Expr matrix) {
@@ -22,12 +19,12 @@ Expr activated(Expr x, const std::string& activation) {
   return apply("relu", x);
 }
 
-
 Exprs decompose_flattened_product(const OpView& op) {
   const Expr y = op["y"];
   const std::int64_t x_axes = op.integer("x_num_col_dims");
   const std::int64_t y_axes = y.axis(op.integer("y_num_col_dims"));
-  const Expr rows = product_of_rest(op["x"], x_axes, merge_axes(merge_axes(y, y_axes, y.rank()), 0, y_axes));
+  const Expr rows =
+      product_of_rest(op["x"], x_axes, merge_axes(merge_axes(y, y_axes, y.rank()), 0, y_axes));
   return {y_axes == y.rank() - 1 ? rows : reshape(rows, {Ints(x_axes, 0), shape_of(y, y_axes)})};
 }
 
@@ -38,18 +35,11 @@ Exprs decompose_fully_connected(const OpView& op) {
 }
 
 Exprs decompose_product_with_epilogue(const OpView& op) {
-  const Expr y = op.remake_as("matmul", {{"transpose_x", op.attr("trans_x")}, {"transpose_y", op.attr("trans_y")}}).front();
+  const Expr y = op.remake_as("matmul", {{"transpose_x", op.attr("trans_x")},
+                                         {"transpose_y", op.attr("trans_y")}})
+                     .front();
   return {activated(y + op["bias"], op.text("activation"))};
 }
-
-Exprs decompose_bilinear_form(const OpView& op) {
-  const Expr halves = matmul(op["x"], op["weight"]);  // [out, batch, y's features]
-  const Expr y = transpose(reduce_sum(halves * op["y"], {2}), {1, 0});
-  return {op.has("bias") ? y + op["bias"] : y};
-}
-
-
-
 
 Exprs decompose_embedding(const OpView& op) {
   const Expr rows = gather(op["weight"], op["x"]);
@@ -59,7 +49,8 @@ Exprs decompose_embedding(const OpView& op) {
 
 /// The sines or cosines, named by `wave`, that turn each feature: [position, feature], or with
 /// position ids [batch, position, feature].
-Expr rotary_table(ExprBuilder& b, const OpView& op, std::string_view wave, Expr length, Expr features) {
+Expr rotary_table(ExprBuilder& b, const OpView& op, std::string_view wave, Expr length,
+                  Expr features) {
   const Expr positions = op.has("position_ids") ? op["position_ids"] : b.range(0, length);
   if (op.has("sin") && op.has("cos")) return gather(reshape(op[wave], {-1, features}), positions);
   const auto real = [](Expr number) { return cast(number, DType::F32); };
@@ -117,7 +108,6 @@ Exprs decompose_causal_softmax(const OpView& op) {
   return {softmax(hide_future(op["X"]), -1)};
 }
 
-
 /// On [batch, position, head, feature]. Several query heads may share a head of keys and values.
 Exprs decompose_attention(const OpView& op) {
   ExprBuilder& b = op.builder();
@@ -144,7 +134,8 @@ Exprs decompose_position_encoding(const OpView& op) {
   const Expr half = floor_div(dim(x, 2), 2);
   const Expr last = maximum(half - 1, 1);
   // The offset is 0, but for a lone wavelength, which is the longest.
-  const Expr exponents = (steps_to(half) + cast(last + 1 - half, x.dtype())) / cast(last, x.dtype());
+  const Expr exponents =
+      (steps_to(half) + cast(last + 1 - half, x.dtype())) / cast(last, x.dtype());
   const Expr angles = unsqueeze(steps_to(dim(x, 1)), {1}) * exp(exponents * -std::log(10000.0));
   const Expr waves = concat({apply("sin", angles), apply("cos", angles)}, 1);
   return {x * op.real("alpha") + waves * op.real("beta")};
@@ -153,19 +144,17 @@ Exprs decompose_position_encoding(const OpView& op) {
 }  // namespace
 
 RewriteTable layers_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"flattened_product", decompose_flattened_product},
       {"fully_connected", decompose_fully_connected},
       {"product_with_epilogue", decompose_product_with_epilogue},
-      {"bilinear_form", decompose_bilinear_form},
       {"embedding", decompose_embedding},
       {"rotary_embedding", decompose_rotary_embedding},
       {"click_features", decompose_click_features},
       {"causal_softmax", decompose_causal_softmax},
       {"attention", decompose_attention},
       {"position_encoding", decompose_position_encoding},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

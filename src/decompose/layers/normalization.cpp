@@ -1,7 +1,6 @@
 #include "decompose/layers/normalization.h"
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/layers/windows.h"
 #include "ops/effects.h"
@@ -175,7 +174,7 @@ std::int64_t first_rms_axis(const OpView& op) {
 }
 
 RewriteTable normalization_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"batch_norm", decompose_batch_norm},
       {"instance_norm", decompose_instance_norm},
       {"group_norm", decompose_group_norm},
@@ -185,8 +184,7 @@ RewriteTable normalization_decompositions() {
       {"rms_norm_with_residual", decompose_rms_norm_with_residual},
       {"affine_channel", decompose_affine_channel},
       {"spectral_norm", decompose_spectral_norm},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

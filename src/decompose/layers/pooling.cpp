@@ -1,7 +1,6 @@
 #include "decompose/layers/pooling.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "decompose/math/random.h"
@@ -76,14 +75,16 @@ Exprs adaptive_sizes(const OpView& op, Expr image) {
 Spans sliding_spans(const Window& window, Expr image, std::int64_t i) {
   ExprBuilder& b = image.builder();
   const Expr starts = b.range(0, window.count(i)) * window.strides[i] - window.padding_before(i);
-  return {maximum(starts, 0), minimum(starts + window.kernel[i], dim(image, 2 + i)), b.index(window.kernel[i])};
+  return {maximum(starts, 0), minimum(starts + window.kernel[i], dim(image, 2 + i)),
+          b.index(window.kernel[i])};
 }
 
 /// The windows of a pool on each axis of `op.input()`.
 Spans spans_of(const OpView& op, std::int64_t axis) {
   const Expr image = op.input();
   if (slides(op)) return sliding_spans(Window(op), image, axis - 2);
-  const Expr count = op.flag("global_pooling") ? op.builder().index(1) : adaptive_sizes(op, image)[axis - 2];
+  const Expr count =
+      op.flag("global_pooling") ? op.builder().index(1) : adaptive_sizes(op, image)[axis - 2];
   return adaptive_spans(dim(image, axis), count);
 }
 
@@ -106,9 +107,16 @@ Expr pool_by_gathers(const OpView& op, bool is_max) {
 
 Expr plain_pool(Expr image, std::string_view kind, const Ints& kernel, const Ints& strides) {
   return apply(image.rank() == 4 ? "pool2d" : "pool3d", image,
-               {{"kernel_size", kernel}, {"strides", strides}, {"paddings", Ints(kernel.size(), 0)},
-                {"ceil_mode", false}, {"exclusive", true}, {"data_format", image.rank() == 4 ? "NCHW" : "NCDHW"},
-                {"pooling_type", kind}, {"global_pooling", false}, {"adaptive", false}, {"padding_algorithm", "EXPLICIT"}});
+               {{"kernel_size", kernel},
+                {"strides", strides},
+                {"paddings", Ints(kernel.size(), 0)},
+                {"ceil_mode", false},
+                {"exclusive", true},
+                {"data_format", image.rank() == 4 ? "NCHW" : "NCDHW"},
+                {"pooling_type", kind},
+                {"global_pooling", false},
+                {"adaptive", false},
+                {"padding_algorithm", "EXPLICIT"}});
 }
 
 Expr pool_after_padding(Expr image, std::string_view kind, const Window& window) {
@@ -155,10 +163,13 @@ Exprs decompose_pool(const OpView& op) {
   if (slides(op)) {
     const Window window(op);
     const auto hangs_over = [&](std::int64_t i) { return window.overhang(i).integer() > 0; };
-    if (window.is_padded() || window.rounds_up || std::ranges::any_of(axes_between(0, window.rank()), hangs_over)) {
-      return {kind == "max" ? pool_after_padding(image, kind, window) : average_after_padding(op, window)};
+    if (window.is_padded() || window.rounds_up ||
+        std::ranges::any_of(axes_between(0, window.rank()), hangs_over)) {
+      return {kind == "max" ? pool_after_padding(image, kind, window)
+                            : average_after_padding(op, window)};
     }
-  } else if (const std::optional<Ints> kernel = op.flag("global_pooling") ? std::nullopt : even_kernel(op)) {
+  } else if (const std::optional<Ints> kernel =
+                 op.flag("global_pooling") ? std::nullopt : even_kernel(op)) {
     return {element_count(*kernel) == 1 ? image : plain_pool(image, kind, *kernel, *kernel)};
   }
   return {pool_by_gathers(op, kind == "max")};
@@ -198,7 +209,9 @@ Exprs decompose_max_pool_with_index(const OpView& op) {
     const Window window(op);
     for (std::int64_t i = 0; i < window.rank(); ++i) {
       const std::int64_t most = window.after[i] + (window.rounds_up ? window.strides[i] - 1 : 0);
-      if (std::max(window.before[i], window.overhang(i).integer().value_or(most)) < window.kernel[i]) continue;
+      if (std::max(window.before[i], window.overhang(i).integer().value_or(most)) <
+          window.kernel[i])
+        continue;
       refuse("a window may lie wholly in the padding, where it has no index");
     }
   }
@@ -236,8 +249,10 @@ Exprs decompose_unpool(const OpView& op) {
 
   const Expr area = reduce("prod", sizes, {0});
   const Expr planes = b.range(0, size_of_axes(x, {0, 1}));
-  const Expr places = merge_axes(merge_axes(to_index(op["indices"]), 2, x.rank()), 0, 2) + unsqueeze(planes * area, {1});
-  const Expr filled = scatter_rows(b.full({dim(planes, 0) * area}, 0, x.dtype()), flatten(places), flatten(x), Combine::Replace);
+  const Expr places = merge_axes(merge_axes(to_index(op["indices"]), 2, x.rank()), 0, 2) +
+                      unsqueeze(planes * area, {1});
+  const Expr filled = scatter_rows(b.full({dim(planes, 0) * area}, 0, x.dtype()), flatten(places),
+                                   flatten(x), Combine::Replace);
   return {reshape(filled, {shape_of(x, 0, 2), sizes})};
 }
 
@@ -255,20 +270,20 @@ bool counts_padding(const OpView& pool, const Window& window) {
 Exprs pool_without_index(const OpView& op) {
   if (op.is_used("mask")) return {};
   const bool is_flat = op["x"].rank() == 4;
-  return op.remake_as(is_flat ? "pool2d" : "pool3d",
-                      {{"exclusive", true}, {"data_format", is_flat ? "NCHW" : "NCDHW"},
-                       {"pooling_type", "max"}, {"padding_algorithm", "EXPLICIT"}});
+  return op.remake_as(is_flat ? "pool2d" : "pool3d", {{"exclusive", true},
+                                                      {"data_format", is_flat ? "NCHW" : "NCDHW"},
+                                                      {"pooling_type", "max"},
+                                                      {"padding_algorithm", "EXPLICIT"}});
 }
 
 RewriteTable pooling_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"pool", decompose_pool},
       {"lp_pool", decompose_lp_pool},
       {"max_pool_with_index", decompose_max_pool_with_index},
       {"fractional_max_pool", decompose_fractional_max_pool},
       {"unpool", decompose_unpool},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

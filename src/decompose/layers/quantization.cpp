@@ -1,7 +1,6 @@
 #include "decompose/layers/quantization.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "decompose/math/roundings.h"
@@ -74,8 +73,10 @@ Exprs decompose_quantize(const OpView& op) {
   const Quantizer quantizer = Quantizer::of(op);
   const Expr x = op["x"];
   const Expr scale = quantizer.scale_for(x);
-  const Expr factor = 1 / (scale + cast(scale <= kLeastScale, x.dtype()) * kScaleGuard) * quantizer.top;
-  if (quantizer.rounding == Rounding::HalfAway) return {round_half_away(clip(x, -scale, scale) * factor)};
+  const Expr factor =
+      1 / (scale + cast(scale <= kLeastScale, x.dtype()) * kScaleGuard) * quantizer.top;
+  if (quantizer.rounding == Rounding::HalfAway)
+    return {round_half_away(clip(x, -scale, scale) * factor)};
   return {clip(apply("round", x * factor), quantizer.bottom(), quantizer.top)};
 }
 
@@ -128,10 +129,6 @@ Exprs decompose_fake_quantize(const OpView& op) {
 Exprs decompose_fake_quantize_dequantize(const OpView& op) {
   const Quantizer quantizer = fake_quantizer(op);
   return {quantizer.dequantize(quantizer.quantize(op["x"])), quantizer.scale};
-}
-
-Exprs decompose_dequantize_by_range(const OpView& op) {
-  return {Quantizer{op["scale"], std::nullopt, op.real("max_range")}.dequantize(op["x"])};
 }
 
 /// A second scale is that of the input of the layer whose result `x` is.
@@ -192,7 +189,9 @@ Expr Quantizer::scale_for(Expr x) const {
 
 Expr Quantizer::quantize(Expr x) const {
   if (x.dtype() == DType::F32 && x.constant() && scale.constant()) return quantize_now(*this, x);
-  return apply("pirkit.quantize", {x, scale}, {{"axis", axis.value_or(-1)}, {"top", top}, {"rounds_away", rounding == Rounding::HalfAway}});
+  return apply(
+      "pirkit.quantize", {x, scale},
+      {{"axis", axis.value_or(-1)}, {"top", top}, {"rounds_away", rounding == Rounding::HalfAway}});
 }
 
 Expr Quantizer::dequantize(Expr levels) const {
@@ -200,18 +199,16 @@ Expr Quantizer::dequantize(Expr levels) const {
 }
 
 RewriteTable quantization_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"quantize", decompose_quantize},
       {"dequantize", decompose_dequantize},
       {"fake_quantize", decompose_fake_quantize},
       {"fake_quantize_dequantize", decompose_fake_quantize_dequantize},
-      {"dequantize_by_range", decompose_dequantize_by_range},
       {"fake_dequantize_channels", decompose_fake_dequantize_channels},
       {"quantize_linear", decompose_quantize_linear},
       {"dequantize_linear", decompose_dequantize_linear},
       {"dequantize_log", decompose_dequantize_log},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,8 +1,5 @@
 #include "decompose/layers/recurrent.h"
 
-#include <array>
-
-
 namespace pirkit {
 namespace {
 
@@ -11,7 +8,8 @@ Exprs step_cell(const std::string& mode, Expr from_input, Expr from_hidden, cons
   if (mode == "GRU") {
     const Exprs input = split_evenly(from_input, 1, 3);
     const Exprs hidden = split_evenly(from_hidden, 1, 3);
-    const Expr candidate = apply("tanh", input[2] + apply("sigmoid", input[0] + hidden[0]) * hidden[2]);
+    const Expr candidate =
+        apply("tanh", input[2] + apply("sigmoid", input[0] + hidden[0]) * hidden[2]);
     return {(states[0] - candidate) * apply("sigmoid", input[1] + hidden[1]) + candidate};
   }
   const Expr sum = from_input + from_hidden;
@@ -23,7 +21,8 @@ Exprs step_cell(const std::string& mode, Expr from_input, Expr from_hidden, cons
 }
 
 /// The last states, and then the output of each step.
-Exprs run_direction(const OpView& op, Expr x, const RecurrentNetwork::Cell& cell, const Exprs& first, bool is_reverse) {
+Exprs run_direction(const OpView& op, Expr x, const RecurrentNetwork::Cell& cell,
+                    const Exprs& first, bool is_reverse) {
   const auto project = [](Expr input, Expr weight, Expr bias) {
     return apply("matmul", {input, weight}, {{"transpose_y", true}}) + bias;
   };
@@ -72,11 +71,16 @@ Exprs decompose_rnn(const OpView& op) {
 }  // namespace
 
 RecurrentNetwork::RecurrentNetwork(const OpView& op)
-    : op_(op), layers_(op.integer("num_layers")), directions_(op.flag("is_bidirec") ? 2 : 1),
-      weights_(op.list("weight_list")), states_(op.list("pre_state")) {
+    : op_(op),
+      layers_(op.integer("num_layers")),
+      directions_(op.flag("is_bidirec") ? 2 : 1),
+      weights_(op.list("weight_list")),
+      states_(op.list("pre_state")) {
   const std::string& mode = op.text("mode");
-  if (mode != "LSTM" && mode != "GRU" && mode != "RNN_TANH" && mode != "RNN_RELU") refuse("its mode '{}' is unknown", mode);
-  if (layers_ < 1 || std::ssize(weights_) != 4 * layers_ * directions_ || states_.size() != (mode == "LSTM" ? 2 : 1)) {
+  if (mode != "LSTM" && mode != "GRU" && mode != "RNN_TANH" && mode != "RNN_RELU")
+    refuse("its mode '{}' is unknown", mode);
+  if (layers_ < 1 || std::ssize(weights_) != 4 * layers_ * directions_ ||
+      states_.size() != (mode == "LSTM" ? 2 : 1)) {
     refuse("its weights and states are not those of {} layers", layers_);
   }
   if (layers_ > 1 && !op.flag("is_test") && op.real("dropout_prob") != 0) {
@@ -92,7 +96,8 @@ Exprs RecurrentNetwork::run(Layer layer) const {
     std::vector<Cell> cells;
     for (const std::int64_t index : axes_between(first, first + directions_)) {
       const std::size_t bias = weights_.size() / 2 + 2 * index;
-      cells.push_back({weights_[2 * index], weights_[2 * index + 1], weights_[bias], weights_[bias + 1]});
+      cells.push_back(
+          {weights_[2 * index], weights_[2 * index + 1], weights_[bias], weights_[bias + 1]});
     }
     Exprs states;
     for (const Expr state : states_) {
@@ -112,10 +117,9 @@ Exprs RecurrentNetwork::run(Layer layer) const {
 }
 
 RewriteTable recurrent_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"rnn", decompose_rnn},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

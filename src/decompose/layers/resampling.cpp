@@ -1,14 +1,13 @@
 // Sampling at given places, and moving elements between channels, space and time.
 
-#include <array>
+#include "decompose/layers/resampling.h"
+
+#include <algorithm>
 
 #include "decompose/layers/windows.h"
-#include "decompose/layers/resampling.h"
-#include <algorithm>
 
 namespace pirkit {
 namespace {
-
 
 /// `x` folded back into [low, high], as between two mirrors.
 Expr reflected(Expr x, Expr low, Expr high) {
@@ -26,7 +25,7 @@ Expr grid_places(const OpView& op, Expr coordinates, Expr size) {
   const std::string& padding = op.text("padding_mode");
   if (padding == "zeros") return places;
   if (padding == "border") return clip(places, 0, last);
-    if (padding != "reflection") refuse("its padding mode is unknown");
+  if (padding != "reflection") refuse("its padding mode is unknown");
   const Expr margin = size.builder().constant(aligns_corners ? 0 : 0.5, size.dtype());
   return clip(reflected(places, -margin, last + margin), 0, last);
 }
@@ -42,8 +41,7 @@ Expr sample_whole(Expr image, const Exprs& places) {
     offsets = offsets * dim(image, axis) + to_index(where(is_inside, place, 0));
   }
   const Expr indices = expand(offsets, {dim(offsets, 0), dim(image, 1), dim(offsets, 2)});
-  return where(is_inside,
-               take_along(merge_axes(image, 2, image.rank()), indices, 2), 0);
+  return where(is_inside, take_along(merge_axes(image, 2, image.rank()), indices, 2), 0);
 }
 
 /// Interpolates on the spatial axes from `first` on; on those before it, `places` are whole.
@@ -109,7 +107,8 @@ Exprs decompose_pixel_shuffle(const OpView& op) {
   const std::int64_t factor = positive(op, "upscale_factor");
   const Expr channels = floor_div(dim(x, 1), factor * factor);
   const Expr blocks = reshape(x, {dim(x, 0), channels, factor, factor, shape_of(x, 2)});
-  return {reshape(transpose(blocks, {0, 1, 4, 2, 5, 3}), {dim(x, 0), channels, dim(x, 2) * factor, dim(x, 3) * factor})};
+  return {reshape(transpose(blocks, {0, 1, 4, 2, 5, 3}),
+                  {dim(x, 0), channels, dim(x, 2) * factor, dim(x, 3) * factor})};
 }
 
 Exprs decompose_pixel_unshuffle(const OpView& op) {
@@ -139,8 +138,10 @@ Exprs decompose_temporal_shift(const OpView& op) {
   const Expr padded = pad(clips, {0, 1, 0, 0}, {0, 1, 0, 0});
   const Expr count = cast(dim(x, 1), DType::F32);
   const Expr channel = unsqueeze(positions(x, 1), {1});
-  const Expr later = where(channel < to_index(count * 2 * op.real("shift_ratio")), narrow(padded, 1, 2, kEnd), clips);
-  const Expr shifted = where(channel < to_index(count * op.real("shift_ratio")), narrow(padded, 1, 0, frames), later);
+  const Expr later = where(channel < to_index(count * 2 * op.real("shift_ratio")),
+                           narrow(padded, 1, 2, kEnd), clips);
+  const Expr shifted = where(channel < to_index(count * op.real("shift_ratio")),
+                             narrow(padded, 1, 0, frames), later);
   return {reshape(shifted, sizes_of(x))};
 }
 
@@ -157,7 +158,8 @@ Expr sample_nearest(const OpView& op, Halves halves) {
   const Expr place = grid_places(op, op["grid"], sizes);
   Expr pixel = round_to_whole(place, halves);
   // For volumes, those releases test the bounds before they round.
-  if (halves == Halves::AwayFromZero && x.rank() == 5) pixel = where(place < 0 || place > last, -2, pixel);
+  if (halves == Halves::AwayFromZero && x.rank() == 5)
+    pixel = where(place < 0 || place > last, -2, pixel);
   // The new grid points a quarter of a pixel inward of each centre, far from any half or bound.
   const Expr aim = pixel + apply("sign", last * 0.5 - pixel) * 0.25;
   return apply("grid_sample", {x, (aim * 2 + 1) / sizes - 1},
@@ -165,7 +167,7 @@ Expr sample_nearest(const OpView& op, Halves halves) {
 }
 
 RewriteTable resampling_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"grid_sample", decompose_grid_sample},
       {"grid_sample_half_away", decompose_grid_sample_half_away},
       {"affine_grid", decompose_affine_grid},
@@ -173,8 +175,7 @@ RewriteTable resampling_decompositions() {
       {"pixel_unshuffle", decompose_pixel_unshuffle},
       {"channel_shuffle", decompose_channel_shuffle},
       {"temporal_shift", decompose_temporal_shift},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

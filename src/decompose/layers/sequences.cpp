@@ -36,7 +36,8 @@ Expr projected_input(const OpView& op) {
 
 Expr first_state(ExprBuilder& b, const OpView& op, std::string_view name) {
   const Expr weight = hidden_weight(op);
-  return op.has(name) ? assume(op[name], {1, weight.size(0)}) : b.full({1, dim(weight, 0)}, 0, weight.dtype());
+  return op.has(name) ? assume(op[name], {1, weight.size(0)})
+                      : b.full({1, dim(weight, 0)}, 0, weight.dtype());
 }
 
 /// Each of the `states` [1, D] after each step: [T, D].
@@ -224,7 +225,7 @@ Exprs decompose_im2sequence(const OpView& op) {
   // With real sizes, the images of a batch give sequences of different lengths.
   const Expr images = pad(op.has("y") ? only_item(op["x"]) : op["x"], {0, 0, pads[0], pads[1]},
                           {0, 0, pads[2], pads[3]});
-  
+
   const auto windows = [&](std::size_t axis) {
     const Expr last = dim(images, static_cast<std::int64_t>(axis) + 2) - kernel[axis];
     return unsqueeze(b.range(0, last + 1, strides[axis]), {1}) + b.range(0, kernel[axis]);
@@ -259,7 +260,7 @@ Exprs decompose_sequence_mask(const OpView& op) {
 }  // namespace
 
 RewriteTable sequences_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"lstm", decompose_lstm},
       {"gru", decompose_gru},
       {"gru_unit", decompose_gru_unit},
@@ -271,8 +272,7 @@ RewriteTable sequences_decompositions() {
       {"im2sequence", decompose_im2sequence},
       {"lod_reset", decompose_lod_reset},
       {"sequence_mask", decompose_sequence_mask},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,10 +1,9 @@
 // Elementwise arithmetic, comparisons and bit operations.
 
-#include <array>
-#include <numeric>
-
 #include "decompose/math/arithmetic.h"
+
 #include <cmath>
+#include <numeric>
 
 namespace pirkit {
 namespace {
@@ -33,15 +32,11 @@ Exprs decompose_copysign(const OpView& op) {
   return {size * (1 - cast(is_negative(op["y"]), size.dtype()) * 2)};
 }
 
-Exprs decompose_trunc(const OpView& op) {
-  const Expr x = op["input"];
-  return {is_float(x.dtype()) ? floor(abs(x)) * apply("sign", x) : x};
-}
-
 Exprs decompose_trunc_divide(const OpView& op) {
   // Paddle's division of integers truncates as it is.
   const Expr quotient = widened_for_sums(op["x"]) / widened_for_sums(op["y"]);
-  return {cast(is_float(quotient.dtype()) ? apply("trunc", quotient) : quotient, op.result_type().dtype())};
+  return {cast(is_float(quotient.dtype()) ? apply("trunc", quotient) : quotient,
+               op.result_type().dtype())};
 }
 
 Exprs decompose_finiteness(const OpView& op) {
@@ -147,20 +142,18 @@ Expr have_equal_elements(Expr x, Expr y, FunctionRef<Expr(Expr, Expr)> equal) {
 }
 
 RewriteTable arithmetic_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"add_n", decompose_add_n},
       {"sign", decompose_sign},
       {"clip", decompose_clip},
       {"copysign", decompose_copysign},
-      {"trunc", decompose_trunc},
       {"trunc_divide", decompose_trunc_divide},
       {"finiteness", decompose_finiteness},
       {"isclose", decompose_isclose},
       {"equal_all", decompose_equal_all},
       {"bitwise", decompose_bitwise},
       {"shift", decompose_shift},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 #include "decompose/math/complex.h"
 
 #include <algorithm>
-#include <array>
 #include <numbers>
 
 #include "decompose/tensors/creation.h"
@@ -41,7 +40,8 @@ ComplexExpr product(ComplexExpr a, ComplexExpr b) {
   return product(a, b, [](Expr x, Expr y) { return x * y; });
 }
 
-/// The larger part, or 1 for 0. Divided by it, the squares of the parts neither overflow nor vanish.
+/// The larger part, or 1 for 0. Divided by it, the squares of the parts neither overflow nor
+/// vanish.
 Expr scale_of(ComplexExpr z) {
   const Expr larger = maximum(abs(z.real), abs(z.imaginary));
   return where(larger > 0 && larger < kInfinity, larger, 1);
@@ -227,13 +227,15 @@ Exprs decompose_complex_region(const OpView& view) {
       if (!holds_complex(argument)) continue;
       argument->set_type(stacked_type(argument));
       Value* joined = apply("as_complex", b.wrap(argument)).value();
-      argument->replace_uses_if(joined, [&](const Use& use) { return &use.user() != joined->defining_op(); });
+      argument->replace_uses_if(
+          joined, [&](const Use& use) { return &use.user() != joined->defining_op(); });
     }
   });
   stack_parts(op);
   std::vector<Type> types;
   std::ranges::transform(op.results(), std::back_inserter(types), stacked_type);
-  Operation& real = b.ops().insert(op.program().create_op(op.name(), op.operands(), types, {}, op.num_regions()));
+  Operation& real =
+      b.ops().insert(op.program().create_op(op.name(), op.operands(), types, {}, op.num_regions()));
   for (std::size_t i = 0; i < op.num_regions(); ++i) {
     real.region(i).take_blocks(op.region(i));
   }
@@ -248,7 +250,8 @@ Exprs decompose_complex_region(const OpView& view) {
 
 ComplexExpr ComplexExpr::of(Expr z) {
   if (!is_complex(z.dtype())) return {z, full_like(z, 0)};
-  if (const auto pair = producer(z, {"pirkit.complex_pair"})) return {(*pair)["real"], (*pair)["imag"]};
+  if (const auto pair = producer(z, {"pirkit.complex_pair"}))
+    return {(*pair)["real"], (*pair)["imag"]};
   if (z.builder().capabilities().has_complex) return {apply("real", z), apply("imag", z)};
   const Exprs parts = z.builder().results("pirkit.complex_parts", {z});
   return {parts[0], parts[1]};
@@ -260,7 +263,8 @@ ComplexExpr::operator Expr() const {
 }
 
 bool is_on_complex(const Operation& op) {
-  return std::ranges::any_of(op.operands(), holds_complex) || std::ranges::any_of(op.results(), holds_complex);
+  return std::ranges::any_of(op.operands(), holds_complex) ||
+         std::ranges::any_of(op.results(), holds_complex);
 }
 
 bool accept_complex_label(Lexer& lexer) {
@@ -287,9 +291,11 @@ Exprs decompose_by_parts(const OpView& op) {
     for (Type& type : types) {
       type = type_of_parts(b.context(), type);
     }
-    return b.wrap(b.ops().create(op.operation().name(), operands, types, op.operation().attrs()).results());
+    return b.wrap(
+        b.ops().create(op.operation().name(), operands, types, op.operation().attrs()).results());
   };
-  if (op.has("pad_value") && op.real("pad_value") != 0) refuse("it pads complex numbers with something other than 0");
+  if (op.has("pad_value") && op.real("pad_value") != 0)
+    refuse("it pads complex numbers with something other than 0");
   Exprs results = on_part(&ComplexExpr::real);
   const Exprs imaginary = on_part(&ComplexExpr::imaginary);
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -303,7 +309,7 @@ Exprs decompose_by_parts(const OpView& op) {
 }
 
 RewriteTable complex_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"complex", decompose_complex},
       {"as_complex", decompose_as_complex},
       {"as_real", decompose_as_real},
@@ -327,8 +333,7 @@ RewriteTable complex_decompositions() {
       {"complex_sum", decompose_complex_sum},
       {"complex_region", decompose_complex_region},
       {"by_parts", decompose_by_parts},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,12 +1,11 @@
 // Discrete Fourier transforms.
 
-#include <array>
 #include <bit>
 #include <numbers>
 
 #include "decompose/families.h"
-#include "decompose/tensors/manipulation.h"
 #include "decompose/math/complex.h"
+#include "decompose/tensors/manipulation.h"
 #include "pirkit/support/limits.h"
 
 namespace pirkit {
@@ -15,7 +14,6 @@ namespace {
 ComplexExpr each_part(ComplexExpr z, FunctionRef<Expr(Expr)> change) {
   return {change(z.real), change(z.imaginary)};
 }
-
 
 /// A product with the matrix of the roots of unity.
 Exprs decompose_dft(const OpView& op) {
@@ -27,7 +25,8 @@ Exprs decompose_dft(const OpView& op) {
   const Expr turns = unsqueeze(index, {1}) * index % size;
   const Expr cosines = gather(apply("sin", angles + std::numbers::pi / 2), turns);
   const Expr sines = gather(apply("sin", angles), turns);
-  ComplexExpr z = each_part({op["real"], op["imag"]}, [&](Expr part) { return move_axis(cast(part, wide), axis, -1); });
+  ComplexExpr z = each_part({op["real"], op["imag"]},
+                            [&](Expr part) { return move_axis(cast(part, wide), axis, -1); });
   z = {matmul(z.real, cosines) + matmul(z.imaginary, sines),
        matmul(z.imaginary, cosines) - matmul(z.real, sines)};
   z = each_part(z, [&](Expr part) { return cast(move_axis(part, -1, axis), op["real"].dtype()); });
@@ -40,7 +39,8 @@ ComplexExpr transform(ComplexExpr z, std::int64_t axis, bool forward) {
     const ComplexExpr swapped = transform({z.imaginary, z.real}, axis, true);
     return {swapped.imaginary, swapped.real};
   }
-  const Exprs parts = z.real.builder().results("pirkit.dft", {z.real, z.imaginary}, {{"axis", z.real.axis(axis)}});
+  const Exprs parts =
+      z.real.builder().results("pirkit.dft", {z.real, z.imaginary}, {{"axis", z.real.axis(axis)}});
   return {parts[0], parts[1]};
 }
 
@@ -87,8 +87,8 @@ Exprs decompose_fft_to_real(const OpView& op) {
   axes.pop_back();
   const ComplexExpr half = transform_all(ComplexExpr::of(op["x"]), axes, op.flag("forward"));
 
-  const Expr size = op.integer("last_dim_size") > 0 ? op.index("last_dim_size")
-                                                    : (dim(half.real, last) - 1) * 2;
+  const Expr size =
+      op.integer("last_dim_size") > 0 ? op.index("last_dim_size") : (dim(half.real, last) - 1) * 2;
   const Expr index = b.range(0, size);
   const Expr mirrored = size - index;
   ComplexExpr whole =
@@ -114,13 +114,12 @@ Exprs decompose_stft(const OpView& op) {
 }  // namespace
 
 RewriteTable fourier_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"dft", decompose_dft},
       {"fft", decompose_fft},
       {"fft_to_real", decompose_fft_to_real},
       {"stft", decompose_stft},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

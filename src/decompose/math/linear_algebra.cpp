@@ -1,12 +1,9 @@
 #include "decompose/math/linear_algebra.h"
 
-
 #include <algorithm>
-#include <array>
 #include <cctype>
-#include <set>
-
 #include <numeric>
+#include <set>
 
 namespace pirkit {
 namespace {
@@ -221,7 +218,6 @@ bool is_longer_than_one(const Equation& equation, char label) {
   });
 }
 
-
 Labelled without_broadcast_axes(const Labelled& operand, const Equation& equation) {
   Ints dropped;
   std::string labels;
@@ -257,17 +253,17 @@ Exprs einsum_without_broadcast(const OpView& op) {
     tensors.push_back(operand.tensor);
   }
   text += "->" + equation.result;
-  return text == op.text("equation") ? Exprs() : op.remake(op.builder().list(tensors), {{"equation", text}});
+  return text == op.text("equation") ? Exprs()
+                                     : op.remake(op.builder().list(tensors), {{"equation", text}});
 }
 
 RewriteTable linear_algebra_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"cross", decompose_cross},
       {"kron", decompose_kron},
       {"einsum", decompose_einsum},
       {"multi_dot", decompose_multi_dot},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

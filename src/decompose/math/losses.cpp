@@ -1,4 +1,3 @@
-#include <array>
 
 #include "decompose/families.h"
 
@@ -16,8 +15,7 @@ Expr mean_of_all(Expr x) {
 /// The entries of `x` that `labels` name on `axis`, and 0 where a label is `ignored`.
 Expr labelled(Expr x, Expr labels, std::int64_t axis, std::int64_t ignored) {
   const Expr is_ignored = labels == ignored;
-  const Expr picked =
-      take_along(x, where(is_ignored, 0, labels), axis);
+  const Expr picked = take_along(x, where(is_ignored, 0, labels), axis);
   return where(is_ignored, 0, picked);
 }
 
@@ -49,8 +47,6 @@ Exprs decompose_negative_log_likelihood(const OpView& op) {
   return {op.text("reduction") == "sum" ? sum : sum / where(total == 0, 1, total), total};
 }
 
-
-
 Exprs decompose_sigmoid_cross_entropy(const OpView& op) {
   const Expr x = op["x"];
   const Expr label = op["label"];
@@ -62,7 +58,6 @@ Exprs decompose_sigmoid_cross_entropy(const OpView& op) {
   return {losses / maximum(sum_of_all(cast(is_counted, x.dtype())), 1e-5)};
 }
 
-
 Exprs decompose_divergence(const OpView& op) {
   const Expr x = op["x"];
   const Expr label = op["label"];
@@ -73,12 +68,6 @@ Exprs decompose_divergence(const OpView& op) {
   if (reduction == "mean") return {mean_of_all(losses)};
   if (reduction == "sum" || x.rank() == 0) return {sum_of_all(losses)};
   return {sum_of_all(losses) / maximum(dim(x, 0), 1)};
-}
-
-Exprs decompose_identity_loss(const OpView& op) {
-  const Expr x = op["x"];
-  if (op.integer("reduction") == 0) return {sum_of_all(x)};
-  return {op.integer("reduction") == 1 ? mean_of_all(x) : x};
 }
 
 Exprs decompose_label_smooth(const OpView& op) {
@@ -100,16 +89,14 @@ Exprs decompose_accuracy(const OpView& op) {
 }  // namespace
 
 RewriteTable losses_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"softmax_cross_entropy", decompose_softmax_cross_entropy},
       {"negative_log_likelihood", decompose_negative_log_likelihood},
       {"sigmoid_cross_entropy", decompose_sigmoid_cross_entropy},
       {"divergence", decompose_divergence},
-      {"identity_loss", decompose_identity_loss},
       {"label_smooth", decompose_label_smooth},
       {"accuracy", decompose_accuracy},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

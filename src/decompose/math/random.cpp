@@ -2,8 +2,6 @@
 
 #include "decompose/math/random.h"
 
-#include <array>
-
 #include "decompose/families.h"
 #include "decompose/tensors/creation.h"
 #include "decompose/tensors/sorting.h"
@@ -96,16 +94,12 @@ Expr draw_unit(const OpView& op, const IntList& sizes, DType dtype) {
 }
 
 RewriteTable random_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
-      {"uniform", decompose_uniform},
-      {"gaussian", decompose_gaussian},
-      {"randint", decompose_randint},
-      {"randperm", decompose_randperm},
-      {"bernoulli", decompose_bernoulli},
-      {"exponential", decompose_exponential},
+  return {
+      {"uniform", decompose_uniform},         {"gaussian", decompose_gaussian},
+      {"randint", decompose_randint},         {"randperm", decompose_randperm},
+      {"bernoulli", decompose_bernoulli},     {"exponential", decompose_exponential},
       {"multinomial", decompose_multinomial},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

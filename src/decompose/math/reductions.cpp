@@ -1,6 +1,5 @@
 // Norms and statistics, in plain reductions.
 
-#include <array>
 #include <cmath>
 
 #include "decompose/families.h"
@@ -21,7 +20,8 @@ Expr norm_of(Expr x, double order, const Ints& axes, bool keep_dims) {
 Exprs decompose_p_norm(const OpView& op) {
   const Expr x = op["x"];
   const Ints axes = axes_or_all(x, op.flag("asvector") ? Ints{} : op.ints("axis"));
-  return {cast(norm_of(widened_for_sums(x), op.real("porder"), axes, op.flag("keepdim")), x.dtype())};
+  return {
+      cast(norm_of(widened_for_sums(x), op.real("porder"), axes, op.flag("keepdim")), x.dtype())};
 }
 
 Exprs decompose_renorm(const OpView& op) {
@@ -45,11 +45,6 @@ Exprs decompose_reduce_as(const OpView& op) {
   return {x};
 }
 
-Exprs decompose_nansum(const OpView& op) {
-  const Expr x = op["x"];
-  return op.remake_as("sum", {{"x", is_float(x.dtype()) ? where(is_nan(x), 0, x) : x}});
-}
-
 /// Paddle goes by `correction` alone, whatever `unbiased` says.
 Exprs decompose_variance(const OpView& op) {
   const Expr x = widened_for_sums(op["x"]);
@@ -64,27 +59,15 @@ Exprs decompose_variance(const OpView& op) {
   return {cast(op.is("std") ? sqrt(variance) : variance, op["x"].dtype())};
 }
 
-Exprs decompose_extreme_with_index(const OpView& op) {
-  const bool is_max = op.is("max_with_index");
-  const Ints axes = op.flag("flatten") ? Ints{} : op.ints("dim");
-  return {op.remake_as(is_max ? "max" : "min", {{"axis", axes}}).front(),
-          op.remake_as(is_max ? "argmax" : "argmin", {{"axis", op.attr("dim")}, {"keepdims", op.attr("keepdim")}}).front()};
-}
-
 }  // namespace
 
-
-
 RewriteTable reductions_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"p_norm", decompose_p_norm},
       {"renorm", decompose_renorm},
       {"reduce_as", decompose_reduce_as},
-      {"nansum", decompose_nansum},
       {"variance", decompose_variance},
-      {"extreme_with_index", decompose_extreme_with_index},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

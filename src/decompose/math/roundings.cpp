@@ -1,8 +1,6 @@
 #include "decompose/math/roundings.h"
 
-#include <array>
 #include <cmath>
-
 
 namespace pirkit {
 namespace {
@@ -47,7 +45,8 @@ Exprs decompose_round(const OpView& op) {
   const Expr x = op["x"];
   if (!is_float(x.dtype())) return {x};
   const double decimals = op.real("decimals");
-  if (decimals == 0) return {round_to_whole(x, op.is("round") ? Halves::ToEven : Halves::AwayFromZero)};
+  if (decimals == 0)
+    return {round_to_whole(x, op.is("round") ? Halves::ToEven : Halves::AwayFromZero)};
   const Expr unit = single(x, std::pow(10, std::abs(decimals)));
   const Expr rounded = op.remake(decimals > 0 ? x * unit : x / unit, {{"decimals", 0}}).front();
   return {decimals > 0 ? rounded / unit : rounded * unit};
@@ -96,11 +95,10 @@ bool casts_on_cpu_to(const Operation& op, DType narrow) {
 }
 
 RewriteTable roundings_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"cast_toward_zero", decompose_cast_toward_zero},
       {"round", decompose_round},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -2,8 +2,6 @@
 
 #include "decompose/math/scans.h"
 
-#include <array>
-
 #include "decompose/families.h"
 #include "decompose/tensors/manipulation.h"
 
@@ -92,8 +90,6 @@ Expr flattened_if_asked(const OpView& op) {
   return op.flag("flatten") ? flatten(op["x"]) : op["x"];
 }
 
-
-
 Exprs decompose_cumprod(const OpView& op) {
   return {scan_as_asked(op, op["x"], op.integer("dim"), 1, running_product)};
 }
@@ -131,7 +127,7 @@ Exprs decompose_running_extreme(const OpView& op) {
       chosen.push_back(where(wins, later[i], earlier[i]));
     return chosen;
   });
-    return tensors;
+  return tensors;
 }
 
 }  // namespace
@@ -141,12 +137,11 @@ Expr unless_single(const OpView& op, Expr x, Expr sums) {
 }
 
 RewriteTable scans_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"cumprod", decompose_cumprod},
       {"logcumsumexp", decompose_logcumsumexp},
       {"running_extreme", decompose_running_extreme},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -2,7 +2,6 @@
 // which works on all the matrices of a batch at once.
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/families.h"
 #include "decompose/tensors/diagonals.h"
@@ -52,8 +51,7 @@ Eliminated eliminate(Expr matrices) {
     const Expr best = argmax(candidates, -2, true);
     const Expr order =
         expand(where(rows == k, best, where(rows == best, k, rows)), shape_of(matrices));
-    const Expr swapped =
-        take_along(carried[0], order, -2);
+    const Expr swapped = take_along(carried[0], order, -2);
     const Expr pivot = column_of(row_of(swapped, k), k);
     const Expr unit_row = row_of(swapped, k) / pivot;
     // After a pivot of 0 the matrix is all NaN, but its determinant is known.
@@ -80,7 +78,6 @@ Expr inverse(Expr matrices) {
   return assume(solve(matrices, identity_like(matrices)), Ints(matrices.dims()));
 }
 
-
 Exprs decompose_det(const OpView& op) {
   return {eliminate(op["x"]).determinants};
 }
@@ -89,7 +86,7 @@ Exprs decompose_slogdet(const OpView& op) {
   const Expr value = apply("det", op["x"]);
   const Expr sign = apply("sign", value);
   const Expr logarithm = log(abs(value));
-  
+
   return {stack({sign, logarithm}, 0)};
 }
 
@@ -166,7 +163,7 @@ Exprs decompose_matrix_power(const OpView& op) {
 }  // namespace
 
 RewriteTable solvers_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"det", decompose_det},
       {"slogdet", decompose_slogdet},
       {"inverse", decompose_inverse},
@@ -174,8 +171,7 @@ RewriteTable solvers_decompositions() {
       {"triangular_solve", decompose_triangular_solve},
       {"cholesky", decompose_cholesky},
       {"matrix_power", decompose_matrix_power},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -15,7 +15,8 @@ using std::numbers::pi;
 constexpr double kTwoOverRootPi = 2 * std::numbers::inv_sqrtpi;
 /// The asymptotic series of the gamma functions are exact to float64 from here on.
 constexpr int kGammaShift = 12;
-constexpr std::array kBernoulli = {1.0 / 6, -1.0 / 30, 1.0 / 42, -1.0 / 30, 5.0 / 66, -691.0 / 2730, 7.0 / 6};  // B2, B4 and so on.
+constexpr std::array kBernoulli = {1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
+                                   5.0 / 66, -691.0 / 2730, 7.0 / 6};  // B2, B4 and so on.
 
 /// The sum of `coefficients[n] * x^n`, in a few nodes whatever their number.
 Expr power_series(Expr x, const Reals& coefficients) {
@@ -63,7 +64,8 @@ Exprs decompose_atan(const OpView& op) {
   for (int i = 0; i < 2; ++i) {
     tangent = tangent / (sqrt(tangent * tangent + 1) + 1);
   }
-  const Reals coefficients = coefficients_by_ratio(is_precise(size) ? 12 : 6, [](double n) { return (1 - 2 * n) / (1 + 2 * n); });
+  const Reals coefficients = coefficients_by_ratio(
+      is_precise(size) ? 12 : 6, [](double n) { return (1 - 2 * n) / (1 + 2 * n); });
   const Expr angle = tangent * polynomial(tangent * tangent, coefficients) * 4;
   return {where(size > 1, pi / 2 - angle, angle) * apply("sign", op["x"])};
 }
@@ -73,16 +75,19 @@ Exprs decompose_atan2(const OpView& op) {
   const Expr across = cast(op["y"], up.dtype());
   const Expr rise = abs(up);
   const Expr run = abs(across);
-  const Expr acute = where(rise == 0 && !is_nan(run), 0, apply("atan", where(rise == run, 1, rise / run)));
+  const Expr acute =
+      where(rise == 0 && !is_nan(run), 0, apply("atan", where(rise == run, 1, rise / run)));
   return {apply("copysign", {where(is_negative(across), pi - acute, acute), up})};
 }
 
 /// Near 0 a series, and beyond it formula 7.1.26 of Abramowitz and Stegun.
 Expr erf_float32(Expr x) {
   const Expr square = x * x;
-  const Reals series = coefficients_by_ratio(8, [](double n) { return (1 - 2 * n) / (n * (2 * n + 1)); });
+  const Reals series =
+      coefficients_by_ratio(8, [](double n) { return (1 - 2 * n) / (n * (2 * n + 1)); });
   const Expr t = 1 / (abs(x) * 0.3275911 + 1);
-  const Expr tail = t * polynomial(t, {0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429});
+  const Expr tail =
+      t * polynomial(t, {0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429});
   return where(square < 0.5, x * polynomial(square, series) * kTwoOverRootPi,
                (1 - tail * exp(-square)) * apply("sign", x));
 }
@@ -173,16 +178,13 @@ Exprs decompose_special_function(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable special_functions_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"atan", decompose_atan},
       {"atan2", decompose_atan2},
       {"erf", decompose_erf},
       {"special_function", decompose_special_function},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,8 +1,6 @@
 #include "decompose/tensors/arrays.h"
 
 #include <algorithm>
-#include <array>
-
 
 namespace pirkit {
 namespace {
@@ -14,7 +12,8 @@ Expr position_in(Expr array, Expr index) {
 /// A new array of `count` elements, each taken from the place that `source_of` gives for it.
 Expr selection_of(Expr array, Expr count, FunctionRef<Expr(Expr)> source_of) {
   ExprBuilder& b = array.builder();
-  Value* empty = b.ops().op("create_array", {}, {{"dtype", array.dtype()}}, {array.type()}).result();
+  Value* empty =
+      b.ops().op("create_array", {}, {{"dtype", array.dtype()}}, {array.type()}).result();
   const auto trip = [&](Expr number, const Exprs& carried) {
     return Trip{{append(carried[0], element_of(array, source_of(number)))}};
   };
@@ -47,7 +46,8 @@ Expr growing_along(Expr x, std::int64_t axis) {
   ExprBuilder& b = x.builder();
   Ints dims = x.dims();
   dims[axis] = kDynamic;
-  return b.wrap(b.ops().op("assign", {x.value()}, {}, {b.context().tensor_type(x.dtype(), dims)}).result());
+  return b.wrap(
+      b.ops().op("assign", {x.value()}, {}, {b.context().tensor_type(x.dtype(), dims)}).result());
 }
 
 Exprs decompose_ragged_array_to_tensor(const OpView& op) {
@@ -73,7 +73,8 @@ Exprs concatenate_in_a_loop(const OpView& op) {
   const auto parts_at = [&](Expr index) {
     const Expr element = element_of(array, index);
     const Expr part = op.flag("use_stack") ? unsqueeze(element, {axis}) : element;
-    return op.is_used("out_index") ? Exprs{part, b.ints({dim(element, op.integer("axis"))})} : Exprs{part};
+    return op.is_used("out_index") ? Exprs{part, b.ints({dim(element, op.integer("axis"))})}
+                                   : Exprs{part};
   };
   const Ints axes = {axis, 0};
   Exprs first = parts_at(b.index(0));
@@ -88,13 +89,12 @@ Exprs concatenate_in_a_loop(const OpView& op) {
 }
 
 RewriteTable arrays_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"slice_array_dense", decompose_slice_array_dense},
       {"slice_array", decompose_slice_array},
       {"array_pop", decompose_array_pop},
       {"ragged_array_to_tensor", decompose_ragged_array_to_tensor},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

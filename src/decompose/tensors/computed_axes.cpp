@@ -1,7 +1,6 @@
 // Ops of the core whose axis is known only at run time. Most runtimes want it as an attribute.
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/families.h"
 
@@ -13,8 +12,11 @@ class AxisView {
  public:
   AxisView(Expr x, Expr axis) : sizes_(shape_of(x)), axis_(from_the_front(axis, x.rank())) {
     const Expr places = positions(sizes_, 0);
-    const auto product_where = [&](Expr is_counted) { return reduce("prod", where(is_counted, sizes_, 1), {0}); };
-    tensor_ = reshape(x, {product_where(places < axis_), gather(sizes_, axis_), product_where(places > axis_)});
+    const auto product_where = [&](Expr is_counted) {
+      return reduce("prod", where(is_counted, sizes_, 1), {0});
+    };
+    tensor_ = reshape(
+        x, {product_where(places < axis_), gather(sizes_, axis_), product_where(places > axis_)});
   }
 
   Expr tensor() const { return tensor_; }
@@ -43,7 +45,8 @@ Expr without_computed_axes(Expr x, Expr axes) {
   const Expr is_kept = 1 - reduce_max(to_index(unsqueeze(positions(sizes, 0), {1}) == axes), {1});
   // The n-th axis that is kept comes after all those at which fewer than n are.
   const Expr wanted = x.builder().range(0, std::max<std::int64_t>(x.rank() - axes.size(0), 0));
-  return reshape(x, gather(sizes, reduce_sum(to_index(cumsum(is_kept, 0) <= unsqueeze(wanted, {1})), {1})));
+  return reshape(
+      x, gather(sizes, reduce_sum(to_index(cumsum(is_kept, 0) <= unsqueeze(wanted, {1})), {1})));
 }
 
 /// For an op on one tensor. With a constant axis it is one of the core.
@@ -78,14 +81,16 @@ Exprs decompose_split(const OpView& op) {
   if (op.known_ints("sections")) return {};
   const Expr sections = assume(op.int_list("sections"), {op.result_count()});
   const Expr rest = dim(op["x"], op.integer("axis")) - (reduce_sum(sections, {0}) + 1);
-  return {op.builder().list(split(op["x"], op.integer("axis"), where(sections == -1, rest, sections)))};
+  return {
+      op.builder().list(split(op["x"], op.integer("axis"), where(sections == -1, rest, sections)))};
 }
 
 /// Reduces the axes one by one. Those that are done stay, so that the later ones keep their places.
 Exprs decompose_computed_axes(const OpView& op) {
   if (!has_computed_axis(op)) return {};
   Expr x = op["x"];
-  if (x.rank() == 0 || (op.has("reduce_all") && op.flag("reduce_all"))) return op.remake({{"axis", Ints{}}});
+  if (x.rank() == 0 || (op.has("reduce_all") && op.flag("reduce_all")))
+    return op.remake({{"axis", Ints{}}});
   const Expr axes = from_the_front(op.int_list("axis"), x.rank());
   if (axes.size(0) < 0 || axes.size(0) > x.rank()) refuse("the number of its axes is not known");
   for (const Expr axis : elements_of(axes)) {
@@ -108,25 +113,23 @@ Exprs decompose_unsqueeze(const OpView& op) {
   for (const Expr axis : elements_of(op.int_list("axis"))) {
     const Expr places = b.range(0, sizes.size(0) + 1);
     const Expr place = from_the_front(axis, places.size(0));
-    sizes = where(places == place, 1, gather(b.ints({sizes, 1}), places - to_index(places > place)));
+    sizes =
+        where(places == place, 1, gather(b.ints({sizes, 1}), places - to_index(places > place)));
   }
   return {reshape(op["x"], sizes)};
 }
 
 }  // namespace
 
-
-
 RewriteTable computed_axes_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"computed_axis", decompose_computed_axis},
       {"concat", decompose_concat},
       {"split", decompose_split},
       {"computed_axes", decompose_computed_axes},
       {"squeeze", decompose_squeeze},
       {"unsqueeze", decompose_unsqueeze},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

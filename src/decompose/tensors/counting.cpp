@@ -1,15 +1,11 @@
 // Finding and counting distinct values.
 
-#include <array>
-
 #include "decompose/families.h"
 #include "decompose/tensors/indexing.h"
 #include "decompose/tensors/scatter.h"
 
 namespace pirkit {
 namespace {
-
-
 
 Exprs decompose_unique_consecutive(const OpView& op) {
   ExprBuilder& b = op.builder();
@@ -29,7 +25,8 @@ Exprs decompose_unique_consecutive(const OpView& op) {
 /// Adds up the weights in each of `size` bins. Without weights, each element counts as 1.
 Expr tally(Expr bins, Expr weights, const Input& size, DType dtype) {
   ExprBuilder& b = bins.builder();
-  const Expr amounts = weights.exists() ? cast(flatten(weights), dtype) : b.full(sizes_of(bins), 1, dtype);
+  const Expr amounts =
+      weights.exists() ? cast(flatten(weights), dtype) : b.full(sizes_of(bins), 1, dtype);
   return scatter_rows(b.full({size}, 0, dtype), bins, amounts, Combine::Add);
 }
 
@@ -71,12 +68,11 @@ Exprs decompose_histogram(const OpView& op) {
 }  // namespace
 
 RewriteTable counting_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"unique_consecutive", decompose_unique_consecutive},
       {"bincount", decompose_bincount},
       {"histogram", decompose_histogram},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,15 +1,9 @@
 #include "decompose/tensors/creation.h"
 
 #include <algorithm>
-#include <array>
-
 
 namespace pirkit {
 namespace {
-
-Exprs decompose_empty(const OpView& op) {
-  return {op.builder().full(op.int_list("shape"), 0, op.dtype("dtype"))};
-}
 
 Exprs decompose_full_like(const OpView& op) {
   const DType dtype = op.result_type().dtype();
@@ -29,7 +23,8 @@ Exprs decompose_inclusive_range(const OpView& op) {
   const Expr start = op.scalar("start", dtype);
   const Expr step = op.scalar("step", dtype);
   const Expr steps = (op.scalar("end", dtype) - start) / step + 1;
-  return {op.builder().range(start, start + (is_float(dtype) ? floor(steps) - 0.5 : steps) * step, step)};
+  return {op.builder().range(start, start + (is_float(dtype) ? floor(steps) - 0.5 : steps) * step,
+                             step)};
 }
 
 /// Each half is measured from its own end, so that both ends are exact.
@@ -100,8 +95,7 @@ IntList batch_size_like(const OpView& op) {
 }
 
 RewriteTable creation_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
-      {"empty", decompose_empty},
+  return {
       {"full_like", decompose_full_like},
       {"full_batch_size_like", decompose_full_batch_size_like},
       {"inclusive_range", decompose_inclusive_range},
@@ -109,8 +103,7 @@ RewriteTable creation_decompositions() {
       {"logspace", decompose_logspace},
       {"one_hot", decompose_one_hot},
       {"meshgrid", decompose_meshgrid},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -2,7 +2,6 @@
 
 #include "decompose/tensors/diagonals.h"
 
-#include <array>
 #include <cstdlib>
 
 #include "decompose/families.h"
@@ -80,8 +79,8 @@ Exprs decompose_triangle(const OpView& op) {
 
 Exprs decompose_triangle_indices(const OpView& op) {
   const bool upper = op.is("triu_indices");
-  const Expr offsets = diagonal_offsets(op.index(upper ? "row" : "rows"),
-                                        op.index(upper ? "col" : "cols"));
+  const Expr offsets =
+      diagonal_offsets(op.index(upper ? "row" : "rows"), op.index(upper ? "col" : "cols"));
   const Expr inside = in_triangle(offsets, op.integer("offset"), upper);
   return {cast(swap_axes(apply("nonzero", inside), 0, 1), op.dtype("dtype"))};
 }
@@ -130,7 +129,7 @@ Exprs decompose_fill_diagonal_tensor(const OpView& op) {
 }  // namespace
 
 RewriteTable diagonals_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"eye", decompose_eye},
       {"triangle", decompose_triangle},
       {"triangle_indices", decompose_triangle_indices},
@@ -139,8 +138,7 @@ RewriteTable diagonals_decompositions() {
       {"diagonal", decompose_diagonal},
       {"fill_diagonal", decompose_fill_diagonal},
       {"fill_diagonal_tensor", decompose_fill_diagonal_tensor},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -2,8 +2,6 @@
 
 #include "decompose/tensors/indexing.h"
 
-#include <array>
-
 #include "decompose/families.h"
 
 namespace pirkit {
@@ -18,12 +16,9 @@ Expr without_unit_column(Expr indices) {
 
 namespace {
 
-
 Exprs decompose_index_select(const OpView& op) {
   return {gather(op["x"], at_least_1d(without_unit_column(op["index"])), op.integer("axis"))};
 }
-
-
 
 Exprs decompose_take(const OpView& op) {
   const Expr x = op["x"];
@@ -63,7 +58,6 @@ Exprs decompose_as_strided(const OpView& op) {
   return {gather(flatten(x), places)};
 }
 
-
 Exprs decompose_select(const OpView& op) {
   const Exprs all = broadcast_together({op["condition"], op["x"], op["y"]});
   return {apply("where", {all[0], all[1], all[2]})};
@@ -80,7 +74,6 @@ Exprs decompose_masked_select(const OpView& op) {
   const Exprs both = broadcast_together({op["x"], op["mask"]});
   return {gather(flatten(both[0]), positions_of(both[1]))};
 }
-
 
 Exprs decompose_multiplex(const OpView& op) {
   ExprBuilder& b = op.builder();
@@ -102,7 +95,7 @@ Exprs decompose_shard_index(const OpView& op) {
 }  // namespace
 
 RewriteTable indexing_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"index_select", decompose_index_select},
       {"take", decompose_take},
       {"take_along_axis", decompose_take_along_axis},
@@ -112,8 +105,7 @@ RewriteTable indexing_decompositions() {
       {"masked_select", decompose_masked_select},
       {"multiplex", decompose_multiplex},
       {"shard_index", decompose_shard_index},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

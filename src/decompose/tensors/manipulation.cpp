@@ -3,15 +3,13 @@
 #include "decompose/tensors/manipulation.h"
 
 #include <algorithm>
-#include <array>
-
-#include "decompose/families.h"
-#include "decompose/tensors/sorting.h"
-#include "decompose/forms.h"
 #include <ranges>
 
-namespace pirkit {
+#include "decompose/families.h"
+#include "decompose/forms.h"
+#include "decompose/tensors/sorting.h"
 
+namespace pirkit {
 
 Expr frame_positions(Expr length, const Input& frame_length, std::int64_t hop_length) {
   if (hop_length <= 0) refuse("its hop_length is {}", hop_length);
@@ -21,12 +19,6 @@ Expr frame_positions(Expr length, const Input& frame_length, std::int64_t hop_le
 }
 
 namespace {
-
-
-
-
-
-
 
 /// The same columns of each matrix.
 Exprs partial_columns(const OpView& op) {
@@ -48,7 +40,6 @@ Exprs decompose_partial_sum(const OpView& op) {
   return {apply("add_n", op.builder().list(partial_columns(op)))};
 }
 
-
 /// The cut lies in the first of two copies, so that no part is ever empty.
 Expr roll_along(Expr x, std::int64_t axis, Expr shift) {
   const Expr size = dim(x, axis);
@@ -62,13 +53,11 @@ Exprs decompose_roll(const OpView& op) {
   const Expr shifts = op.int_list("shifts");
   const Ints axes = op.ints("axis");
   if (x.rank() == 0) return {x};
-  if (axes.empty())
-    return {reshape(roll_along(flatten(x), 0, gather(shifts, 0)), shape_of(x))};
+  if (axes.empty()) return {reshape(roll_along(flatten(x), 0, gather(shifts, 0)), shape_of(x))};
   for (std::size_t i = 0; i < axes.size(); ++i)
     x = roll_along(x, axes[i], gather(shifts, i));
   return {x};
 }
-
 
 Exprs decompose_pad(const OpView& op) {
   const Expr x = op["x"];
@@ -81,13 +70,12 @@ Exprs decompose_pad(const OpView& op) {
   return {pad(x, before, after, op.scalar("pad_value", x.dtype()))};
 }
 
-
-
 /// Paddle pads images as volumes, between an unsqueeze and a squeeze. Without the axes that these
 /// add, both fold away.
 Ints added_axes(const OpView& op, const Exprs& before, const Exprs& after) {
   const std::optional<OpView> widening = producer(op["x"], {"unsqueeze"});
-  Ints added = sorted_axes(op["x"], widening ? widening->known_ints("axis").value_or(Ints{}) : Ints{});
+  Ints added =
+      sorted_axes(op["x"], widening ? widening->known_ints("axis").value_or(Ints{}) : Ints{});
   std::erase_if(added, [&](std::int64_t axis) {
     return op["x"].size(axis) != 1 || before[axis].integer() != 0 || after[axis].integer() != 0;
   });
@@ -113,8 +101,10 @@ Exprs decompose_pad3d(const OpView& op) {
     before.erase(before.begin() + axis);
     after.erase(after.begin() + axis);
   }
-  const Expr padded = b.op("pirkit.pad", {squeeze(x, added), b.ints(before), b.ints(after), op.scalar("pad_value", x.dtype())},
-                           {{"mode", op.attr("mode")}});
+  const Expr padded =
+      b.op("pirkit.pad",
+           {squeeze(x, added), b.ints(before), b.ints(after), op.scalar("pad_value", x.dtype())},
+           {{"mode", op.attr("mode")}});
   return {unsqueeze(padded, added)};
 }
 
@@ -159,7 +149,8 @@ Exprs decompose_repeat_interleave(const OpView& op) {
   if (repeats < 0) refuse("it repeats {} times", repeats);
   Ints times(x.rank() + 1, 1);
   times[axis + 1] = repeats;
-  return {merge_axes(apply("tile", unsqueeze(x, {axis + 1}), {{"repeat_times", times}}), axis, axis + 2)};
+  return {merge_axes(apply("tile", unsqueeze(x, {axis + 1}), {{"repeat_times", times}}), axis,
+                     axis + 2)};
 }
 
 Exprs decompose_repeat_by_counts(const OpView& op) {
@@ -182,7 +173,7 @@ Exprs decompose_frame(const OpView& op) {
 }  // namespace
 
 RewriteTable manipulation_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"partial_concat", decompose_partial_concat},
       {"partial_sum", decompose_partial_sum},
       {"roll", decompose_roll},
@@ -192,8 +183,7 @@ RewriteTable manipulation_decompositions() {
       {"repeat_interleave", decompose_repeat_interleave},
       {"repeat_by_counts", decompose_repeat_by_counts},
       {"frame", decompose_frame},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

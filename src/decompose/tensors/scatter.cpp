@@ -274,7 +274,7 @@ Exprs decompose_send_uv(const OpView& op) {
 }  // namespace
 
 RewriteTable scatter_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"scatter", decompose_scatter},
       {"scatter_nd", decompose_scatter_nd},
       {"index_add", decompose_index_add},
@@ -284,8 +284,7 @@ RewriteTable scatter_decompositions() {
       {"segment_pool", decompose_segment_pool},
       {"send_and_receive", decompose_send_and_receive},
       {"send_uv", decompose_send_uv},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

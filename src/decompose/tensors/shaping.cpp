@@ -1,7 +1,6 @@
 // Ops that read or change a tensor's shape, and leave its elements alone.
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/families.h"
 #include "pirkit/ops/access.h"
@@ -51,18 +50,15 @@ Exprs decompose_unbind(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable shaping_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"shape_broadcast", decompose_shape_broadcast},
       {"numel", decompose_numel},
       {"expand_as", decompose_expand_as},
       {"broadcast_tensors", decompose_broadcast_tensors},
       {"view_shape", decompose_view_shape},
       {"unbind", decompose_unbind},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 #include "decompose/tensors/slicing.h"
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/tensors/creation.h"
 
@@ -13,7 +12,8 @@ Exprs limited_bounds(Expr list) {
   if (!stacking && list.has_rank()) return elements_of(limited_bound(flatten(list)));
   Exprs bounds;
   for (const Expr part : list.builder().parts(stacking ? (*stacking)["x"] : list)) {
-    const Exprs more = element_count(part.dims()) == 1 ? Exprs{limited_bound(to_scalar(part))} : limited_bounds(part);
+    const Exprs more = element_count(part.dims()) == 1 ? Exprs{limited_bound(to_scalar(part))}
+                                                       : limited_bounds(part);
     bounds.insert(bounds.end(), more.begin(), more.end());
   }
   return bounds;
@@ -33,7 +33,8 @@ Exprs decompose_strided_slice(const OpView& op) {
       continue;
     }
     const Selection selection(x, bounds);
-    x = gather(x, op.builder().range(0, selection.count()) * bounds.step + selection.first, bounds.axis);
+    x = gather(x, op.builder().range(0, selection.count()) * bounds.step + selection.first,
+               bounds.axis);
   }
   return {x};
 }
@@ -76,21 +77,15 @@ Exprs decompose_crop(const OpView& op) {
   return {slice(x, axes_between(0, x.rank()), offsets, assume(ends, {x.rank()}))};
 }
 
-Exprs decompose_view_slice(const OpView& op) {
-  return {narrow(op["input"], 0, op.integer("begin_idx"), op.integer("end_idx"))};
-}
-
-Exprs decompose_index_select_strided(const OpView& op) {
-  return {gather(op["x"], op.integer("index"), op.integer("axis"))};
-}
-
 std::vector<SliceBounds> read_bounds(const OpView& op, FunctionRef<Exprs(Expr list)> elements) {
   const Ints axes = op.ints("axes");
   const Exprs starts = elements(op["starts"]);
   const Exprs ends = elements(op["ends"]);
   const std::string_view steps_name = op.has("strides") ? "strides" : "steps";
-  const Exprs steps = op.has(steps_name) ? elements(op[steps_name]) : Exprs(axes.size(), op.builder().index(1));
-  if (std::min({starts.size(), ends.size(), steps.size()}) < axes.size()) refuse("it lacks a bound");
+  const Exprs steps =
+      op.has(steps_name) ? elements(op[steps_name]) : Exprs(axes.size(), op.builder().index(1));
+  if (std::min({starts.size(), ends.size(), steps.size()}) < axes.size())
+    refuse("it lacks a bound");
   std::vector<SliceBounds> bounds;
   for (std::size_t i = 0; i < axes.size(); ++i) {
     if (steps[i].integer() == 0) refuse("it has a step of 0");
@@ -103,13 +98,14 @@ std::vector<SliceBounds> read_bounds(const OpView& op, FunctionRef<Exprs(Expr li
 
 Expr limited_bound(Expr bound) {
   const DType dtype = bound.builder().index_dtype();
-  if (const std::optional<OpView> widening = producer(bound, {"cast"}); widening && widening->input().dtype() == DType::I32) {
+  if (const std::optional<OpView> widening = producer(bound, {"cast"});
+      widening && widening->input().dtype() == DType::I32) {
     bound = widening->input();
   }
   const std::int64_t far = dtype == DType::I32 ? kFarBound : kFarBound * kFarBound;
-  return to_index(clip(size_of(bound.dtype()) < size_of(dtype) ? to_index(bound) : bound, -far, far));
+  return to_index(
+      clip(size_of(bound.dtype()) < size_of(dtype) ? to_index(bound) : bound, -far, far));
 }
-
 
 std::vector<SliceBounds> bounds_of(const OpView& op) {
   return read_bounds(op, [](Expr list) { return limited_bounds(list); });
@@ -117,7 +113,8 @@ std::vector<SliceBounds> bounds_of(const OpView& op) {
 
 std::vector<SliceBounds> unlimited_bounds_of(const OpView& op) {
   const std::int64_t count = std::ssize(op.ints("axes"));
-  return read_bounds(op, [&](Expr list) { return elements_of(assume(op.builder().ints(list), {count})); });
+  return read_bounds(
+      op, [&](Expr list) { return elements_of(assume(op.builder().ints(list), {count})); });
 }
 
 Selection::Selection(Expr x, const SliceBounds& bounds)
@@ -125,16 +122,21 @@ Selection::Selection(Expr x, const SliceBounds& bounds)
   const Expr size = dim(x, bounds.axis);
   // Going backwards, a bound lies between the place before the first and the last.
   const Expr least = minimum(direction, 0);
-  const auto inside = [&](Expr bound) { return clip(from_the_front(bound, size), least, size + least); };
+  const auto inside = [&](Expr bound) {
+    return clip(from_the_front(bound, size), least, size + least);
+  };
   first = inside(bounds.start);
   span = maximum((inside(bounds.end) - first) * direction, 0);
 }
 
 Expr aligned_values(const OpView& op) {
   const Expr x = op["x"];
-  Expr values = op.is("set_value")
-      ? literal_of(op.builder(), x.dtype(), op.attr("values").as_array().size() == 1 ? Ints{} : op.ints("shape"), op.attr("values").as_array())
-      : cast(op["values"], x.dtype());
+  Expr values =
+      op.is("set_value")
+          ? literal_of(op.builder(), x.dtype(),
+                       op.attr("values").as_array().size() == 1 ? Ints{} : op.ints("shape"),
+                       op.attr("values").as_array())
+          : cast(op["values"], x.dtype());
   if (element_count(values.dims()) == 1) return with_rank(to_scalar(values), x.rank());
   const Ints dropped = sorted_axes(x, op.ints("decrease_axes"));
   Ints added;
@@ -148,14 +150,11 @@ Expr aligned_values(const OpView& op) {
 }
 
 RewriteTable slicing_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"strided_slice", decompose_strided_slice},
       {"set_value", decompose_set_value},
       {"crop", decompose_crop},
-      {"view_slice", decompose_view_slice},
-      {"index_select_strided", decompose_index_select_strided},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -2,8 +2,6 @@
 
 #include "decompose/tensors/sorting.h"
 
-#include <array>
-
 #include "decompose/families.h"
 #include "decompose/math/scans.h"
 
@@ -12,7 +10,6 @@ namespace {
 
 /// A sequence this short is searched by comparing with all of it.
 constexpr std::int64_t kShortSequence = 32;
-
 
 Expr comes_before(Expr element, Expr value, Side side) {
   return side == Side::Left ? element < value : element <= value;
@@ -47,7 +44,8 @@ Expr search_sorted(Expr sorted, Expr values, Side side) {
 Ranked top_k(Expr x, const Input& count, std::int64_t axis, bool largest) {
   ExprBuilder& b = x.builder();
   if (x.rank() == 0) return {x, b.index(0)};
-  const Exprs ranked = b.results("topk", {x, count}, {{"axis", x.axis(axis)}, {"largest", largest}});
+  const Exprs ranked =
+      b.results("topk", {x, count}, {{"axis", x.axis(axis)}, {"largest", largest}});
   return {ranked[0], to_index(ranked[1])};
 }
 
@@ -65,12 +63,10 @@ Ranked sort(Expr x, std::int64_t axis) {
 Exprs decompose_argsort(const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t axis = op.integer("axis");
-  const Ranked sorted = (op.flag("stable") ? stable_top_k : top_k)(x, dim(at_least_1d(x), axis), axis, op.flag("descending"));
+  const Ranked sorted = (op.flag("stable") ? stable_top_k : top_k)(x, dim(at_least_1d(x), axis),
+                                                                   axis, op.flag("descending"));
   return {sorted.values, sorted.indices};
 }
-
-
-
 
 Exprs decompose_kthvalue(const OpView& op) {
   const std::int64_t axis = op.integer("axis");
@@ -112,8 +108,7 @@ Ranked middle_pair(Expr rows, bool ignores_nan) {
   const Ranked sorted = sort(where(is_missing, kInfinity, rows), -1);
   const Expr middle = maximum(count - Ints{1, 0}, 0) / 2;
   const Expr has_median = ignores_nan ? count > 0 : count == size;
-  const Input no_index =
-      ignores_nan ? Input(-1) : Input(argmax(nan_flags, -1, true));
+  const Input no_index = ignores_nan ? Input(-1) : Input(argmax(nan_flags, -1, true));
   return {where(has_median, take_along(sorted.values, middle, -1), kNan),
           where(has_median, take_along(sorted.indices, middle, -1), no_index)};
 }
@@ -154,14 +149,13 @@ Exprs decompose_searchsorted(const OpView& op) {
 }  // namespace
 
 RewriteTable sorting_decompositions() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"argsort", decompose_argsort},
       {"kthvalue", decompose_kthvalue},
       {"mode", decompose_mode},
       {"median", decompose_median},
       {"searchsorted", decompose_searchsorted},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,5 @@
 // Ops that kept their name and form, and give other results from some release on.
 
-#include <array>
-
 #include "decompose/forms.h"
 #include "decompose/math/arithmetic.h"
 #include "import/pir/history.h"
@@ -31,7 +29,8 @@ Exprs float_equality(const OpView& op, Side origin) {
 
 Exprs equality_of_tensors(const OpView& op, Side origin) {
   if (!is_float(operand_dtype(op)) || op["x"].rank() != op["y"].rank()) return {};
-  return {have_equal_elements(op["x"], op["y"], [&](Expr x, Expr y) { return equal_as_on(origin, x, y); })};
+  return {have_equal_elements(op["x"], op["y"],
+                              [&](Expr x, Expr y) { return equal_as_on(origin, x, y); })};
 }
 
 /// The op as it is, except where `is_special` holds.
@@ -76,8 +75,10 @@ Exprs width_of_rank(const OpView& op, Side origin) {
   ExprBuilder& b = op.builder();
   const Operation& old = op.operation();
   const bool is_older = origin == Side::Older;
-  const Type given = b.context().tensor_type(is_older ? DType::I64 : DType::I32, old.result()->dims());
-  const Expr again = b.wrap(b.ops().create(old.name(), old.operands(), {given}, old.attrs()).result());
+  const Type given =
+      b.context().tensor_type(is_older ? DType::I64 : DType::I32, old.result()->dims());
+  const Expr again =
+      b.wrap(b.ops().create(old.name(), old.operands(), {given}, old.attrs()).result());
   const Expr rank = cast(again, is_older ? DType::I32 : DType::I64);
   // Paddle 3 declares the rank with the matrix's dtype.
   old.result()->set_type(rank.type());
@@ -90,22 +91,27 @@ Exprs width_of_rank(const OpView& op, Side origin) {
 // Dtypes for which older releases have no CPU kernel.
 
 Exprs rounding_of_integers(const OpView& op, Side origin) {
-  return origin == Side::Newer && is_integer(operand_dtype(op)) ? Exprs{apply("assign", op.input())} : Exprs();
+  return origin == Side::Newer && is_integer(operand_dtype(op)) ? Exprs{apply("assign", op.input())}
+                                                                : Exprs();
 }
 
 Exprs narrow_integers(const OpView& op, Side origin) {
   const DType dtype = operand_dtype(op);
-  return origin == Side::Newer && is_integer(dtype) && size_of(dtype) < 4 ? computed_in(DType::I32, dtype, op) : Exprs();
+  return origin == Side::Newer && is_integer(dtype) && size_of(dtype) < 4
+             ? computed_in(DType::I32, dtype, op)
+             : Exprs();
 }
 
 Exprs bools(const OpView& op, Side origin) {
-  return origin == Side::Newer && operand_dtype(op) == DType::Bool ? computed_in(DType::I32, DType::Bool, op) : Exprs();
+  return origin == Side::Newer && operand_dtype(op) == DType::Bool
+             ? computed_in(DType::I32, DType::Bool, op)
+             : Exprs();
 }
 
 }  // namespace
 
 HookTable<Bridge> bridges() {
-  static constexpr auto kHooks = std::to_array<Hook<Bridge>>({
+  return {
       {"angle_of_nan", angle_of_nan},
       {"ascending_axes", ascending_axes},
       {"bools", bools},
@@ -117,8 +123,7 @@ HookTable<Bridge> bridges() {
       {"rounding_of_integers", rounding_of_integers},
       {"shrink_at_threshold", shrink_at_threshold},
       {"width_of_rank", width_of_rank},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::versions

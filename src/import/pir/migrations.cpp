@@ -160,15 +160,11 @@ constexpr Migration kLongestLengthOperands = {longest_lengths_to_operands,
 }  // namespace
 
 HookTable<const Migration> migrations() {
-  static constexpr auto kHooks = std::to_array<Hook<const Migration>>({
-      {"norm_bias", &kNormBias},
-      {"forward_median", &kMedian},
-      {"out_dtype", &kOutDType},
-      {"eig_gradients", &kEigGradients},
-      {"used_lengths", &kUsedLengths},
-      {"longest_lengths", &kLongestLengthOperands},
-  });
-  return kHooks;
+  return {
+      {"norm_bias", &kNormBias},       {"forward_median", &kMedian},
+      {"out_dtype", &kOutDType},       {"eig_gradients", &kEigGradients},
+      {"used_lengths", &kUsedLengths}, {"longest_lengths", &kLongestLengthOperands},
+  };
 }
 
 }  // namespace pirkit::versions

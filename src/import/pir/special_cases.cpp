@@ -1,9 +1,7 @@
 // Ops that changed their meaning for some uses only.
 
-#include <array>
-
-#include "import/pir/history.h"
 #include "decompose/layers/resampling.h"
+#include "import/pir/history.h"
 
 namespace pirkit::versions {
 namespace {
@@ -31,11 +29,10 @@ constexpr SpecialCase kF16OnCpu = {rounds_to_f16_on_cpu, cast_to_nearest};
 }  // namespace
 
 HookTable<const SpecialCase> special_cases() {
-  static constexpr auto kHooks = std::to_array<Hook<const SpecialCase>>({
+  return {
       {"nearest_sampling", &kNearestSampling},
       {"f16_on_cpu", &kF16OnCpu},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::versions

@@ -2,11 +2,9 @@
 // which for one addition, multiplication, division or root gives the very float32 result.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
-
 
 #include "ops/fold/evaluation.h"
 #include "ops/fold/window.h"
@@ -235,15 +233,17 @@ Tensors arange(const Evaluation& e) {
 template <IntFunction Function>
 Tensors reduction(const Evaluation& e) {
   const Tensor& x = e.small_tensor(0);
-  if (!is_whole(x.dtype()) || x.size() == 0 || element_count(e.dims) != 1 || !is_whole(e.dtype)) return {};
+  if (!is_whole(x.dtype()) || x.size() == 0 || element_count(e.dims) != 1 || !is_whole(e.dtype))
+    return {};
   const Ints values = x.to_ints();
-  return {Tensor::from_ints(e.dtype, {}, {std::accumulate(values.begin() + 1, values.end(), values[0], Function)})};
+  return {Tensor::from_ints(
+      e.dtype, {}, {std::accumulate(values.begin() + 1, values.end(), values[0], Function)})};
 }
 
 }  // namespace
 
 HookTable<Evaluator> arithmetic_evaluators() {
-  static constexpr auto kEvaluators = std::to_array<Hook<Evaluator>>({
+  return {
       {"add", arithmetic<std::plus<>>},
       {"subtract", arithmetic<std::minus<>>},
       {"multiply", arithmetic<std::multiplies<>>},
@@ -281,8 +281,7 @@ HookTable<Evaluator> arithmetic_evaluators() {
       {"smallest", reduction<extreme<std::less<>, Int>>},
       {"cast", cast},
       {"arange", arange},
-  });
-  return kEvaluators;
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 // The ops that only choose and arrange elements. They copy bytes, and so take any dtype.
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
 #include "ops/fold/evaluation.h"
@@ -210,7 +209,7 @@ Tensors triangle(const Evaluation& e) {
 }  // namespace
 
 HookTable<Evaluator> layout_evaluators() {
-  static constexpr auto kEvaluators = std::to_array<Hook<Evaluator>>({
+  return {
       {"same_elements", same_elements},
       {"transpose", transpose},
       {"flip", flip},
@@ -225,8 +224,7 @@ HookTable<Evaluator> layout_evaluators() {
       {"where", where},
       {"set_value", set_value},
       {"triangle", triangle},
-  });
-  return kEvaluators;
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,5 @@
 // Elementwise ops, vectors and tensor arrays.
 
-#include <array>
-
 #include "ops/shape/query.h"
 
 namespace pirkit {
@@ -188,7 +186,7 @@ ValueShape array_to_tensor(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> basic_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+  return {
       {"array_element", array_element},
       {"array_of", array_of},
       {"array_to_tensor", array_to_tensor},
@@ -211,8 +209,7 @@ HookTable<ShapeRule> basic_rules() {
       {"select_input", select_input},
       {"spectrum_to_real", spectrum_to_real},
       {"swiglu", swiglu},
-  });
-  return kRules;
+  };
 }
 
 }  // namespace pirkit

@@ -1,6 +1,5 @@
 // Constants, inputs, and ops that make a tensor of given sizes.
 
-#include <array>
 #include <cmath>
 
 #include "ops/shape/query.h"
@@ -164,7 +163,7 @@ ValueShape meshgrid(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> creation_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+  return {
       {"append_size", append_size},
       {"arange", arange},
       {"data", data},
@@ -181,8 +180,7 @@ HookTable<ShapeRule> creation_rules() {
       {"parameter", parameter},
       {"sizes_of", sizes_of},
       {"upper_indices", upper_indices},
-  });
-  return kRules;
+  };
 }
 
 }  // namespace pirkit

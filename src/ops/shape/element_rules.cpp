@@ -1,6 +1,5 @@
 // Arithmetic on the elements of small tensors, exactly as Paddle's kernels do it or not at all.
 
-#include <array>
 #include <cmath>
 
 #include "ops/shape/query.h"
@@ -45,7 +44,8 @@ Element floor_divide(const ShapeQuery& query, Operands x) {
 }
 
 Element divide(const ShapeQuery& query, Operands x) {
-  if (is_float_op(query)) return x[1] == Element(0.0) ? Dim() : on_reals(x[0], x[1], std::divides());
+  if (is_float_op(query))
+    return x[1] == Element(0.0) ? Dim() : on_reals(x[0], x[1], std::divides());
   // The kernel truncates, which is to floor only where there are no signs.
   const bool has_no_sign =
       surely_at_most(0, as_integer(x[0])) && surely_at_most(0, as_integer(x[1]));
@@ -186,7 +186,7 @@ Element sqrt(const ShapeQuery&, Operands x) {
 }  // namespace
 
 HookTable<ElementRule> element_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ElementRule>>({
+  return {
       {"abs", abs},
       {"add", add},
       {"ceil", ceil},
@@ -213,8 +213,7 @@ HookTable<ElementRule> element_rules() {
       {"sqrt", sqrt},
       {"subtract", subtract},
       {"where", where},
-  });
-  return kRules;
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 // Resampling, and the ops of detection models.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <set>
 
@@ -162,7 +161,8 @@ ValueShape box_coder(const ShapeQuery& query) {
   if (query.text("code_type") != "encode_center_size") {
     return ValueShape::tensor(target.dtype, target.dims);
   }
-  return ValueShape::tensor(target.dtype, {target.dims[0], query.tensor("prior_box", 2).dims[0], 4});
+  return ValueShape::tensor(target.dtype,
+                            {target.dims[0], query.tensor("prior_box", 2).dims[0], 4});
 }
 
 /// `yolo_box(x, values per box)`
@@ -176,8 +176,8 @@ ValueShape yolo_box(const ShapeQuery& query) {
 ValueShape detection_counts(const ShapeQuery& query) {
   const ValueShape& scores = query.tensor_from_rank("scores", 2);
   if (scores.rank() == 3) return ValueShape::tensor(DType::I32, {scores.dims[0]});
-  return ValueShape::tensor(DType::I32,
-                            {query.has("rois_num") ? product(query.tensor("rois_num").dims) : Dim()});
+  return ValueShape::tensor(
+      DType::I32, {query.has("rois_num") ? product(query.tensor("rois_num").dims) : Dim()});
 }
 
 ValueShape at_each_level(const ShapeQuery& query, const ValueShape& part) {
@@ -199,7 +199,7 @@ ValueShape level_counts(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> image_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+  return {
       {"affine_grid", affine_grid},
       {"anchors", anchors},
       {"box_coder", box_coder},
@@ -213,8 +213,7 @@ HookTable<ShapeRule> image_rules() {
       {"prior_boxes", prior_boxes},
       {"space_to_depth", space_to_depth},
       {"yolo_box", yolo_box},
-  });
-  return kRules;
+  };
 }
 
 }  // namespace pirkit

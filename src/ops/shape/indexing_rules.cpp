@@ -1,7 +1,6 @@
 // Ops that pick elements by ranges or by indices.
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "ops/shape/query.h"
@@ -188,7 +187,8 @@ ValueShape best_path(const ShapeQuery& query) {
 }
 
 ValueShape search_sorted(const ShapeQuery& query) {
-  return ValueShape::tensor(query.flag("out_int32") ? DType::I32 : DType::I64, query.tensor(0).dims);
+  return ValueShape::tensor(query.flag("out_int32") ? DType::I32 : DType::I64,
+                            query.tensor(0).dims);
 }
 
 /// The axes of the indices take the place of the one that they index.
@@ -202,7 +202,7 @@ ValueShape take(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> indexing_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+  return {
       {"best_path", best_path},
       {"crop", crop},
       {"embedding", embedding},
@@ -217,8 +217,7 @@ HookTable<ShapeRule> indexing_rules() {
       {"slice", slice},
       {"unique", unique},
       {"unique_inverse", unique_inverse},
-  });
-  return kRules;
+  };
 }
 
 }  // namespace pirkit

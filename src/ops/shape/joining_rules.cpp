@@ -1,7 +1,6 @@
 // Ops that join tensors, or split one.
 
 #include <algorithm>
-#include <array>
 
 #include "ops/shape/query.h"
 
@@ -130,15 +129,10 @@ ValueShape unstack(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> joining_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
-      {"common", common},
-      {"concat", concat},
-      {"split", split},
-      {"split_evenly", split_evenly},
-      {"stack", stack},
-      {"unstack", unstack},
-  });
-  return kRules;
+  return {
+      {"common", common}, {"concat", concat},   {"split", split}, {"split_evenly", split_evenly},
+      {"stack", stack},   {"unstack", unstack},
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 // Ops that rearrange, repeat or pad one tensor.
 
 #include <algorithm>
-#include <array>
 
 #include "ops/shape/query.h"
 #include "pirkit/support/limits.h"
@@ -209,7 +208,8 @@ Dim side_around(const ShapeQuery& query, const Dim& length) {
 
 ValueShape diag(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
-  if (x.rank() < 2) return ValueShape::tensor(x.dtype, Dims(2, side_around(query, product(x.dims))));
+  if (x.rank() < 2)
+    return ValueShape::tensor(x.dtype, Dims(2, side_around(query, product(x.dims))));
   const Dims& matrix = query.tensor(0, 2).dims;
   return ValueShape::tensor(x.dtype,
                             {diagonal_length(matrix[0], matrix[1], query.integer("offset"))});
@@ -255,7 +255,7 @@ ValueShape pad_sides(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> layout_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+  return {
       {"diag", diag},
       {"diag_embed", diag_embed},
       {"diagonal", diagonal},
@@ -274,8 +274,7 @@ HookTable<ShapeRule> layout_rules() {
       {"trace", trace},
       {"transpose", transpose},
       {"unsqueeze", unsqueeze},
-  });
-  return kRules;
+  };
 }
 
 }  // namespace pirkit

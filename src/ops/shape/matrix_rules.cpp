@@ -1,7 +1,6 @@
 // Matrix products and linear algebra.
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "ops/shape/query.h"
@@ -169,7 +168,7 @@ ValueShape einsum(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> matrix_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+  return {
       {"determinant", determinant},
       {"einsum", einsum},
       {"flat_matmul", flat_matmul},
@@ -179,8 +178,7 @@ HookTable<ShapeRule> matrix_rules() {
       {"sign_and_determinant", sign_and_determinant},
       {"solve", solve},
       {"solve_vectors", solve_vectors},
-  });
-  return kRules;
+  };
 }
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 // Reductions, scans, normalisations and losses.
 
 #include <algorithm>
-#include <array>
 
 #include "ops/shape/query.h"
 
@@ -138,7 +137,7 @@ ValueShape histogram(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> reduction_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
+  return {
       {"bincount", bincount},
       {"channel_scales", channel_scales},
       {"histogram", histogram},
@@ -155,8 +154,7 @@ HookTable<ShapeRule> reduction_rules() {
       {"scan", scan},
       {"smallest", smallest},
       {"sum", sum},
-  });
-  return kRules;
+  };
 }
 
 }  // namespace pirkit

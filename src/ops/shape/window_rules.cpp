@@ -1,7 +1,6 @@
 // Convolutions, pooling and other ops that slide a window.
 
 #include <algorithm>
-#include <array>
 
 #include "ops/shape/query.h"
 
@@ -35,7 +34,8 @@ std::vector<Window> windows_of(const ShapeQuery& query, const Dims& sizes,
   const Ints strides = settings(query, "strides", count);
   const Ints dilations =
       query.has("dilations") ? settings(query, "dilations", count) : Ints(count, 1);
-  const std::string algorithm = query.has("padding_algorithm") ? query.text("padding_algorithm") : "";
+  const std::string algorithm =
+      query.has("padding_algorithm") ? query.text("padding_algorithm") : "";
   const bool is_explicit = algorithm != "SAME" && algorithm != "VALID";
   const Ints paddings = is_explicit ? settings(query, "paddings", count) : Ints(count);
 
@@ -172,8 +172,8 @@ ValueShape unfold(const ShapeQuery& query) {
 ValueShape fold(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0, 3);
   const Dim channels = floor_div(x.dims[1], product(patch_sizes(query, "kernel_sizes")));
-  return ValueShape::tensor(x.dtype,
-                            concatenated({x.dims[0], channels}, patch_sizes(query, "output_sizes")));
+  return ValueShape::tensor(
+      x.dtype, concatenated({x.dims[0], channels}, patch_sizes(query, "output_sizes")));
 }
 
 ValueShape patch_sequence(const ShapeQuery& query) {
@@ -209,18 +209,11 @@ ValueShape overlap_add(const ShapeQuery& query) {
 }  // namespace
 
 HookTable<ShapeRule> window_rules() {
-  static constexpr auto kRules = std::to_array<Hook<ShapeRule>>({
-      {"conv", conv},
-      {"conv_transpose", conv_transpose},
-      {"fold", fold},
-      {"frame", frame},
-      {"overlap_add", overlap_add},
-      {"patch_sequence", patch_sequence},
-      {"pool", pool},
-      {"resize_image", resize_image},
-      {"unfold", unfold},
-  });
-  return kRules;
+  return {
+      {"conv", conv},   {"conv_transpose", conv_transpose}, {"fold", fold},
+      {"frame", frame}, {"overlap_add", overlap_add},       {"patch_sequence", patch_sequence},
+      {"pool", pool},   {"resize_image", resize_image},     {"unfold", unfold},
+  };
 }
 
 }  // namespace pirkit

@@ -55,11 +55,13 @@ std::optional<LinearLayer> matrix_product(const Operation& op, const Ints& matri
       .outer = matrix[0], .channels = matrix[1], .rank = rank, .channel_axis = rank - 1};
 }
 
-constexpr auto kReaders = std::to_array<Hook<LayerReader>>({
-    {"convolution", convolution},
-    {"transposed_convolution", transposed_convolution},
-    {"matrix_product", matrix_product},
-});
+HookTable<LayerReader> layer_readers() {
+  return {
+      {"convolution", convolution},
+      {"transposed_convolution", transposed_convolution},
+      {"matrix_product", matrix_product},
+  };
+}
 
 std::size_t parse_operand(Lexer& lexer, const OpDef& def) {
   const std::optional<std::size_t> index = def.operand_index(lexer.peek().text);
@@ -128,7 +130,7 @@ Tensor::Producer scaling(const Tensor& weight, const LinearLayer& layer,
 LinearRule parse_linear_rule(const OpDef& def) {
   const Clause* clause = def.find_clause("linear");
   if (!clause) return {};
-  const std::array<HookTable<LayerReader>, 1> families = {kReaders};
+  const std::array<HookTable<LayerReader>, 1> families = {layer_readers()};
   Lexer lexer = lex(*clause);
   LinearRule rule{parse_hook<LayerReader>(lexer, families)};
   lexer.expect("(");

@@ -1,11 +1,10 @@
 // Paddle-Lite's `opt` fuses some ops without looking at all that matters. These keep them apart.
 
 #include <algorithm>
-#include <array>
 
+#include "pirkit/ops/access.h"
 #include "targets/lite/rewrites.h"
 #include "targets/program_desc/forms.h"
-#include "pirkit/ops/access.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -24,7 +23,8 @@ Exprs abs_as_maximum(const OpView& op) {
 std::optional<OpView> convolution_behind(Expr x) {
   constexpr int kMostFolded = 3;  // A bias, a batch norm and another bias.
   for (int i = 0; i < kMostFolded; ++i) {
-    if (const std::optional<OpView> folded = producer(x, {"add", "batch_norm"})) x = folded->input();
+    if (const std::optional<OpView> folded = producer(x, {"add", "batch_norm"}))
+      x = folded->input();
   }
   return producer_with(x, "convolution");
 }
@@ -45,7 +45,8 @@ bool has_weights_to_itself(const OpView& op) {
 /// Folding into a convolution overwrites weights, even shared ones, and reads computed ones early.
 Exprs shared_weights_unfolded(const OpView& op) {
   const std::optional<OpView> convolution = convolution_behind(op.input());
-  if (convolution && !(has_weights_to_itself(op) && has_weights_to_itself(*convolution))) separate_from_input(op);
+  if (convolution && !(has_weights_to_itself(op) && has_weights_to_itself(*convolution)))
+    separate_from_input(op);
   return {};
 }
 
@@ -68,24 +69,22 @@ Exprs vector_that_is_no_bias(const OpView& op) {
 
 /// Transposes around a softmax of axis -1 are dropped, even if the second does not undo the first.
 Exprs softmax_axis_from_the_front(const OpView& op) {
-  if (op.integer("axis") == -1 && producer(op["x"], {"transpose"})) op.set({"axis", op["x"].axis(-1)});
+  if (op.integer("axis") == -1 && producer(op["x"], {"transpose"}))
+    op.set({"axis", op["x"].axis(-1)});
   return {};
 }
 
 }  // namespace
 
-
-
 RewriteTable lite_fusion_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"greater_as_less", greater_as_less},
       {"abs_as_maximum", abs_as_maximum},
       {"shared_weights_unfolded", shared_weights_unfolded},
       {"apart_from_transposed_convolution", apart_from_transposed_convolution},
       {"vector_that_is_no_bias", vector_that_is_no_bias},
       {"softmax_axis_from_the_front", softmax_axis_from_the_front},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

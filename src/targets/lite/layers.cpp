@@ -1,7 +1,6 @@
 // Layers and detection ops that Paddle-Lite computes otherwise than Paddle does.
 
 #include <algorithm>
-#include <array>
 
 #include "pirkit/decompose.h"
 #include "targets/lite/rewrites.h"
@@ -103,7 +102,7 @@ Exprs only_adaptive_without_index(const OpView& op) {
 }  // namespace
 
 RewriteTable lite_layer_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"silu_as_swish", silu_as_swish},
       {"steep_leak_as_minimum", steep_leak_as_minimum},
       {"as_plain_transposed_convolution", as_plain_transposed_convolution},
@@ -116,8 +115,7 @@ RewriteTable lite_layer_rewrites() {
       {"boxes_of_an_oblong_grid", boxes_of_an_oblong_grid},
       {"placeholder_proposal_cleared", placeholder_proposal_cleared},
       {"only_adaptive_without_index", only_adaptive_without_index},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

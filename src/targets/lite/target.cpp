@@ -1,9 +1,9 @@
 // Paddle-Lite, after its `opt`. table.ops lists the ops that it takes.
 
-#include "targets/lite/target.h"
-
-#include "targets/lite/rewrites.h"
 #include "targets/program_desc/target.h"
+
+#include "targets/builtin.h"
+#include "targets/lite/rewrites.h"
 
 namespace pirkit {
 

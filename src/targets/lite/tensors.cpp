@@ -1,7 +1,6 @@
 // Arithmetic, casts and changes of shape that Paddle-Lite computes otherwise than Paddle does.
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/tensors/scatter.h"
 #include "targets/lite/rewrites.h"
@@ -150,7 +149,7 @@ Exprs empty_parts_left_out(const OpView& op) {
 }  // namespace
 
 RewriteTable lite_tensor_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"float_equality_by_order", float_equality_by_order},
       {"logic_as_arithmetic", logic_as_arithmetic},
       {"float_remainder_by_floor", float_remainder_by_floor},
@@ -168,8 +167,7 @@ RewriteTable lite_tensor_rewrites() {
       {"stack_of_scalars", stack_of_scalars},
       {"static_shape", static_shape},
       {"empty_parts_left_out", empty_parts_left_out},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -32,7 +32,7 @@ Lowering* accept_hook(Lexer& lexer) {
       shaping_lowerings(),     structure_lowerings()};
   Lexer ahead = lexer;
   const std::string_view name = ahead.take().text;
-  for (const HookTable<Lowering> family : families) {
+  for (const HookTable<Lowering>& family : families) {
     const auto hook = std::ranges::find(family, name, &Hook<Lowering>::name);
     if (hook == family.end() || !ahead.at_end()) continue;
     lexer = ahead;

@@ -86,6 +86,7 @@ Target make_target(std::string name, const Profile& profile) {
               },
           .keywords = {"onnx", "since", profile.kernels},
           .check_record = check_rules,
+          .lowest_opset = lowest_opset,
           .runs_passes_itself = true};
 }
 

@@ -1,11 +1,11 @@
 // The tensor arrays, branches and loops that OpenVINO would mistake.
 
-#include <algorithm>
-#include <array>
-
-#include "targets/openvino/rewrites.h"
 #include "ops/control_flow.h"
+
+#include <algorithm>
+
 #include "pirkit/ops/access.h"
+#include "targets/openvino/rewrites.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -23,7 +23,8 @@ Exprs stack_as_reshaped_concat(const OpView& op) {
 /// OpenVINO takes every write for an append.
 Exprs appending_only(const OpView& op) {
   const Operation* length = defined_by(op["i"].value(), "pd_op.array_length");
-  if (!length || length->operand(0) != op["array"].value()) refuse("OpenVINO can only append to an array");
+  if (!length || length->operand(0) != op["array"].value())
+    refuse("OpenVINO can only append to an array");
   return {};
 }
 
@@ -71,7 +72,8 @@ Exprs unread_values_kept(const OpView& op) {
   for (std::size_t i = 0; i < loop.num_results(); ++i) {
     const LoopValue carried = loop_value(loop, i);
     const Type type = carried.result->type();
-    if (carried.argument->has_uses() || !carried.result->has_uses() || !type.is<TensorType>()) continue;
+    if (carried.argument->has_uses() || !carried.result->has_uses() || !type.is<TensorType>())
+      continue;
     Operation& choice = b.ops().create("pd_op.if", {loop.operand(0)}, {type}, {}, 2);
     carried.result->replace_all_uses_with(choice.result());
     OpBuilder(choice.body(0)).yield({carried.result});
@@ -82,16 +84,13 @@ Exprs unread_values_kept(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable openvino_control_flow_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"stack_as_reshaped_concat", stack_as_reshaped_concat},
       {"appending_only", appending_only},
       {"branches_of_one_shape", branches_of_one_shape},
       {"unread_values_kept", unread_values_kept},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

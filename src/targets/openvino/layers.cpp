@@ -1,13 +1,12 @@
 // Convolutions, pools and detection ops that OpenVINO computes otherwise than Paddle does.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
-#include "targets/openvino/rewrites.h"
 #include "decompose/layers/interpolation.h"
 #include "decompose/layers/pooling.h"
+#include "targets/openvino/rewrites.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -24,7 +23,8 @@ Exprs same_padding_undilated(const OpView& op) {
 
 /// OpenVINO knows neither the size nor the padding of the output.
 Exprs transposed_convolution_uncropped(const OpView& op) {
-  const bool is_plain = op.known_ints("output_size") == Ints{} && op.text("padding_algorithm") != "SAME" &&
+  const bool is_plain = op.known_ints("output_size") == Ints{} &&
+                        op.text("padding_algorithm") != "SAME" &&
                         std::ranges::all_of(op.ints("output_padding"), std::logical_not());
   return is_plain ? Exprs() : decompose(op);
 }
@@ -32,14 +32,17 @@ Exprs transposed_convolution_uncropped(const OpView& op) {
 /// OpenVINO's nearest neighbour agrees with Paddle's only in enlarging by a whole factor.
 Exprs uneven_nearest_as_gathers(const OpView& op) {
   const Interpolation how(op);
-  return how.enlarges_by_whole_factors() && how.rank() == 2 && !how.aligns_corners() ? Exprs() : decompose(op);
+  return how.enlarges_by_whole_factors() && how.rank() == 2 && !how.aligns_corners()
+             ? Exprs()
+             : decompose(op);
 }
 
 /// OpenVINO takes a pool for global if some size of its result is 1. Two copies give two rows.
 Exprs adaptive_pool_to_a_line(const OpView& op) {
   Ints sizes = op.known_ints("kernel_size").value_or(Ints{});
   const auto lone = std::ranges::count(sizes, 1);
-  if (!op.flag("adaptive") || op.flag("global_pooling") || lone == 0 || lone == std::ssize(sizes)) return {};
+  if (!op.flag("adaptive") || op.flag("global_pooling") || lone == 0 || lone == std::ssize(sizes))
+    return {};
   Expr x = op["x"];
   Ints doubled;
   for (std::int64_t i = 0; i < std::ssize(sizes); ++i) {
@@ -47,14 +50,17 @@ Exprs adaptive_pool_to_a_line(const OpView& op) {
     sizes[i] = 2;
     x = concat({x, x}, doubled.emplace_back(2 + i));
   }
-  return {slice(op.remake(x, {{"kernel_size", sizes}}).front(), doubled, Ints(lone, 0), Ints(lone, 1))};
+  return {
+      slice(op.remake(x, {{"kernel_size", sizes}}).front(), doubled, Ints(lone, 0), Ints(lone, 1))};
 }
 
 /// OpenVINO cuts a window down to the static size of its input, and overlooks "SAME" padding there.
 Exprs large_window_padded_explicitly(const OpView& op) {
   if (!slides(op) || op.text("padding_algorithm") != "SAME") return {};
   const Window window(op);
-  const auto hangs_over = [&](std::int64_t i) { return op["x"].size(2 + i) != kDynamic && op["x"].size(2 + i) < window.kernel[i]; };
+  const auto hangs_over = [&](std::int64_t i) {
+    return op["x"].size(2 + i) != kDynamic && op["x"].size(2 + i) < window.kernel[i];
+  };
   if (std::ranges::none_of(axes_between(0, window.rank()), hangs_over)) return {};
   if (window.pads_at_run_time) return decompose(op);
   op.set({"paddings", window.paddings()});
@@ -66,7 +72,8 @@ Exprs large_window_padded_explicitly(const OpView& op) {
 Exprs padding_averaged_as_zeros(const OpView& op) {
   if (op.text("pooling_type") != "avg" || op.flag("exclusive") || !slides(op)) return {};
   const Window window(op);
-  const bool counts_alike = !window.pads_at_run_time && !window.rounds_up && std::ranges::equal(window.after, window.before, std::less_equal());
+  const bool counts_alike = !window.pads_at_run_time && !window.rounds_up &&
+                            std::ranges::equal(window.after, window.before, std::less_equal());
   if (!counts_alike && counts_padding(op, window)) return decompose(op);
   if (!counts_alike) op.set({"exclusive", true});
   return {};
@@ -83,13 +90,17 @@ Exprs room_for_one_window(const OpView& op) {
   IntList counts;
   for (std::int64_t i = 0; i < window.rank(); ++i) {
     const std::int64_t least_size = window.kernel[i] - window.before[i] - window.after[i];
-    if (window.strides[i] < 2 || std::max<std::int64_t>(op["x"].size(2 + i), 1) >= least_size) continue;
+    if (window.strides[i] < 2 || std::max<std::int64_t>(op["x"].size(2 + i), 1) >= least_size)
+      continue;
     roomy.after[i] = std::min(window.after[i] + window.strides[i] - 1, window.kernel[i] - 1);
     cut_axes.push_back(2 + i);
     counts.push_back(window.count(i));
   }
   if (cut_axes.empty()) return {};
-  const Expr y = op.remake({{"paddings", roomy.paddings()}, {"padding_algorithm", "EXPLICIT"}, {"exclusive", true}}).front();
+  const Expr y = op.remake({{"paddings", roomy.paddings()},
+                            {"padding_algorithm", "EXPLICIT"},
+                            {"exclusive", true}})
+                     .front();
   return {slice(y, cut_axes, Ints(cut_axes.size(), 0), counts)};
 }
 
@@ -108,20 +119,24 @@ Exprs one_image_only(const OpView& op) {
 /// The least number above it that no runtime takes for 0.
 void raise_threshold(const OpView& op, std::string_view name) {
   const float raised = std::nextafter(static_cast<float>(op.real(name)), HUGE_VALF);
-  op.set({name, std::fpclassify(raised) == FP_SUBNORMAL ? std::numeric_limits<float>::min() : raised});
+  op.set(
+      {name, std::fpclassify(raised) == FP_SUBNORMAL ? std::numeric_limits<float>::min() : raised});
 }
 
 /// OpenVINO compares with `>=` where Paddle has `>`, for both the score and the overlap.
 Exprs thresholds_raised(const OpView& op) {
   raise_threshold(op, "score_threshold");
   // Only an overlap threshold above a half adapts.
-  if (op.real("nms_threshold") != 0.5 || op.real("nms_eta") >= 1) raise_threshold(op, "nms_threshold");
+  if (op.real("nms_threshold") != 0.5 || op.real("nms_eta") >= 1)
+    raise_threshold(op, "nms_threshold");
   return {};
 }
 
-/// An image without proposals gets a box of zeros with a score of zero, and from OpenVINO none at all.
+/// An image without proposals gets a box of zeros with a score of zero, and from OpenVINO none at
+/// all.
 Exprs placeholder_proposal_added(const OpView& op) {
-  if (op.integer("pre_nms_top_n") <= 0 || op.integer("post_nms_top_n") <= 0 || op.real("eta") != 1) {
+  if (op.integer("pre_nms_top_n") <= 0 || op.integer("post_nms_top_n") <= 0 ||
+      op.real("eta") != 1) {
     refuse("OpenVINO needs a limit on the number of proposals, and a steady threshold");
   }
   const Exprs found = op.remake();
@@ -129,7 +144,9 @@ Exprs placeholder_proposal_added(const OpView& op) {
   const Expr ends = cumsum(counts, 0);
   const Expr rows = op.builder().range(0, reduce_sum(counts, {0}));
   const Expr added = counts - found[2];
-  const auto placeholders_before = [&](Expr row) { return reduce_sum(to_index(unsqueeze(row, {1}) >= ends) * added, {1}); };
+  const auto placeholders_before = [&](Expr row) {
+    return reduce_sum(to_index(unsqueeze(row, {1}) >= ends) * added, {1});
+  };
   const Expr before = placeholders_before(rows);
   const Expr is_found = 1 - (placeholders_before(rows + 1) - before);
   const Expr sources = (rows - before + 1) * is_found;
@@ -141,10 +158,8 @@ Exprs placeholder_proposal_added(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable openvino_layer_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"static_filter_only", static_filter_only},
       {"same_padding_undilated", same_padding_undilated},
       {"transposed_convolution_uncropped", transposed_convolution_uncropped},
@@ -157,8 +172,7 @@ RewriteTable openvino_layer_rewrites() {
       {"one_image_only", one_image_only},
       {"thresholds_raised", thresholds_raised},
       {"placeholder_proposal_added", placeholder_proposal_added},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -1,9 +1,9 @@
 // OpenVINO's reader of Paddle models. table.ops lists the ops that it takes.
 
-#include "targets/openvino/target.h"
-
-#include "targets/openvino/rewrites.h"
 #include "targets/program_desc/target.h"
+
+#include "targets/builtin.h"
+#include "targets/openvino/rewrites.h"
 
 namespace pirkit {
 

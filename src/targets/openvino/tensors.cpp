@@ -1,7 +1,6 @@
 // Arithmetic and changes of shape that OpenVINO computes otherwise than Paddle does.
 
 #include <algorithm>
-#include <array>
 #include <numbers>
 
 #include "decompose/tensors/slicing.h"
@@ -192,7 +191,7 @@ Exprs computed_index_from_the_front(const OpView& op) {
 }  // namespace
 
 RewriteTable openvino_tensor_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"float_quotient_by_remainder", float_quotient_by_remainder},
       {"integer_or_fixed_range", integer_or_fixed_range},
       {"integer_quotient_toward_zero", integer_quotient_toward_zero},
@@ -212,8 +211,7 @@ RewriteTable openvino_tensor_rewrites() {
       {"nothing_to_join", nothing_to_join},
       {"fetched_input_copied", fetched_input_copied},
       {"computed_index_from_the_front", computed_index_from_the_front},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -1,7 +1,6 @@
 #include "targets/paddle2/rewrites.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "decompose/tensors/arrays.h"
@@ -15,7 +14,8 @@ namespace {
 Exprs places_from_the_front(const OpView& op) {
   const std::string_view name = op.def().operands[1].name;
   if (counts_from_the_front(op[name])) return {};
-  op.set({name, from_the_front(op[name], dim(op.input(), op.has("axis") ? op.integer("axis") : 0))});
+  op.set(
+      {name, from_the_front(op[name], dim(op.input(), op.has("axis") ? op.integer("axis") : 0))});
   return {};
 }
 
@@ -80,16 +80,13 @@ Exprs assigned_bounds_inside(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable paddle2_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"places_from_the_front", places_from_the_front},
       {"joined_sizes_by_a_loop", joined_sizes_by_a_loop},
       {"sliced_bounds_inside", sliced_bounds_inside},
       {"assigned_bounds_inside", assigned_bounds_inside},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

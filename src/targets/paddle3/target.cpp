@@ -1,20 +1,19 @@
 // The releases of Paddle 3. downgrade.cpp undoes what src/import/pir says of each op's past, and
 // predictor/ avoids the forms that the CPU predictor gets wrong, which table.ops lists.
 
-#include "targets/paddle3/target.h"
-
-
 #include "formats/pir_json/pir_json.h"
 #include "import/pir/versions.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/builtin.h"
 #include "targets/paddle3/downgrade.h"
 #include "targets/paddle3/predictor/workarounds.h"
 
 namespace pirkit {
 namespace {
 
-Written write(std::optional<int> target, Program& program, const SaveOptions& options, Destination& destination) {
+Written write(std::optional<int> target, Program& program, const SaveOptions& options,
+              Destination& destination) {
   std::vector<std::string> notes = downgrade(program, target, options.workarounds);
   destination.show(program);
   const std::vector<std::string> unloadable =
@@ -32,7 +31,8 @@ Written write(std::optional<int> target, Program& program, const SaveOptions& op
 
 Target paddle3_target(std::string name, std::optional<int> version) {
   const auto reach = [version](Context& context, const OpDef& def) {
-    return version_has_op(context, version.value_or(kNewestPirVersion), def) ? Reach::Direct : Reach::None;
+    return version_has_op(context, version.value_or(kNewestPirVersion), def) ? Reach::Direct
+                                                                             : Reach::None;
   };
   return {.name = std::move(name),
           .format = Format::PirJson,

@@ -7,11 +7,11 @@
 #include <array>
 #include <unordered_set>
 
-#include "targets/program_desc/emitter.h"
 #include "ops/storage.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
 #include "support/format.h"
+#include "targets/program_desc/emitter.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -166,12 +166,11 @@ void empty_array(Emitter& emitter, Operation& op) {
 }  // namespace
 
 HookTable<Writer> control_flow_writers() {
-  static constexpr auto kHooks = std::to_array<Hook<Writer>>({
+  return {
       {"branches", branches},
       {"loop", loop},
       {"empty_array", empty_array},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -2,12 +2,11 @@
 // Paddle alone reads; `assign_value` has a list for each of a few dtypes.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "targets/program_desc/emitter.h"
 #include "pirkit/ops/constants.h"
 #include "support/format.h"
+#include "targets/program_desc/emitter.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -90,7 +89,7 @@ void literal(Emitter& emitter, Operation& op) {
       op.has_attr("shape") ? op.attr("shape").as_ints() : Ints{std::ssize(values.as_array())};
   const std::optional<std::int64_t> count = element_count(dims);
   if (!count) refuse("its shape is not static");
-  
+
   const bool loses_rank = dims.empty() && emitter.runtime().quirks.fill_loses_rank_0;
   const Attribute list = is_full ? op.context().attribute(ArrayAttr{values}) : values;
   const bool is_fill = is_full || (list.as_array().size() == 1 && *count > 1);
@@ -124,11 +123,10 @@ void fill_computed_shape(Emitter& emitter, Operation& op) {
 }  // namespace
 
 HookTable<Writer> literal_writers() {
-  static constexpr auto kHooks = std::to_array<Hook<Writer>>({
+  return {
       {"literal", literal},
       {"fill_computed_shape", fill_computed_shape},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -1,13 +1,12 @@
 // Ops whose legacy form has attributes or outputs that no rule can derive.
 
 #include <algorithm>
-#include <array>
 
-#include "targets/program_desc/emitter.h"
 #include "ops/effects.h"
 #include "ops/storage.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
+#include "targets/program_desc/emitter.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -93,7 +92,6 @@ void batch_norm(Emitter& emitter, Operation& op) {
   emitter.append(std::move(draft));
 }
 
-
 void squeeze(Emitter& emitter, Operation& op) {
   Draft draft = draft_by_rule(emitter, op);
   if (emitter.runtime().quirks.misfuses_padding) draft.remove("XShape");
@@ -117,18 +115,11 @@ void elementwise(Emitter& emitter, Operation& op) {
 }  // namespace
 
 HookTable<Writer> op_writers() {
-  static constexpr auto kHooks = std::to_array<Hook<Writer>>({
-      {"cast", cast},
-      {"reshape", reshape},
-      {"reduction", reduction},
-      {"slice", slice},
-      {"elementwise", elementwise},
-      {"index_put", index_put},
-      {"squeeze", squeeze},
-      {"set_value", set_value},
-      {"batch_norm", batch_norm},
-  });
-  return kHooks;
+  return {
+      {"cast", cast},       {"reshape", reshape},         {"reduction", reduction},
+      {"slice", slice},     {"elementwise", elementwise}, {"index_put", index_put},
+      {"squeeze", squeeze}, {"set_value", set_value},     {"batch_norm", batch_norm},
+  };
 }
 
 }  // namespace pirkit::legacy

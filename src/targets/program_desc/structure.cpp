@@ -1,15 +1,14 @@
 // Writing inputs, outputs, parameters, vectors, and the ops that were never translated.
 
 #include <algorithm>
-#include <array>
 #include <unordered_set>
 
-#include "targets/program_desc/emitter.h"
 #include "import/legacy/untranslated.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/program_desc/emitter.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -133,15 +132,11 @@ AttrDesc untranslated_attribute(const Operation& op, std::string_view spelling) 
 }  // namespace
 
 HookTable<Writer> structure_writers() {
-  static constexpr auto kHooks = std::to_array<Hook<Writer>>({
-      {"parameter", parameter},
-      {"set_parameter", set_parameter},
-      {"shadow_output", shadow_output},
-      {"combine", combine},
-      {"take_elements", take_elements},
-      {"written_elsewhere", written_elsewhere},
-  });
-  return kHooks;
+  return {
+      {"parameter", parameter},         {"set_parameter", set_parameter},
+      {"shadow_output", shadow_output}, {"combine", combine},
+      {"take_elements", take_elements}, {"written_elsewhere", written_elsewhere},
+  };
 }
 
 void write_feeds(Emitter& emitter, const Program& program) {

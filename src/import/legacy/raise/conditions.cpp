@@ -287,14 +287,13 @@ void pylayer(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> condition_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+  return {
       {"conditional_block", conditional_block},
       {"conditional_block_grad", conditional_block_grad},
       {"pylayer", pylayer},
       {"select_input", select_input},
       {"select_output", select_output},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -194,13 +194,12 @@ void density_prior_box(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> detection_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+  return {
       {"density_prior_box", density_prior_box},
       {"generate_proposals", generate_proposals},
       {"iou_similarity", iou_similarity},
       {"multiclass_nms", multiclass_nms},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -12,10 +12,10 @@ namespace pirkit::legacy {
 namespace {
 
 Raiser* find_hook(std::string_view name) {
-  const std::array families = {
+  static const std::array kFamilies = {
       math_hooks(),    tensor_hooks(),    slicing_hooks(),   layer_hooks(), quantization_hooks(),
       program_hooks(), detection_hooks(), condition_hooks(), loop_hooks(),  sequence_hooks()};
-  for (const HookTable<Raiser> family : families) {
+  for (const HookTable<Raiser>& family : kFamilies) {
     const auto found = std::ranges::find(family, name, &Hook<Raiser>::name);
     if (found != family.end()) return found->function;
   }

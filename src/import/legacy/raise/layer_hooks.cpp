@@ -1,7 +1,6 @@
 // Normalisation, embeddings, recurrent layers, interpolation and losses.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -125,7 +124,7 @@ void weighted_logistic_loss(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> layer_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+  return {
       {"batch_norm", batch_norm},
       {"bpr_loss", bpr_loss},
       {"cos_sim", cos_sim},
@@ -134,8 +133,7 @@ HookTable<Raiser> layer_hooks() {
       {"rank_loss", rank_loss},
       {"rnn", rnn},
       {"weighted_logistic_loss", weighted_logistic_loss},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -1,6 +1,5 @@
 // Loops. In a legacy program they write to the variables around them; in PIR they carry values.
 
-#include <array>
 #include <unordered_set>
 
 #include "import/legacy/raise/hooks.h"
@@ -134,8 +133,7 @@ void while_loop(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> loop_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({{"while", while_loop}});
-  return kHooks;
+  return {{"while", while_loop}};
 }
 
 }  // namespace pirkit::legacy

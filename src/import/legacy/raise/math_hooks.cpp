@@ -1,7 +1,6 @@
 // Elementwise ops, activations, reductions and matrix products.
 
 #include <algorithm>
-#include <array>
 
 #include "import/legacy/raise/hooks.h"
 #include "import/legacy/raise/pieces.h"
@@ -254,7 +253,7 @@ void einsum(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> math_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+  return {
       {"align_at_axis", align_at_axis},
       {"align_gradient_at_axis", align_gradient_at_axis},
       {"any_element", any_element},
@@ -272,8 +271,7 @@ HookTable<Raiser> math_hooks() {
       {"round", round},
       {"swish", swish},
       {"trace", trace},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -121,7 +121,7 @@ void with_forward_inputs(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> program_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+  return {
       {"assign", assign},
       {"concatenate_array", concatenate_array},
       {"data", data},
@@ -134,8 +134,7 @@ HookTable<Raiser> program_hooks() {
       {"sum", sum},
       {"with_forward_inputs", with_forward_inputs},
       {"write_to_array", write_to_array},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -1,7 +1,6 @@
 // Quantisation, real and simulated.
 
 #include <algorithm>
-#include <array>
 
 #include "import/legacy/raise/hooks.h"
 #include "support/format.h"
@@ -68,11 +67,10 @@ void observe_scale(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> quantization_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+  return {
       {"linear_quantization", linear_quantization},
       {"observe_scale", observe_scale},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -1,8 +1,6 @@
 // Ops on LoD sequences that Paddle 3 has dropped. It still has `sequence_pool`, which can measure a
 // LoD, and `lod_reset`, which can set one.
 
-#include <array>
-
 #include "import/legacy/raise/hooks.h"
 #include "import/legacy/raise/pieces.h"
 #include "support/format.h"
@@ -100,15 +98,11 @@ void decode_beams(LegacyOp& /*op*/) {
 }  // namespace
 
 HookTable<Raiser> sequence_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
-      {"decode_beams", decode_beams},
-      {"sequence_expand_as", sequence_expand_as},
-      {"sequence_pad", sequence_pad},
-      {"sequence_reshape", sequence_reshape},
-      {"sequence_reverse", sequence_reverse},
-      {"sequence_unpad", sequence_unpad},
-  });
-  return kHooks;
+  return {
+      {"decode_beams", decode_beams},         {"sequence_expand_as", sequence_expand_as},
+      {"sequence_pad", sequence_pad},         {"sequence_reshape", sequence_reshape},
+      {"sequence_reverse", sequence_reverse}, {"sequence_unpad", sequence_unpad},
+  };
 }
 
 }  // namespace pirkit::legacy

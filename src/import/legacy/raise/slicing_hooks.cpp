@@ -1,7 +1,6 @@
 // Slices. Paddle 2 reads the bounds of a negative step in its own way, and Paddle 3 as Python does.
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "import/legacy/raise/hooks.h"
@@ -183,12 +182,11 @@ void set_value(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> slicing_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+  return {
       {"set_value", set_value},
       {"slice", slice},
       {"strided_slice", strided_slice},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

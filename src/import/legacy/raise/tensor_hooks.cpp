@@ -1,7 +1,6 @@
 // Ops that make tensors, or rearrange them.
 
 #include <algorithm>
-#include <array>
 #include <charconv>
 
 #include "import/legacy/raise/hooks.h"
@@ -243,7 +242,7 @@ void lod_reset(LegacyOp& op) {
 }  // namespace
 
 HookTable<Raiser> tensor_hooks() {
-  static constexpr auto kHooks = std::to_array<Hook<Raiser>>({
+  return {
       {"assign_value", assign_value},
       {"crop", crop},
       {"fill", fill},
@@ -260,8 +259,7 @@ HookTable<Raiser> tensor_hooks() {
       {"tile_as", tile_as},
       {"unique", unique},
       {"zeros_like", zeros_like},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

@@ -1,10 +1,10 @@
 // Elementwise arithmetic, and products.
 
-#include <array>
+#include "decompose/math/arithmetic.h"
+
 #include <bit>
 
 #include "decompose/layers/activations.h"
-#include "decompose/math/arithmetic.h"
 #include "targets/onnx/hooks.h"
 
 namespace pirkit::onnx {
@@ -15,8 +15,10 @@ Exprs lower_cast(Graph& g, const OpView& op) {
   const DType dtype = op.dtype("dtype");
   if (x.dtype() == dtype) return {x};
   const std::optional<OpView> earlier = producer(x, {"cast", "shape"});
-  if (earlier && earlier->is("shape") && dtype == DType::I64) return {apply("shape64", earlier->input())};
-  const bool is_detour = earlier && earlier->is("cast") && holds_all_of(x.dtype(), earlier->input().dtype());
+  if (earlier && earlier->is("shape") && dtype == DType::I64)
+    return {apply("shape64", earlier->input())};
+  const bool is_detour =
+      earlier && earlier->is("cast") && holds_all_of(x.dtype(), earlier->input().dtype());
   return {is_detour ? cast(x, dtype) : g.node("Cast", {x}, {{"to", dtype}})};
 }
 
@@ -93,7 +95,8 @@ Exprs lower_round_to_even(Graph& g, const OpView& op) {
 
 Expr power(Graph& g, Expr x, Expr y) {
   const DType dtype = common_dtype({x, y});
-  if (is_float(dtype) || g.takes("Pow", {x, y})) return g.node("Pow", {cast(x, dtype), cast(y, dtype)});
+  if (is_float(dtype) || g.takes("Pow", {x, y}))
+    return g.node("Pow", {cast(x, dtype), cast(y, dtype)});
   return cast(g.node("Round", {power(g, cast(x, DType::F64), y)}), dtype);
 }
 
@@ -134,7 +137,8 @@ Exprs lower_parametric_relu(Graph& g, const OpView& op) {
 
 Exprs lower_matrix_product(Graph& g, const OpView& op) {
   const auto oriented = [&](std::string_view name, std::string_view flag) {
-    return op.has(flag) && op.flag(flag) && op[name].rank() > 1 ? swap_axes(op[name], -2, -1) : op[name];
+    return op.has(flag) && op.flag(flag) && op[name].rank() > 1 ? swap_axes(op[name], -2, -1)
+                                                                : op[name];
   };
   const Expr x = oriented("x", "transpose_x");
   const Expr y = oriented("y", "transpose_y");
@@ -148,19 +152,23 @@ Exprs lower_matrix_product(Graph& g, const OpView& op) {
 Exprs lower_einsum(Graph& g, const OpView& op) {
   const Exprs operands = op.list("x");
   if (operands.size() == 1) refuse("a transpose and a sum serve better");
-  return {g.node("Einsum", std::vector<Input>(operands.begin(), operands.end()), {{"equation", op.attr("equation")}})};
+  return {g.node("Einsum", std::vector<Input>(operands.begin(), operands.end()),
+                 {{"equation", op.attr("equation")}})};
 }
 
 Exprs lower_dft(Graph& g, const OpView& op) {
   const DType dtype = op["real"].dtype();
   const std::int64_t axis = op.integer("axis");
   const std::int64_t size = op["real"].size(axis);
-  const bool is_exact = !g.quirks().has_inexact_dft || (size > 0 && std::has_single_bit(static_cast<std::uint64_t>(size)));
+  const bool is_exact = !g.quirks().has_inexact_dft ||
+                        (size > 0 && std::has_single_bit(static_cast<std::uint64_t>(size)));
   // The first axis of a DFT is its batch.
   const Ints added = axis == 0 ? Ints{0} : Ints{};
   const std::int64_t signal_axis = axis + std::ssize(added);
-  const Expr pairs = cast(unsqueeze(stack({op["real"], op["imag"]}, -1), added), is_exact ? dtype : DType::F64);
-  const Expr spectrum = g.opset() >= 20 ? g.node("DFT", {pairs, Expr(), signal_axis}) : g.node("DFT", {pairs}, {{"axis", signal_axis}});
+  const Expr pairs =
+      cast(unsqueeze(stack({op["real"], op["imag"]}, -1), added), is_exact ? dtype : DType::F64);
+  const Expr spectrum = g.opset() >= 20 ? g.node("DFT", {pairs, Expr(), signal_axis})
+                                        : g.node("DFT", {pairs}, {{"axis", signal_axis}});
   const Expr parts = cast(squeeze(assume(spectrum, Ints(pairs.dims())), added), dtype);
   return {gather(parts, 0, -1), gather(parts, 1, -1)};
 }
@@ -168,7 +176,7 @@ Exprs lower_dft(Graph& g, const OpView& op) {
 }  // namespace
 
 HookTable<Lowering> arithmetic_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+  return {
       {"cast", lower_cast},
       {"scale_and_shift", lower_scale_and_shift},
       {"multiply", lower_multiply},
@@ -185,8 +193,7 @@ HookTable<Lowering> arithmetic_lowerings() {
       {"matrix_product", lower_matrix_product},
       {"einsum", lower_einsum},
       {"dft", lower_dft},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

@@ -1,13 +1,13 @@
 // Branches and loops. The program is functional by now, so a region changes only what it yields.
 
-#include <algorithm>
-#include <array>
-
 #include "ops/control_flow.h"
+
+#include <algorithm>
+
 #include "pirkit/ir/clone.h"
 #include "pirkit/ops/access.h"
-#include "targets/onnx/hooks/arrays.h"
 #include "targets/onnx/hooks.h"
+#include "targets/onnx/hooks/arrays.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -21,19 +21,24 @@ void check_regions(Graph& g, const Operation& op) {
     ++depth;
   }
   if (depth > kMostNestedRegions) {
-    refuse("branches and loops are nested past the limit of {}, which ONNX runtimes can parse", kMostNestedRegions);
+    refuse("branches and loops are nested past the limit of {}, which ONNX runtimes can parse",
+           kMostNestedRegions);
   }
   for_each_block(op, [](const Block& block) {
-    if (std::ranges::count(block.last_op()->operands(), nullptr) > 0) refuse("its body leaves a value out");
+    if (std::ranges::count(block.last_op()->operands(), nullptr) > 0)
+      refuse("its body leaves a value out");
   });
   for (const Value* result : op.results()) {
-    if (!result->type().dense()) refuse("it gives {}, which is not a tensor", to_string(result->type()));
-    if (result->type().is<TensorArrayType>() && !scanned_element(*result)) g.require_opset(13, "a sequence in If or Loop");
+    if (!result->type().dense())
+      refuse("it gives {}, which is not a tensor", to_string(result->type()));
+    if (result->type().is<TensorArrayType>() && !scanned_element(*result))
+      g.require_opset(13, "a sequence in If or Loop");
   }
 }
 
 bool are_of_one_kind(Type a, Type b) {
-  return a.is<TensorArrayType>() == b.is<TensorArrayType>() && (a.is<TensorArrayType>() || a.dtype() == b.dtype());
+  return a.is<TensorArrayType>() == b.is<TensorArrayType>() &&
+         (a.is<TensorArrayType>() || a.dtype() == b.dtype());
 }
 
 Value* as_condition(Expr condition) {
@@ -47,11 +52,13 @@ Exprs lower_branch(Graph& g, const OpView& op) {
   for (const Value* result : choice.results()) {
     const Type first = choice.body(0).last_op()->operand(result->index())->type();
     const Type second = choice.body(1).last_op()->operand(result->index())->type();
-    if (!are_of_one_kind(first, second)) refuse("one branch gives {} and the other {}", to_string(first), to_string(second));
+    if (!are_of_one_kind(first, second))
+      refuse("one branch gives {} and the other {}", to_string(first), to_string(second));
   }
   ExprBuilder& b = op.builder();
   Value* condition = as_condition(op.input());
-  Operation& node = b.ops().insert(choice.program().create_op(b.context().identifier("onnx.If"), {condition}, types_of(choice.results()), {}, 2));
+  Operation& node = b.ops().insert(choice.program().create_op(
+      b.context().identifier("onnx.If"), {condition}, types_of(choice.results()), {}, 2));
   node.region(0).take_blocks(choice.region(0));
   node.region(1).take_blocks(choice.region(1));
   return b.wrap(node.results());
@@ -69,7 +76,8 @@ Value* initial_value(const OpView& op, std::size_t index) {
     initial = reshape(cast(initial, later.dtype()), Ints(later.rank(), 1));
     argument.set_type(b.context().tensor_type(later.dtype(), Ints(later.rank(), kDynamic)));
   }
-  if (!are_of_one_kind(initial.type(), later) || (initial.has_rank() && initial.rank() != later.rank())) {
+  if (!are_of_one_kind(initial.type(), later) ||
+      (initial.has_rank() && initial.rank() != later.rank())) {
     refuse("a loop turns {} into {}", to_string(initial.type()), to_string(later));
   }
   return initial.value();
@@ -85,8 +93,9 @@ Exprs lower_loop(Graph& g, const OpView& op) {
   // A Loop gives the carried values, and then the scanned ones.
   std::vector<Value*> carried;
   std::vector<Value*> scanned;
-  std::ranges::partition_copy(loop.results(), std::back_inserter(scanned), std::back_inserter(carried),
-                              [](const Value* result) { return scanned_element(*result) != nullptr; });
+  std::ranges::partition_copy(
+      loop.results(), std::back_inserter(scanned), std::back_inserter(carried),
+      [](const Value* result) { return scanned_element(*result) != nullptr; });
   std::vector<Value*> operands = {nullptr, as_condition(op.input())};
   std::vector<Type> types = types_of(carried);
   for (const Value* result : carried) {
@@ -99,7 +108,8 @@ Exprs lower_loop(Graph& g, const OpView& op) {
 
   b.set_insertion_before(yield);
   Block& body = node.body();
-  body.add_arguments({b.context().tensor_type(DType::I64, {}), b.context().tensor_type(DType::Bool, {})});
+  body.add_arguments(
+      {b.context().tensor_type(DType::I64, {}), b.context().tensor_type(DType::Bool, {})});
   Exprs results(loop.num_results());
   for (const Value* result : carried) {
     results[result->index()] = b.wrap(node.result(body.arguments().size() - 2));
@@ -152,7 +162,9 @@ Exprs lower_select_input(Graph& /*g*/, const OpView& op) {
   if (options.empty()) refuse("it has nothing to select from");
   Exprs chosen = {options.front()};
   for (std::size_t i = 1; i < options.size(); ++i) {
-    chosen = op.builder().branch(cast(op.input(), DType::I32) == i, [&] { return Exprs{options[i]}; }, [&] { return chosen; });
+    chosen = op.builder().branch(
+        cast(op.input(), DType::I32) == i, [&] { return Exprs{options[i]}; },
+        [&] { return chosen; });
   }
   return chosen;
 }
@@ -165,14 +177,13 @@ Exprs lower_select_output(Graph& /*g*/, const OpView& op) {
 }  // namespace
 
 HookTable<Lowering> control_flow_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+  return {
       {"branch", lower_branch},
       {"loop", lower_loop},
       {"pylayer", lower_pylayer},
       {"select_input", lower_select_input},
       {"select_output", lower_select_output},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

@@ -1,7 +1,6 @@
 // Convolutions and pools, on images whose channels come first.
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/layers/pooling.h"
 #include "targets/onnx/hooks.h"
@@ -13,13 +12,15 @@ std::vector<Setting> attributes_of(const Window& window) {
   Ints pads = window.before;
   pads.insert(pads.end(), window.after.begin(), window.after.end());
   // Where Paddle's "SAME" stops at no padding, ONNX's goes on and crops.
-  if (window.pads_at_run_time && !window.leaves_no_gaps()) refuse("its padding is known only at run time");
+  if (window.pads_at_run_time && !window.leaves_no_gaps())
+    refuse("its padding is known only at run time");
   return {{"kernel_shape", window.kernel},
           {"strides", window.strides},
           window.pads_at_run_time ? Setting{"auto_pad", "SAME_UPPER"} : Setting{"pads", pads}};
 }
 
-Expr convolve(Graph& g, std::string_view name, const OpView& op, const Window& window, const Ints& output_padding = {}) {
+Expr convolve(Graph& g, std::string_view name, const OpView& op, const Window& window,
+              const Ints& output_padding = {}) {
   std::vector<Setting> attributes = attributes_of(window);
   attributes.push_back({"dilations", window.dilations});
   attributes.push_back({"group", checked_sizes(op.ints("groups"), 1, "groups")[0]});
@@ -38,7 +39,8 @@ Exprs lower_transposed_convolution(Graph& g, const OpView& op) {
   Ints extra;
   for (std::int64_t i = 0; i < window.rank(); ++i) {
     extra.push_back(window.extra_length(i).integer().value_or(-1));
-    if (window.pads_at_run_time || extra[i] < 0 || extra[i] >= window.strides[i]) refuse("ONNX cannot give its result this size");
+    if (window.pads_at_run_time || extra[i] < 0 || extra[i] >= window.strides[i])
+      refuse("ONNX cannot give its result this size");
   }
   return {convolve(g, "ConvTranspose", op, window, extra)};
 }
@@ -47,9 +49,11 @@ Exprs lower_deformable_conv(Graph& g, const OpView& op) {
   const auto pair = [&](std::string_view name) { return checked_sizes(op.ints(name), 2, name, 0); };
   const Ints pads = pair("paddings");
   return {g.node("DeformConv", {op["x"], op["filter"], op["offset"], Expr(), op["mask"]},
-                 {{"dilations", pair("dilations")}, {"group", op.integer("groups")},
+                 {{"dilations", pair("dilations")},
+                  {"group", op.integer("groups")},
                   {"offset_group", op.integer("deformable_groups")},
-                  {"pads", Ints{pads[0], pads[1], pads[0], pads[1]}}, {"strides", pair("strides")}})};
+                  {"pads", Ints{pads[0], pads[1], pads[0], pads[1]}},
+                  {"strides", pair("strides")}})};
 }
 
 /// The same windows without `ceil_mode`, whose meaning differs between Paddle, ONNX's releases and
@@ -60,7 +64,8 @@ Window native_window(const OpView& op) {
   for (std::int64_t i = 0; !window.pads_at_run_time && i < window.rank(); ++i) {
     const std::int64_t most = window.after[i] + (window.rounds_up ? window.strides[i] - 1 : 0);
     window.after[i] = std::max(window.after[i], window.overhang(i).integer().value_or(most));
-    if (std::max(window.before[i], window.after[i]) >= window.kernel[i]) refuse("a window may lie wholly in the padding");
+    if (std::max(window.before[i], window.after[i]) >= window.kernel[i])
+      refuse("a window may lie wholly in the padding");
   }
   return window;
 }
@@ -69,14 +74,16 @@ Exprs lower_pool(Graph& g, const OpView& op) {
   const Expr image = op["x"];
   const std::string& kind = op.text("pooling_type");
   if (kind != "max" && kind != "avg") fail_invalid("pooling_type must be max or avg");
-  if (op.flag("global_pooling") || (op.flag("adaptive") && op.known_ints("kernel_size") == Ints(image.rank() - 2, 1))) {
+  if (op.flag("global_pooling") ||
+      (op.flag("adaptive") && op.known_ints("kernel_size") == Ints(image.rank() - 2, 1))) {
     return {g.node(kind == "max" ? "GlobalMaxPool" : "GlobalAveragePool", {image})};
   }
   const Window window = native_window(op);
   std::vector<Setting> attributes = attributes_of(window);
   if (kind == "max") return {g.node("MaxPool", {image}, attributes)};
   const bool counts = counts_padding(op, window);
-  if (counts && (window.pads_at_run_time || !std::ranges::equal(window.after, window.before, std::less_equal()))) {
+  if (counts && (window.pads_at_run_time ||
+                 !std::ranges::equal(window.after, window.before, std::less_equal()))) {
     refuse("ONNX would count more padding than Paddle does");
   }
   attributes.push_back({"count_include_pad", counts});
@@ -86,20 +93,20 @@ Exprs lower_pool(Graph& g, const OpView& op) {
 Exprs lower_max_pool_with_index(Graph& g, const OpView& op) {
   const Expr image = op["x"];
   const Exprs found = g.node_with_results(2, "MaxPool", {image}, attributes_of(native_window(op)));
-  return {found[0], assume(found[1], op.result_type().dims()) % size_of_axes(image, axes_between(2, image.rank()))};
+  return {found[0], assume(found[1], op.result_type().dims()) %
+                        size_of_axes(image, axes_between(2, image.rank()))};
 }
 
 }  // namespace
 
 HookTable<Lowering> convolution_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+  return {
       {"convolution", lower_convolution},
       {"transposed_convolution", lower_transposed_convolution},
       {"deformable_conv", lower_deformable_conv},
       {"pool", lower_pool},
       {"max_pool_with_index", lower_max_pool_with_index},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

@@ -1,7 +1,5 @@
 // Tensors made from numbers and sizes.
 
-#include <array>
-
 #include "decompose/math/random.h"
 #include "pirkit/ops/constants.h"
 #include "targets/onnx/hooks.h"
@@ -63,14 +61,11 @@ Exprs lower_random(Graph& g, const OpView& op) {
 }  // namespace
 
 HookTable<Lowering> creation_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-      {"full", lower_full},
-      {"full_with_tensor", lower_full_with_tensor},
-      {"literal", lower_literal},
-      {"arange", lower_arange},
+  return {
+      {"full", lower_full},       {"full_with_tensor", lower_full_with_tensor},
+      {"literal", lower_literal}, {"arange", lower_arange},
       {"random", lower_random},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

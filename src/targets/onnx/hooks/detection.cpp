@@ -1,7 +1,6 @@
 // Regions of interest, and non-maximum suppression.
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/detection/greedy_suppression.h"
 #include "decompose/detection/regions.h"
@@ -34,18 +33,20 @@ Exprs lower_roi_pool(Graph& g, const OpView& op) {
       {{"pooled_shape", Ints{regions.height, regions.width}}, {"spatial_scale", regions.scale}})};
 }
 
-
 Expr suppress_natively(Graph& g, Expr boxes, Expr eligible, const Suppression& rule) {
   ExprBuilder& b = boxes.builder();
   if (rule.units == BoxUnits::Pixels) boxes = boxes + std::vector<double>{0, 0, 1, 1};
   // Ranks stand in for the scores, so that no runtime has ties to break.
   const Expr count = dim(boxes, 1);
   const Expr merit = cast(eligible, DType::F32) * cast(b.range(count, 0, -1), DType::F32);
-  const Expr selected = g.node("NonMaxSuppression",
-           {boxes, unsqueeze(merit, {1}), b.ints({rule.limit ? Input(*rule.limit) : Input(count)}),
-            b.constant(std::vector{std::min(rule.threshold, 1.0)}, DType::F32), b.constant(std::vector{0.5}, DType::F32)});
+  const Expr selected = g.node(
+      "NonMaxSuppression",
+      {boxes, unsqueeze(merit, {1}), b.ints({rule.limit ? Input(*rule.limit) : Input(count)}),
+       b.constant(std::vector{std::min(rule.threshold, 1.0)}, DType::F32),
+       b.constant(std::vector{0.5}, DType::F32)});
   const Expr cells = gather(assume(selected, {kDynamic, 3}), Ints{0, 2}, 1);
-  return g.node("ScatterND", {full_like(eligible, 0), cells, b.full({dim(cells, 0)}, 1, DType::Bool)});
+  return g.node("ScatterND",
+                {full_like(eligible, 0), cells, b.full({dim(cells, 0)}, 1, DType::Bool)});
 }
 
 Exprs lower_suppress(Graph& g, const OpView& op) {
@@ -53,22 +54,23 @@ Exprs lower_suppress(Graph& g, const OpView& op) {
   const Expr eligible = op["eligible"];
   const Suppression rule = suppression_of(op);
   const bool in_range = rule.units == BoxUnits::Pixels ? rule.threshold > 0 : rule.threshold >= 0;
-  if (!in_range || adapts(rule) || boxes.dtype() == DType::F64) refuse("ONNX suppresses by another rule");
+  if (!in_range || adapts(rule) || boxes.dtype() == DType::F64)
+    refuse("ONNX suppresses by another rule");
   const auto natively = [&] { return Exprs{suppress_natively(g, boxes, eligible, rule)}; };
   if (rule.all_have_area && rule.units == BoxUnits::Continuous) return natively();
-  return op.builder().branch(count_true(flatten(eligible && is_doubtful(boxes, rule))) > 0,
-                             [&] { return Exprs{suppress_in_loop(boxes, eligible, rule)}; }, natively);
+  return op.builder().branch(
+      count_true(flatten(eligible && is_doubtful(boxes, rule))) > 0,
+      [&] { return Exprs{suppress_in_loop(boxes, eligible, rule)}; }, natively);
 }
 
 }  // namespace
 
 HookTable<Lowering> detection_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+  return {
       {"roi_align", lower_roi_align},
       {"roi_pool", lower_roi_pool},
       {"suppress", lower_suppress},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

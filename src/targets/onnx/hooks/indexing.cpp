@@ -1,10 +1,11 @@
 // Reading and writing elements by their places.
 
+#include "decompose/tensors/indexing.h"
+
 #include <algorithm>
 #include <array>
 #include <limits>
 
-#include "decompose/tensors/indexing.h"
 #include "decompose/tensors/scatter.h"
 #include "decompose/tensors/slicing.h"
 #include "targets/onnx/hooks.h"
@@ -15,7 +16,9 @@ namespace {
 Exprs lower_gather(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t axis = x.axis(op.integer("axis"));
-  return {g.node("Gather", {x, op.has("indices") ? op["indices"] : without_unit_column(op["index"])}, {{"axis", axis}})};
+  return {g.node("Gather",
+                 {x, op.has("indices") ? op["indices"] : without_unit_column(op["index"])},
+                 {{"axis", axis}})};
 }
 
 Exprs lower_gather_nd(Graph& g, const OpView& op) {
@@ -32,7 +35,6 @@ Exprs lower_take_along_axis(Graph& g, const OpView& op) {
   return {g.node("GatherElements", {x, op["indices"]}, {{"axis", x.axis(op.integer("axis"))}})};
 }
 
-
 Exprs lower_nonzero(Graph& g, const OpView& op) {
   const Expr x = op["condition"];
   const Expr found = g.node("NonZero", {x.dtype() == DType::F32 ? x : cast(x, DType::Bool)});
@@ -42,7 +44,8 @@ Exprs lower_nonzero(Graph& g, const OpView& op) {
 Exprs lower_put_along_axis(Graph& g, const OpView& op) {
   if (op.text("reduce") != "assign") refuse("it combines the elements");
   const Expr x = op["arr"];
-  return {g.node("ScatterElements", {x, op["indices"], values_to_put(op)}, {{"axis", x.axis(op.integer("axis"))}})};
+  return {g.node("ScatterElements", {x, op["indices"], values_to_put(op)},
+                 {{"axis", x.axis(op.integer("axis"))}})};
 }
 
 Exprs lower_scatter_nd(Graph& g, const OpView& op) {
@@ -54,12 +57,16 @@ Exprs lower_scatter_nd(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const Expr coordinates = to_index(op["index"]);
   const std::int64_t depth = coordinates.size(-1);
-  if (depth == 0 && combine == Combine::Add) return {x + reduce_sum(op["updates"], axes_between(0, coordinates.rank() - 1))};
-  const Expr updates = depth == kDynamic ? op["updates"] : with_rank(op["updates"], coordinates.rank() - 1 + x.rank() - depth);
+  if (depth == 0 && combine == Combine::Add)
+    return {x + reduce_sum(op["updates"], axes_between(0, coordinates.rank() - 1))};
+  const Expr updates = depth == kDynamic
+                           ? op["updates"]
+                           : with_rank(op["updates"], coordinates.rank() - 1 + x.rank() - depth);
   if (combine == Combine::Replace) return {g.node("ScatterND", {x, coordinates, updates})};
   if (g.opset() < lowest_opset) return {scatter_nd_in_rounds(x, coordinates, updates, combine)};
   const Expr working = g.quirks().scatters_only_move_halves ? widened_for_sums(x) : x;
-  return {cast(g.node("ScatterND", {working, coordinates, updates}, {{"reduction", reduction}}), x.dtype())};
+  return {cast(g.node("ScatterND", {working, coordinates, updates}, {{"reduction", reduction}}),
+               x.dtype())};
 }
 
 /// Going backwards from before the start or to beyond the end gives nothing in Paddle, where ONNX
@@ -86,7 +93,8 @@ Exprs lower_slice(Graph& g, const OpView& op) {
       starts.push_back(bounds.start);
       ends.push_back(end_for_onnx(x, bounds));
       steps.push_back(bounds.step);
-    } else if (bounds.end.integer() != 1) {  // One element that ends at 1 may start anywhere before.
+    } else if (bounds.end.integer() !=
+               1) {  // One element that ends at 1 may start anywhere before.
       picks[bounds.axis] = bounds.start;
     }
   }
@@ -102,7 +110,9 @@ Exprs lower_flip(Graph& g, const OpView& op) {
   const Ints axes = sorted_axes(op["x"], op.ints("axis"));
   if (axes.empty()) return {op["x"]};
   const Ints back(axes.size(), -1);
-  return {g.node("Slice", {op["x"], back, Ints(axes.size(), std::numeric_limits<std::int64_t>::min()), axes, back})};
+  return {g.node(
+      "Slice",
+      {op["x"], back, Ints(axes.size(), std::numeric_limits<std::int64_t>::min()), axes, back})};
 }
 
 Exprs lower_pad_sides(Graph& g, const OpView& op) {
@@ -117,7 +127,7 @@ Exprs lower_pad_sides(Graph& g, const OpView& op) {
 }  // namespace
 
 HookTable<Lowering> indexing_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+  return {
       {"gather", lower_gather},
       {"gather_nd", lower_gather_nd},
       {"take_along_axis", lower_take_along_axis},
@@ -127,8 +137,7 @@ HookTable<Lowering> indexing_lowerings() {
       {"slice", lower_slice},
       {"flip", lower_flip},
       {"pad_sides", lower_pad_sides},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

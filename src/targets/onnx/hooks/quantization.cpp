@@ -1,10 +1,10 @@
 // QuantizeLinear and DequantizeLinear, where they give what Paddle does.
 
+#include "decompose/layers/quantization.h"
+
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "decompose/layers/quantization.h"
 #include "targets/onnx/hooks.h"
 
 namespace pirkit::onnx {
@@ -31,18 +31,21 @@ float dividing_step(double step, Rounding rounding) {
                                                             : std::nextafter(nearest, 0.0F);
 }
 
-
 /// The levels of a `pirkit.quantize` as int8. `Expr()` if QuantizeLinear cannot give them.
 Expr quantize_to_int8(Graph& g, const OpView& op) {
   const Quantizer quantizer = Quantizer::of(op);
   const std::optional<double> range = quantizer.scale.real();
   Expr x = op["x"];
-  if (x.dtype() != DType::F32 || !range || *range <= kLeastScale || quantizer.axis || quantizer.top > kTopOfInt8) return {};
+  if (x.dtype() != DType::F32 || !range || *range <= kLeastScale || quantizer.axis ||
+      quantizer.top > kTopOfInt8)
+    return {};
   const float step = dividing_step(*range / quantizer.top, quantizer.rounding);
   // Even where int8 ends there too, a Max keeps the layer before from being fused. A Clip does not.
-  if (g.quirks().fuses_into_integer_kernels || quantizer.bottom() > -kTopOfInt8 - 1) x = maximum(x, quantizer.bottom() * step);
+  if (g.quirks().fuses_into_integer_kernels || quantizer.bottom() > -kTopOfInt8 - 1)
+    x = maximum(x, quantizer.bottom() * step);
   if (quantizer.top < kTopOfInt8) x = minimum(x, quantizer.top * step);
-  return assume(g.node("QuantizeLinear", {x, step, op.builder().constant(0, DType::I8)}), Ints(x.dims()));
+  return assume(g.node("QuantizeLinear", {x, step, op.builder().constant(0, DType::I8)}),
+                Ints(x.dims()));
 }
 
 /// `levels` as int8, if they are sure to fit.
@@ -74,7 +77,8 @@ Exprs lower_dequantize(Graph& g, const OpView& op) {
   const Expr levels = op["x"];
   const std::optional<Tensor> step = step_of(quantizer);
   const Expr bytes = as_int8(g, levels);
-  const bool would_fuse = g.quirks().fuses_into_integer_kernels && levels.constant() && levels.rank() == 2;
+  const bool would_fuse =
+      g.quirks().fuses_into_integer_kernels && levels.constant() && levels.rank() == 2;
   if (!step || !bytes.exists() || would_fuse || (quantizer.axis && g.opset() < 13)) {
     const Expr stored = bytes.exists() && levels.constant() ? bytes : levels;
     return {cast(stored, quantizer.scale.dtype()) * (quantizer.scale_for(levels) / quantizer.top)};
@@ -82,18 +86,18 @@ Exprs lower_dequantize(Graph& g, const OpView& op) {
   std::vector<Setting> settings;
   if (quantizer.axis) settings.push_back({"axis", levels.axis(*quantizer.axis)});
   const bool omits_zero = g.quirks().garbles_zero_points && g.opset() >= 21;
-  const Expr zero_point = omits_zero ? Expr() : b.constant(Tensor::from_ints(DType::I8, step->dims(), {0}));
+  const Expr zero_point =
+      omits_zero ? Expr() : b.constant(Tensor::from_ints(DType::I8, step->dims(), {0}));
   return {g.node("DequantizeLinear", {bytes, b.constant(*step), zero_point}, settings)};
 }
 
 }  // namespace
 
 HookTable<Lowering> quantization_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+  return {
       {"quantize", lower_quantize},
       {"dequantize", lower_dequantize},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

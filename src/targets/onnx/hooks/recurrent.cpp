@@ -1,8 +1,7 @@
 // `rnn`, as an LSTM, GRU or RNN node for each layer.
 
-#include <array>
-
 #include "decompose/layers/recurrent.h"
+
 #include "targets/onnx/hooks.h"
 
 namespace pirkit::onnx {
@@ -33,7 +32,8 @@ std::vector<Setting> settings_of(const OpView& op, std::size_t directions) {
   if (mode == "GRU") settings.push_back({"linear_before_reset", 1});
   if (mode.starts_with("RNN")) {
     Context& context = op.builder().context();
-    const ArrayAttr names(directions, context.attribute(std::string(mode == "RNN_RELU" ? "Relu" : "Tanh")));
+    const ArrayAttr names(directions,
+                          context.attribute(std::string(mode == "RNN_RELU" ? "Relu" : "Tanh")));
     settings.push_back({"activations", context.attribute(names)});
   }
   return settings;
@@ -41,16 +41,21 @@ std::vector<Setting> settings_of(const OpView& op, std::size_t directions) {
 
 Exprs run_layer(Graph& g, const OpView& op, Expr x, const Cells& cells, const Exprs& states) {
   using Cell = RecurrentNetwork::Cell;
-  const Expr lengths = op.has("sequence_length") ? cast(flatten(op["sequence_length"]), DType::I32) : Expr();
-  const Expr bias = concat({parameter(op, cells, &Cell::input_bias), parameter(op, cells, &Cell::hidden_bias)}, 1);
-  std::vector<Input> inputs = {x, parameter(op, cells, &Cell::input_weight), parameter(op, cells, &Cell::hidden_weight), bias, lengths};
+  const Expr lengths =
+      op.has("sequence_length") ? cast(flatten(op["sequence_length"]), DType::I32) : Expr();
+  const Expr bias = concat(
+      {parameter(op, cells, &Cell::input_bias), parameter(op, cells, &Cell::hidden_bias)}, 1);
+  std::vector<Input> inputs = {x, parameter(op, cells, &Cell::input_weight),
+                               parameter(op, cells, &Cell::hidden_weight), bias, lengths};
   inputs.insert(inputs.end(), states.begin(), states.end());
   const std::string name = op.text("mode").substr(0, op.text("mode").find('_'));
-  Exprs results = g.node_with_results(1 + states.size(), name, inputs, settings_of(op, cells.size()));
+  Exprs results =
+      g.node_with_results(1 + states.size(), name, inputs, settings_of(op, cells.size()));
 
   const std::int64_t size = op.integer("hidden_size");
   const Expr outputs = assume(results[0], {x.size(0), std::ssize(cells), x.size(1), size});
-  results[0] = cells.size() == 1 ? squeeze(outputs, {1}) : reshape(transpose(outputs, {0, 2, 1, 3}), {0, 0, 2 * size});
+  results[0] = cells.size() == 1 ? squeeze(outputs, {1})
+                                 : reshape(transpose(outputs, {0, 2, 1, 3}), {0, 0, 2 * size});
   for (std::size_t i = 0; i < states.size(); ++i) {
     const Expr last = assume(results[i + 1], Ints(states[i].dims()));
     // A sequence without steps keeps its first state, where a node may give zeros.
@@ -60,17 +65,19 @@ Exprs run_layer(Graph& g, const OpView& op, Expr x, const Cells& cells, const Ex
 }
 
 Exprs lower_rnn(Graph& g, const OpView& op) {
-  if (g.quirks().recurrent_float64_fails && op["x"].dtype() == DType::F64) refuse("the runtime has no recurrent layer on float64");
-  return RecurrentNetwork(op).run([&](Expr x, const Cells& cells, const Exprs& states) { return run_layer(g, op, x, cells, states); });
+  if (g.quirks().recurrent_float64_fails && op["x"].dtype() == DType::F64)
+    refuse("the runtime has no recurrent layer on float64");
+  return RecurrentNetwork(op).run([&](Expr x, const Cells& cells, const Exprs& states) {
+    return run_layer(g, op, x, cells, states);
+  });
 }
 
 }  // namespace
 
 HookTable<Lowering> recurrent_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+  return {
       {"rnn", lower_rnn},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

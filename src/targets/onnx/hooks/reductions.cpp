@@ -1,6 +1,5 @@
 // Sums, products, extremes and rankings along axes.
 
-#include <array>
 #include <ranges>
 
 #include "decompose/forms.h"
@@ -29,7 +28,9 @@ struct Reduction {
       dims[axis] = 1;
       if (!keeps_dims) dims.erase(dims.begin() + axis);
     }
-    return assume(g.node_with_axes(name, x, axes, name == "ReduceSum" ? 13 : 18, {{"keepdims", keeps_dims}}), dims);
+    return assume(
+        g.node_with_axes(name, x, axes, name == "ReduceSum" ? 13 : 18, {{"keepdims", keeps_dims}}),
+        dims);
   }
 
   /// For integers that a double does not hold, or that should wrap around.
@@ -48,7 +49,8 @@ struct Reduction {
 /// Whether `x` is of a narrow type, or was cast from one, as a mask that is counted is.
 bool holds_small_integers(Expr x) {
   const std::optional<OpView> conversion = producer(x, {"cast"});
-  const DType dtype = conversion && x.dtype() == DType::I64 ? conversion->input().dtype() : x.dtype();
+  const DType dtype =
+      conversion && x.dtype() == DType::I64 ? conversion->input().dtype() : x.dtype();
   return size_of(dtype) < 8 && !is_float(dtype);
 }
 
@@ -58,8 +60,11 @@ Exprs lower_sum(Graph& g, const OpView& op) {
   const Expr x = cast(op["x"], dtype);
   if (is_float(dtype)) return {reduction.by_node(g, "ReduceSum", x)};
   // Narrow integers wrap around in Paddle, where a runtime may stop at their limits.
-  const bool would_round = g.quirks().computes_integers_in_double && !holds_small_integers(x) && !holds_small_integers(op["x"]);
-  return {cast(would_round ? reduction.by_scans(to_index(x), 0, cumsum) : reduction.by_node(g, "ReduceSum", to_index(x)), dtype)};
+  const bool would_round = g.quirks().computes_integers_in_double && !holds_small_integers(x) &&
+                           !holds_small_integers(op["x"]);
+  return {cast(would_round ? reduction.by_scans(to_index(x), 0, cumsum)
+                           : reduction.by_node(g, "ReduceSum", to_index(x)),
+               dtype)};
 }
 
 Exprs lower_mean(Graph& g, const OpView& op) {
@@ -76,7 +81,8 @@ Exprs lower_prod(Graph& g, const OpView& op) {
   const Reduction reduction = Reduction::of(op);
   const Ints& axes = reduction.axes;
   const Expr x = op["x"];
-  if (is_float(x.dtype()) || !g.quirks().computes_integers_in_double) return {reduction.by_node(g, "ReduceProd", x)};
+  if (is_float(x.dtype()) || !g.quirks().computes_integers_in_double)
+    return {reduction.by_node(g, "ReduceProd", x)};
   const std::int64_t count = axes.size() == 1 ? x.size(axes[0]) : kDynamic;
   if (count < 1 || count > kFewFactors) return {reduction.by_scans(x, 1, running_product)};
   Expr product = gather(x, 0, axes[0]);
@@ -88,10 +94,13 @@ Exprs lower_prod(Graph& g, const OpView& op) {
 
 /// Whether each result along `axis` is computed from the same elements of the first operand.
 bool mixes_along(Expr y, std::int64_t axis) {
-  if (const auto op = producer(y, {"softmax", "log_softmax"})) return y.axis(op->integer("axis")) == axis;
-  if (const auto op = producer(y, {"matmul"})) return (*op)["y"].constant() && (*op)["y"].rank() == 2 && axis == y.rank() - 1;
+  if (const auto op = producer(y, {"softmax", "log_softmax"}))
+    return y.axis(op->integer("axis")) == axis;
+  if (const auto op = producer(y, {"matmul"}))
+    return (*op)["y"].constant() && (*op)["y"].rank() == 2 && axis == y.rank() - 1;
   const std::optional<OpView> op = producer_with(y, "convolution");
-  return op && (*op)["filter"].constant() && axis == 1 && !has_channels_last(*op) && op->integer("groups") == 1;
+  return op && (*op)["filter"].constant() && axis == 1 && !has_channels_last(*op) &&
+         op->integer("groups") == 1;
 }
 
 /// The op behind `y`, if it treats all elements of its first operand along `axis` alike.
@@ -145,7 +154,8 @@ Exprs lower_arg_extreme(Graph& g, const OpView& op) {
     x = op.is("argmax") ? where(x > -limit, x, -limit) : where(x < limit, x, limit);
   }
   const bool keeps_dims = op.flag("keepdims") && !is_flat;
-  const Expr places = g.node(op.is("argmax") ? "ArgMax" : "ArgMin", {x}, {{"axis", axis}, {"keepdims", keeps_dims}});
+  const Expr places = g.node(op.is("argmax") ? "ArgMax" : "ArgMin", {x},
+                             {{"axis", axis}, {"keepdims", keeps_dims}});
   return {is_flat ? with_rank(assume(places, {}), op.result_type().rank()) : places};
 }
 
@@ -154,24 +164,29 @@ Exprs lower_softmax(Graph& g, const OpView& op) {
   if (x.rank() == 0) return {to_scalar(op.remake(flatten(x)).front())};
   const std::int64_t axis = x.axis(op.integer("axis"));
   // Before opset 13, the nodes work on all the axes from `axis` on.
-  if (g.opset() < 13 && axis != x.rank() - 1) return {swap_axes(op.remake(swap_axes(x, axis, -1), {{"axis", -1}}).front(), axis, -1)};
+  if (g.opset() < 13 && axis != x.rank() - 1)
+    return {swap_axes(op.remake(swap_axes(x, axis, -1), {{"axis", -1}}).front(), axis, -1)};
   // Paddle raises each logit to within 64 of the largest. A softmax hides that, but its logarithm
   // shows it.
-  if (op.is("log_softmax")) x = maximum(x - Reduction{{axis}, true}.by_node(g, "ReduceMax", x), -64);
+  if (op.is("log_softmax"))
+    x = maximum(x - Reduction{{axis}, true}.by_node(g, "ReduceMax", x), -64);
   return {g.node(op.is("log_softmax") ? "LogSoftmax" : "Softmax", {x}, {{"axis", axis}})};
 }
 
 Exprs lower_cumsum(Graph& g, const OpView& op) {
   const Expr x = op.flag("flatten") ? flatten(op["x"]) : op["x"];
   if (x.rank() == 0) return {x};
-  const Expr sums = g.node("CumSum", {x, x.axis(op.integer("axis"))}, {{"exclusive", op.flag("exclusive")}, {"reverse", op.flag("reverse")}});
+  const Expr sums = g.node("CumSum", {x, x.axis(op.integer("axis"))},
+                           {{"exclusive", op.flag("exclusive")}, {"reverse", op.flag("reverse")}});
   return {unless_single(op, x, sums)};
 }
 
 Exprs lower_topk(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   if (x.rank() == 0) return {x, op.builder().index(0)};
-  return g.node_with_results(2, "TopK", {x, op.builder().ints({op.index("k")})}, {{"axis", x.axis(op.integer("axis"))}, {"largest", op.flag("largest")}});
+  return g.node_with_results(
+      2, "TopK", {x, op.builder().ints({op.index("k")})},
+      {{"axis", x.axis(op.integer("axis"))}, {"largest", op.flag("largest")}});
 }
 
 Exprs lower_unique(Graph& g, const OpView& op) {
@@ -185,19 +200,12 @@ Exprs lower_unique(Graph& g, const OpView& op) {
 }  // namespace
 
 HookTable<Lowering> reductions_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-      {"sum", lower_sum},
-      {"mean", lower_mean},
-      {"prod", lower_prod},
-      {"max", lower_max},
-      {"min", lower_min},
-      {"arg_extreme", lower_arg_extreme},
-      {"softmax", lower_softmax},
-      {"cumsum", lower_cumsum},
-      {"topk", lower_topk},
+  return {
+      {"sum", lower_sum},         {"mean", lower_mean},     {"prod", lower_prod},
+      {"max", lower_max},         {"min", lower_min},       {"arg_extreme", lower_arg_extreme},
+      {"softmax", lower_softmax}, {"cumsum", lower_cumsum}, {"topk", lower_topk},
       {"unique", lower_unique},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

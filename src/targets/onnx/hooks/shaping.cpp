@@ -1,7 +1,6 @@
 // Ops that read or change a tensor's shape, and join or split tensors.
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -16,19 +15,20 @@ namespace {
 /// How much of the arithmetic behind a list of sizes is inspected.
 constexpr int kMostOpsOfSizes = 256;
 
-/// Whether `value` is arithmetic on the sizes of tensors. If it is, it holds no 0 that copies a size
-/// and no -1. This looks at no more than `budget` ops.
+/// Whether `value` is arithmetic on the sizes of tensors. If it is, it holds no 0 that copies a
+/// size and no -1. This looks at no more than `budget` ops.
 bool is_made_of_sizes(const Value* value, int& budget) {
   const Operation* op = value->defining_op();
   if (!op || --budget < 0) return false;
   if (op->is("pd_op.shape") || op->is("pd_op.shape64")) return true;
   const bool joins = op->is("builtin.combine");
-  return op->num_operands() > 0 && is_pure(*op) && std::ranges::all_of(op->operands(), [&](const Value* operand) {
-    if (!operand) return true;
-    const std::optional<Ints> known = constant_ints(operand);
-    if (!known) return is_made_of_sizes(operand, budget);
-    return !joins || std::ranges::all_of(*known, [](std::int64_t size) { return size > 0; });
-  });
+  return op->num_operands() > 0 && is_pure(*op) &&
+         std::ranges::all_of(op->operands(), [&](const Value* operand) {
+           if (!operand) return true;
+           const std::optional<Ints> known = constant_ints(operand);
+           if (!known) return is_made_of_sizes(operand, budget);
+           return !joins || std::ranges::all_of(*known, [](std::int64_t size) { return size > 0; });
+         });
 }
 
 bool holds_only_sizes(Expr list) {
@@ -56,14 +56,14 @@ Exprs lower_squeeze(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const Ints named = axes_or_all(x, op.ints("axis"));
   Ints axes;
-  std::ranges::copy_if(named, std::back_inserter(axes), [&](std::int64_t axis) { return x.size(axis) == 1; });
+  std::ranges::copy_if(named, std::back_inserter(axes),
+                       [&](std::int64_t axis) { return x.size(axis) == 1; });
   if (x.rank() - std::ssize(axes) != op.result_type().rank()) {
-    std::ranges::copy_if(named, std::back_inserter(axes), [&](std::int64_t axis) { return x.size(axis) == kDynamic; });
+    std::ranges::copy_if(named, std::back_inserter(axes),
+                         [&](std::int64_t axis) { return x.size(axis) == kDynamic; });
   }
   return {axes.empty() ? x : g.node_with_axes("Squeeze", x, sorted_axes(x, axes), 13)};
 }
-
-
 
 Exprs lower_unsqueeze(Graph& g, const OpView& op) {
   const Ints axes = unsqueezed_axes(op.ints("axis"), op["x"].rank());
@@ -82,8 +82,10 @@ Exprs lower_flatten(Graph& g, const OpView& op) {
   if (first == 0 && end == x.rank() - 1) return {g.node("Flatten", {x}, {{"axis", end}})};
   // A -1 cannot be inferred for an empty tensor, so it is the last resort.
   const Expr merged = size_of_axes(x, axes_between(first, end));
-  if (std::ranges::count(x.dims(), 0) > 0) return {op.builder().full({shape_of(x, 0, first), merged, shape_of(x, end)}, 0, x.dtype())};
-  return {g.node("Reshape", {x, op.builder().ints({Ints(first, 0), merged.integer().value_or(-1), shape_of(x, end)})})};
+  if (std::ranges::count(x.dims(), 0) > 0)
+    return {op.builder().full({shape_of(x, 0, first), merged, shape_of(x, end)}, 0, x.dtype())};
+  return {g.node("Reshape", {x, op.builder().ints({Ints(first, 0), merged.integer().value_or(-1),
+                                                   shape_of(x, end)})})};
 }
 
 Exprs lower_transpose(Graph& g, const OpView& op) {
@@ -91,7 +93,9 @@ Exprs lower_transpose(Graph& g, const OpView& op) {
   for (std::int64_t& axis : permutation) {
     axis = normalize_axis(axis, std::ssize(permutation));
   }
-  return {std::ranges::is_sorted(permutation) ? op["x"] : g.node("Transpose", {op["x"]}, {{"perm", permutation}})};
+  return {std::ranges::is_sorted(permutation)
+              ? op["x"]
+              : g.node("Transpose", {op["x"]}, {{"perm", permutation}})};
 }
 
 /// Paddle's -1 keeps a size, as ONNX's 1 does.
@@ -107,7 +111,8 @@ Exprs lower_tile(Graph& g, const OpView& op) {
   if (count == kDynamic) refuse("the number of its repeats is not known");
   if (count == 0) return {x};
   const std::int64_t rank = std::max(x.rank(), count);
-  return {g.node("Tile", {with_rank(x, rank), op.builder().ints({Ints(rank - count, 1), repeats})})};
+  return {
+      g.node("Tile", {with_rank(x, rank), op.builder().ints({Ints(rank - count, 1), repeats})})};
 }
 
 Exprs lower_concat(Graph& g, const OpView& op) {
@@ -128,25 +133,30 @@ struct Size {
 
 Expr before_conversions(Expr x) {
   const std::optional<OpView> op = producer(x, {"cast", "reshape", "squeeze", "unsqueeze"});
-  return op && is_integer(x.dtype()) && size_of(x.dtype()) >= 4 ? before_conversions(op->input()) : x;
+  return op && is_integer(x.dtype()) && size_of(x.dtype()) >= 4 ? before_conversions(op->input())
+                                                                : x;
 }
 
 std::optional<Size> size_in(Expr number) {
   const std::optional<OpView> pick = producer(before_conversions(number), {"slice"});
-  const std::optional<OpView> shape = pick ? producer(before_conversions(pick->input()), {"shape", "shape64"}) : std::nullopt;
+  const std::optional<OpView> shape =
+      pick ? producer(before_conversions(pick->input()), {"shape", "shape64"}) : std::nullopt;
   const std::optional<Ints> start = shape ? pick->known_ints("starts") : std::nullopt;
-  if (!start || start->size() != 1 || pick->input().rank() != 1 || std::abs(start->front()) >= shape->input().rank()) return std::nullopt;
+  if (!start || start->size() != 1 || pick->input().rank() != 1 ||
+      std::abs(start->front()) >= shape->input().rank())
+    return std::nullopt;
   return Size{shape->input(), shape->input().axis(start->front())};
 }
 
-/// Takes from the front of `numbers` as many as make one vector: constants, or sizes that follow each
-/// other in a shape.
+/// Takes from the front of `numbers` as many as make one vector: constants, or sizes that follow
+/// each other in a shape.
 Expr take_run(std::span<const Expr>& numbers) {
   const std::optional<Size> first = size_in(numbers.front());
   std::int64_t count = 0;
   const auto continues = [&](Expr number) {
     const std::optional<Size> next = first ? size_in(number) : std::nullopt;
-    return first ? next && next->tensor.is(first->tensor) && next->axis == first->axis + count : number.real().has_value();
+    return first ? next && next->tensor.is(first->tensor) && next->axis == first->axis + count
+                 : number.real().has_value();
   };
   while (count < std::min(std::ssize(numbers), kFollowedElements) && continues(numbers[count])) {
     ++count;
@@ -154,7 +164,8 @@ Expr take_run(std::span<const Expr>& numbers) {
   const Exprs run(numbers.begin(), numbers.begin() + std::max<std::int64_t>(count, 1));
   numbers = numbers.subspan(run.size());
   if (!first) return run.size() == 1 ? unsqueeze(run.front(), {0}) : stack(run, 0);
-  return cast(narrow(apply("shape64", first->tensor), 0, first->axis, first->axis + count), run.front().dtype());
+  return cast(narrow(apply("shape64", first->tensor), 0, first->axis, first->axis + count),
+              run.front().dtype());
 }
 
 Exprs lower_stack(Graph& /*g*/, const OpView& op) {
@@ -180,13 +191,16 @@ Exprs lower_split(Graph& g, const OpView& op) {
   Ints sizes = op.has("sections") ? op.ints("sections") : Ints{};
   if (const auto rest = std::ranges::find(sizes, -1); rest != sizes.end()) {
     const Expr left = dim(x, axis) - std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1});
-    if (!left.integer()) return {op.builder().list(split(x, axis, {Ints(sizes.begin(), rest), left, Ints(rest + 1, sizes.end())}))};
+    if (!left.integer())
+      return {op.builder().list(
+          split(x, axis, {Ints(sizes.begin(), rest), left, Ints(rest + 1, sizes.end())}))};
     *rest = *left.integer();
   }
   std::vector<Setting> attributes = {{"axis", axis}};
   if (sizes.empty() && g.opset() >= 18) attributes.push_back({"num_outputs", count});
   if (g.opset() < 13) attributes.push_back({"split", sizes});
-  Exprs parts = g.node_with_results(count, "Split", {x, sizes.empty() || g.opset() < 13 ? Input() : sizes}, attributes);
+  Exprs parts = g.node_with_results(
+      count, "Split", {x, sizes.empty() || g.opset() < 13 ? Input() : sizes}, attributes);
   for (std::int64_t i = 0; i < count; ++i) {
     assume(parts[i], op.result_type().get_if<VectorType>()->elements[i].dims());
   }
@@ -196,20 +210,12 @@ Exprs lower_split(Graph& g, const OpView& op) {
 }  // namespace
 
 HookTable<Lowering> shaping_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
-      {"shape", lower_shape},
-      {"reshape", lower_reshape},
-      {"squeeze", lower_squeeze},
-      {"unsqueeze", lower_unsqueeze},
-      {"flatten", lower_flatten},
-      {"transpose", lower_transpose},
-      {"expand", lower_expand},
-      {"tile", lower_tile},
-      {"concat", lower_concat},
-      {"stack", lower_stack},
-      {"split", lower_split},
-  });
-  return kHooks;
+  return {
+      {"shape", lower_shape},         {"reshape", lower_reshape}, {"squeeze", lower_squeeze},
+      {"unsqueeze", lower_unsqueeze}, {"flatten", lower_flatten}, {"transpose", lower_transpose},
+      {"expand", lower_expand},       {"tile", lower_tile},       {"concat", lower_concat},
+      {"stack", lower_stack},         {"split", lower_split},
+  };
 }
 
 }  // namespace pirkit::onnx

@@ -1,7 +1,5 @@
 // Inputs, outputs, parameters and lists.
 
-#include <array>
-
 #include "formats/onnx/messages.h"
 #include "pirkit/ops/access.h"
 #include "targets/onnx/hooks.h"
@@ -17,7 +15,6 @@ const TensorType& plain_tensor(Type type) {
   return *tensor;
 }
 
-
 Exprs lower_parameter(Graph& /*g*/, const OpView& op) {
   plain_tensor(op.result_type());
   return {};
@@ -26,7 +23,8 @@ Exprs lower_parameter(Graph& /*g*/, const OpView& op) {
 Exprs lower_graph_input(Graph& /*g*/, const OpView& op) {
   plain_tensor(op.result_type());
   ExprBuilder& b = op.builder();
-  if (is_persistable(*op.operation().result())) return {b.wrap(b.ops().parameter(op.text("name"), op.result_type()))};
+  if (is_persistable(*op.operation().result()))
+    return {b.wrap(b.ops().parameter(op.text("name"), op.result_type()))};
   if (op.operation().parent_op()) refuse("an input cannot be inside a branch or a loop");
   return {};
 }
@@ -44,7 +42,8 @@ Exprs lower_nothing(Graph& /*g*/, const OpView& /*op*/) {
 
 /// A list goes away once the ops on both sides of it have.
 Exprs lower_vector(Graph& /*g*/, const OpView& op) {
-  const std::optional<ValueRange> parts = op.is("builtin.combine") ? std::nullopt : combined_values(op.input().value());
+  const std::optional<ValueRange> parts =
+      op.is("builtin.combine") ? std::nullopt : combined_values(op.input().value());
   if (!parts) return {};
   const Exprs all = op.builder().wrap(*parts);
   return op.is("builtin.split") ? all : Exprs{all.at(op.attr("index").as_int())};
@@ -53,14 +52,13 @@ Exprs lower_vector(Graph& /*g*/, const OpView& op) {
 }  // namespace
 
 HookTable<Lowering> structure_lowerings() {
-  static constexpr auto kHooks = std::to_array<Hook<Lowering>>({
+  return {
       {"parameter", lower_parameter},
       {"graph_input", lower_graph_input},
       {"graph_output", lower_graph_output},
       {"nothing", lower_nothing},
       {"vector", lower_vector},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::onnx

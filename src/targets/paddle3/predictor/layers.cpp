@@ -1,7 +1,6 @@
 // Layers that oneDNN computes otherwise than Paddle's own kernels do.
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/layers/windows.h"
 #include "targets/paddle3/predictor/workarounds.h"
@@ -25,7 +24,8 @@ Exprs with_both_or_neither(const OpView& op) {
 }
 
 bool is_unpadded(const OpView& op) {
-  return op.text("padding_algorithm") != "SAME" && std::ranges::all_of(op.ints("paddings"), std::logical_not());
+  return op.text("padding_algorithm") != "SAME" &&
+         std::ranges::all_of(op.ints("paddings"), std::logical_not());
 }
 
 /// oneDNN's windows all have one size and one divisor, and none may start past the image.
@@ -33,7 +33,8 @@ bool has_regular_windows(const OpView& op, const Ints& kernel) {
   if (op.flag("global_pooling")) return true;
   if (op.flag("adaptive")) {
     const auto divides = [&](std::int64_t i) {
-      return kernel[i] == 1 || (op["x"].size(i + 2) != kDynamic && op["x"].size(i + 2) % kernel[i] == 0);
+      return kernel[i] == 1 ||
+             (op["x"].size(i + 2) != kDynamic && op["x"].size(i + 2) % kernel[i] == 0);
     };
     return divides(0) && divides(1);
   }
@@ -54,14 +55,19 @@ Exprs unpadded_average_as_exclusive(const OpView& op) {
 /// The predictor leaves the pool of a volume to Paddle.
 Exprs irregular_pool_as_volume(const OpView& op) {
   const Ints kernel = op.known_ints("kernel_size").value_or(Ints());
-  if (op["x"].rank() != 4 || kernel.size() != 2 || std::ranges::min(kernel) < 1 || has_regular_windows(op, kernel)) return {};
+  if (op["x"].rank() != 4 || kernel.size() != 2 || std::ranges::min(kernel) < 1 ||
+      has_regular_windows(op, kernel))
+    return {};
   const auto with_depth = [&](std::string_view name, std::int64_t depth) {
     Ints values = op.ints(name);
     values.insert(values.begin(), values.size() / 2, depth);
     return Override(name, values);
   };
-  const Exprs pooled = op.remake_as("pool3d", {{"x", unsqueeze(op["x"], {2})}, with_depth("kernel_size", 1), with_depth("strides", 1),
-                                               with_depth("paddings", 0), {"data_format", "NCDHW"}});
+  const Exprs pooled = op.remake_as("pool3d", {{"x", unsqueeze(op["x"], {2})},
+                                               with_depth("kernel_size", 1),
+                                               with_depth("strides", 1),
+                                               with_depth("paddings", 0),
+                                               {"data_format", "NCDHW"}});
   return {squeeze(pooled.front(), {2})};
 }
 
@@ -91,10 +97,8 @@ Exprs softplus_with_its_threshold(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable layer_workarounds() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"normalized_over_one_axis", normalized_over_one_axis},
       {"with_both_or_neither", with_both_or_neither},
       {"unpadded_average_as_exclusive", unpadded_average_as_exclusive},
@@ -102,8 +106,7 @@ RewriteTable layer_workarounds() {
       {"prelu_with_channels_first", prelu_with_channels_first},
       {"leaky_relu_as_prelu", leaky_relu_as_prelu},
       {"softplus_with_its_threshold", softplus_with_its_threshold},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::versions

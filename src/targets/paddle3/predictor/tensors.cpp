@@ -1,7 +1,6 @@
 // Arithmetic and changes of shape that go wrong in the predictor.
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 
 #include "decompose/math/complex.h"
@@ -22,16 +21,21 @@ bool takes_f32(const OpView& op) {
 
 /// No fusion reaches across a copy.
 void copy_operand(const OpView& op, std::size_t index) {
-  op.operation().set_operand(index, op.builder().ops().value("assign", {op.operation().operand(index)}));
+  op.operation().set_operand(index,
+                             op.builder().ops().value("assign", {op.operation().operand(index)}));
 }
 
-/// The predictor fuses a transpose with the change of shape after it, and declares the fused op with
-/// the shape of the transpose. A list or a region that takes the result rejects that. There is no
-/// fusion unless the shape is a literal.
+/// The predictor fuses a transpose with the change of shape after it, and declares the fused op
+/// with the shape of the transpose. A list or a region that takes the result rejects that. There is
+/// no fusion unless the shape is a literal.
 Exprs unfused_from_transpose(const OpView& op) {
   const Operation& change = op.operation();
-  if (!defined_by(change.operand(0), "pd_op.transpose") || !defined_by(change.operand(1), "pd_op.full_int_array")) return {};
-  const auto is_plain = [](const Use& use) { return use.user().dialect() == "pd_op" && use.user().num_regions() == 0; };
+  if (!defined_by(change.operand(0), "pd_op.transpose") ||
+      !defined_by(change.operand(1), "pd_op.full_int_array"))
+    return {};
+  const auto is_plain = [](const Use& use) {
+    return use.user().dialect() == "pd_op" && use.user().num_regions() == 0;
+  };
   if (!std::all_of(change.result()->uses().begin(), UseRange::end(), is_plain)) copy_operand(op, 1);
   return {};
 }
@@ -44,13 +48,17 @@ Exprs idle_scale_as_copy(const OpView& op) {
 
 /// A fusion reads the bias as an f32, whatever its width. The kernel rounds it to one anyway.
 Exprs with_f32_bias(const OpView& op) {
-  if (takes_f32(op)) op.operation().set_attr("bias", op.builder().context().attribute(static_cast<float>(op.real("bias"))));
+  if (takes_f32(op))
+    op.operation().set_attr("bias",
+                            op.builder().context().attribute(static_cast<float>(op.real("bias"))));
   return {};
 }
 
 /// oneDNN ignores the dtype that is asked for.
 Exprs cast_before_summing(const OpView& op) {
-  return takes_f32(op) && !is_f32(op.operation().result()) ? op.remake(cast(op["x"], op.result_type().dtype())) : Exprs();
+  return takes_f32(op) && !is_f32(op.operation().result())
+             ? op.remake(cast(op["x"], op.result_type().dtype()))
+             : Exprs();
 }
 
 /// oneDNN cannot flatten a tensor of rank 0.
@@ -73,10 +81,13 @@ Exprs outer_product_as_multiply(const OpView& op) {
 /// The gradient of a matrix with one column is such a product.
 Exprs gradient_as_products(const OpView& op) {
   const auto is_matrix = [](const Value* value) { return is_f32(value) && value->rank() == 2; };
-  if (op.flag("transpose_x") || op.flag("transpose_y") || !std::ranges::all_of(op.operation().operands(), is_matrix)) return {};
+  if (op.flag("transpose_x") || op.flag("transpose_y") ||
+      !std::ranges::all_of(op.operation().operands(), is_matrix))
+    return {};
   const Expr gradient = op["out_grad"];
   if (std::ranges::count(gradient.dims(), 1) == 0) return {};
-  return {apply("matmul", {gradient, op["y"]}, {{"transpose_y", true}}), apply("matmul", {op["x"], gradient}, {{"transpose_x", true}})};
+  return {apply("matmul", {gradient, op["y"]}, {{"transpose_y", true}}),
+          apply("matmul", {op["x"], gradient}, {{"transpose_x", true}})};
 }
 
 /// Whether `result` has more axes than `operand`, or may be larger along one of size 1.
@@ -91,18 +102,21 @@ Exprs unfused_from_smaller_layer(const OpView& op) {
   for (const std::size_t i : {0, 1}) {
     const Value* term = op.operation().operand(i);
     if (!is_f32(term) || !term->defining_op() || !runs_in_onednn(*term->defining_op())) continue;
-    if (definition(*term->defining_op())->find_clause("linear") && grows(*term, *op.operation().result())) copy_operand(op, i);
+    if (definition(*term->defining_op())->find_clause("linear") &&
+        grows(*term, *op.operation().result()))
+      copy_operand(op, i);
   }
   return {};
 }
 
-/// The predictor fuses a product and a sum into a layer that remembers where its weight is. A weight
-/// that a loop makes is gone by the next trip.
+/// The predictor fuses a product and a sum into a layer that remembers where its weight is. A
+/// weight that a loop makes is gone by the next trip.
 Exprs unfused_from_passing_weight(const OpView& op) {
   for (const std::size_t i : {0, 1}) {
     const Operation* product = defined_by(op.operation().operand(i), "pd_op.matmul");
     const Value* weight = product ? operand(*product, "y") : nullptr;
-    if (weight && is_f32(weight) && weight->rank() == 2 && weight->block()->parent_op()) copy_operand(op, i);
+    if (weight && is_f32(weight) && weight->rank() == 2 && weight->block()->parent_op())
+      copy_operand(op, i);
   }
   return {};
 }
@@ -112,7 +126,9 @@ Exprs dividend_expanded(const OpView& op) {
   const Expr x = op["x"];
   const Expr y = op["y"];
   if (!is_f32(x.value()) || !is_f32(y.value()) || producer(x, {"expand"})) return {};
-  const auto is_broadcast = [&](std::int64_t axis) { return (-axis > x.rank() || x.size(axis) == 1) && y.size(axis) != 1; };
+  const auto is_broadcast = [&](std::int64_t axis) {
+    return (-axis > x.rank() || x.size(axis) == 1) && y.size(axis) != 1;
+  };
   if (std::ranges::none_of(axes_between(-y.rank(), 0), is_broadcast)) return {};
   op.set({"x", broadcast(x, sizes_of(y))});
   return {};
@@ -135,8 +151,10 @@ Exprs with_every_section(const OpView& op) {
   const Ints sections = op.known_ints("sections").value_or(Ints());
   const auto open = std::ranges::find(sections, -1);
   if (!op.known_ints("axis") || open == sections.end() || open + 1 == sections.end()) return {};
-  const Expr rest = dim(op["x"], op.integer("axis")) - std::accumulate(sections.begin(), sections.end(), std::int64_t{1});
-  op.set({"sections", op.builder().int_array({Ints(sections.begin(), open), rest, Ints(open + 1, sections.end())})});
+  const Expr rest = dim(op["x"], op.integer("axis")) -
+                    std::accumulate(sections.begin(), sections.end(), std::int64_t{1});
+  op.set({"sections", op.builder().int_array(
+                          {Ints(sections.begin(), open), rest, Ints(open + 1, sections.end())})});
   return {};
 }
 
@@ -152,10 +170,8 @@ Exprs magnitude_from_parts(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable tensor_workarounds() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"unfused_from_transpose", unfused_from_transpose},
       {"idle_scale_as_copy", idle_scale_as_copy},
       {"with_f32_bias", with_f32_bias},
@@ -171,8 +187,7 @@ RewriteTable tensor_workarounds() {
       {"with_every_section", with_every_section},
       {"decomposed_for_f32", decomposed_for_f32},
       {"magnitude_from_parts", magnitude_from_parts},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::versions

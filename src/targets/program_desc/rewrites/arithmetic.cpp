@@ -1,7 +1,6 @@
 // Arithmetic and searches, in the forms that the other readers of the format compute as Paddle
 // does.
 
-#include <array>
 #include <cmath>
 
 #include "ops/effects.h"
@@ -113,7 +112,7 @@ Exprs unusual_matmul_without_broadcast(const OpView& op) {
 }  // namespace
 
 RewriteTable arithmetic_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"logic_on_bools", logic_on_bools},
       {"operands_of_one_shape", operands_of_one_shape},
       {"whole_power_as_product", whole_power_as_product},
@@ -124,8 +123,7 @@ RewriteTable arithmetic_rewrites() {
       {"rectangles_only", rectangles_only},
       {"matmul_without_broadcast", matmul_without_broadcast},
       {"unusual_matmul_without_broadcast", unusual_matmul_without_broadcast},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

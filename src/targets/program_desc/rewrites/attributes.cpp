@@ -1,6 +1,5 @@
 // Ops that the legacy format spells in another way, or with narrower attributes.
 
-#include <array>
 #include <cmath>
 
 #include "decompose/math/scans.h"
@@ -203,7 +202,7 @@ Exprs joined_axis_from_the_front(const OpView& op) {
 }  // namespace
 
 RewriteTable attribute_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"same_value", same_value},
       {"shape_in_32_bits", shape_in_32_bits},
       {"wide_scale", wide_scale},
@@ -226,8 +225,7 @@ RewriteTable attribute_rewrites() {
       {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
       {"index_as_int64_vector", index_as_int64_vector},
       {"joined_axis_from_the_front", joined_axis_from_the_front},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

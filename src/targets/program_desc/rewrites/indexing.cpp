@@ -3,7 +3,6 @@
 #include "targets/program_desc/rewrites/indexing.h"
 
 #include <algorithm>
-#include <array>
 
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/traits.h"
@@ -67,13 +66,12 @@ bool counts_from_the_front(Expr index) {
 }
 
 RewriteTable indexing_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"gather_by_a_vector", gather_by_a_vector},
       {"axes_from_the_front", axes_from_the_front},
       {"gather_from_the_front", gather_from_the_front},
       {"coordinates_from_the_front", coordinates_from_the_front},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

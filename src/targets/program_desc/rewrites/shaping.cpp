@@ -1,11 +1,10 @@
-// Changes of shape. Paddle-Lite holds a value of rank 0 as one of shape [1], so an op that would count
-// that axis is spelled another way.
+// Changes of shape. Paddle-Lite holds a value of rank 0 as one of shape [1], so an op that would
+// count that axis is spelled another way.
 
 #include <algorithm>
-#include <array>
 
-#include "targets/program_desc/forms.h"
 #include "pirkit/decompose.h"
+#include "targets/program_desc/forms.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -16,19 +15,23 @@ Exprs squeeze_only_ones(const OpView& op) {
   const std::optional<Ints> given = op.known_ints("axis");
   if (!given) return decompose(op);
   const std::int64_t rank = op.result_type().rank();
-  if (given->empty() && !is_static(x.dims())) refuse("the rank of its result depends on a dynamic size");
+  if (given->empty() && !is_static(x.dims()))
+    refuse("the rank of its result depends on a dynamic size");
   if (rank == x.rank()) return {x};
   if (rank == 0) return {reshape(x, {})};
   Ints axes = axes_or_all(x, *given);
-  std::erase_if(axes, [&](std::int64_t axis) { return x.size(axis) != 1 && x.size(axis) != kDynamic; });
-  if (x.rank() - std::ssize(axes) != rank) refuse("the rank of its result depends on a dynamic size");
+  std::erase_if(axes,
+                [&](std::int64_t axis) { return x.size(axis) != 1 && x.size(axis) != kDynamic; });
+  if (x.rank() - std::ssize(axes) != rank)
+    refuse("the rank of its result depends on a dynamic size");
   if (axes != *given) op.set({"axis", axes});
   return {};
 }
 
 /// Paddle-Lite finds the axes of size 1 at run time, as Paddle does.
 Exprs squeeze_known_ones(const OpView& op) {
-  return op.known_ints("axis") == Ints{} && !is_static(op["x"].dims()) ? Exprs() : squeeze_only_ones(op);
+  return op.known_ints("axis") == Ints{} && !is_static(op["x"].dims()) ? Exprs()
+                                                                       : squeeze_only_ones(op);
 }
 
 /// Paddle inserts the axes one after another, and OpenVINO all at once.
@@ -41,12 +44,14 @@ Exprs unsqueeze_at_final_places(const OpView& op) {
 
 Exprs scalar_as_reshape(const OpView& op) {
   const Ints& dims = op.result_type().dims();
-  return op.input().rank() == 0 && element_count(dims) == 1 ? Exprs{reshape(op.input(), dims)} : Exprs();
+  return op.input().rank() == 0 && element_count(dims) == 1 ? Exprs{reshape(op.input(), dims)}
+                                                            : Exprs();
 }
 
 /// The runtimes count an empty list of sizes as none at all.
 Exprs nothing_to_expand(const OpView& op) {
-  return op["x"].dims() == op.result_type().dims() && is_static(op["x"].dims()) ? Exprs{op["x"]} : Exprs();
+  return op["x"].dims() == op.result_type().dims() && is_static(op["x"].dims()) ? Exprs{op["x"]}
+                                                                                : Exprs();
 }
 
 /// With a count for each axis, and an axis for each count.
@@ -56,19 +61,19 @@ Exprs tile_in_one_rank(const OpView& op) {
   const std::int64_t rank = std::max(x.rank(), std::ssize(counts));
   if (counts.empty()) return {x};
   if (x.rank() == std::ssize(counts)) return {};
-  return {apply("tile", {with_rank(x, rank), op.builder().int_array({Ints(rank - counts.size(), 1), stack(counts, 0)})})};
+  return {apply("tile", {with_rank(x, rank), op.builder().int_array({Ints(rank - counts.size(), 1),
+                                                                     stack(counts, 0)})})};
 }
 
 Exprs cumsum_along_an_axis(const OpView& op) {
-  return op.flag("flatten") ? op.remake(flatten(op["x"]), {{"axis", 0}, {"flatten", false}}) : Exprs();
+  return op.flag("flatten") ? op.remake(flatten(op["x"]), {{"axis", 0}, {"flatten", false}})
+                            : Exprs();
 }
 
 }  // namespace
 
-
-
 RewriteTable shaping_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"squeeze_only_ones", squeeze_only_ones},
       {"squeeze_known_ones", squeeze_known_ones},
       {"unsqueeze_at_final_places", unsqueeze_at_final_places},
@@ -76,8 +81,7 @@ RewriteTable shaping_rewrites() {
       {"nothing_to_expand", nothing_to_expand},
       {"tile_in_one_rank", tile_in_one_rank},
       {"cumsum_along_an_axis", cumsum_along_an_axis},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

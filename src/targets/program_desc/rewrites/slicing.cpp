@@ -1,11 +1,11 @@
-// Paddle 3 takes the bounds of a slice as Python does. The legacy ops agree with that only for bounds that
-// lie in order inside the axis.
+// Paddle 3 takes the bounds of a slice as Python does. The legacy ops agree with that only for
+// bounds that lie in order inside the axis.
+
+#include "decompose/tensors/slicing.h"
 
 #include <algorithm>
-#include <array>
 
 #include "targets/program_desc/forms.h"
-#include "decompose/tensors/slicing.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -31,7 +31,9 @@ Exprs backward_slice_by_flip(const OpView& op) {
     steps.push_back(is_backward ? -step : step);
   }
   ExprBuilder& b = op.builder();
-  return op.remake(flip(op["x"], flipped), {{"starts", b.int_array(starts)}, {"ends", b.int_array(ends)}, {"strides", b.int_array(steps)}});
+  return op.remake(flip(op["x"], flipped), {{"starts", b.int_array(starts)},
+                                            {"ends", b.int_array(ends)},
+                                            {"strides", b.int_array(steps)}});
 }
 
 /// Paddle 2.6 fails at a start that lies past the end, where Paddle 3 gives an empty tensor.
@@ -45,8 +47,9 @@ Exprs reversed_bounds_as_empty(const OpView& op) {
     std::int64_t& start = (*starts)[i];
     std::int64_t& end = (*ends)[i];
     const auto counted = [&](std::int64_t bound) { return bound < 0 ? bound + size : bound; };
-    const bool is_reversed = size != kDynamic ? counted(start) > std::min(counted(end), size)
-                                              : end == 0 || ((start < 0) == (end < 0) && start > end);
+    const bool is_reversed = size != kDynamic
+                                 ? counted(start) > std::min(counted(end), size)
+                                 : end == 0 || ((start < 0) == (end < 0) && start > end);
     if (!is_reversed || std::ranges::count(op.ints("decrease_axis"), axes[i]) > 0) continue;
     start = end = 0;
     op.set({"starts", *starts});
@@ -57,15 +60,12 @@ Exprs reversed_bounds_as_empty(const OpView& op) {
 
 }  // namespace
 
-
-
 RewriteTable slicing_rewrites() {
-  static constexpr auto kHooks = std::to_array<Hook<RewriteFunction>>({
+  return {
       {"whole_assignment_as_expand", whole_assignment_as_expand},
       {"backward_slice_by_flip", backward_slice_by_flip},
       {"reversed_bounds_as_empty", reversed_bounds_as_empty},
-  });
-  return kHooks;
+  };
 }
 
 }  // namespace pirkit::legacy

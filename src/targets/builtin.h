@@ -1,5 +1,5 @@
+// Each is defined in its folder's target.cpp.
 #pragma once
-
 
 #include "pirkit/targets/target.h"
 
@@ -7,5 +7,9 @@ namespace pirkit {
 
 /// Without a PIR version, a program keeps its own, or gets the form that most releases load.
 Target paddle3_target(std::string name, std::optional<int> version);
+Target paddle2_target();
+Target openvino_target();
+Target lite_target();
+Target onnxruntime_target();
 
 }  // namespace pirkit

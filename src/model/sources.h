@@ -48,6 +48,4 @@ Source read_legacy_source(Context& context, std::string_view bytes);
 /// What the weights file of the program at this path must hold, in its order.
 std::vector<StoredWeight> expected_weights(Context& context, const std::filesystem::path& program);
 
-
-
 }  // namespace pirkit

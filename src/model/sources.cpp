@@ -1,8 +1,11 @@
+#include "model/sources.h"
+
 #include <algorithm>
 
+#include "formats/pir_json/pir_json.h"
 #include "import/legacy/raise/raise.h"
 #include "import/pir/versions.h"
-#include "model/routes.h"
+#include "pirkit/text.h"
 #include "support/format.h"
 
 namespace pirkit {
@@ -29,6 +32,22 @@ std::vector<StoredWeight> stored_weights(Context& context, const legacy::Program
 }
 
 }  // namespace
+
+Source read_json_source(Context& context, std::string_view bytes) {
+  auto [program, notes] = pir_json::read(context, bytes);
+  for (std::string& note : upgrade(*program)) {
+    notes.push_back(std::move(note));
+  }
+  const int version = program->header().version;
+  return {.program = std::move(program),
+          .writer =
+              version == kNoPirVersion ? "a development build of Paddle 3" : release_name(version),
+          .notes = std::move(notes)};
+}
+
+Source read_text_source(Context& context, std::string_view bytes) {
+  return {parse_program(context, bytes), "pirkit"};
+}
 
 Source read_legacy_source(Context& context, std::string_view bytes) {
   legacy::ProgramDesc desc = legacy::read_program_desc(context, bytes);
