@@ -3,13 +3,13 @@
 #include <array>
 #include <sstream>
 
-#include "targets/onnx/graph.h"
 #include "option_values.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/passes/pass_manager.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/onnx/graph.h"
 
 namespace pirkit::fuzz {
 namespace {

@@ -1,12 +1,12 @@
 // Op records, and the clauses that the other layers parse.
 
-#include "import/legacy/rule.h"
-#include "targets/onnx/rules.h"
-#include "harness.h"
-#include "ops/record_text.h"
 #include "decompose/decompose.h"
+#include "harness.h"
+#include "import/legacy/rule.h"
+#include "ops/record_text.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
+#include "targets/onnx/rules.h"
 
 namespace pirkit {
 namespace {

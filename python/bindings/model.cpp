@@ -104,8 +104,8 @@ nb::tuple save(Self self, const fs::path& destination, SaveOptions options) {
 
 nb::tuple save_bytes(Self self, const SaveOptions& options) {
   const Locked<Model> model = read_verified(self);
-  const Format format =
-      options.format.value_or(options.target ? find_target(*model->context(), *options.target).format : Format::PirJson);
+  const Format format = options.format.value_or(
+      options.target ? find_target(*model->context(), *options.target).format : Format::PirJson);
   const SavedBytes saved = without_gil([&] { return model->to_bytes(format, options); });
   return nb::make_tuple(to_bytes(saved.program), to_bytes(saved.weights));
 }

@@ -1,9 +1,9 @@
 // What the files of this folder have in common. A decomposition that a formula cannot say is a
 // function, listed in its file's table and named in the op's record:
-// 
+//
 //     op maxout(x; groups: i32, axis: i32 = 1) -> (out)
 //       decompose maxout
-// 
+//
 //     Exprs decompose_maxout(const OpView& op) { ... op["x"] ... op.integer("groups") ... }
 #pragma once
 
@@ -61,9 +61,11 @@ inline DType widest_float(Expr x) {
   return x.builder().capabilities().widest_float;
 }
 
-/// `x` as float64, for a formula that would lose its digits in less. Refuses if the runtime has none.
+/// `x` as float64, for a formula that would lose its digits in less. Refuses if the runtime has
+/// none.
 inline Expr in_float64(Expr x) {
-  if (widest_float(x) != DType::F64) refuse("it has to be computed in float64, which the runtime lacks");
+  if (widest_float(x) != DType::F64)
+    refuse("it has to be computed in float64, which the runtime lacks");
   return cast(x, DType::F64);
 }
 
@@ -76,7 +78,8 @@ inline Expr widened_for_sums(Expr x) {
 inline double largest_finite(DType dtype) {
   if (dtype == DType::F16) return 0x1.FFCp15;
   if (dtype == DType::BF16) return 0x1.FEp127;
-  return dtype == DType::F32 ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
+  return dtype == DType::F32 ? std::numeric_limits<float>::max()
+                             : std::numeric_limits<double>::max();
 }
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
-// Other forms of an op, for the several targets that lack the given one or get it wrong. Each returns
-// nothing if the op has that form already.
+// Other forms of an op, for the several targets that lack the given one or get it wrong. Each
+// returns nothing if the op has that form already.
 #pragma once
-
 
 #include "rewrite/hooks.h"
 

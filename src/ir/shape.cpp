@@ -5,7 +5,6 @@
 #include "pirkit/support/limits.h"
 #include "support/format.h"
 #include "support/text.h"
-#include <algorithm>
 
 namespace pirkit {
 

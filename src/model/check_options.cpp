@@ -9,7 +9,6 @@
 namespace pirkit {
 namespace {
 
-
 /// ONNX's checker rejects a repeated key, and ONNX Runtime cannot hand out other text than UTF-8.
 void check_metadata(const SaveOptions& options) {
   std::set<std::string_view> keys;
@@ -25,7 +24,8 @@ void check_metadata(const SaveOptions& options) {
 
 void check_options(Format format, const Target& target, const SaveOptions& options) {
   if (target.format != format) {
-    fail(ErrorKind::Usage, "target {} is written as {}, not as {}", target.name, format_extension(target.format), format_extension(format));
+    fail(ErrorKind::Usage, "target {} is written as {}, not as {}", target.name,
+         format_extension(target.format), format_extension(format));
   }
   const bool is_for_onnx =
       options.opset || options.raise_opset || options.fp16 || !options.metadata.empty();
@@ -44,7 +44,8 @@ void check_options(Format format, const Target& target, const SaveOptions& optio
     for (const Target& each : builtin_targets()) {
       if (each.computes_in_32_bits) names.push_back(each.name);
     }
-    fail(ErrorKind::Usage, "--narrow is for --target {}; no other target computes in 32 bits", join(names, " or "));
+    fail(ErrorKind::Usage, "--narrow is for --target {}; no other target computes in 32 bits",
+         join(names, " or "));
   }
   if (options.optimize.has_value() && !options.passes.empty()) {
     fail(ErrorKind::Usage, "--passes goes with neither --optimize nor --no-optimize");

@@ -1,3 +1,5 @@
+#include "pirkit/model/records.h"
+
 #include <algorithm>
 #include <array>
 
@@ -8,7 +10,6 @@
 #include "ops/fold/evaluation.h"
 #include "ops/shape/clause.h"
 #include "passes/weights/linear_layer.h"
-#include "pirkit/model/records.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/targets/target.h"
 #include "support/text.h"
@@ -18,9 +19,11 @@ namespace {
 
 /// Each target has more.
 constexpr auto kKeywords = std::to_array<std::string_view>(
-    {"traits", "shape", "misdeclared", "decompose", "inplace", "overwrites", "view", "shares", "effects", "commutative", "infallible",
-     "fold", "linear", "scatters", "lod", "integers", "legacy", "added", "inplace_added", "widened", "gained", "changed", "patched",
-     "threshold", "scales", "neutral", "migrate", "displaces", "diverges", "upcoming"});
+    {"traits",        "shape",    "misdeclared", "decompose",   "inplace",    "overwrites",
+     "view",          "shares",   "effects",     "commutative", "infallible", "fold",
+     "linear",        "scatters", "lod",         "integers",    "legacy",     "added",
+     "inplace_added", "widened",  "gained",      "changed",     "patched",    "threshold",
+     "scales",        "neutral",  "migrate",     "displaces",   "diverges",   "upcoming"});
 
 void check_keywords(Context& context, const OpDef& def) {
   std::vector<std::string_view> known(kKeywords.begin(), kKeywords.end());
@@ -29,8 +32,10 @@ void check_keywords(Context& context, const OpDef& def) {
   }
   for (const Clause& clause : def.clauses) {
     if (std::ranges::count(known, clause.keyword) > 0) continue;
-    throw Error(ErrorKind::Format, strformat("there is no clause {}{}", quote(clause.keyword), suggest(clause.keyword, known)),
-                strformat("line {}", clause.line), std::string(clause.file));
+    throw Error(
+        ErrorKind::Format,
+        strformat("there is no clause {}{}", quote(clause.keyword), suggest(clause.keyword, known)),
+        strformat("line {}", clause.line), std::string(clause.file));
   }
 }
 
@@ -51,7 +56,8 @@ void check_record(Context& context, const OpDef& def) {
 }
 
 void load_records(Context& context, std::string text, std::string file) {
-  OpRegistry::of(context).load(std::move(text), std::move(file), [&](const OpDef& def) { check_record(context, def); });
+  OpRegistry::of(context).load(std::move(text), std::move(file),
+                               [&](const OpDef& def) { check_record(context, def); });
 }
 
 }  // namespace pirkit

@@ -27,7 +27,8 @@ const Target& target_for(Context& context, Format format, const SaveOptions& opt
   return options.target ? find_target(context, *options.target) : default_target(format);
 }
 
-Written transform_and_write(Program& program, const Target& target, const SaveOptions& options, Destination& destination) {
+Written transform_and_write(Program& program, const Target& target, const SaveOptions& options,
+                            Destination& destination) {
   if (!options.surgery.empty()) apply_surgery(program, options.surgery);
   if (!is_plain_copy(program, target.format, options)) fit_attributes_to_records(program);
   if (!target.runs_passes_itself) {
@@ -136,13 +137,15 @@ std::string Model::lowered_text(const SaveOptions& options) const {
   return naming_the_file(origin_, [&] {
     verify_edits();
     TextDestination text;
-    write_program(clone().program(), target_for(*context_, Format::Text, options).format, options, text);
+    write_program(clone().program(), target_for(*context_, Format::Text, options).format, options,
+                  text);
     return std::move(text).take();
   });
 }
 
 void Model::check(const SaveOptions& options) const {
-  const Format format = options.format.value_or(target_for(*context_, Format::Text, options).format);
+  const Format format =
+      options.format.value_or(target_for(*context_, Format::Text, options).format);
   check_options(format, target_for(*context_, format, options), options);
   naming_the_file(origin_, [&] {
     verify_edits();

@@ -17,9 +17,10 @@ constexpr auto kValueKinds = std::to_array<std::string_view>(
     {"tensor", "selected_rows", "tensor_array", "sparse_coo", "sparse_csr"});
 
 // docs/op-records.md says what each means.
-constexpr auto kTraits = std::to_array<std::string_view>(
-    {"core", "elementwise", "reshapes", "rearranges", "scatters", "size_arithmetic",
-     "gives_positions", "convolution", "transposed", "needs_exact_rank", "reads_lod", "placeholder"});
+constexpr auto kTraits =
+    std::to_array<std::string_view>({"core", "elementwise", "reshapes", "rearranges", "scatters",
+                                     "size_arithmetic", "gives_positions", "convolution",
+                                     "transposed", "needs_exact_rank", "reads_lod", "placeholder"});
 
 /// A trait with a dot in its name is one target's own, or the user's.
 void parse_trait_names(const Clause& clause, OpDef& def) {
@@ -27,7 +28,8 @@ void parse_trait_names(const Clause& clause, OpDef& def) {
   for (bool more = true; more; more = lexer.accept(",")) {
     const Token token = lexer.peek();
     const std::string_view trait = def.traits.emplace_back(lexer.word());
-    if (trait.find('.') != std::string_view::npos || std::ranges::count(kTraits, trait) > 0) continue;
+    if (trait.find('.') != std::string_view::npos || std::ranges::count(kTraits, trait) > 0)
+      continue;
     lexer.fail_at(token, strformat("there is no trait {}{}", quote(trait),
                                    suggest(trait, {kTraits.begin(), kTraits.end()})));
   }

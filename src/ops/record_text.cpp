@@ -76,7 +76,8 @@ std::vector<Clause> split_clauses(const RecordText& record) {
     }
     const std::string_view keyword = first_word(line);
     const std::size_t start = indent + keyword.size();
-    clauses.push_back({keyword, line.substr(start), record.file, number, start + 1, record.is_builtin});
+    clauses.push_back(
+        {keyword, line.substr(start), record.file, number, start + 1, record.is_builtin});
   }
   return clauses;
 }

@@ -79,7 +79,8 @@ void optimize(Program& program, const PassObserver& observer) {
   run_for_paddle(standard_pipeline(), program, observer);
 }
 
-void run_passes(Program& program, const std::vector<std::string>& names, const PassObserver& observer) {
+void run_passes(Program& program, const std::vector<std::string>& names,
+                const PassObserver& observer) {
   PassManager passes;
   for (const std::string& name : names) {
     passes.add(name);

@@ -96,7 +96,8 @@ Expr where(Expr condition, const Input& a, const Input& b) {
     const Expr chosen = *known != 0 ? first : second;
     const Expr other = *known != 0 ? second : first;
     const bool is_covered = element_count(other.dims()) == 1 && other.rank() <= chosen.rank();
-    if (holds.rank() <= chosen.rank() && (is_covered || have_one_shape(chosen, other))) return chosen;
+    if (holds.rank() <= chosen.rank() && (is_covered || have_one_shape(chosen, other)))
+      return chosen;
   }
   const bool are_alike = have_one_shape(holds, first) && have_one_shape(holds, second);
   return apply(are_alike ? "where" : "pirkit.select", {holds, first, second});

@@ -93,7 +93,8 @@ std::vector<Value*> ExprBuilder::operands_for(const OpDef& def, ListRef<Input> i
   return values_of(operands);
 }
 
-Exprs ExprBuilder::results(std::string_view name, ListRef<Input> inputs, ListRef<Setting> settings) {
+Exprs ExprBuilder::results(std::string_view name, ListRef<Input> inputs,
+                           ListRef<Setting> settings) {
   const OpDef* def = OpRegistry::of(context()).find(qualified_name(name));
   if (!def) fail_invalid("op {} has no record", quote(name));
   Operation& made = ops_.op(def->name, operands_for(*def, inputs), settings, {Type()});
@@ -167,7 +168,9 @@ Expr ExprBuilder::constant(const Input& value, DType dtype) {
       [&](Expr expr) { return cast(expr, dtype); },
       [&](std::int64_t number) { return constant(Tensor::from_ints(dtype, {}, {number})); },
       [&](double number) { return constant(Tensor::from_doubles(dtype, {}, {number})); },
-      [&](const Ints& list) { return constant(Tensor::from_ints(dtype, {std::ssize(list)}, list)); },
+      [&](const Ints& list) {
+        return constant(Tensor::from_ints(dtype, {std::ssize(list)}, list));
+      },
       [&](const std::vector<double>& list) {
         return constant(Tensor::from_doubles(dtype, {std::ssize(list)}, list));
       },

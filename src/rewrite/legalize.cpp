@@ -84,7 +84,6 @@ class Legalizer::Run {
   void visit(Block& block) {
     Operation* op = rules_.goes_backwards ? block.last_op() : block.first_op();
     while (op) {
-      
       if (!visit(*op)) {
         for_each_block(*op, [this](Block& inner) { visit(inner); });
         op = rules_.goes_backwards ? op->previous() : op->next();
@@ -126,8 +125,10 @@ class Legalizer::Run {
   bool convert(Operation& op) {
     std::string reason;
     Outcome outcome = Outcome::Stays;
-    for (const Rewrite& rewrite : rules_.rewrites ? rules_.rewrites(op) : std::span<const Rewrite>()) {
-      if (outcome == Outcome::Stays && !has_made(rewrite, op)) outcome = attempt(rewrite, op, reason);
+    for (const Rewrite& rewrite :
+         rules_.rewrites ? rules_.rewrites(op) : std::span<const Rewrite>()) {
+      if (outcome == Outcome::Stays && !has_made(rewrite, op))
+        outcome = attempt(rewrite, op, reason);
     }
     if (outcome == Outcome::Stays) outcome = attempt(rules_.lower, op, reason);
     if (outcome != Outcome::Refused) return outcome == Outcome::Replaced;
@@ -183,19 +184,23 @@ class Legalizer::Run {
       chain.push_back(parent);
     }
     if (chain.size() < kLongestAncestry) return;
-    const auto again = std::ranges::find(chain.begin() + 1, chain.end(), op.name(), &Operation::name);
+    const auto again =
+        std::ranges::find(chain.begin() + 1, chain.end(), op.name(), &Operation::name);
     chain.erase(again == chain.end() ? again : again + 1, chain.end());
-    const std::string cycle =
-        join(std::views::reverse(chain), " -> ", [](const Operation* each) { return each->name().str(); });
-    const auto users = std::ranges::find_if(chain, [](const Operation* each) { return users_decomposition(*each); });
+    const std::string cycle = join(std::views::reverse(chain), " -> ",
+                                   [](const Operation* each) { return each->name().str(); });
+    const auto users = std::ranges::find_if(
+        chain, [](const Operation* each) { return users_decomposition(*each); });
     if (users == chain.end()) fail_internal("the rewriting does not end: {}", cycle);
     const Clause& clause = *users_decomposition(**users);
     throw Error(ErrorKind::Format, "the decompositions form a cycle: " + cycle,
-                strformat("line {}, column {}", clause.line, clause.column), std::string(clause.file));
+                strformat("line {}, column {}", clause.line, clause.column),
+                std::string(clause.file));
   }
 
   void replace(Operation& op, Exprs replacements, std::uint32_t first_new_value) {
-    if (has_visible_write(op)) pirkit::refuse("it overwrites a parameter, or a value that other ops read");
+    if (has_visible_write(op))
+      pirkit::refuse("it overwrites a parameter, or a value that other ops read");
     builder_.set_insertion_before(op);
     replacements.resize(op.num_results());
     for (const Value* old : op.results()) {
@@ -230,7 +235,8 @@ class Legalizer::Run {
     if (are_indices && old.dtype() != replacement.dtype()) {
       return fitted(cast(replacement, old.dtype()), old, true);
     }
-    if (!is_new || old.dtype() != replacement.dtype() || old.rank() != replacement.rank()) return replacement;
+    if (!is_new || old.dtype() != replacement.dtype() || old.rank() != replacement.rank())
+      return replacement;
     const bool is_literal = replacement.value()->defining_op()->num_operands() == 0;
     if (rules_.keeps_declared_types && !is_literal) replacement.value()->set_type(old);
     return assume(replacement, old.dims());
@@ -258,7 +264,8 @@ class Legalizer::Run {
     if (block.parent_op()) return;
     for (const Value* value : released_) {
       Operation* op = value && !value->is_erased() ? value->defining_op() : nullptr;
-      if (op && (op->is("pd_op.full") || op->is("pd_op.full_int_array")) && is_dead(*op)) op->erase();
+      if (op && (op->is("pd_op.full") || op->is("pd_op.full_int_array")) && is_dead(*op))
+        op->erase();
     }
   }
 
@@ -305,10 +312,12 @@ std::vector<Refusal> Legalizer::refusals() const {
       if (op->is_erased() || has_trait(*op, "placeholder") != are_placeholders) continue;
       if (!blamed.insert(&origin).second) continue;
       const bool is_itself = origin.name() == op->name() || are_placeholders;
-      refusals.push_back({&origin, is_itself ? reason : strformat("it needs {}, and {}", op->name().str(), reason)});
+      refusals.push_back(
+          {&origin,
+           is_itself ? reason : strformat("it needs {}, and {}", op->name().str(), reason)});
     }
   }
-    std::ranges::stable_sort(refusals, {}, [](const Refusal& each) { return each.origin->id(); });
+  std::ranges::stable_sort(refusals, {}, [](const Refusal& each) { return each.origin->id(); });
   return refusals;
 }
 
@@ -323,7 +332,9 @@ void Legalizer::throw_if_refused(std::string_view goal, std::string advice) cons
   }
   if (lacks_decomposition) {
     advice += advice.empty() ? "" : "\n";
-    advice += "A record can write an op in other ops: give --records a file that extends it with a formula.";
+    advice +=
+        "A record can write an op in other ops: give --records a file that extends it with a "
+        "formula.";
   }
   obstacles.throw_if_any(goal, advice);
 }

@@ -96,7 +96,8 @@ Expr OpView::int_list(std::string_view name) const {
 
 Expr OpView::scalar(std::string_view name, DType dtype) const {
   if (const Attribute number = attribute_of(name)) {
-    return builder_->constant(number.is_integral() ? Input(number.as_int()) : number.as_double(), dtype);
+    return builder_->constant(number.is_integral() ? Input(number.as_int()) : number.as_double(),
+                              dtype);
   }
   // The kernel reads the number in its own dtype, as a literal would be.
   const Expr x = (*this)[name];
@@ -157,9 +158,11 @@ void OpView::set(const Override& change) const {
   }
   const Attribute value = std::get<Literal>(change.value).to_attribute(op_->context());
   if (!index) {
-    return op_->set_attr(change.name, coerce(op_->context(), value, def().find_attribute(change.name)->type));
+    return op_->set_attr(change.name,
+                         coerce(op_->context(), value, def().find_attribute(change.name)->type));
   }
-  op_->set_operand(*index, builder_->ops().mutable_constant(value, def().operands[*index].mutable_type.value()));
+  op_->set_operand(
+      *index, builder_->ops().mutable_constant(value, def().operands[*index].mutable_type.value()));
 }
 
 std::optional<OpView> producer(Expr x, ListRef<std::string_view> names) {

@@ -20,8 +20,10 @@ bool are_alike(Attribute a, Attribute b) {
     return left == right || static_cast<float>(left) == right || left == static_cast<float>(right);
   }
   const auto is_list = [](Attribute each) { return each.is<ArrayAttr>() || each.is<IntArray>(); };
-  if (a.is<IntArray>() || b.is<IntArray>()) return is_list(a) && is_list(b) && a.as_ints() == b.as_ints();
-  return is_list(a) && is_list(b) ? std::ranges::equal(a.as_array(), b.as_array(), are_alike) : a == b;
+  if (a.is<IntArray>() || b.is<IntArray>())
+    return is_list(a) && is_list(b) && a.as_ints() == b.as_ints();
+  return is_list(a) && is_list(b) ? std::ranges::equal(a.as_array(), b.as_array(), are_alike)
+                                  : a == b;
 }
 
 bool holds(const Value* value, Attribute literal) {
@@ -56,13 +58,16 @@ class Matcher {
       const bool is_positional = i < call.arguments.size() && call.arguments[i].keyword.empty();
       const Term* term = is_positional ? &call.arguments[i] : argument(call, def.operands[i].name);
       const Attribute usual = def.operands[i].default_value;
-      if (term ? !matches(*term, operands[i]) : operands[i] && !(usual && holds(operands[i], usual))) return false;
+      if (term ? !matches(*term, operands[i])
+               : operands[i] && !(usual && holds(operands[i], usual)))
+        return false;
     }
     return std::ranges::all_of(def.attributes, [&](const AttrDef& attribute) {
       const Attribute value = op.attr(attribute.name);
       const Term* term = argument(call, attribute.name);
       if (!term) return !attribute.default_value || are_alike(value, attribute.default_value);
-      return term->literal ? are_alike(value, term->literal) : bind(match_.attributes, term->token.text, value);
+      return term->literal ? are_alike(value, term->literal)
+                           : bind(match_.attributes, term->token.text, value);
     });
   }
 
@@ -93,14 +98,16 @@ struct Formulas {
     }
     std::vector<std::string_view> names;
     for_each_term(root(), [&](const Term& term) {
-      if (term.kind == Term::Kind::Operator) lexer.fail_at(term.token, "expected an op by its name");
+      if (term.kind == Term::Kind::Operator)
+        lexer.fail_at(term.token, "expected an op by its name");
       if (term.kind == Term::Kind::Name) names.push_back(term.token.text);
     });
     check_formula(context, lexer, source, [](std::string_view) { return true; });
 
     lexer = Lexer(result_text, "the result pattern");
     result = parse_formula(context, lexer);
-    check_formula(context, lexer, result, [&](std::string_view name) { return std::ranges::count(names, name) > 0; });
+    check_formula(context, lexer, result,
+                  [&](std::string_view name) { return std::ranges::count(names, name) > 0; });
   }
 
   const Term& root() const { return source.results.front(); }
@@ -115,11 +122,13 @@ struct Formulas {
 
 RewritePattern pattern(Context& context, std::string source, std::string result,
                        std::function<bool(const Match&)> constraint) {
-  const auto formulas = std::make_shared<const Formulas>(context, std::move(source), std::move(result));
+  const auto formulas =
+      std::make_shared<const Formulas>(context, std::move(source), std::move(result));
   auto rewrite = [formulas, constraint = std::move(constraint)](Rewriter& rewriter, Operation& op) {
     Matcher matcher(rewriter);
     const Match& match = matcher.match();
-    if (!matcher.matches(formulas->root(), op) || (constraint && !constraint(match))) return Replacement();
+    if (!matcher.matches(formulas->root(), op) || (constraint && !constraint(match)))
+      return Replacement();
 
     ExprBuilder builder(op);
     const auto given = [&](std::string_view name) -> Datum {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "support/file_descriptor.h"
 #include "pirkit/support/sink.h"
+#include "support/file_descriptor.h"
 
 namespace pirkit {
 

@@ -7,8 +7,9 @@
 #include <numeric>
 #include <utility>
 
-#include "support/format.h"
 #include <simdjson.h>
+
+#include "support/format.h"
 
 namespace pirkit {
 namespace {
@@ -21,7 +22,8 @@ std::size_t printable_length(std::string_view text) {
   const std::string_view character = text.substr(0, length);
   // The C1 controls, which terminals obey too.
   const bool is_control = character >= "\xc2\x80" && character < "\xc2\xa0";
-  return is_utf8(character) && !is_control ? character.size() : 0;}
+  return is_utf8(character) && !is_control ? character.size() : 0;
+}
 
 void append_character(std::string& out, std::string_view& text) {
   const std::size_t length = printable_length(text);

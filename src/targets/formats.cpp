@@ -1,8 +1,7 @@
-#include "pirkit/targets/options.h"
-
 #include <algorithm>
 #include <array>
 
+#include "pirkit/targets/options.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -15,7 +14,6 @@ struct FormatFacts {
   std::string_view extension;
 };
 
-
 // In the order of the enum.
 constexpr auto kFormats = std::to_array<FormatFacts>({
     {Format::PirJson, "PIR JSON", ".json"},
@@ -23,8 +21,6 @@ constexpr auto kFormats = std::to_array<FormatFacts>({
     {Format::Text, "PIR text", ".pir"},
     {Format::Onnx, "ONNX", ".onnx"},
 });
-
-
 
 const FormatFacts& facts(Format format) {
   return kFormats.at(static_cast<std::size_t>(format));
@@ -48,10 +44,5 @@ Format format_for_path(const std::filesystem::path& path) {
   throw Error(ErrorKind::Usage, "the extension picks the format, and must be one of " + choices, {},
               path.string());
 }
-
-
-
-
-
 
 }  // namespace pirkit

@@ -13,7 +13,6 @@
 
 namespace pirkit {
 
-
 /// Where a model came from.
 struct Origin {
   Format format = Format::Text;
@@ -70,8 +69,8 @@ class Model {
 
   SavedBytes to_bytes(Format format, const SaveOptions& options = {}) const;
 
-  /// The text form of the program as the target in `options` gets it. It is for reading: the ops may be
-  /// in older forms, or of the `onnx` dialect.
+  /// The text form of the program as the target in `options` gets it. It is for reading: the ops
+  /// may be in older forms, or of the `onnx` dialect.
   std::string lowered_text(const SaveOptions& options) const;
 
   /// Throws what is wrong with the program, its declared types or its weights; with a target in

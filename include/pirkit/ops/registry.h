@@ -25,7 +25,8 @@ class OpRegistry {
   /// Adds the records of new ops, and extends those of known ones; `file` names them in errors.
   /// Once all are in place, `check` sees each op that has changed. If that throws, nothing changes.
   /// `load_records` in pirkit/model/records.h passes a `check` that knows every clause.
-  void load(std::string text, std::string file, const std::function<void(const OpDef&)>& check = {});
+  void load(std::string text, std::string file,
+            const std::function<void(const OpDef&)>& check = {});
 
   /// By full name, such as "pd_op.relu_". Null for an unknown op.
   const OpDef* find(Identifier name);

@@ -15,6 +15,7 @@ PassManager standard_pipeline(RunsIn runtime = RunsIn::Paddle);
 void optimize(Program& program, const PassObserver& observer = {});
 
 /// The same for the passes with these names, in this order.
-void run_passes(Program& program, const std::vector<std::string>& names, const PassObserver& observer = {});
+void run_passes(Program& program, const std::vector<std::string>& names,
+                const PassObserver& observer = {});
 
 }  // namespace pirkit

@@ -38,8 +38,8 @@ class Legalizer {
  public:
   explicit Legalizer(Program& program);
 
-  /// Visits each op, and then the ops that come of it. Ops that were made in vain are erased. Throws
-  /// if the rewriting does not end. Returns whether any op was replaced.
+  /// Visits each op, and then the ops that come of it. Ops that were made in vain are erased.
+  /// Throws if the rewriting does not end. Returns whether any op was replaced.
   bool run(const ConversionRules& rules);
 
   /// One for each op of the user's program that is in the way, as far as its ops are still there.

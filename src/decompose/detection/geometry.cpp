@@ -69,7 +69,8 @@ Expr widths_and_heights(Expr images) {
 
 Expr image_of_each(Expr rows, Expr counts) {
   ExprBuilder& b = rows.builder();
-  if (!counts.exists() || counts.dims() == Ints{1}) return b.full({dim(rows, 0)}, 0, b.index_dtype());
+  if (!counts.exists() || counts.dims() == Ints{1})
+    return b.full({dim(rows, 0)}, 0, b.index_dtype());
   const Expr ends = cumsum(to_index(flatten(counts)), 0);
   return count_true(unsqueeze(b.range(1, dim(rows, 0) + 1), {1}) > ends);
 }

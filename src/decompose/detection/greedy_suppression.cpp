@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-
 namespace pirkit {
 namespace {
 
@@ -29,9 +28,7 @@ Expr suppress_in_loop(Expr boxes, Expr eligible, const Suppression& rule) {
     const Expr best = argmax(cast(left, DType::I32), 1, true);
     const Expr is_best = ranks == best;
     const Expr kept = carried[1] || (is_best && left);
-    const Edges winner = all.transformed([&](Expr edge) {
-      return take_along(edge, best, 1);
-    });
+    const Edges winner = all.transformed([&](Expr edge) { return take_along(edge, best, 1); });
     Expr shared = overlap(all, winner, rule.units);
     if (rule.empty_boxes_stay) shared = where(is_nan(shared), 0, shared);
     if (!adapts(rule)) {
@@ -57,21 +54,25 @@ Expr suppress_in_loop(Expr boxes, Expr eligible, const Suppression& rule) {
 Expr is_doubtful(Expr boxes, const Suppression& rule) {
   // Pixel boxes that are less than a pixel apart overlap only by the runtimes' rule, and then by
   // less than 1 / (side + other side + 1).
-  const double longest = rule.units == BoxUnits::Pixels ? std::max(0.0, (1 / rule.threshold - 1) / 2) : 0;
+  const double longest =
+      rule.units == BoxUnits::Pixels ? std::max(0.0, (1 / rule.threshold - 1) / 2) : 0;
   const Edges edges = Edges::of(boxes);
   return !(minimum(edges.right - edges.left, edges.bottom - edges.top) > longest);
 }
 
 Expr suppress(Expr boxes, Expr eligible, const Suppression& rule) {
   return apply("pirkit.suppress", {boxes, eligible},
-               {{"threshold", rule.threshold}, {"eta", rule.eta}, {"pixels", rule.units == BoxUnits::Pixels},
-                {"limit", rule.limit.value_or(-1)}, {"all_have_area", rule.all_have_area},
+               {{"threshold", rule.threshold},
+                {"eta", rule.eta},
+                {"pixels", rule.units == BoxUnits::Pixels},
+                {"limit", rule.limit.value_or(-1)},
+                {"all_have_area", rule.all_have_area},
                 {"empty_boxes_stay", rule.empty_boxes_stay}});
 }
 
 Suppression suppression_of(const OpView& op) {
-  return {op.real("threshold"), op.real("eta"), pixels_if(op.flag("pixels")), limit_from(op, "limit"),
-          op.flag("all_have_area"), op.flag("empty_boxes_stay")};
+  return {op.real("threshold"),    op.real("eta"),           pixels_if(op.flag("pixels")),
+          limit_from(op, "limit"), op.flag("all_have_area"), op.flag("empty_boxes_stay")};
 }
 
 }  // namespace pirkit

@@ -11,8 +11,8 @@ struct Suppression {
   double eta = 1;    ///< Each kept box multiplies a threshold that is above 0.5 by this.
   BoxUnits units = BoxUnits::Continuous;
   std::optional<std::int64_t> limit = {};  ///< On the boxes that a group keeps.
-    bool all_have_area = false;              ///< Whether no eligible box can be empty or inverted.
-  bool empty_boxes_stay = false;           ///< Otherwise two that touch overlap by NaN, and one goes.
+  bool all_have_area = false;              ///< Whether no eligible box can be empty or inverted.
+  bool empty_boxes_stay = false;  ///< Otherwise two that touch overlap by NaN, and one goes.
 };
 
 /// Which of `boxes` [G, K, 4] Paddle keeps, of those that are `eligible` [G, K]. It builds a

@@ -1,7 +1,6 @@
 // Pooling over regions of interest.
 #pragma once
 
-
 #include "decompose/detection/geometry.h"
 
 namespace pirkit {

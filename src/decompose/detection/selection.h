@@ -2,9 +2,9 @@
 
 // Ranking, counting and picking, for the detection, sequence and decoding hooks.
 
-#include "decompose/tensors/sorting.h"
 #include "decompose/math/roundings.h"
 #include "decompose/tensors/indexing.h"
+#include "decompose/tensors/sorting.h"
 
 namespace pirkit {
 
@@ -22,9 +22,7 @@ Ranked largest(Expr x, Expr count);
 /// The positions that sort a vector, keeping equal elements in order.
 Expr ascending_order(Expr keys);
 
-
 /// How many hold along the last axis.
 Expr count_true(Expr mask);
-
 
 }  // namespace pirkit

@@ -1,7 +1,6 @@
 // Paddle's rules for interpolation: the size of the result, and where it takes its samples.
 #pragma once
 
-
 #include "decompose/families.h"
 
 namespace pirkit {

@@ -1,7 +1,6 @@
 // Paddle's rules for pools.
 #pragma once
 
-
 #include "decompose/layers/windows.h"
 
 namespace pirkit {

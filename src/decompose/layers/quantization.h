@@ -1,7 +1,6 @@
-// Paddle's symmetric quantisation. A real number x stands for the whole level x / scale * top. Its many
-// ops all come down to `pirkit.quantize` and `pirkit.dequantize`.
+// Paddle's symmetric quantisation. A real number x stands for the whole level x / scale * top. Its
+// many ops all come down to `pirkit.quantize` and `pirkit.dequantize`.
 #pragma once
-
 
 #include "decompose/families.h"
 

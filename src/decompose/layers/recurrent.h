@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "decompose/families.h"
 
 namespace pirkit {
@@ -19,8 +18,9 @@ class RecurrentNetwork {
     Expr hidden_bias;
   };
 
-  /// Gives the outputs of a layer, as [steps, batch, directions * hidden], and then its last states.
-  /// It gets a cell for each direction, and the first states as [directions, batch, hidden].
+  /// Gives the outputs of a layer, as [steps, batch, directions * hidden], and then its last
+  /// states. It gets a cell for each direction, and the first states as [directions, batch,
+  /// hidden].
   using Layer = FunctionRef<Exprs(Expr x, const std::vector<Cell>& cells, const Exprs& states)>;
 
   /// The results of the op.

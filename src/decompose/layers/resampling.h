@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "decompose/math/roundings.h"
 
 namespace pirkit {

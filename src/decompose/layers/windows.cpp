@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <limits>
 
-
 namespace pirkit {
 namespace {
 
 Ints kernel_of(const OpView& op) {
   if (!op.has("filter")) return op.ints("kernel_size");
   const Expr filter = op["filter"];
-  if (filter.rank() != op.input().rank()) fail_invalid("the filter's rank does not fit the input's");
+  if (filter.rank() != op.input().rank())
+    fail_invalid("the filter's rank does not fit the input's");
   Ints kernel(filter.dims().begin() + 2, filter.dims().end());
   if (!is_static(kernel)) refuse("the size of its kernel is not known before the model runs");
   return kernel;
@@ -28,7 +28,8 @@ Ints checked_sizes(Ints values, std::int64_t count, std::string_view what, std::
   return values;
 }
 
-Window::Window(const OpView& op) : op_(op), image_(op.input()), first_axis_(has_channels_last(op) ? 1 : 2) {
+Window::Window(const OpView& op)
+    : op_(op), image_(op.input()), first_axis_(has_channels_last(op) ? 1 : 2) {
   const std::int64_t count = image_.rank() - 2;
   if (count < 1) fail_invalid("the input has no spatial axis");
   const std::string algorithm = op.has("padding_algorithm") ? op.text("padding_algorithm") : "";
@@ -102,7 +103,8 @@ Expr Window::extra_length(std::int64_t i) const {
   const Expr wanted = op_.int_list("output_size");
   if (wanted.size(0) == 0) {
     const Ints given = op_.ints("output_padding");
-    return op_.builder().index(given.empty() ? 0 : checked_sizes(given, rank(), "output_padding", 0)[i]);
+    return op_.builder().index(
+        given.empty() ? 0 : checked_sizes(given, rank(), "output_padding", 0)[i]);
   }
   const Expr uncropped = (dim(image_, axis(i)) - 1) * strides[i] + reach(i);
   return gather(wanted, i) - (uncropped - padding_before(i) - padding_after(i));

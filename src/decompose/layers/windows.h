@@ -1,7 +1,6 @@
 // Paddle's rules for the windows of convolutions and pools.
 #pragma once
 
-
 #include "decompose/families.h"
 #include "decompose/forms.h"
 
@@ -11,8 +10,8 @@ namespace pirkit {
 /// has an entry for each of those axes, and `i` counts them.
 class Window {
  public:
-  /// Reads `strides`, `paddings`, `padding_algorithm`, `dilations` and `ceil_mode`, as far as the op
-  /// has them, and the size of its `filter` or its `kernel_size`.
+  /// Reads `strides`, `paddings`, `padding_algorithm`, `dilations` and `ceil_mode`, as far as the
+  /// op has them, and the size of its `filter` or its `kernel_size`.
   explicit Window(const OpView& op);
 
   std::int64_t rank() const { return std::ssize(kernel); }

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "decompose/families.h"
 
 namespace pirkit {

@@ -1,7 +1,6 @@
-// Complex tensors as pairs of real ones. Where the runtime has none, a `pirkit.complex_pair` holds the
-// two parts until every op that reads it has been decomposed too.
+// Complex tensors as pairs of real ones. Where the runtime has none, a `pirkit.complex_pair` holds
+// the two parts until every op that reads it has been decomposed too.
 #pragma once
-
 
 #include "decompose/families.h"
 

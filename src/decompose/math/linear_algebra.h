@@ -1,7 +1,6 @@
 // Products of vectors and tensors.
 #pragma once
 
-
 #include "decompose/families.h"
 
 namespace pirkit {

@@ -1,7 +1,6 @@
 // Paddle's releases round differently in `round` and in `cast` to f16.
 #pragma once
 
-
 #include "decompose/families.h"
 
 namespace pirkit {

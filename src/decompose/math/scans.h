@@ -4,7 +4,6 @@
 
 namespace pirkit {
 
-
 Expr running_product(Expr x, std::int64_t axis);
 Expr running_max(Expr x, std::int64_t axis);
 

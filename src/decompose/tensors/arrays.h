@@ -1,7 +1,6 @@
 // Tensor arrays. The core can make one, read an element, write one, count them and join them.
 #pragma once
 
-
 #include "decompose/families.h"
 
 namespace pirkit {

@@ -1,7 +1,6 @@
 // Tensors made from numbers and sizes.
 #pragma once
 
-
 #include "decompose/families.h"
 
 namespace pirkit {

@@ -4,7 +4,6 @@
 
 namespace pirkit {
 
-
 /// The positions in a signal of `length` that overlapping frames cover, as [frames, frame_length].
 Expr frame_positions(Expr length, const Input& frame_length, std::int64_t hop_length);
 

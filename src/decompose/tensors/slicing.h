@@ -1,7 +1,6 @@
 // Paddle's rules for reading and writing slices. Paddle 3 takes their bounds as Python does.
 #pragma once
 
-
 #include "decompose/families.h"
 
 namespace pirkit {

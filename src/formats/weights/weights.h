@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "pirkit/ir/tensor.h"
-#include "support/mapped_file.h"
 #include "pirkit/support/sink.h"
+#include "support/mapped_file.h"
 
 namespace pirkit {
 

@@ -229,7 +229,6 @@ bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute) 
   return std::ranges::any_of(context.extension<versions::Histories>().of(def).changes, widens_it);
 }
 
-
 const versions::History& versions::history_of(const Operation& op) {
   return op.context().extension<Histories>().of(*definition(op));
 }

@@ -10,7 +10,6 @@
 #include "import/pir/versions.h"
 #include "ir/side_table.h"
 #include "ops/hooks.h"
-
 #include "pirkit/rewrite/op_view.h"
 
 namespace pirkit::versions {

@@ -1,9 +1,9 @@
 // Paddle 3.3 changed interpolation in two ways.
-// 
+//
 // A scale is an f64, and was an f32. The result's size is the product in that width, truncated:
 // 10 * 0.7f is 7 as an f32, and 6.9999999 as an f64. Given both a scale and a size, every release
 // takes the size as it stands and places the samples by the scale, so the size can be spelled out.
-// 
+//
 // Where the linear kernels for one and three dimensions resize an axis to 1, they sample its
 // centre, and used to take its first element.
 
@@ -49,7 +49,6 @@ bool picks_agree(std::int64_t count, double scale) {
   });
 }
 
-
 Interpolation as_on(Side origin, const OpView& op) {
   return {op, origin == Side::Newer};
 }
@@ -58,28 +57,36 @@ Interpolation as_on(Side origin, const OpView& op) {
 Expr scaled_length(const Interpolation& how, std::int64_t i, const OpView& op, Side origin) {
   const bool is_fixed = !how.fixed_scales().empty();
   const std::optional<std::int64_t> length = how.length(i).integer();
-  if (is_fixed && length && static_cast<double>(*length) * how.fixed_scales()[i] >= 0x1p31) refuse("it gives a size of 2^31 or more");
+  if (is_fixed && length && static_cast<double>(*length) * how.fixed_scales()[i] >= 0x1p31)
+    refuse("it gives a size of 2^31 or more");
   if (origin == Side::Older || (is_fixed && length)) return how.size(i);
-  if (!is_fixed) return op["scale_tensor"].dtype() == DType::F32 ? sizes_scaled_exactly(how.length(i), how.scale(i)) : how.size(i);
+  if (!is_fixed)
+    return op["scale_tensor"].dtype() == DType::F32
+               ? sizes_scaled_exactly(how.length(i), how.scale(i))
+               : how.size(i);
   const std::optional<Expr> size = scaled_size(how.length(i), how.fixed_scales()[i]);
   return size ? *size : how.size(i);
 }
 
 bool picks_move(const Interpolation& how) {
-  if (how.method() != Interpolation::Method::Nearest || how.fixed_scales().empty() || how.aligns_corners()) return false;
+  if (how.method() != Interpolation::Method::Nearest || how.fixed_scales().empty() ||
+      how.aligns_corners())
+    return false;
   return std::ranges::any_of(axes_between(0, how.rank()), [&](std::int64_t i) {
     return !picks_agree(how.size(i).integer().value_or(kDynamic), how.fixed_scales()[i]);
   });
 }
 
 bool may_take_lone_sample(const Interpolation& how, std::int64_t i, bool is_sized_by_scales) {
-  if (how.method() != Interpolation::Method::Linear || how.rank() == 2 || !how.aligns_centres()) return false;
-  const bool grows = is_sized_by_scales && !how.fixed_scales().empty() && how.fixed_scales()[i] >= 1;
+  if (how.method() != Interpolation::Method::Linear || how.rank() == 2 || !how.aligns_centres())
+    return false;
+  const bool grows =
+      is_sized_by_scales && !how.fixed_scales().empty() && how.fixed_scales()[i] >= 1;
   return how.length(i).integer() != 1 && !grows && how.size(i).integer().value_or(1) == 1;
 }
 
-/// `input`, rearranged so that, if the axis is resized to 1, the wanted sample is everywhere that the
-/// other side may look.
+/// `input`, rearranged so that, if the axis is resized to 1, the wanted sample is everywhere that
+/// the other side may look.
 Expr with_lone_sample_moved(Expr input, const Interpolation& how, std::int64_t i, Side origin) {
   const std::int64_t axis = how.axis(i);
   const Expr places = positions(input, axis);
@@ -106,8 +113,12 @@ void check_is_forward(const OpView& op) {
 
 void spell_out_interpolated_sizes(const OpView& op, Side origin) {
   const Interpolation how = as_on(origin, op);
-  const auto agrees = [&](std::int64_t i) { return sizes_agree(op["x"].size(how.axis(i)), how.fixed_scales()[i]); };
-  if (!how.is_sized_by_scales() || (!how.fixed_scales().empty() && std::ranges::all_of(axes_between(0, how.rank()), agrees))) return;
+  const auto agrees = [&](std::int64_t i) {
+    return sizes_agree(op["x"].size(how.axis(i)), how.fixed_scales()[i]);
+  };
+  if (!how.is_sized_by_scales() ||
+      (!how.fixed_scales().empty() && std::ranges::all_of(axes_between(0, how.rank()), agrees)))
+    return;
   Exprs sizes;
   for (const std::int64_t i : axes_between(0, how.rank())) {
     sizes.push_back(scaled_length(how, i, op, origin));

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "import/pir/history.h"
 
 namespace pirkit::versions {

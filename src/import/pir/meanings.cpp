@@ -1,6 +1,5 @@
 #include "import/pir/meanings.h"
 
-
 #include "import/pir/history.h"
 #include "import/pir/versions.h"
 #include "pirkit/ir/walk.h"
@@ -9,11 +8,13 @@
 
 namespace pirkit {
 
-void bridge_divergences(Program& program, FunctionRef<int(const Operation&)> version_for, Obstacles& obstacles) {
+void bridge_divergences(Program& program, FunctionRef<int(const Operation&)> version_for,
+                        Obstacles& obstacles) {
   const auto bridge = [&](const OpView& op) {
     const versions::History& history = versions::history_of(op.operation());
     const bool is_older = program.header().version < history.diverges_at;
-    if (!history.bridge || is_older == (version_for(op.operation()) < history.diverges_at)) return Exprs();
+    if (!history.bridge || is_older == (version_for(op.operation()) < history.diverges_at))
+      return Exprs();
     return history.bridge(op, is_older ? versions::Side::Older : versions::Side::Newer);
   };
   rewrite_once(program, bridge, obstacles);
@@ -21,9 +22,11 @@ void bridge_divergences(Program& program, FunctionRef<int(const Operation&)> ver
 
 void emulate_special_cases(Program& program, int version, Obstacles& obstacles) {
   const auto emulate = [&](const OpView& op) {
-    const std::optional<versions::Displacement>& displaced = versions::history_of(op.operation()).displaces;
+    const std::optional<versions::Displacement>& displaced =
+        versions::history_of(op.operation()).displaces;
     if (!displaced || !displaced->only_when || version >= displaced->version) return Exprs();
-    return displaced->only_when->applies(op.operation()) ? displaced->only_when->emulate(op) : Exprs();
+    return displaced->only_when->applies(op.operation()) ? displaced->only_when->emulate(op)
+                                                         : Exprs();
   };
   rewrite_once(program, emulate, obstacles);
 }

@@ -48,8 +48,7 @@ std::optional<Expr> scaled_size(Expr size, double scale) {
   const auto [numerator, denominator] = *fraction;
   const Expr multiples = floor_div(size, denominator);
   const Expr rest = size - multiples * denominator;
-  const Expr whole =
-      multiples * numerator + floor_div(rest * numerator, denominator);
+  const Expr whole = multiples * numerator + floor_div(rest * numerator, denominator);
   const double shortfall = -std::fma(scale, denominator, -numerator);
   if (shortfall <= 0) return whole;
   const Expr is_exact = 1.0 - minimum(rest, 1);

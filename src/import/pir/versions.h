@@ -31,7 +31,6 @@ bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute);
 /// leaves what is amiss to the verifier. Returns notes for the user.
 std::vector<std::string> upgrade(Program& program);
 
-
 /// For a verified program that is to be rewritten or written for a target. Gives attributes the
 /// widths of their records, and refuses those that a record lacks unless they are known to be
 /// harmless.
@@ -47,6 +46,5 @@ void adopt_newest_meanings(Program& program);
 void adopt_legacy_meanings(Program& program);
 /// For a verified program that is about to be translated to them, after `bridge_divergences`.
 void restore_legacy_meanings(Program& program);
-
 
 }  // namespace pirkit

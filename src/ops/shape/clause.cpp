@@ -127,7 +127,8 @@ class Evaluator {
   ValueShape result(const ResultTerm& term, std::size_t index) {
     // A rule without arguments gets all the operands of an op that has no names for them.
     std::vector<Argument> all;
-    for (std::size_t i = 0; !def_.has_fixed_values && term.arguments.empty() && i < op_.num_operands(); ++i) {
+    for (std::size_t i = 0;
+         !def_.has_fixed_values && term.arguments.empty() && i < op_.num_operands(); ++i) {
       if (op_.operand(i)) all.push_back({"an operand", i});
     }
     const ShapeQuery query(op_, def_, lookup_, index, all.empty() ? term.arguments : all);
@@ -138,7 +139,9 @@ class Evaluator {
   }
 
  private:
-  ShapeQuery query_of(const Argument& argument) const { return {op_, def_, lookup_, 0, {&argument, 1}}; }
+  ShapeQuery query_of(const Argument& argument) const {
+    return {op_, def_, lookup_, 0, {&argument, 1}};
+  }
 
   DType dtype(const Argument& source) const {
     const ShapeQuery query = query_of(source);

@@ -54,7 +54,8 @@ void account_for(Polynomial& whole, const Atom& atom) {
 
 /// Sorts the terms and adds up those that are alike. False on overflow.
 bool collect_terms(Terms& terms) {
-  std::ranges::sort(terms, [](const Monomial& a, const Monomial& b) { return compare_terms(a, b) < 0; });
+  std::ranges::sort(terms,
+                    [](const Monomial& a, const Monomial& b) { return compare_terms(a, b) < 0; });
   Monomial* alike = nullptr;
   for (Monomial& term : terms) {
     if (!alike || compare_factors(alike->factors, term.factors) != 0) {

@@ -37,7 +37,7 @@ using ShapeLookup = FunctionRef<const ValueShape&(const Value&)>;
 class ShapeQuery {
  public:
   ShapeQuery(const Operation& op, const OpDef& def, ShapeLookup lookup, std::size_t result_index,
-       std::span<const Argument> arguments)
+             std::span<const Argument> arguments)
       : op_(op), def_(def), lookup_(lookup), result_index_(result_index), arguments_(arguments) {}
 
   const Operation& op() const { return op_; }

@@ -21,7 +21,6 @@ bool is_one_value_repeated(const Tensor& tensor) {
 
 }  // namespace
 
-
 bool is_literal(const Value* value) {
   const Operation* op = value ? value->defining_op() : nullptr;
   return op && op->num_operands() == 0 &&

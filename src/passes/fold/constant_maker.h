@@ -12,7 +12,6 @@
 
 namespace pirkit {
 
-
 /// Whether `value` comes from `full`, `full_int_array` or `assign_value`. Takes null.
 bool is_literal(const Value* value);
 

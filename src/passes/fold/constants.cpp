@@ -7,12 +7,12 @@
 #include <ranges>
 #include <unordered_map>
 
+#include "ops/fold/evaluation.h"
 #include "ops/obstacles.h"
+#include "ops/storage.h"
 #include "passes/fold/constant_maker.h"
 #include "passes/fold/equal_weights.h"
-#include "ops/fold/evaluation.h"
 #include "passes/fold/known_shapes.h"
-#include "ops/storage.h"
 #include "pirkit/ir/walk.h"
 
 namespace pirkit {
@@ -175,7 +175,7 @@ class Folder {
   const SharedStorage& storage_;
   KnownShapes& shapes_;
   ConstantMaker maker_;
-  
+
   std::unordered_map<const Value*, Constant> constants_;
   std::vector<Operation*> computed_;
   std::size_t bytes_kept_ = 0;

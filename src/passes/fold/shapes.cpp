@@ -3,9 +3,9 @@
 #include <unordered_map>
 
 #include "ops/control_flow.h"
+#include "ops/storage.h"
 #include "passes/fold/constant_maker.h"
 #include "passes/fold/reshapes.h"
-#include "ops/storage.h"
 #include "pirkit/ops/constants.h"
 
 namespace pirkit {

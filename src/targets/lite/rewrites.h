@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "rewrite/hooks.h"
 
 namespace pirkit::legacy {

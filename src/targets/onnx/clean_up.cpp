@@ -5,11 +5,11 @@
 
 #include "formats/onnx/writer.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/constants.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/passes/passes.h"
 #include "support/format.h"
 #include "support/text.h"
-#include "pirkit/ops/constants.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -44,7 +44,8 @@ void give_own_results(Operation& yield, Graph& g) {
   std::unordered_set<const Value*> given;
   for (std::size_t i = 0; i < yield.num_operands(); ++i) {
     Value* value = yield.operand(i);
-    if (value->block() == yield.block() && !literal_tensor(value) && given.insert(value).second) continue;
+    if (value->block() == yield.block() && !literal_tensor(value) && given.insert(value).second)
+      continue;
     if (g.opset() >= 14 || !value->type().is<TensorArrayType>()) {
       copy_operand(yield, i);
       continue;
@@ -61,7 +62,8 @@ void forget_ranks_that_differ(const Operation& choice) {
   for (Value* result : choice.results()) {
     const Type first = choice.body(0).last_op()->operand(result->index())->type();
     const Type second = choice.body(1).last_op()->operand(result->index())->type();
-    const bool agree = first.is<TensorType>() && second.is<TensorType>() && first.rank() == second.rank();
+    const bool agree =
+        first.is<TensorType>() && second.is<TensorType>() && first.rank() == second.rank();
     if (agree || !result->type().is<TensorType>()) continue;
     result->set_type(choice.context().type(ElementType{result->dtype()}));
   }
@@ -177,7 +179,8 @@ void make_initializers(Program& program) {
   std::unordered_map<std::string, Value*> shared;
   walk(program, [&](Operation& op) {
     if (op.is("builtin.parameter") && op.parent_op()) op.move_before(*program.body().first_op());
-    const std::optional<Tensor> tensor = op.num_results() == 1 ? literal_tensor(op.result()) : std::nullopt;
+    const std::optional<Tensor> tensor =
+        op.num_results() == 1 ? literal_tensor(op.result()) : std::nullopt;
     if (!tensor) return;
     const std::string identity = identity_of(*tensor);
     Value*& initializer = shared[identity];
@@ -194,6 +197,5 @@ void sweep(Program& program) {
 void name_everything(Program& program, const Legalizer& legalizer) {
   Namer(program, legalizer).run();
 }
-
 
 }  // namespace pirkit::onnx

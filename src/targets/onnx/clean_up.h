@@ -1,7 +1,6 @@
 // The last steps, from a program of nodes to one that can be written.
 #pragma once
 
-
 #include "pirkit/rewrite/legalize.h"
 #include "targets/onnx/graph.h"
 
@@ -10,8 +9,8 @@ namespace pirkit::onnx {
 /// A region gives out only what its own nodes make, each once, and under its true rank.
 void give_regions_own_results(Program& program, Graph& graph);
 
-/// Turns the literals into weights, equal small ones into one, and moves all weights to the top graph,
-/// where every region sees them.
+/// Turns the literals into weights, equal small ones into one, and moves all weights to the top
+/// graph, where every region sees them.
 void make_initializers(Program& program);
 
 /// Removes unused nodes, and merges equal ones.

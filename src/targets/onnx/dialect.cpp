@@ -16,7 +16,6 @@ using enum DType;
 /// From narrow to wide.
 constexpr std::array kDTypes = {Bool, U8, I8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64};
 
-
 void parse_slots(Lexer& lexer, Form& form, Form::Slots& slots) {
   while (lexer.at(Token::Kind::Word)) {
     const std::string_view variable = slots.variables.emplace_back(lexer.word());
@@ -67,8 +66,6 @@ Form parse_form(Lexer& lexer) {
   return form;
 }
 
-
-
 /// The rest of the last clause with this keyword that holds from `opset` or an earlier one on.
 std::optional<Lexer> clause_at(const OpDef& def, std::string_view keyword, int opset) {
   std::optional<Lexer> found;
@@ -99,10 +96,6 @@ DType TypeSet::choose(DType preferred) const {
 std::string_view Form::Slots::at(std::size_t index) const {
   return variables.at(std::min(index, variables.size() - 1));
 }
-
-
-
-
 
 std::optional<Form> form_of(const OpDef& def, int opset, const Profile& profile) {
   std::optional<Lexer> specified = clause_at(def, "since", opset);

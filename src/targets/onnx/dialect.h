@@ -55,8 +55,8 @@ struct Form {
   std::map<std::string_view, TypeSet> types;  ///< By variable.
 };
 
-/// The form that an op of the dialect has in this opset, as far as the profile's runtime has kernels
-/// for it. Nothing if either lacks the op.
+/// The form that an op of the dialect has in this opset, as far as the profile's runtime has
+/// kernels for it. Nothing if either lacks the op.
 std::optional<Form> form_of(const OpDef& def, int opset, const Profile& profile);
 
 }  // namespace pirkit::onnx

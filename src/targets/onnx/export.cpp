@@ -52,7 +52,8 @@ class Attempt {
   Attempt(const Program& source, const Profile& profile, int opset)
       : source_(source), program_(clone(source)), legalizer_(*program_), graph_(profile, opset) {
     for (const Operation* write : find_visible_writes(*program_)) {
-      legalizer_.refuse(*write, "it overwrites a parameter or a shared value, which ONNX cannot do");
+      legalizer_.refuse(*write,
+                        "it overwrites a parameter or a shared value, which ONNX cannot do");
     }
     loop_over_sequences(*program_, legalizer_, kCapabilities);
     const bool has_open_ranks = resolve_open_ranks(*program_, graph_, kCapabilities);
@@ -100,7 +101,10 @@ class Attempt {
       require_rule(graph_, op.operation());
       return Exprs();
     };
-    return legalizer_.run({.capabilities = kCapabilities, .rewrites = rewrites_for, .lower = check, .fallback = decompose});
+    return legalizer_.run({.capabilities = kCapabilities,
+                           .rewrites = rewrites_for,
+                           .lower = check,
+                           .fallback = decompose});
   }
 
   void simplify_again() {
@@ -110,10 +114,16 @@ class Attempt {
 
   void select_nodes() {
     const auto lower = [this](const OpView& op) { return apply_rule(graph_, op); };
-    legalizer_.run({.capabilities = kCapabilities, .rewrites = rewrites_for, .lower = lower, .fallback = decompose, .goes_backwards = true});
+    legalizer_.run({.capabilities = kCapabilities,
+                    .rewrites = rewrites_for,
+                    .lower = lower,
+                    .fallback = decompose,
+                    .goes_backwards = true});
     if (!succeeded()) return;
     walk(*program_, [this](const Operation& op) {
-      const auto is_list = [](const Value* value) { return value && value->type().is<VectorType>(); };
+      const auto is_list = [](const Value* value) {
+        return value && value->type().is<VectorType>();
+      };
       if (op.dialect() == "builtin" || std::ranges::none_of(op.operands(), is_list)) return;
       legalizer_.refuse(op, "it takes a list of tensors as one value, which ONNX cannot do");
     });
@@ -168,7 +178,8 @@ Exported export_program(Program& source, const Profile& profile, const ExportOpt
   if (options.opset && !options.raise_opset) {
     Attempt attempt(source, profile, opset);
     if (attempt.succeeded()) return std::move(attempt).finished(shapes, options.fp16);
-    const auto higher = attempt.should_go_higher() ? attempt_from(source, profile, opset + 1) : nullptr;
+    const auto higher =
+        attempt.should_go_higher() ? attempt_from(source, profile, opset + 1) : nullptr;
     const bool is_way_out = higher && higher->succeeded();
     attempt.throw_if_failed(
         strformat("export to ONNX opset {}", opset),

@@ -19,8 +19,11 @@ Expr per_channel(Expr constant, Expr x) {
 }
 
 bool is_product_of_matrices(const Operation& op) {
-  const auto is_matrix = [](const Value* value) { return value->type().is<TensorType>() && value->rank() == 2; };
-  return op.is("onnx.MatMul") && is_float(op.result()->dtype()) && std::ranges::all_of(op.operands(), is_matrix);
+  const auto is_matrix = [](const Value* value) {
+    return value->type().is<TensorType>() && value->rank() == 2;
+  };
+  return op.is("onnx.MatMul") && is_float(op.result()->dtype()) &&
+         std::ranges::all_of(op.operands(), is_matrix);
 }
 
 /// Makes the node behind `x` add `other` too, if it can.
@@ -28,7 +31,8 @@ bool fuse_bias(Expr x, Expr other) {
   const Operation* user = x.value()->sole_user();
   Operation* layer = x.value()->defining_op();
   if (!user || !layer || user->block() != layer->block() || !x.has_rank()) return false;
-  const bool has_bias = layer->is("onnx.Conv") || layer->is("onnx.ConvTranspose") || (layer->is("onnx.Gemm") && !layer->has_attr("beta"));
+  const bool has_bias = layer->is("onnx.Conv") || layer->is("onnx.ConvTranspose") ||
+                        (layer->is("onnx.Gemm") && !layer->has_attr("beta"));
   if (!has_bias && !is_product_of_matrices(*layer)) return false;
 
   ExprBuilder& b = x.builder();

@@ -14,7 +14,8 @@ namespace pirkit::onnx {
 
 /// A node that is asked for.
 struct Request {
-  Request(std::string_view op_name, ListRef<Input> given, ListRef<Setting> settings, std::size_t count)
+  Request(std::string_view op_name, ListRef<Input> given, ListRef<Setting> settings,
+          std::size_t count)
       : name(op_name), inputs(given), attributes(settings), num_results(count) {
     while (!inputs.empty() && !inputs.back().exists()) {
       inputs = inputs.first(inputs.size() - 1);
@@ -104,7 +105,6 @@ DType free_dtype(const Request& request, const TypeSet& types, const Exprs& inpu
   return types.has_only_sequences() ? like : types.choose(like);
 }
 
-
 const OpDef& record_of(Context& context, std::string_view name) {
   const OpDef* def = OpRegistry::of(context).find(std::string("onnx.").append(name));
   if (!def) refuse("ONNX has no op {}", name);
@@ -112,7 +112,9 @@ const OpDef& record_of(Context& context, std::string_view name) {
 }
 
 void infer_sizes(ExprBuilder& builder, Operation& node) {
-  const auto is_unranked = [](const Value* value) { return value && !value->type().is<TensorType>(); };
+  const auto is_unranked = [](const Value* value) {
+    return value && !value->type().is<TensorType>();
+  };
   if (!has_shape_rule(node) || std::ranges::any_of(node.operands(), is_unranked)) return;
   assume(builder.wrap(node.result()), to_sizes(local_result_shapes(node).front().dims));
 }
@@ -139,7 +141,8 @@ bool Graph::takes(std::string_view name, ListRef<Input> inputs, ListRef<Setting>
 
 void Graph::refuse_for_lack(const Request& request, const std::string& lack) {
   const auto is_in = [&](int opset) {
-    const std::optional<Form> other = form_of(record_of(builder_->context(), request.name), opset, profile_);
+    const std::optional<Form> other =
+        form_of(record_of(builder_->context(), request.name), opset, profile_);
     return other && !find_lack(request, &*other);
   };
   for (int opset = opset_ + 1; opset <= kHighestOpset; ++opset) {
@@ -159,7 +162,8 @@ Exprs Graph::node_with_results(std::size_t count, std::string_view name, ListRef
                                ListRef<Setting> attributes) {
   const Request request(name, inputs, attributes, count);
   const Form* known = form(builder_->context(), name);
-  if (const std::optional<std::string> lack = find_lack(request, known)) refuse_for_lack(request, *lack);
+  if (const std::optional<std::string> lack = find_lack(request, known))
+    refuse_for_lack(request, *lack);
   return building_an_op([&] { return build(request, *known); });
 }
 
@@ -171,13 +175,15 @@ Expr Graph::node_with_axes(std::string_view name, Expr x, const Ints& axes, int 
 }
 
 Expr Graph::reshape_exactly(Expr x, Expr sizes) {
-  return opset_ < 14 ? node("Reshape", {x, sizes}) : node("Reshape", {x, sizes}, {{"allowzero", 1}});
+  return opset_ < 14 ? node("Reshape", {x, sizes})
+                     : node("Reshape", {x, sizes}, {{"allowzero", 1}});
 }
 
 Expr Graph::converted(const Input& input, DType dtype) {
   const Expr* x = input.expr();
   if (x && (!x->exists() || is_sequence(*x) || x->dtype() == dtype)) return *x;
-  return x && !x->has_rank() ? node("Cast", {*x}, {{"to", dtype}}) : builder_->constant(input, dtype);
+  return x && !x->has_rank() ? node("Cast", {*x}, {{"to", dtype}})
+                             : builder_->constant(input, dtype);
 }
 
 Exprs Graph::build(const Request& request, const Form& form) {
@@ -187,7 +193,8 @@ Exprs Graph::build(const Request& request, const Form& form) {
   };
   Exprs operands;
   for (const Input& input : request.inputs) {
-    operands.push_back(input.exists() ? converted(input, running_dtype(form.inputs.at(operands.size()))) : Expr());
+    operands.push_back(
+        input.exists() ? converted(input, running_dtype(form.inputs.at(operands.size()))) : Expr());
   }
 
   Context& context = builder_->context();
@@ -200,9 +207,11 @@ Exprs Graph::build(const Request& request, const Form& form) {
                                                     : free_dtype(request, allowed, operands, attrs);
     const bool gives_sequence =
         allowed.has_only_sequences() || (allowed.has_sequences() && is_sequence(operands.at(0)));
-    types.push_back(gives_sequence ? context.type(TensorArrayType{{dtype}}) : context.type(ElementType{dtype}));
+    types.push_back(gives_sequence ? context.type(TensorArrayType{{dtype}})
+                                   : context.type(ElementType{dtype}));
   }
-  Operation& made = builder_->ops().create(std::string("onnx.").append(request.name), values_of(operands), types, attrs);
+  Operation& made = builder_->ops().create(std::string("onnx.").append(request.name),
+                                           values_of(operands), types, attrs);
   infer_sizes(*builder_, made);
 
   Exprs results = builder_->wrap(made.results());

@@ -13,8 +13,8 @@ struct Request;
 ///
 /// Every node is checked against its record. Where the runtime lacks a dtype, the operands are
 /// widened exactly (bool and narrow integers to wider ones, bfloat16 to float32) and the results
-/// cast back. Otherwise the node is refused. A result has sizes only if the record has a shape rule;
-/// `assume` can give it some.
+/// cast back. Otherwise the node is refused. A result has sizes only if the record has a shape
+/// rule; `assume` can give it some.
 class Graph {
  public:
   Graph(const Profile& profile, int opset) : profile_(profile), opset_(opset) {}
@@ -28,8 +28,8 @@ class Graph {
 
   /// Nodes go where this builder inserts.
   void use(ExprBuilder& builder) { builder_ = &builder; }
-  /// `g.node("Clip", {x, 0, 6})`, `g.node("Elu", {x}, {{"alpha", 0.5}})`. A DType attribute is written
-  /// as ONNX's number for it.
+  /// `g.node("Clip", {x, 0, 6})`, `g.node("Elu", {x}, {{"alpha", 0.5}})`. A DType attribute is
+  /// written as ONNX's number for it.
   Expr node(std::string_view name, ListRef<Input> inputs, ListRef<Setting> attributes = {});
   /// A node with the first `count` of its results.
   Exprs node_with_results(std::size_t count, std::string_view name, ListRef<Input> inputs,
@@ -45,7 +45,6 @@ class Graph {
   const Form* form(Context& context, std::string_view name);
 
  private:
-  
   Exprs build(const Request& request, const Form& form);
   Expr converted(const Input& input, DType dtype);
   [[noreturn]] void refuse_for_lack(const Request& request, const std::string& lack);

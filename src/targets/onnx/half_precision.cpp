@@ -6,13 +6,13 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "targets/onnx/dialect.h"
+#include "ir/elements.h"
+#include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/traits.h"
-#include "ir/elements.h"
-#include "pirkit/ir/walk.h"
 #include "support/format.h"
+#include "targets/onnx/dialect.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -30,15 +30,19 @@ bool leads(const Operation& node) {
 }
 
 bool moves_batch_of_product(const Operation& node) {
-  if (!node.is("onnx.Transpose") || !node.has_attr("perm") || node.attr("perm").as_ints().front() == 0) return false;
+  if (!node.is("onnx.Transpose") || !node.has_attr("perm") ||
+      node.attr("perm").as_ints().front() == 0)
+    return false;
   const UseRange uses = node.result()->uses();
-  return std::any_of(uses.begin(), UseRange::end(), [](const Use& use) { return use.user().is("onnx.MatMul"); });
+  return std::any_of(uses.begin(), UseRange::end(),
+                     [](const Use& use) { return use.user().is("onnx.MatMul"); });
 }
 
 /// Whether it is safe in float16. Sums, powers, quotients and what takes coordinates are not.
 bool follows(const Operation& node, const Quirks& quirks) {
   if (quirks.misfuses_half_products && moves_batch_of_product(node)) return false;
-  return has_trait(node, "fp16.follows") || (node.is("onnx.Div") && constant_tensor(node.operand(1)));
+  return has_trait(node, "fp16.follows") ||
+         (node.is("onnx.Div") && constant_tensor(node.operand(1)));
 }
 
 void for_each_float(Bytes bytes, auto visit) {
@@ -59,7 +63,6 @@ float largest_finite_magnitude(const Tensor& tensor) {
   return largest;
 }
 
-
 Tensor to_half(const Tensor& tensor) {
   return Tensor::computed(DType::F16, tensor.dims(), [tensor](FunctionRef<void(Bytes)> consume) {
     std::vector<Float16> halves;
@@ -78,7 +81,8 @@ Type with_dtype(Context& context, Type type, DType dtype) {
 
 class HalfPrecision {
  public:
-  HalfPrecision(Program& program, Graph& graph) : program_(program), graph_(graph), context_(program.context()) {}
+  HalfPrecision(Program& program, Graph& graph)
+      : program_(program), graph_(graph), context_(program.context()) {}
 
   void run() {
     find_huge_values(program_.body());
@@ -105,13 +109,13 @@ class HalfPrecision {
 
   /// The form of `node` if it is to run in float16.
   const Form* half_form(const Operation& node) {
-    if (node.dialect() != "onnx" || !(leads(node) || follows(node, graph_.quirks()))) return nullptr;
+    if (node.dialect() != "onnx" || !(leads(node) || follows(node, graph_.quirks())))
+      return nullptr;
     const Form* form = graph_.form(context_, node.short_name());
     bool has_half_operand = false;
     for (std::size_t i = 0; i < node.num_operands(); ++i) {
       Value* input = node.operand(i);
-      if (!is_single(input) || !may_be_half(*form, form->inputs, i))
-        continue;
+      if (!is_single(input) || !may_be_half(*form, form->inputs, i)) continue;
       if (is_halved(input)) {
         has_half_operand = true;
       } else if (!may_narrow(input, node)) {

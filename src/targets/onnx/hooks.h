@@ -1,11 +1,10 @@
 // All that a hook needs. An op that a formula cannot lower names one in table.ops:
-// 
+//
 //     extend transpose
 //       onnx transpose
-// 
+//
 //     Exprs lower_transpose(Graph& g, const OpView& op) { ... g.node("Transpose", ...) ... }
 #pragma once
-
 
 #include "ops/hooks.h"
 #include "support/format.h"
@@ -14,8 +13,8 @@
 namespace pirkit::onnx {
 
 /// Builds what stands for the results of `op`, from nodes and from other ops of PIR. The ops are
-/// lowered last to first, so the producers of the operands are still those of PIR. A hook that refuses
-/// leaves the op to its decomposition.
+/// lowered last to first, so the producers of the operands are still those of PIR. A hook that
+/// refuses leaves the op to its decomposition.
 using Lowering = Exprs(Graph& g, const OpView& op);
 
 HookTable<Lowering> arithmetic_lowerings();

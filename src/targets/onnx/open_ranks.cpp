@@ -23,7 +23,8 @@ bool gives_real_tensors(const Operation& op) {
   const auto is_real_tensor = [](const Value* result) {
     return !result->has_uses() || (result->type().is<TensorType>() && !is_complex(result->dtype()));
   };
-  return op.num_regions() == 0 && op.has_uses() && std::ranges::all_of(op.results(), is_real_tensor);
+  return op.num_regions() == 0 && op.has_uses() &&
+         std::ranges::all_of(op.results(), is_real_tensor);
 }
 
 Type with_dynamic_sizes(const Value& value, std::int64_t rank) {
@@ -103,7 +104,8 @@ class OpenRanks {
   void drop_sizes(ValueRange values) {
     for (Value* value : values) {
       doubtful_.insert(value);
-      if (value->type().is<TensorType>()) value->set_type(with_dynamic_sizes(*value, value->rank()));
+      if (value->type().is<TensorType>())
+        value->set_type(with_dynamic_sizes(*value, value->rank()));
     }
   }
 
@@ -119,8 +121,11 @@ class OpenRanks {
     for (Value* result : choice.results()) {
       const Value* first = choice.body(0).last_op()->operand(result->index());
       const Value* second = choice.body(1).last_op()->operand(result->index());
-      if (!first || !second || !first->type().is<TensorType>() || !second->type().is<TensorType>()) continue;
-      if (first->rank() == second->rank() && !doubtful_.contains(first) && !doubtful_.contains(second)) continue;
+      if (!first || !second || !first->type().is<TensorType>() || !second->type().is<TensorType>())
+        continue;
+      if (first->rank() == second->rank() && !doubtful_.contains(first) &&
+          !doubtful_.contains(second))
+        continue;
       if (first->rank() == second->rank()) result->set_type(first->type());
       set_range(result, {std::min(range_of(first).lowest, range_of(second).lowest),
                          std::max(range_of(first).highest, range_of(second).highest)});
@@ -150,10 +155,14 @@ class OpenRanks {
       range.highest -= x.size(axis) == 1 ? 1 : 0;
     }
     const Value& old = *op.result();
-    if (range.lowest == range.highest || (old.rank() == range.lowest && must_have_declared_rank(old))) return false;
+    if (range.lowest == range.highest ||
+        (old.rank() == range.lowest && must_have_declared_rank(old)))
+      return false;
     builder_.set_insertion_before(op);
     const Expr sizes = assume(graph_.node("Shape", {x}), {x.rank()});
-    const Expr kept = graph_.node("Compress", {sizes, graph_.node("Not", {graph_.node("Equal", {sizes, dropped_sizes})})}, {{"axis", 0}});
+    const Expr kept = graph_.node(
+        "Compress", {sizes, graph_.node("Not", {graph_.node("Equal", {sizes, dropped_sizes})})},
+        {{"axis", 0}});
     Value* squeezed = assume(graph_.reshape_exactly(x, kept), old.dims()).value();
     set_range(squeezed, range);
     squeezed->set_name(old.name());
@@ -164,13 +173,16 @@ class OpenRanks {
   /// Returns whether the op is gone.
   bool repeat_for_ranks(Operation& op) {
     const ValueRange operands = op.operands();
-    const auto found = std::ranges::find_if(operands, [&](const Value* value) { return open_.contains(value); });
-    if (found == operands.end() || (op.is("cf.yield") && op.parent_op()->is("pd_op.if"))) return false;
+    const auto found =
+        std::ranges::find_if(operands, [&](const Value* value) { return open_.contains(value); });
+    if (found == operands.end() || (op.is("cf.yield") && op.parent_op()->is("pd_op.if")))
+      return false;
     if (has_trait(op, "elementwise")) {
       RankRange widest = {0, 0};
       for (const Value* operand : operands) {
         if (!operand || (!open_.contains(operand) && element_count(operand->dims()) == 1)) continue;
-        widest = {std::max(widest.lowest, range_of(operand).lowest), std::max(widest.highest, range_of(operand).highest)};
+        widest = {std::max(widest.lowest, range_of(operand).lowest),
+                  std::max(widest.highest, range_of(operand).highest)};
       }
       set_range(op.result(), widest);
       return false;
@@ -182,7 +194,8 @@ class OpenRanks {
       return repeat_for_ranks(op);
     }
     Ints ranks = {open.rank()};
-    for (const std::int64_t rank : axes_between(range_of(&open).lowest, range_of(&open).highest + 1)) {
+    for (const std::int64_t rank :
+         axes_between(range_of(&open).lowest, range_of(&open).highest + 1)) {
       if (rank != open.rank() && takes_rank(op, open, rank)) ranks.push_back(rank);
     }
     const Exprs results = at_ranks(op, open, ranks);
@@ -198,7 +211,10 @@ class OpenRanks {
   Value* with_known_rank(Value& open, std::int64_t rank) {
     const Expr x = builder_.wrap(&open);
     const Expr sizes = graph_.node("Reshape", {graph_.node("Shape", {x}), Ints{rank}});
-    Value* ranked = assume(rank == 0 ? graph_.node("Reshape", {x, Ints{}}) : graph_.reshape_exactly(x, sizes), Ints(rank, kDynamic)).value();
+    Value* ranked =
+        assume(rank == 0 ? graph_.node("Reshape", {x, Ints{}}) : graph_.reshape_exactly(x, sizes),
+               Ints(rank, kDynamic))
+            .value();
     doubtful_.insert(ranked);
     return ranked;
   }
@@ -206,9 +222,11 @@ class OpenRanks {
   /// The results that are used.
   Exprs at_ranks(const Operation& op, Value& open, std::span<const std::int64_t> ranks) {
     if (ranks.size() > 1) {
-      const Expr rank = assume(graph_.node("Size", {graph_.node("Shape", {builder_.wrap(&open)})}), {});
-      return builder_.branch(rank == ranks.front(), [&] { return at_ranks(op, open, ranks.first(1)); },
-                             [&] { return at_ranks(op, open, ranks.subspan(1)); });
+      const Expr rank =
+          assume(graph_.node("Size", {graph_.node("Shape", {builder_.wrap(&open)})}), {});
+      return builder_.branch(
+          rank == ranks.front(), [&] { return at_ranks(op, open, ranks.first(1)); },
+          [&] { return at_ranks(op, open, ranks.subspan(1)); });
     }
     ValueMapping mapping;
     mapping.map(&open, with_known_rank(open, ranks.front()));

@@ -1,13 +1,12 @@
 #pragma once
 
-
 #include "targets/onnx/graph.h"
 
 namespace pirkit::onnx {
 
-/// Finds the values whose rank is known only at run time, as after a `squeeze` of dynamic axes. An op
-/// that reads one and needs its rank is repeated for each rank that it may have, under an `if`. The
-/// declared sizes of all that is computed from such a value are in doubt, and are dropped.
+/// Finds the values whose rank is known only at run time, as after a `squeeze` of dynamic axes. An
+/// op that reads one and needs its rank is repeated for each rank that it may have, under an `if`.
+/// The declared sizes of all that is computed from such a value are in doubt, and are dropped.
 ///
 /// Returns whether there are any. Their types then still have the declared rank, so no analysis may
 /// run afterwards.

@@ -2,7 +2,6 @@
 
 #include <string_view>
 
-
 namespace pirkit::onnx {
 
 /// Where a runtime departs from the specification, or from what Paddle computes. The hooks avoid

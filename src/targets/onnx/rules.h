@@ -1,7 +1,6 @@
 // The `onnx` clauses of the op records. docs/records/onnx.md describes them.
 #pragma once
 
-
 #include "targets/onnx/graph.h"
 
 namespace pirkit::onnx {

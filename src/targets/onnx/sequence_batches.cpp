@@ -43,8 +43,8 @@ Exprs for_each_sequence(const OpView& op, Expr rows, Expr count) {
   return results;
 }
 
-/// For each tensor that holds several sequences, the images that they came from. It is null where the
-/// sequences may differ in length.
+/// For each tensor that holds several sequences, the images that they came from. It is null where
+/// the sequences may differ in length.
 using Batches = std::unordered_map<const Value*, Value*>;
 
 /// Paddle's kernels hand the LoD of an operand on to their results.
@@ -55,7 +55,8 @@ void follow(const Operation& op, Batches& batches) {
   }
   if (batches.empty() || op.is("pd_op.sequence_pool")) return;
   const ValueRange operands = op.operands();
-  const auto batch = std::ranges::find_if(operands, [&](const Value* value) { return batches.contains(value); });
+  const auto batch =
+      std::ranges::find_if(operands, [&](const Value* value) { return batches.contains(value); });
   if (batch == operands.end() && op.num_regions() == 0) return;
   // What a region does with the sequences is not followed.
   Value* images = op.num_regions() == 0 && !op.is("pd_op.ctc_align") ? batches.at(*batch) : nullptr;
@@ -80,10 +81,13 @@ void loop_over_sequences(Program& program, Legalizer& legalizer, const Capabilit
     const auto reader = readers.find(&op.operation());
     if (reader == readers.end()) return Exprs();
     if (!reader->second) {
-      refuse("only a LoD tells its sequences apart, and ONNX has none; give the batch a size of 1 with --shape");
+      refuse(
+          "only a LoD tells its sequences apart, and ONNX has none; give the batch a size of 1 "
+          "with --shape");
     }
     ExprBuilder& b = op.builder();
-    return for_each_sequence(op, b.wrap(sequence_operand(op.operation())), dim(b.wrap(reader->second), 0));
+    return for_each_sequence(op, b.wrap(sequence_operand(op.operation())),
+                             dim(b.wrap(reader->second), 0));
   };
   legalizer.run({.capabilities = capabilities, .lower = lower});
 }

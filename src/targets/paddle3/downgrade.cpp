@@ -6,27 +6,24 @@
 #include <utility>
 
 #include "import/pir/history.h"
-#include "targets/paddle3/predictor/workarounds.h"
-#include "import/pir/repairs.h"
 #include "import/pir/meanings.h"
+#include "import/pir/repairs.h"
 #include "import/pir/versions.h"
 #include "pirkit/decompose.h"
-#include "rewrite/once.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/verify.h"
 #include "pirkit/passes/passes.h"
+#include "rewrite/once.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/paddle3/predictor/workarounds.h"
 
 namespace pirkit {
 namespace {
 
 using versions::Change;
-
-
-
 
 // Undoing one change.
 
@@ -107,7 +104,9 @@ class Downgrader {
   /// With `spells_out_custom_ops`, a custom op goes if a record says how, so that Paddle needs no
   /// library for it.
   Downgrader(Program& program, bool spells_out_custom_ops)
-      : program_(program), spells_out_custom_ops_(spells_out_custom_ops), histories_(program.context().extension<versions::Histories>()) {}
+      : program_(program),
+        spells_out_custom_ops_(spells_out_custom_ops),
+        histories_(program.context().extension<versions::Histories>()) {}
 
   /// With `newest_reader`, also works around the predictors up to that of this version.
   void convert_to(int version, std::optional<int> newest_reader, Obstacles& obstacles) {
@@ -117,7 +116,8 @@ class Downgrader {
     };
     replace_ops(has_op, obstacles);
     earlier_version_ = std::exchange(program_.header().version, version);
-    if (newest_reader) versions::work_around_predictor(program_, *newest_reader, rules_for(has_op), obstacles);
+    if (newest_reader)
+      versions::work_around_predictor(program_, *newest_reader, rules_for(has_op), obstacles);
     has_failed_ = !obstacles.empty();
     // New ops get inferred types, which may contradict those that a model declares wrongly.
     if (program_.op_id_limit() > ops_at_first_) verify(program_);
@@ -222,8 +222,6 @@ class Downgrader {
 };
 
 }  // namespace
-
-
 
 std::vector<std::string> downgrade(Program& program, std::optional<int> target, bool workarounds) {
   std::vector<std::string> notes;

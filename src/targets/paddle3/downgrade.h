@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "pirkit/ir/program.h"
 
 namespace pirkit {

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "targets/program_desc/emitter.h"
-#include "targets/program_desc/operands.h"
 #include "ops/effects.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
 #include "support/format.h"
+#include "targets/program_desc/emitter.h"
+#include "targets/program_desc/operands.h"
 
 namespace pirkit::legacy {
 namespace {

@@ -8,9 +8,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "ops/obstacles.h"
 #include "targets/program_desc/draft.h"
 #include "targets/program_desc/forms.h"
-#include "ops/obstacles.h"
 
 namespace pirkit::legacy {
 

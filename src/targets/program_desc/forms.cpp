@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "decompose/forms.h"
 #include "ops/record_parser.h"
 #include "pirkit/ops/registry.h"
-#include "decompose/forms.h"
 
 namespace pirkit::legacy {
 namespace {
-
 
 /// What the two kinds of clause have in common: items between commas that name an op's fields.
 class ItemParser {
@@ -38,7 +37,9 @@ class ItemParser {
   std::size_t parse_operand() { return *take(def_.operand_index(word()), "an operand"); }
 
   void parse_rewrites(std::vector<Rewrite>& rewrites) {
-    std::vector<RewriteTable> families = {common_rewrites(), arithmetic_rewrites(), attribute_rewrites(), indexing_rewrites(), layer_rewrites(), shaping_rewrites(), slicing_rewrites()};
+    std::vector<RewriteTable> families = {
+        common_rewrites(), arithmetic_rewrites(), attribute_rewrites(), indexing_rewrites(),
+        layer_rewrites(),  shaping_rewrites(),    slicing_rewrites()};
     families.insert(families.end(), form_.runtime->rewrites.begin(), form_.runtime->rewrites.end());
     pirkit::parse_rewrites(context_, def_, lexer_, families, rewrites);
   }
@@ -167,12 +168,12 @@ class LowerParser : SupportParser {
   }
 };
 
-
 Form parse_form(Context& context, const OpDef& def, const Runtime& runtime) {
   Form form = {.def = &def, .runtime = &runtime};
   if (const Rule* rule = Rules::of(context).writing(def)) form.rule = *rule;
   if (const Clause* clause = def.find_clause("lower")) LowerParser(context, form, *clause).parse();
-  if (const Clause* clause = def.find_clause(runtime.keyword)) SupportParser(context, form, *clause).parse();
+  if (const Clause* clause = def.find_clause(runtime.keyword))
+    SupportParser(context, form, *clause).parse();
   return form;
 }
 
@@ -182,8 +183,6 @@ struct Forms {
 };
 
 }  // namespace
-
-
 
 bool Form::drops(std::string_view field) const {
   return std::ranges::count(dropped, field) > 0;
@@ -198,15 +197,11 @@ bool Support::has_kernel_for(DType dtype) const {
   return dtypes.empty() || std::ranges::count(dtypes, dtype) > 0;
 }
 
-
-
-
-
-
 const Form& form_of(Context& context, const OpDef& def, const Runtime& runtime) {
   auto& known = context.extension<Forms>().known;
   const auto found = known.find({&def, &runtime});
-  return found != known.end() ? found->second : known[{&def, &runtime}] = parse_form(context, def, runtime);
+  return found != known.end() ? found->second
+                              : known[{&def, &runtime}] = parse_form(context, def, runtime);
 }
 
 const Form* form_of(const Operation& op, const Runtime& runtime) {

@@ -7,10 +7,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "targets/program_desc/lower.h"
 #include "import/legacy/rule.h"
-#include "targets/program_desc/runtime.h"
 #include "pirkit/support/limits.h"
+#include "targets/program_desc/lower.h"
+#include "targets/program_desc/runtime.h"
 
 namespace pirkit::legacy {
 
@@ -62,7 +62,9 @@ struct Form {
   bool is_writable() const { return rule || writer; }
   bool drops(std::string_view field) const;
   bool clamps(std::string_view field) const;
-  bool is_lacking() const { return !is_writable() || !instead.empty() || (!support && !runtime->is_framework); }
+  bool is_lacking() const {
+    return !is_writable() || !instead.empty() || (!support && !runtime->is_framework);
+  }
 };
 
 const Form& form_of(Context& context, const OpDef& def, const Runtime& runtime);

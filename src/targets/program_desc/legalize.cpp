@@ -60,7 +60,8 @@ Exprs lower_op(const OpView& op, const Runtime& runtime, OperandFitter& fitter) 
   }
   Exprs widened = in_wider_dtype(op, form);
   if (widened.empty()) refuse(objection);
-  return widened;}
+  return widened;
+}
 
 Exprs replace_op(const OpView& op, const Runtime& runtime) {
   const Form* form = form_of(op.operation(), runtime);

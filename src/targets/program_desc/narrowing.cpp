@@ -10,8 +10,8 @@
 #include <ranges>
 #include <utility>
 
-#include "ops/record_parser.h"
 #include "ops/control_flow.h"
+#include "ops/record_parser.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/registry.h"
@@ -107,9 +107,12 @@ class Analysis {
       if (computes_in_f64(*op)) {
         obstacles.add(*op, strformat("it computes in float64, and {} in float32", runtime));
       } else if (needs_64_bits(*op)) {
-        obstacles.add(*op, strformat("its int64 values need not fit in 32 bits, in which {} computes", runtime));
+        obstacles.add(
+            *op,
+            strformat("its int64 values need not fit in 32 bits, in which {} computes", runtime));
       } else if (kind_of(*op) == "reduces" && widest_operand(*op) > Magnitude::Small) {
-        obstacles.add(*op, strformat("its integers may pass 2^24, and {} reduces them in float32", runtime));
+        obstacles.add(
+            *op, strformat("its integers may pass 2^24, and {} reduces them in float32", runtime));
       }
     }
   }
@@ -128,7 +131,9 @@ class Analysis {
     }
   }
 
-  Magnitude reach_of(const Value* value) const { return value ? reaches_[value->id()] : Magnitude::Small; }
+  Magnitude reach_of(const Value* value) const {
+    return value ? reaches_[value->id()] : Magnitude::Small;
+  }
 
   /// Indices aside.
   Magnitude widest_operand(const Operation& op) const {
@@ -205,7 +210,8 @@ class Analysis {
     if (is_position || kind == "measures" || kind == "locates") return Magnitude::Small;
     // An operand that does not fit has been reported, unless the result is an index.
     if (kind == "adds" || kind == "multiplies") {
-      return dtype_of(&result) == DType::I64 || !may_overflow(op) ? Magnitude::Small : Magnitude::Int32;
+      return dtype_of(&result) == DType::I64 || !may_overflow(op) ? Magnitude::Small
+                                                                  : Magnitude::Int32;
     }
     return counts_from_zero(op) ? Magnitude::Small : widest_operand(op);
   }
@@ -258,7 +264,7 @@ class Analysis {
   }
 
   std::vector<const Operation*> ops_;  // Each after those in its regions.
-  std::vector<Magnitude> reaches_;         // By value id.
+  std::vector<Magnitude> reaches_;     // By value id.
   std::vector<bool> becomes_index_;    // By value id.
   bool has_risen_ = true;
   bool gives_up_on_loops_ = false;

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "decompose/forms.h"
 #include "decompose/math/complex.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
-#include "decompose/forms.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -51,7 +51,8 @@ std::string rule_objection(const Operation& op, const Form& form) {
 std::string subject_objection(const Operation& op, const Support& support, std::string_view who) {
   const TensorType* subject = subject_of(op);
   if (!subject) return {};
-  if (!support.has_kernel_for(subject->dtype)) return strformat("{} has no kernel for {}", who, long_name(subject->dtype));
+  if (!support.has_kernel_for(subject->dtype))
+    return strformat("{} has no kernel for {}", who, long_name(subject->dtype));
   const std::int64_t rank = std::ssize(subject->dims);
   if (rank < support.least_rank || rank > support.most_rank) {
     return strformat("{} has no kernel for rank {}", who, rank);
@@ -84,11 +85,11 @@ std::string computed_objection(const Operation& op, const Form& form) {
         !binding.slots.empty() && !(support && std::ranges::count(support->constant_operands, i));
     const bool takes_variable = form.runtime->is_framework && binding.attribute->takes_tensor;
     if (has_slot || takes_variable || constant_ints(op.operand(i))) continue;
-    return strformat("{} takes only a constant for {}", form.runtime->name, form.def->operands[i].name);
+    return strformat("{} takes only a constant for {}", form.runtime->name,
+                     form.def->operands[i].name);
   }
   return {};
 }
-
 
 bool computes_on_empty_tensor(const Operation& op) {
   const auto is_empty = [](const Value* value) {
@@ -109,29 +110,32 @@ bool holds_every_value(DType wide, DType narrow) {
 std::string find_objection(const Operation& op, const Form& form) {
   const Runtime& runtime = *form.runtime;
   if (form.is_lacking()) return strformat("{} has no such op", runtime.name);
-  if (!runtime.quirks.has_empty_tensors && computes_on_empty_tensor(op)) return strformat("{} computes no empty tensor", runtime.name);
+  if (!runtime.quirks.has_empty_tensors && computes_on_empty_tensor(op))
+    return strformat("{} computes no empty tensor", runtime.name);
   // A list goes away with the ops around it.
   if (!runtime.capabilities.has_complex && !op.is("builtin.combine") && is_on_complex(op)) {
     return strformat("{} has no complex numbers", runtime.name);
   }
   std::string objection;
   if (form.support) objection = subject_objection(op, *form.support, runtime.name);
-  if (form.support && objection.empty()) objection = field_objection(op, *form.support, runtime.name);
+  if (form.support && objection.empty())
+    objection = field_objection(op, *form.support, runtime.name);
   if (form.rule && objection.empty()) objection = rule_objection(op, form);
   if (form.rule && objection.empty()) objection = computed_objection(op, form);
   return objection;
 }
 
 Exprs in_wider_dtype(const OpView& op, const Form& form) {
-  const TensorType* subject = form.support && !form.is_lacking() ? subject_of(op.operation()) : nullptr;
+  const TensorType* subject =
+      form.support && !form.is_lacking() ? subject_of(op.operation()) : nullptr;
   if (!subject || op.def().operands.empty() || op.def().operands[0].mutable_type) return {};
   // It takes a cast to get to the wider dtype.
   if (form.support->has_kernel_for(subject->dtype) || op.is("cast")) return {};
   for (const DType dtype : {DType::I32, DType::I64, DType::F32}) {
-    if (form.support->has_kernel_for(dtype) && holds_every_value(dtype, subject->dtype)) return computed_in(dtype, subject->dtype, op);
+    if (form.support->has_kernel_for(dtype) && holds_every_value(dtype, subject->dtype))
+      return computed_in(dtype, subject->dtype, op);
   }
   return {};
 }
-
 
 }  // namespace pirkit::legacy

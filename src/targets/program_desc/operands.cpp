@@ -4,18 +4,16 @@
 #include <array>
 
 #include "decompose/tensors/slicing.h"
-#include "pirkit/ops/traits.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/registry.h"
+#include "pirkit/ops/traits.h"
 #include "support/format.h"
 
 namespace pirkit::legacy {
 namespace {
 
 constexpr int kDeepestTwin = 32;
-
-
 
 Expr joined(Exprs numbers) {
   std::ranges::transform(numbers, numbers.begin(), flatten);
@@ -32,7 +30,6 @@ std::optional<ValueRange> listed_numbers(const Value* array) {
 }
 
 }  // namespace
-
 
 const SlotProto* find_slot(const Binding& binding, bool is_list) {
   const auto found = std::ranges::find(binding.slots, is_list, &SlotProto::is_list);
@@ -77,7 +74,8 @@ Expr OperandFitter::fit_array(Expr array, const Binding& binding, bool is_bound)
   const Expr whole = narrowed(array.has_rank() ? array : joined(b.parts(array)), is_bound);
   const std::optional<std::int64_t> count = element_count(whole.dims());
   if (count == 1 && takes_list) return b.list({whole});
-  if (takes_tensor && !(is_bound && runtime_.quirks.mishandles_computed_bounds)) return flatten(whole);
+  if (takes_tensor && !(is_bound && runtime_.quirks.mishandles_computed_bounds))
+    return flatten(whole);
   if (!count || *count > std::int64_t{limits::kRank}) refuse("a list of sizes has no known length");
   Exprs numbers;
   for (std::int64_t i = 0; i < *count; ++i) {
@@ -130,7 +128,10 @@ Value* OperandFitter::make_twin(Operation& op, int depth) {
     if (!operands[i]) return nullptr;
   }
   if (is_list) return b.combine(operands);
-  return b.create(functional_name(op), operands, {b.context().tensor_type(DType::I32, op.result()->dims())}, op.attrs()).result();
+  return b
+      .create(functional_name(op), operands,
+              {b.context().tensor_type(DType::I32, op.result()->dims())}, op.attrs())
+      .result();
 }
 
 }  // namespace pirkit::legacy

@@ -3,10 +3,10 @@
 // Mutable attributes that are computed at run time. Paddle 3 stacks 64-bit sizes into one tensor;
 // Paddle 2.6 exports a list of 32-bit ones, and that is what the runtimes read and match on.
 
+#include <algorithm>
 #include <unordered_map>
 
 #include "targets/program_desc/forms.h"
-#include <algorithm>
 
 namespace pirkit::legacy {
 

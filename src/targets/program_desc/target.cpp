@@ -1,8 +1,8 @@
-// The legacy format, as far as its readers agree. table.ops and rewrites/ bring each op into a form that
-// one legacy op can say, and the emitter writes it. What is true of one reader only is in its `Runtime`.
+// The legacy format, as far as its readers agree. table.ops and rewrites/ bring each op into a form
+// that one legacy op can say, and the emitter writes it. What is true of one reader only is in its
+// `Runtime`.
 
 #include "targets/program_desc/target.h"
-
 
 #include "formats/program_desc/writer.h"
 #include "passes/lod.h"
@@ -31,15 +31,20 @@ std::vector<std::string> notes_on_bool_outputs(const Program& program, const Run
   for (const Port& output : outputs_of(program)) {
     const TensorType* type = output.value->type().dense();
     if (!type || type->dtype != DType::Bool) continue;
-    notes.push_back(strformat("output {} is uint8, since {}'s Python API misreads bools", quote(output.name), runtime.name));
+    notes.push_back(strformat("output {} is uint8, since {}'s Python API misreads bools",
+                              quote(output.name), runtime.name));
   }
   return notes;
 }
 
-Written write(const Runtime& runtime, Program& program, const SaveOptions& options, Destination& destination) {
+Written write(const Runtime& runtime, Program& program, const SaveOptions& options,
+              Destination& destination) {
   Written written;
-  if (runtime.quirks.fetches_bools_as_bytes) written.notes = notes_on_bool_outputs(program, runtime);
-  const Obstacles narrowed = runtime.quirks.computes_in_32_bits && !options.narrow ? narrowed_ops(program, runtime) : Obstacles();
+  if (runtime.quirks.fetches_bools_as_bytes)
+    written.notes = notes_on_bool_outputs(program, runtime);
+  const Obstacles narrowed = runtime.quirks.computes_in_32_bits && !options.narrow
+                                 ? narrowed_ops(program, runtime)
+                                 : Obstacles();
   if (!runtime.is_framework) drop_unread_lods(program);
   give_legacy_meanings(program, runtime);
   const ProgramDesc desc = lower(program, runtime);
@@ -66,7 +71,8 @@ Target make_target(std::string name, const Runtime& runtime) {
           .write = std::bind_front(write, std::cref(runtime)),
           .reach = std::bind_front(reach, std::cref(runtime)),
           .keywords = {"lower", runtime.keyword},
-          .check_record = [&runtime](Context& context, const OpDef& def) { form_of(context, def, runtime); },
+          .check_record = [&runtime](Context& context,
+                                     const OpDef& def) { form_of(context, def, runtime); },
           .computes_in_32_bits = runtime.quirks.computes_in_32_bits};
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "pirkit/targets/target.h"
 #include "targets/program_desc/runtime.h"
 

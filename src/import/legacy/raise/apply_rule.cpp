@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <charconv>
 
+#include "formats/program_desc/fields.h"
 #include "import/legacy/raise/legacy_op.h"
 #include "import/legacy/raise/raise.h"
-#include "formats/program_desc/fields.h"
 #include "pirkit/ops/infer.h"
 #include "support/format.h"
 #include "support/text.h"

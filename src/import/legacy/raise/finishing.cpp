@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "decompose/math/roundings.h"
 #include "import/legacy/raise/pieces.h"
 #include "ops/control_flow.h"
-#include "pirkit/rewrite/functions.h"
-#include "decompose/math/roundings.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/interface.h"
+#include "pirkit/rewrite/functions.h"
 
 namespace pirkit::legacy {
 namespace {

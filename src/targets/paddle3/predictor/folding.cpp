@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <vector>
 
-#include "pirkit/ops/op_builder.h"
 #include "ops/storage.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
+#include "pirkit/ops/op_builder.h"
 
 namespace pirkit::versions {
 namespace {
@@ -42,7 +42,8 @@ std::vector<Operation*> wrongly_folded_ops(Program& program) {
 /// An equal value, though only a run tells so.
 Value* depending_on(OpBuilder& b, Value* input, Value* value) {
   Value* count = b.value("scale", {b.value("numel", {input})}, {{"bias", 1}});
-  Value* one = b.value("cast", {b.value("minimum", {count, b.scalar(DType::I64, 1)})}, {{"dtype", value->dtype()}});
+  Value* one = b.value("cast", {b.value("minimum", {count, b.scalar(DType::I64, 1)})},
+                       {{"dtype", value->dtype()}});
   return b.value(value->dtype() == DType::Bool ? "logical_and" : "multiply", {value, one});
 }
 

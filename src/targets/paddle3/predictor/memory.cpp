@@ -6,9 +6,8 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "targets/paddle3/predictor/workarounds.h"
-#include "ops/record_parser.h"
 #include "ops/control_flow.h"
+#include "ops/record_parser.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
@@ -17,6 +16,7 @@
 #include "pirkit/passes/passes.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/paddle3/predictor/workarounds.h"
 
 namespace pirkit::versions {
 namespace {

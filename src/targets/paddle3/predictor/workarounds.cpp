@@ -4,23 +4,23 @@
 #include <ranges>
 #include <unordered_map>
 
-#include "targets/paddle3/predictor/folding.h"
-#include "targets/paddle3/predictor/memory.h"
+#include "decompose/forms.h"
 #include "ops/record_parser.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
-#include "decompose/forms.h"
+#include "targets/paddle3/predictor/folding.h"
+#include "targets/paddle3/predictor/memory.h"
 
 namespace pirkit::versions {
 namespace {
-
 
 /// `HOOK HOOK, from 4 HOOK`: those that serve a reader of this version.
 std::vector<Rewrite> parse_workarounds(Context& context, const OpDef& def, int reader) {
   const Clause* clause = def.find_clause("predictor");
   if (!clause) return {};
-  const std::array families = {common_rewrites(), interpolation_workarounds(), layer_workarounds(), tensor_workarounds()};
+  const std::array families = {common_rewrites(), interpolation_workarounds(), layer_workarounds(),
+                               tensor_workarounds()};
   std::vector<Rewrite> needed;
   std::vector<Rewrite> others;
   Lexer lexer = lex(*clause);
@@ -31,9 +31,6 @@ std::vector<Rewrite> parse_workarounds(Context& context, const OpDef& def, int r
   lexer.expect_end();
   return needed;
 }
-
-
-
 
 }  // namespace
 
@@ -46,7 +43,8 @@ bool runs_in_onednn(const Operation& op) {
   return dtype == DType::F32 || dtype == DType::I8 || dtype == DType::U8;
 }
 
-void work_around_predictor(Program& program, int newest_reader, ConversionRules rules, Obstacles& obstacles) {
+void work_around_predictor(Program& program, int newest_reader, ConversionRules rules,
+                           Obstacles& obstacles) {
   std::unordered_map<const OpDef*, std::vector<Rewrite>> by_op;
   rules.rewrites = [&](const Operation& op) -> std::span<const Rewrite> {
     const OpDef* def = definition(op);

@@ -11,7 +11,8 @@ namespace pirkit::versions {
 
 /// `newest_reader` is the version of the newest release that is to run the program. Ops mean what
 /// they do in the version of its header. `rules` deal with the ops that the workarounds make.
-void work_around_predictor(Program& program, int newest_reader, ConversionRules rules, Obstacles& obstacles);
+void work_around_predictor(Program& program, int newest_reader, ConversionRules rules,
+                           Obstacles& obstacles);
 
 /// Whether the op has an `onednn` clause, and a dtype for which oneDNN has a kernel.
 bool runs_in_onednn(const Operation& op);

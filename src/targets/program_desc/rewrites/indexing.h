@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "targets/program_desc/forms.h"
 
 namespace pirkit::legacy {
