@@ -21,8 +21,8 @@ pirkit::Exprs lower(const pirkit::OpView& op) {
   return {};
 }
 
-pirkit::Written write(pirkit::Program& program, const pirkit::SaveOptions& /*options*/,
-                      pirkit::Destination& destination) {
+pirkit::Written write_tiny(pirkit::Program& program, const pirkit::SaveOptions& /*options*/,
+                           pirkit::Destination& destination) {
   pirkit::legalize(program, {.lower = lower, .fallback = pirkit::decompose},
                    "write for the tiny runtime");
   destination.program().write(pirkit::to_text(program));
@@ -39,7 +39,7 @@ int main(int count, char** words) {
   }
   try {
     const pirkit::Model model = pirkit::Model::load(arguments[1]);
-    pirkit::register_target(*model.context(), {.name = "tiny", .write = write});
+    pirkit::register_target(*model.context(), {.name = "tiny", .write = write_tiny});
     std::cout << model.to_bytes(pirkit::Format::Text, {.target = "tiny"}).program;
   } catch (const pirkit::Error& error) {
     std::cerr << error.what() << '\n';

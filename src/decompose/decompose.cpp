@@ -24,43 +24,25 @@ struct Decompositions {
 
 Rewrite parse_decomposition(Context& context, const OpDef& def, const Clause& clause, Lexer& lexer,
                             Decompositions& parsed) {
-  const std::array families = {activations_decompositions(),
-                               arithmetic_decompositions(),
-                               arrays_decompositions(),
-                               boxes_decompositions(),
-                               complex_decompositions(),
-                               computed_axes_decompositions(),
-                               convolution_decompositions(),
-                               counting_decompositions(),
-                               creation_decompositions(),
-                               decoding_decompositions(),
-                               deformable_decompositions(),
-                               diagonals_decompositions(),
-                               fourier_decompositions(),
-                               indexing_decompositions(),
-                               interpolation_decompositions(),
-                               layers_decompositions(),
-                               linear_algebra_decompositions(),
-                               losses_decompositions(),
-                               manipulation_decompositions(),
-                               normalization_decompositions(),
-                               pooling_decompositions(),
-                               proposals_decompositions(),
-                               quantization_decompositions(),
-                               random_decompositions(),
-                               recurrent_decompositions(),
-                               reductions_decompositions(),
-                               regions_decompositions(),
-                               resampling_decompositions(),
-                               roundings_decompositions(),
-                               scans_decompositions(),
-                               scatter_decompositions(),
-                               sequences_decompositions(),
-                               shaping_decompositions(),
-                               slicing_decompositions(),
-                               solvers_decompositions(),
-                               sorting_decompositions(),
-                               special_functions_decompositions(),
+  const std::array families = {activations_decompositions(),   arithmetic_decompositions(),
+                               arrays_decompositions(),        boxes_decompositions(),
+                               complex_decompositions(),       computed_axes_decompositions(),
+                               control_flow_decompositions(),  convolution_decompositions(),
+                               counting_decompositions(),      creation_decompositions(),
+                               decoding_decompositions(),      deformable_decompositions(),
+                               diagonals_decompositions(),     fourier_decompositions(),
+                               indexing_decompositions(),      interpolation_decompositions(),
+                               layers_decompositions(),        linear_algebra_decompositions(),
+                               losses_decompositions(),        manipulation_decompositions(),
+                               normalization_decompositions(), pooling_decompositions(),
+                               proposals_decompositions(),     quantization_decompositions(),
+                               random_decompositions(),        recurrent_decompositions(),
+                               reductions_decompositions(),    regions_decompositions(),
+                               resampling_decompositions(),    roundings_decompositions(),
+                               scans_decompositions(),         scatter_decompositions(),
+                               sequences_decompositions(),     shaping_decompositions(),
+                               slicing_decompositions(),       solvers_decompositions(),
+                               sorting_decompositions(),       special_functions_decompositions(),
                                suppression_decompositions()};
   if (Rewrite hook = accept_rewrite(context, def, lexer, families)) return hook;
 
@@ -92,7 +74,9 @@ Decompositions parse_decompositions(Context& context, const OpDef& def) {
     } else if (lexer.accept("same")) {
       parsed.for_complex = parsed.ordinary;
     } else {
-      parsed.for_complex = parse_decomposition(context, def, clause, lexer, parsed);
+      // It may well name its own op, on real numbers.
+      Decompositions unchecked;
+      parsed.for_complex = parse_decomposition(context, def, clause, lexer, unchecked);
     }
     lexer.expect_end();
   }

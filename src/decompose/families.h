@@ -20,6 +20,7 @@ RewriteTable arrays_decompositions();
 RewriteTable boxes_decompositions();
 RewriteTable complex_decompositions();
 RewriteTable computed_axes_decompositions();
+RewriteTable control_flow_decompositions();
 RewriteTable convolution_decompositions();
 RewriteTable counting_decompositions();
 RewriteTable creation_decompositions();

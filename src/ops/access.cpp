@@ -27,6 +27,13 @@ std::string_view functional_name(const Operation& op) {
   return def && def->functional ? def->functional->name : op.name();
 }
 
+bool is_named(const Operation& op, std::string_view name) {
+  constexpr std::string_view kDefaultDialect = "pd_op.";
+  const std::string_view full = functional_name(op);
+  return full == name ||
+         (full.starts_with(kDefaultDialect) && full.substr(kDefaultDialect.size()) == name);
+}
+
 Operation* defined_by(const Value* value, std::string_view name) {
   Operation* op = value ? value->defining_op() : nullptr;
   return op && functional_name(*op) == name ? op : nullptr;

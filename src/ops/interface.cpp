@@ -45,11 +45,10 @@ std::vector<Port> parameters_of(const Program& program) {
 }
 
 bool is_startup_or_training(const Program& program) {
-  const auto stop_at_training_op = [](const Operation& op) {
-    const bool trains = op.is("builtin.set_parameter") || functional_name(op).ends_with("_grad");
-    return trains ? WalkResult::Stop : WalkResult::Continue;
+  const auto trains = [](const Operation& op) {
+    return op.is("builtin.set_parameter") || functional_name(op).ends_with("_grad");
   };
-  return outputs_of(program).empty() || walk(program, stop_at_training_op) == WalkResult::Stop;
+  return outputs_of(program).empty() || any_op(program, trains);
 }
 
 }  // namespace pirkit

@@ -121,6 +121,7 @@ Expr ExprBuilder::op(std::string_view name, ListRef<Input> inputs, ListRef<Setti
 std::optional<Tensor> ExprBuilder::evaluate(const Operation& op, const ValueShape& shape) {
   const bool gives_one_tensor = op.num_results() == 1 && op.result()->type().is<TensorType>();
   if (op.num_operands() == 0 || !gives_one_tensor || !is_pure(op)) return std::nullopt;
+  if (!capabilities_.has_final_sizes) return std::nullopt;
   if (std::optional<Tensor> known = shape.constant()) return known;
   const std::optional<std::int64_t> count = element_count(op.result()->dims());
   Evaluator* kernel = fold_rule(context(), *definition(op)).evaluate;

@@ -91,9 +91,11 @@ class Interpreter {
     const Input first_argument = to_input(value_of(term.arguments.at(0)));
     if (term.token.text == "has") return builder_.context().attribute(first_argument.exists());
     if (term.token.text == "where") return choice(term, first_argument);
-    const std::optional<double> axis = to_input(value_of(term.arguments.at(1))).number();
-    if (!first_argument.expr() || !axis) fail_invalid("dim takes a tensor and a number");
-    return dim(*first_argument.expr(), static_cast<std::int64_t>(*axis));
+    const Input second = to_input(value_of(term.arguments.at(1)));
+    if (term.token.text == "cast_like")
+      return builder_.constant(first_argument, common_dtype({second}));
+    if (!first_argument.expr() || !second.number()) fail_invalid("dim takes a tensor and a number");
+    return dim(*first_argument.expr(), static_cast<std::int64_t>(*second.number()));
   }
 
   /// Unlike Paddle's own `where`, this broadcasts. If the condition is known, only one side is

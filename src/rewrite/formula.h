@@ -28,7 +28,7 @@ struct Formula {
 /// Reads `name = term; ... term, term` up to the end of `lexer`.
 Formula parse_formula(Context& context, Lexer& lexer);
 
-/// Whether a call is one of `where`, `has` and `dim`, which the language has itself.
+/// Whether a call is one of `where`, `has`, `dim` and `cast_like`, which the language has itself.
 bool is_special_form(const Term& call);
 
 /// The op that a call or an operator stands for.

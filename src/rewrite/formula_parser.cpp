@@ -123,8 +123,8 @@ class FormulaParser {
 };
 
 /// With the number of their arguments.
-constexpr auto kSpecialForms =
-    std::to_array<std::pair<std::string_view, std::size_t>>({{"has", 1}, {"dim", 2}, {"where", 3}});
+constexpr auto kSpecialForms = std::to_array<std::pair<std::string_view, std::size_t>>(
+    {{"has", 1}, {"dim", 2}, {"cast_like", 2}, {"where", 3}});
 
 void check_call(Context& context, const Lexer& lexer, const Term& call) {
   const std::string_view name = call.token.text;

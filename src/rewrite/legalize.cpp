@@ -23,12 +23,6 @@ constexpr std::size_t kLongestAncestry = 128;
 constexpr std::size_t kSpareOps = std::size_t{1} << 20;
 constexpr std::size_t kOpsPerSourceOp = 256;
 
-/// Whether nothing would miss the op.
-bool is_dead(const Operation& op) {
-  if (op.has_uses() || op.is_in_place()) return false;
-  return op.num_regions() > 0 || (op.num_results() > 0 && effect_of(op) != Effect::Stateful);
-}
-
 /// Whether another op, or the next run, may see what `op` overwrites.
 bool has_visible_write(const Operation& op) {
   return std::ranges::any_of(Effects::of(op.context()).writes(op), [&](Alias alias) {
@@ -81,6 +75,12 @@ class Legalizer::Run {
   }
 
  private:
+  /// Whether nothing would miss the op.
+  bool is_dead(const Operation& op) const {
+    if (op.has_uses() || op.is_in_place() || last_ops_.contains(&op)) return false;
+    return op.num_regions() > 0 || (op.num_results() > 0 && effect_of(op) != Effect::Stateful);
+  }
+
   void visit(Block& block) {
     Operation* op = rules_.goes_backwards ? block.last_op() : block.first_op();
     while (op) {
@@ -203,14 +203,16 @@ class Legalizer::Run {
       pirkit::refuse("it overwrites a parameter, or a value that other ops read");
     builder_.set_insertion_before(op);
     replacements.resize(op.num_results());
+    const bool is_last = !op.has_uses() && (op.id() < first_made_ || last_ops_.contains(&op));
     for (const Value* old : op.results()) {
       Expr& replacement = replacements[old->index()];
-      if (!old->has_uses()) continue;
+      if (!old->has_uses() && !(is_last && replacement.exists())) continue;
       if (!replacement.exists()) {
         pirkit::refuse("its result {} is used, and has no form in other ops", old->index());
       }
       const bool is_new = replacement.value()->id() >= first_new_value;
       if (old->type().is<TensorType>()) replacement = fitted(replacement, old->type(), is_new);
+      if (is_last) last_ops_.insert(replacement.value()->defining_op());
     }
     const std::vector<Value*> operands = op.operands().to_vector();
     const std::vector<Value*> values = values_of(replacements);
@@ -278,6 +280,8 @@ class Legalizer::Run {
   Operation* last_made_ = nullptr;      // What stood before the op that was last erased.
   std::vector<bool> is_visited_;        // By op id.
   std::vector<const Value*> released_;
+  /// They stand for ops that nothing read. A program without outputs is run for such ops.
+  std::unordered_set<const Operation*> last_ops_;
   bool has_replaced_ = false;
 };
 

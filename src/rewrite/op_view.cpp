@@ -28,10 +28,7 @@ const OpDef& OpView::def() const {
 }
 
 bool OpView::is(std::string_view name) const {
-  constexpr std::string_view kDefaultDialect = "pd_op.";
-  const std::string_view full = functional_name(*op_);
-  return full == name ||
-         (full.starts_with(kDefaultDialect) && full.substr(kDefaultDialect.size()) == name);
+  return is_named(*op_, name);
 }
 
 bool OpView::has(std::string_view name) const {

@@ -16,13 +16,6 @@ namespace {
 /// Far above what patterns that make progress need.
 constexpr std::size_t kMostRewritesPerOp = 64;
 
-bool is_named(const Operation& op, std::string_view name) {
-  constexpr std::string_view kDefaultDialect = "pd_op.";
-  const std::string_view full = functional_name(op);
-  return full == name ||
-         (full.starts_with(kDefaultDialect) && full.substr(kDefaultDialect.size()) == name);
-}
-
 class Driver {
  public:
   Driver(Program& program, ListRef<RewritePattern> patterns)

@@ -153,7 +153,7 @@ Expr flatten(Expr x) {
 
 Expr to_scalar(Expr x) {
   if (x.rank() == 0) return x;
-  if (std::ranges::any_of(x.dims(), [](std::int64_t size) { return size > 1; })) {
+  if (std::ranges::any_of(x.dims(), [](std::int64_t size) { return size == 0 || size > 1; })) {
     fail_invalid("expected one element, found {}", shape_to_string(x.dims()));
   }
   if (const std::optional<OpView> op = producer_with(x, "reshapes")) return to_scalar(op->input());

@@ -15,12 +15,18 @@ class Limit(NamedTuple):
     error: str  # And one for the runtime's error.
 
 
-LITE_ON_EMPTY = r"failed: size:|offset \+ size > size|greater than start|begin < end|start < end"
+CASES_THAT_MAY_BE_EMPTY = (
+    "pool$|detection/|indexing/|backward|graphs/|nothing_is_left|repeat_interleave|empty_tensors"
+)
+# Status 8 is a division by a size of 0.
+LITE_ON_EMPTY = (
+    r"failed: size:|offset \+ size > size|greater than start|begin < end|start < end|status 8\)"
+)
 
 LIMITS = [
     # It stops at a tensor that turns out empty.
     Limit("paddle-2.6", "manipulation/empty_tensors", "must not empty"),
-    Limit("lite", "pool$|detection/|indexing/|backward|graphs/|nothing_is_left", LITE_ON_EMPTY),
+    Limit("lite", CASES_THAT_MAY_BE_EMPTY, LITE_ON_EMPTY),
     # It has no tensors whose rank varies.
     Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "reshape pattern"),
 ]

@@ -40,6 +40,15 @@ WalkResult walk(Root& root, Visit visit, WalkOrder order = WalkOrder::Pre) {
   });
 }
 
+/// Whether `holds` is true of some op of the program.
+template <class Predicate>
+bool any_op(const Program& program, Predicate holds) {
+  const auto find = [&](Operation& op) {
+    return holds(op) ? WalkResult::Stop : WalkResult::Continue;
+  };
+  return walk(program, find) == WalkResult::Stop;
+}
+
 /// The values that ops inside `op`'s regions use and that are defined outside it, each once, in
 /// order of first use.
 std::vector<Value*> captured_values(Operation& op);

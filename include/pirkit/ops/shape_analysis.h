@@ -50,6 +50,10 @@ class ShapeAnalysis {
   std::unique_ptr<Walker> walker_;
 };
 
+/// Declares each value with the type that `analysis` found. Paddle declares some types that do not
+/// hold at run time, and misses sizes that do.
+void adopt_types(Program& program, const ShapeAnalysis& analysis);
+
 /// Makes declared types more exact, and corrects those that do not hold in every run.
 void refine_types(Program& program);
 

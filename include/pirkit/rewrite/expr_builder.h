@@ -25,6 +25,8 @@ struct Capabilities {
   /// Otherwise it joins the elements of a tensor array only if all their sizes but the first are
   /// static.
   bool joins_dynamic_rows = true;
+  /// Otherwise the inputs may still be given other sizes, so nothing is computed now.
+  bool has_final_sizes = true;
   /// Whether weights never change, so that ops on them may be computed now.
   bool has_constant_weights = false;
   /// Whether the user is told to feed one sequence a call, so that no op needs a LoD.

@@ -54,8 +54,8 @@ Expr suppress_in_loop(Expr boxes, Expr eligible, const Suppression& rule) {
 Expr is_doubtful(Expr boxes, const Suppression& rule) {
   // Pixel boxes that are less than a pixel apart overlap only by the runtimes' rule, and then by
   // less than 1 / (side + other side + 1).
-  const double longest =
-      rule.units == BoxUnits::Pixels ? std::max(0.0, (1 / rule.threshold - 1) / 2) : 0;
+  const double lowest = adapts(rule) ? kSteadyThreshold * rule.eta : rule.threshold;
+  const double longest = rule.units == BoxUnits::Pixels ? std::max(0.0, (1 / lowest - 1) / 2) : 0;
   const Edges edges = Edges::of(boxes);
   return !(minimum(edges.right - edges.left, edges.bottom - edges.top) > longest);
 }
@@ -71,6 +71,10 @@ Expr suppress(Expr boxes, Expr eligible, const Suppression& rule) {
 }
 
 Suppression suppression_of(const OpView& op) {
+  if (!op.is("pirkit.suppress")) {
+    return {op.real("nms_threshold"), op.real("nms_eta"), pixels_if(!op.flag("normalized")),
+            limit_from(op, "keep_top_k")};
+  }
   return {op.real("threshold"),    op.real("eta"),           pixels_if(op.flag("pixels")),
           limit_from(op, "limit"), op.flag("all_have_area"), op.flag("empty_boxes_stay")};
 }

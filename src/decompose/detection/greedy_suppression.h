@@ -19,7 +19,7 @@ struct Suppression {
 /// `pirkit.suppress`, for which a target may have an op of its own.
 Expr suppress(Expr boxes, Expr eligible, const Suppression& rule);
 
-/// The rule of such an op.
+/// The rule of such an op, or of a `multiclass_nms3`.
 Suppression suppression_of(const OpView& op);
 
 /// Paddle's rule, step by step. Each trip keeps the best box that is left in every group.

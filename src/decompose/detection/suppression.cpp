@@ -118,10 +118,7 @@ Exprs decompose_multiclass_nms(const OpView& op) {
   const Groups groups = has_regions ? groups_of_regions(op["bboxes"], op["scores"], op["rois_num"])
                                     : groups_of_batch(op["bboxes"], op["scores"]);
   const Candidates candidates = best_candidates(b, op, groups);
-  const Suppression rule = {.threshold = op.real("nms_threshold"),
-                            .eta = op.real("nms_eta"),
-                            .units = pixels_if(!op.flag("normalized")),
-                            .limit = limit_from(op, "keep_top_k")};
+  const Suppression rule = suppression_of(op);
   const Expr kept = suppress(candidates.boxes, candidates.eligible, rule);
   const Expr cells = rule.limit ? best_of_each_image(groups, candidates.scores, kept, rule.limit)
                                 : positions_of(kept);

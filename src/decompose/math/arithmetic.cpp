@@ -14,12 +14,6 @@ Exprs decompose_add_n(const OpView& op) {
   return {std::accumulate(terms.begin() + 1, terms.end(), terms.front(), std::plus())};
 }
 
-Exprs decompose_sign(const OpView& op) {
-  const Expr x = op["x"];
-  const Expr is_positive = cast(x > 0, x.dtype());
-  return {is_positive - cast(x < 0, x.dtype())};
-}
-
 Exprs decompose_clip(const OpView& op) {
   const Expr low = clip_bound(op, "min");
   const Expr high = clip_bound(op, "max");
@@ -143,15 +137,10 @@ Expr have_equal_elements(Expr x, Expr y, FunctionRef<Expr(Expr, Expr)> equal) {
 
 RewriteTable arithmetic_decompositions() {
   return {
-      {"add_n", decompose_add_n},
-      {"sign", decompose_sign},
-      {"clip", decompose_clip},
-      {"copysign", decompose_copysign},
-      {"trunc_divide", decompose_trunc_divide},
-      {"finiteness", decompose_finiteness},
-      {"isclose", decompose_isclose},
-      {"equal_all", decompose_equal_all},
-      {"bitwise", decompose_bitwise},
+      {"add_n", decompose_add_n},           {"clip", decompose_clip},
+      {"copysign", decompose_copysign},     {"trunc_divide", decompose_trunc_divide},
+      {"finiteness", decompose_finiteness}, {"isclose", decompose_isclose},
+      {"equal_all", decompose_equal_all},   {"bitwise", decompose_bitwise},
       {"shift", decompose_shift},
   };
 }

@@ -31,15 +31,6 @@ bool holds_complex(const Value* value) {
   return list ? std::ranges::any_of(list->elements, is_such) : value && is_such(value->type());
 }
 
-ComplexExpr product(ComplexExpr a, ComplexExpr b, FunctionRef<Expr(Expr, Expr)> times) {
-  return {times(a.real, b.real) - times(a.imaginary, b.imaginary),
-          times(a.real, b.imaginary) + times(a.imaginary, b.real)};
-}
-
-ComplexExpr product(ComplexExpr a, ComplexExpr b) {
-  return product(a, b, [](Expr x, Expr y) { return x * y; });
-}
-
 /// The larger part, or 1 for 0. Divided by it, the squares of the parts neither overflow nor
 /// vanish.
 Expr scale_of(ComplexExpr z) {
@@ -78,22 +69,6 @@ Exprs decompose_imag(const OpView& op) {
   return {ComplexExpr::of(op["x"]).imaginary};
 }
 
-Exprs decompose_conj(const OpView& op) {
-  const ComplexExpr z = ComplexExpr::of(op["x"]);
-  return {ComplexExpr{z.real, -z.imaginary}};
-}
-
-Exprs decompose_angle_of_real(const OpView& op) {
-  ExprBuilder& b = op.builder();
-  const Expr x = op["x"];
-  return {where(x < 0, b.constant(std::numbers::pi, x.dtype()), where(x >= 0, 0, x))};
-}
-
-Exprs decompose_angle(const OpView& op) {
-  const ComplexExpr z = ComplexExpr::of(op["x"]);
-  return {apply("atan2", {z.imaginary, z.real})};
-}
-
 Exprs decompose_complex_abs(const OpView& op) {
   const ComplexExpr z = ComplexExpr::of(op["x"]);
   const Expr scale = scale_of(z);
@@ -107,54 +82,14 @@ Exprs decompose_complex_cast(const OpView& op) {
   return {dtype == DType::Bool ? z.real || z.imaginary : cast(z.real, dtype)};
 }
 
-Exprs decompose_complex_add(const OpView& op) {
-  const ComplexExpr a = ComplexExpr::of(op["x"]);
-  const ComplexExpr b = ComplexExpr::of(op["y"]);
-  if (op.is("subtract")) return {ComplexExpr{a.real - b.real, a.imaginary - b.imaginary}};
-  return {ComplexExpr{a.real + b.real, a.imaginary + b.imaginary}};
-}
-
-Exprs decompose_complex_multiply(const OpView& op) {
-  return {product(ComplexExpr::of(op["x"]), ComplexExpr::of(op["y"]))};
-}
-
 Exprs decompose_complex_divide(const OpView& op) {
   const ComplexExpr divisor = ComplexExpr::of(op["y"]);
   const Expr scale = scale_of(divisor);
   const ComplexExpr conjugate = {divisor.real / scale, -divisor.imaginary / scale};
   const Expr size = squared_magnitude(conjugate) * scale;
-  const ComplexExpr z = product(ComplexExpr::of(op["x"]), conjugate);
-  return {as_result(op, {z.real / size, z.imaginary / size})};
-}
-
-Exprs decompose_complex_matmul(const OpView& op) {
-  const auto oriented = [&](Expr x, std::string_view flag) {
-    return op.flag(flag) && x.rank() > 1 ? swap_axes(x, -2, -1) : x;
-  };
-  return {product(ComplexExpr::of(op["x"]), ComplexExpr::of(op["y"]), [&](Expr a, Expr b) {
-    return matmul(oriented(a, "transpose_x"), oriented(b, "transpose_y"));
-  })};
-}
-
-Exprs decompose_complex_scale(const OpView& op) {
   const ComplexExpr z = ComplexExpr::of(op["x"]);
-  const Expr factor = op.scalar("scale", z.real.dtype());
-  const Expr bias = op.scalar("bias", z.real.dtype());
-  const Expr real = op.flag("bias_after_scale") ? z.real * factor + bias : (z.real + bias) * factor;
-  return {ComplexExpr{real, z.imaginary * factor}};
-}
-
-Exprs decompose_complex_exp(const OpView& op) {
-  const ComplexExpr z = ComplexExpr::of(op["x"]);
-  const Expr size = exp(z.real);
-  return {ComplexExpr{size * apply("cos", z.imaginary), size * apply("sin", z.imaginary)}};
-}
-
-Exprs decompose_complex_equal(const OpView& op) {
-  const ComplexExpr a = ComplexExpr::of(op["x"]);
-  const ComplexExpr b = ComplexExpr::of(op["y"]);
-  const Expr is_equal = a.real == b.real && a.imaginary == b.imaginary;
-  return {op.is("equal") ? is_equal : !is_equal};
+  return {as_result(op, {(z.real * conjugate.real - z.imaginary * conjugate.imaginary) / size,
+                         (z.real * conjugate.imaginary + z.imaginary * conjugate.real) / size})};
 }
 
 Complex<double> complex_number(Attribute number) {
@@ -315,18 +250,9 @@ RewriteTable complex_decompositions() {
       {"as_real", decompose_as_real},
       {"real", decompose_real},
       {"imag", decompose_imag},
-      {"conj", decompose_conj},
-      {"angle_of_real", decompose_angle_of_real},
-      {"angle", decompose_angle},
       {"complex_abs", decompose_complex_abs},
       {"complex_cast", decompose_complex_cast},
-      {"complex_add", decompose_complex_add},
-      {"complex_multiply", decompose_complex_multiply},
       {"complex_divide", decompose_complex_divide},
-      {"complex_matmul", decompose_complex_matmul},
-      {"complex_scale", decompose_complex_scale},
-      {"complex_exp", decompose_complex_exp},
-      {"complex_equal", decompose_complex_equal},
       {"complex_literal", decompose_complex_literal},
       {"complex_full", decompose_complex_full},
       {"on_real_part", decompose_on_real_part},

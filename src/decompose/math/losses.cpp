@@ -70,22 +70,6 @@ Exprs decompose_divergence(const OpView& op) {
   return {sum_of_all(losses) / maximum(dim(x, 0), 1)};
 }
 
-Exprs decompose_label_smooth(const OpView& op) {
-  const Expr label = op["label"];
-  const double epsilon = op.real("epsilon");
-  const Expr prior =
-      op.has("prior_dist") ? flatten(op["prior_dist"]) : 1 / cast(dim(label, -1), label.dtype());
-  return {label * (1 - epsilon) + prior * epsilon};
-}
-
-Exprs decompose_accuracy(const OpView& op) {
-  const Expr guesses = op["indices"];
-  const Expr hits = reduce_max(cast(guesses == reshape(op["label"], {-1, 1}), DType::I32), {1});
-  const Expr correct = reduce_sum(hits, {0});
-  const Expr total = cast(dim(guesses, 0), DType::I32);
-  return {cast(correct, DType::F32) / maximum(total, 1), correct, total};
-}
-
 }  // namespace
 
 RewriteTable losses_decompositions() {
@@ -94,8 +78,6 @@ RewriteTable losses_decompositions() {
       {"negative_log_likelihood", decompose_negative_log_likelihood},
       {"sigmoid_cross_entropy", decompose_sigmoid_cross_entropy},
       {"divergence", decompose_divergence},
-      {"label_smooth", decompose_label_smooth},
-      {"accuracy", decompose_accuracy},
   };
 }
 

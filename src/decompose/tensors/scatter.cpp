@@ -7,6 +7,7 @@
 #include "decompose/families.h"
 #include "decompose/tensors/indexing.h"
 #include "decompose/tensors/manipulation.h"
+#include "decompose/tensors/sorting.h"
 
 namespace pirkit {
 namespace {
@@ -27,13 +28,8 @@ Expr last_writers(Expr rows, Expr count) {
   constexpr std::int64_t kBase = 16;
   ExprBuilder& b = rows.builder();
   const Expr places = positions(rows, 0);
-  const std::int64_t most = rows.size(0) == kDynamic ? kEnd : rows.size(0);
-  std::int64_t unit = 1;
-  while (unit * kBase < most) {
-    unit *= kBase;
-  }
   Expr is_left = full_like(places, 1);
-  for (; unit > 0; unit /= kBase) {
+  for (std::int64_t unit = leading_unit(rows.size(0), kBase); unit > 0; unit /= kBase) {
     const Expr digits = floor_div(places, unit) % kBase;
     const Expr tallies = scatter_nd(b.full({count, kBase}, 0, b.index_dtype()),
                                     stack({rows, digits}, 1), is_left, Combine::Add);

@@ -50,8 +50,30 @@ Ranked top_k(Expr x, const Input& count, std::int64_t axis, bool largest) {
 }
 
 Ranked stable_top_k(Expr x, const Input& count, std::int64_t axis, bool largest) {
-  if (!x.builder().capabilities().sorts_stably) refuse("the runtime's sort is not stable");
-  return top_k(x, count, axis, largest);
+  if (x.builder().capabilities().sorts_stably || x.rank() == 0)
+    return top_k(x, count, axis, largest);
+  // Each run of equal keys is sorted by one more digit of its places, so that no key overflows.
+  constexpr std::int64_t kBase = 1 << 7;
+  const Expr size = dim(x, axis);
+  const Ranked sorted = top_k(x, size, axis, largest);
+  Expr keys = sorted.values;
+  Expr places = sorted.indices;
+  for (std::int64_t unit = leading_unit(x.size(axis), kBase); unit > 0; unit /= kBase) {
+    const Expr previous = narrow(concat({narrow(keys, axis, 0, 1), keys}, axis), axis, 0, -1);
+    const Expr runs = cumsum(to_index(keys != previous), axis);
+    const Ranked finer = top_k(runs * kBase + floor_div(places, unit) % kBase, size, axis, false);
+    keys = finer.values;
+    places = take_along(places, finer.indices, axis);
+  }
+  return {narrow(sorted.values, axis, 0, count), narrow(places, axis, 0, count)};
+}
+
+std::int64_t leading_unit(std::int64_t size, std::int64_t base) {
+  std::int64_t unit = 1;
+  while (unit * base < (size == kDynamic ? kEnd : size)) {
+    unit *= base;
+  }
+  return unit;
 }
 
 namespace {

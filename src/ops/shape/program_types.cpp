@@ -24,16 +24,9 @@ void match_first_ranks(const Operation& loop) {
 }
 
 void set_types(Program& program, const ShapeAnalysis& analysis) {
-  const auto set = [&](ValueRange values) {
-    for (Value* value : values) {
-      value->set_type(analysis.type_of(*value));
-    }
-  };
-  walk(program, [&](const Operation& op) {
-    set(op.results());
-    if (!op.is("pd_op.while")) return;
-    set(op.body().arguments());
-    match_first_ranks(op);
+  adopt_types(program, analysis);
+  walk(program, [](const Operation& op) {
+    if (op.is("pd_op.while")) match_first_ranks(op);
   });
 }
 
@@ -93,6 +86,18 @@ void find_misdeclared_results(const ShapeAnalysis& analysis, const Operation& op
 }
 
 }  // namespace
+
+void adopt_types(Program& program, const ShapeAnalysis& analysis) {
+  const auto adopt = [&](ValueRange values) {
+    for (Value* value : values) {
+      value->set_type(analysis.type_of(*value));
+    }
+  };
+  walk(program, [&](const Operation& op) {
+    adopt(op.results());
+    if (op.is("pd_op.while")) adopt(op.body().arguments());
+  });
+}
 
 void refine_types(Program& program) {
   set_types(program, ShapeAnalysis(program, ShapeBasis::Declared));

@@ -29,23 +29,6 @@ constexpr Capabilities kCapabilities = {.index_dtype = DType::I64,
                                         .has_constant_weights = true,
                                         .takes_one_sequence = true};
 
-/// Paddle declares some types that do not hold at run time, and misses sizes that do.
-void adopt_types(Program& source, const ShapeAnalysis& shapes) {
-  const auto adopt = [&](ValueRange values) {
-    for (Value* value : values) {
-      value->set_type(shapes.type_of(*value));
-    }
-  };
-  walk(source, [&](const Operation& op) {
-    adopt(op.results());
-    for (const Region* region : op.regions()) {
-      for (const Block* block : region->blocks()) {
-        adopt(block->arguments());
-      }
-    }
-  });
-}
-
 /// A lowering of the whole program, for one opset.
 class Attempt {
  public:

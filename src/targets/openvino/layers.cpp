@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "decompose/detection/greedy_suppression.h"
+#include "decompose/detection/selection.h"
 #include "decompose/layers/interpolation.h"
 #include "decompose/layers/pooling.h"
 #include "targets/openvino/rewrites.h"
@@ -116,6 +118,16 @@ Exprs one_image_only(const OpView& op) {
   return {};
 }
 
+/// OpenVINO's suppression serves in each run in which no box that it misjudges is a candidate.
+Exprs doubtful_boxes_by_a_loop(const OpView& op) {
+  const Expr scores = op["scores"].rank() == 3 ? reduce_max(op["scores"], {1}) : op["scores"];
+  const Expr is_misjudged =
+      scores > op.real("score_threshold") && is_doubtful(op["bboxes"], suppression_of(op));
+  return op.builder().branch(
+      count_true(flatten(is_misjudged)) > 0, [&] { return decompose(op); },
+      [&] { return op.remake(); });
+}
+
 /// The least number above it that no runtime takes for 0.
 void raise_threshold(const OpView& op, std::string_view name) {
   const float raised = std::nextafter(static_cast<float>(op.real(name)), HUGE_VALF);
@@ -170,6 +182,7 @@ RewriteTable openvino_layer_rewrites() {
       {"room_for_one_window", room_for_one_window},
       {"no_global_index", no_global_index},
       {"one_image_only", one_image_only},
+      {"doubtful_boxes_by_a_loop", doubtful_boxes_by_a_loop},
       {"thresholds_raised", thresholds_raised},
       {"placeholder_proposal_added", placeholder_proposal_added},
   };

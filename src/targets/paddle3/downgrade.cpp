@@ -173,16 +173,14 @@ class Downgrader {
   }
 
   void replace_ops(Accepts accepts, Obstacles& obstacles) {
-    bool lacks_op = false;
-    bool lacks_in_place_form = false;
-    walk(program_, [&](const Operation& op) {
-      const OpDef* def = definition(op);
-      if (!def || accepts(*def)) return;
-      lacks_op = true;
-      lacks_in_place_form |= def->functional != nullptr;
-    });
-    if (!lacks_op) return;
-    if (lacks_in_place_form) make_functional(program_);
+    const auto is_lacking = [&](const Operation& op) {
+      return definition(op) && !accepts(*definition(op));
+    };
+    if (!any_op(program_, is_lacking)) return;
+    if (any_op(program_,
+               [&](const Operation& op) { return is_lacking(op) && definition(op)->functional; })) {
+      make_functional(program_);
+    }
     legalize(program_, rules_for(accepts), obstacles);
     // A decomposition may give an operand back, or carry it through a loop.
     isolate_storage(program_);

@@ -25,7 +25,8 @@ DType carrier_of(DType dtype, const Runtime& runtime, bool is_fill) {
     return dtype;
   }
   if (is_fill && dtype == DType::Bool) return dtype;
-  return is_float(dtype) ? DType::F32 : DType::I32;
+  // Paddle-Lite casts to uint8 only from float32.
+  return is_float(dtype) || dtype == DType::U8 ? DType::F32 : DType::I32;
 }
 
 void set_fill_value(Draft& draft, Attribute value, DType dtype) {

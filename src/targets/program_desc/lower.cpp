@@ -29,10 +29,7 @@ void fold_mutable_attributes(Operation& op, const ShapeAnalysis& analysis) {
 
 /// `mul` hands on the LoD that tells sequences apart, and Paddle 2.6's `matmul_v2` drops it.
 void keep_sequences_apart(Program& program) {
-  const auto find = [](const Operation& op) {
-    return sequence_operand(op) ? WalkResult::Stop : WalkResult::Continue;
-  };
-  if (walk(program, find) != WalkResult::Stop) return;
+  if (!any_op(program, sequence_operand)) return;
   walk(program, [](Operation& op) {
     if (!op.is("pd_op.matmul") || op.operand(0)->rank() != 2 || op.operand(1)->rank() != 2) return;
     if (op.attr("transpose_x").as_bool() || op.attr("transpose_y").as_bool()) return;
@@ -50,19 +47,13 @@ bool never_starts(const Operation& loop, const ShapeAnalysis& analysis) {
 /// Paddle declares some types that do not hold at run time, and the runtimes believe them.
 void use_true_types(Program& program, const Runtime& runtime) {
   const ShapeAnalysis analysis(program);
-  const auto correct = [&](ValueRange values) {
-    for (Value* value : values) {
-      value->set_type(analysis.type_of(*value));
-    }
-  };
+  adopt_types(program, analysis);
   std::vector<Operation*> idle_loops;
   walk(program, [&](Operation& op) {
-    correct(op.results());
     fold_mutable_attributes(op, analysis);
-    if (!op.is("pd_op.while")) return;
-    correct(op.body().arguments());
-    if (runtime.quirks.loses_results_of_idle_loops && never_starts(op, analysis))
-      idle_loops.push_back(&op);
+    const bool may_lose_results =
+        op.is("pd_op.while") && runtime.quirks.loses_results_of_idle_loops;
+    if (may_lose_results && never_starts(op, analysis)) idle_loops.push_back(&op);
   });
   for (Operation* loop : idle_loops) {
     if (loop->is_erased()) continue;
@@ -72,10 +63,7 @@ void use_true_types(Program& program, const Runtime& runtime) {
 }
 
 void keep_relu6_from_relu(Program& program) {
-  const auto find = [](const Operation& op) {
-    return op.is("pd_op.relu") ? WalkResult::Stop : WalkResult::Continue;
-  };
-  if (walk(program, find) != WalkResult::Stop) return;
+  if (!any_op(program, [](const Operation& op) { return op.is("pd_op.relu"); })) return;
   walk(program, [](Operation& op) {
     if (op.is("pd_op.relu6"))
       op.replace_with({OpBuilder(op).value("clip", op.operands(), {{"min", 0.0}, {"max", 6.0}})});

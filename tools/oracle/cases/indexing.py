@@ -45,8 +45,8 @@ def strided_slice(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 1, 2, least=2)
     axes = [axis % sizes.rank for axis in sizes.axes()]
     steps = [draw.choice(-2, -1, 1, 2) for _ in axes]
-    # From a start past the end, Paddle 2 reads on beyond the tensor.
-    starts = [draw.int(-8, sizes.dims[axis] if is_legacy() else 8) for axis in axes]
+    # From a start past the last element, Paddle 2 may read on beyond the tensor.
+    starts = [draw.int(-8, sizes.dims[axis] - 1 if is_legacy() else 8) for axis in axes]
     bounds = starts, draw.ints(len(axes), -8, 8), steps
     return paddle.strided_slice(
         sizes.input(NUMBERS), axes, *(maybe_fed_list(draw, each) for each in bounds)

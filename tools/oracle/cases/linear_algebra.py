@@ -137,3 +137,14 @@ def stft(draw: Draw) -> Tensor:
     signal = draw.input([2, 3 * size], dynamic=[0])
     options = {"center": draw.bool(), "normalized": draw.bool(), "onesided": draw.bool()}
     return paddle.as_real(paddle.signal.stft(signal, size, size // 2, size - 2, **options))
+
+
+@case(releases=["3.3.1"])
+def baddbmm(draw: Draw) -> Tensor:
+    batch, rows, inner, columns = draw.ints(4, 1, 4)
+    dtype = draw.choice("float32", *FLOATS)
+    x = draw.input([batch, rows, inner], dtype)
+    y = draw.input([batch, inner, columns], dtype)
+    added = draw.input([draw.choice(size, 1) for size in (batch, rows, columns)], dtype)
+    beta, alpha = (draw.choice(0.0, 1.0, draw.float(-2, 2)) for _ in range(2))
+    return paddle.baddbmm(added, x, y, beta, alpha)

@@ -301,3 +301,40 @@ def loop_around_branches(draw: Draw) -> list[Tensor]:
 
     results = cond(x.sum() > 0, looped, lambda: [x * 3, total * 3]) if draw.bool() else looped()
     return [result.abs() for result in results]
+
+
+@case
+def integers_reduced_after_arithmetic(draw: Draw) -> list[Tensor]:
+    """Rows of a length that leaves a tail after the last full vector register."""
+    x = draw.input([3, 5, draw.choice(9, 19, 21)], "bool").astype("int32")
+    return [paddle.max(x * 3, 1) + 1, paddle.min(x + 2, 0) * 2, paddle.sum(x, 1, "int32") - 1]
+
+
+@case
+def many_relus_after_relu6(draw: Draw) -> Tensor:
+    """Among the ops' names in Paddle-Lite, relu 62 and relu6 2 are both "relu62"."""
+    x = draw.input([1, 2, 3, 3]) * 4
+    for _ in range(8):
+        x = F.relu6(paddle.sin(x) * 8)
+    for _ in range(70):
+        x = F.relu(paddle.cos(x))
+    return x
+
+
+@case
+def constant_outputs(draw: Draw) -> list[Tensor]:
+    x = draw.input([2], "float32")
+    return [x * 2, paddle.full([2, 2], draw.bool(), "bool"), paddle.full([3], 200, "uint8")]
+
+
+@case(releases=["3.3.1"])
+def stable_sort_of_ties(draw: Draw) -> Tensor:
+    """Longer than one digit of the places, where the runtime's own sort is not stable."""
+    x = draw.input([2, draw.choice(7, 300)], "int32", low=0, high=5, dynamic=draw.choice([], [1]))
+    return paddle.argsort(x.astype("float32"), draw.choice(-1, -1, 0), draw.bool(), stable=True)
+
+
+@case(releases=["3.3.1"])
+def assignment_to_narrow_integers(draw: Draw) -> Tensor:
+    x = draw.input([3, 4], "int32", low=0, high=9).astype("int16")
+    return paddle.static.setitem(x, draw.int(0, 2), 3).astype("float32")

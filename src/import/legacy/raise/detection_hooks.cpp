@@ -3,6 +3,7 @@
 #include <array>
 #include <cmath>
 
+#include "decompose/detection/geometry.h"
 #include "import/legacy/raise/hooks.h"
 #include "import/legacy/raise/pieces.h"
 #include "support/format.h"
@@ -42,153 +43,105 @@ void multiclass_nms(LegacyOp& op) {
   Detections found = {nms.result(0), nms.result(2)};
   if (!op.has_output("Index")) found = mark_if_empty(b, found);
   op.set_output("Index", nms.result(1));
-  op.set_output("Out", with_lengths(b, found.rows, cast_to(b, found.counts, DType::I64)));
-}
-
-Value* last_axis_slice(OpBuilder& b, Value* x, std::int64_t start, std::int64_t end) {
-  return b.value("slice", {x},
-                 {{"starts", Ints{start}},
-                  {"ends", Ints{end}},
-                  {"axes", Ints{x->rank() - 1}},
-                  {"infer_flags", Ints{1}},
-                  {"decrease_axis", Ints{}}});
+  op.set_output("Out", with_lengths(op.wrap(found.rows), op.wrap(found.counts)));
 }
 
 /// The first version measures boxes against `min_size` at the image's original scale. Up to a size
 /// of 1 that makes no difference.
 void generate_proposals(LegacyOp& op) {
   if (op.attr("min_size").as_double() > 1) refuse("it drops small boxes by the image's scale");
-  OpBuilder& b = op.builder();
-  op.give_operand("im_shape", last_axis_slice(b, op.input("ImInfo"), 0, 2));
+  op.give_operand("im_shape", narrow(op["ImInfo"], -1, 0, 2).value());
   op.give_attr("pixel_offset", true);
   const Operation& proposals = op.apply();
   // Later ops tell the images apart by a LoD, where their successors take the counts.
   Value* counts = proposals.result(2);
   counts->set_type(op.context().tensor_type(DType::I32, {kDynamic}));
-  Value* lengths = cast_to(b, counts, DType::I64);
-  op.set_output("RpnRois", with_lengths(b, proposals.result(0), lengths));
-  op.set_output("RpnRoiProbs", with_lengths(b, proposals.result(1), lengths));
+  op.set_output("RpnRois", with_lengths(op.wrap(proposals.result(0)), op.wrap(counts)));
+  op.set_output("RpnRoiProbs", with_lengths(op.wrap(proposals.result(1)), op.wrap(counts)));
 }
 
 /// Of each box in `X` with each in `Y`.
 void iou_similarity(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  const double pixel = op.attr("box_normalized").as_bool() ? 0 : 1;
-  const auto area = [&](Value* low, Value* high, bool may_be_empty) {
-    Value* sides = b.value("scale", {b.value("subtract", {high, low})}, {{"bias", pixel}});
-    if (may_be_empty) sides = b.value("relu", {sides});
-    return b.value("prod", {sides},
-                   {{"axis", Ints{-1}}, {"keepdim", false}, {"reduce_all", false}});
-  };
-  Value* x = b.value("unsqueeze", {op.input("X")}, {{"axis", Ints{1}}});
-  Value* y = op.input("Y");
-  const std::array low = {last_axis_slice(b, x, 0, 2), last_axis_slice(b, y, 0, 2)};
-  const std::array high = {last_axis_slice(b, x, 2, 4), last_axis_slice(b, y, 2, 4)};
-  Value* common = area(b.value("maximum", low), b.value("minimum", high), true);
-  Value* both = b.value("add", {area(low[0], high[0], false), area(low[1], high[1], false)});
-  Value* either = b.value("scale", {b.value("subtract", {both, common})}, {{"bias", 1e-10}});
-  op.set_output("Out", b.value("divide", {common, either}));
+  const BoxUnits units = pixels_if(!op.attr("box_normalized").as_bool());
+  const auto area = [](Expr sides) { return reduce("prod", sides, {-1}); };
+  const Corners x = Corners::of(unsqueeze(op["X"], {1}));
+  const Corners y = Corners::of(op["Y"]);
+  const Corners inner = {maximum(x.near, y.near), minimum(x.far, y.far)};
+  const Expr common = area(apply("relu", inner.size(units)));
+  op.set_output("Out", common / (area(x.size(units)) + area(y.size(units)) - common + 1e-10));
 }
 
-/// For each size and ratio, a grid of `density` by `density` boxes around the centre of each cell.
-class DensePriors {
- public:
-  explicit DensePriors(LegacyOp& op) : op_(op), b_(op.builder()) {
+/// For each size and ratio, a grid of `density` by `density` boxes around the centre of a cell.
+struct DensePriors {
+  explicit DensePriors(LegacyOp& op) {
     const std::vector<double> sizes = op.attr("fixed_sizes").as_doubles();
-    const Ints densities = op.attr("densities").as_ints();
-    if (sizes.size() != densities.size()) refuse("its sizes and densities differ in number");
+    const Ints given = op.attr("densities").as_ints();
+    if (sizes.size() != given.size()) refuse("its sizes and densities differ in number");
     for (std::size_t i = 0; i < sizes.size(); ++i) {
       for (const double ratio : op.attr("fixed_ratios").as_doubles()) {
-        add_grid(densities[i], sizes[i] * std::sqrt(ratio), sizes[i] / std::sqrt(ratio));
+        add_grid(given[i], sizes[i] * std::sqrt(ratio), sizes[i] / std::sqrt(ratio));
       }
     }
-    if (densities_.empty()) refuse("it has no boxes");
+    if (densities.empty()) refuse("it has no boxes");
   }
 
-  /// [height, width, priors, 4]
-  Value* boxes() {
-    Value* cells = width_and_height(op_.input("Input"));
-    Value* image = width_and_height(op_.input("Image"));
-    const std::vector<double> given = {op_.attr("step_w").as_double(),
-                                       op_.attr("step_h").as_double()};
-    Value* steps =
-        given[0] == 0 || given[1] == 0 ? b_.value("divide", {image, cells}) : floats({2}, given);
-
-    // The grids are laid out in whole pixels.
-    Value* span = b_.value("floor", {b_.value("mean", {steps})});
-    const std::int64_t count = std::ssize(densities_);
-    Value* shift = b_.value("floor", {b_.value("divide", {span, floats({count, 1}, densities_)})});
-    Value* offsets =
-        b_.value("subtract", {b_.value("multiply", {shift, floats({count, 2}, places_)}),
-                              b_.value("scale", {span}, {{"scale", 0.5}})});
-    Value* centres = b_.value("add", {cell_centres(cells, steps), offsets});
-    const auto corner = [&](std::string_view side, std::string_view bound, double limit) {
-      Value* pixels = b_.value(side, {centres, floats({count, 2}, half_sides_)});
-      return b_.value(bound, {b_.value("divide", {pixels, image}), b_.scalar(DType::F32, limit)});
-    };
-    Value* corners = b_.combine({corner("subtract", "maximum", 0), corner("add", "minimum", 1)});
-    return b_.value("concat", {corners}, {{"axis", 3}});
-  }
-
- private:
   void add_grid(std::int64_t density, double width, double height) {
+    constexpr std::int64_t kMostPriors = 1024;
     if (density < 1 || density > kMostPriors ||
-        std::ssize(densities_) + density * density > kMostPriors) {
+        std::ssize(densities) + density * density > kMostPriors) {
       refuse("a density of {} is outside the limit of {} priors a cell", density, kMostPriors);
     }
     for (std::int64_t row = 0; row < density; ++row) {
       for (std::int64_t column = 0; column < density; ++column) {
-        densities_.push_back(static_cast<double>(density));
-        places_.insert(places_.end(),
-                       {static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5});
-        half_sides_.insert(half_sides_.end(), {width / 2, height / 2});
+        densities.push_back(static_cast<double>(density));
+        places.insert(places.end(),
+                      {static_cast<double>(column) + 0.5, static_cast<double>(row) + 0.5});
+        half_sides.insert(half_sides.end(), {width / 2, height / 2});
       }
     }
   }
 
-  Value* floats(Ints dims, const std::vector<double>& values) {
-    return b_.constant(Tensor::from_doubles(DType::F32, std::move(dims), values));
-  }
-
-  Value* width_and_height(Value* images) {
-    return cast_to(b_, sizes_of(b_, images, {3, 2}), DType::F32);
-  }
-
-  /// [height, width, 1, 2], with x before y.
-  Value* cell_centres(Value* cells, Value* steps) {
-    const auto positions = [&](std::int64_t axis) {
-      return b_.value("arange", {nullptr, last_axis_slice(b_, cells, axis, axis + 1)},
-                      {{"start", 0.0}, {"step", 1.0}, {"dtype", DType::F32}});
-    };
-    const std::vector<Value*> grid =
-        b_.split(b_.value("meshgrid", {b_.combine({positions(1), positions(0)})}));
-    Value* pairs = b_.value("stack", {b_.combine({grid[1], grid[0]})}, {{"axis", 2}});
-    Value* centres =
-        b_.value("multiply", {b_.value("scale", {pairs}, {{"bias", op_.attr("offset")}}), steps});
-    return b_.value("unsqueeze", {centres}, {{"axis", Ints{2}}});
-  }
-
-  static constexpr std::int64_t kMostPriors = 1024;
-
-  LegacyOp& op_;
-  OpBuilder& b_;
   // For each prior.
-  std::vector<double> densities_;
-  std::vector<double> places_;
-  std::vector<double> half_sides_;
+  std::vector<double> densities;
+  std::vector<double> places;
+  std::vector<double> half_sides;
 };
 
+/// [height, width, 1, 2]: the column and the row of each cell.
+Expr cell_numbers(Expr width_and_height) {
+  ExprBuilder& b = width_and_height.builder();
+  const Exprs lines = {b.range(0, gather(width_and_height, 1)),
+                       b.range(0, gather(width_and_height, 0))};
+  const Exprs grid = b.parts(apply("meshgrid", b.list(lines)));
+  return unsqueeze(stack({grid[1], grid[0]}, 2), {2});
+}
+
 void density_prior_box(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* boxes = DensePriors(op).boxes();
-  if (op.attr("clip").as_bool()) boxes = b.value("clip", {boxes}, {{"min", 0.0}, {"max", 1.0}});
-  if (op.attr("flatten_to_2d").as_bool())
-    boxes = b.value("reshape", {boxes}, {{"shape", Ints{-1, 4}}});
+  ExprBuilder& b = op.translator().formulas();
+  const DensePriors priors(op);
+  const auto by_prior = [&](const std::vector<double>& values, std::int64_t width) {
+    return b.constant(
+        Tensor::from_doubles(DType::F32, {std::ssize(priors.densities), width}, values));
+  };
+  const Expr cells = cast(sizes_along(op["Input"], {3, 2}), DType::F32);
+  const Expr image = cast(sizes_along(op["Image"], {3, 2}), DType::F32);
+  const std::vector<double> given = {op.real("step_w"), op.real("step_h")};
+  const Expr steps = given[0] == 0 || given[1] == 0 ? image / cells : b.constant(given, DType::F32);
+  // The grids are laid out in whole pixels.
+  const Expr span = floor(reduce_mean(steps, {0}));
+  const Expr offsets =
+      floor(span / by_prior(priors.densities, 1)) * by_prior(priors.places, 2) - span * 0.5;
+  const Expr centres = (cell_numbers(cells) + op.real("offset")) * steps + offsets;
+  const Expr reach = by_prior(priors.half_sides, 2);
+  Expr boxes = Corners{maximum((centres - reach) / image, 0), minimum((centres + reach) / image, 1)}
+                   .joined();
+  if (op.attr("clip").as_bool()) boxes = clip(boxes, 0, 1);
+  if (op.attr("flatten_to_2d").as_bool()) boxes = reshape(boxes, {-1, 4});
   const std::vector<double> variances = op.attr("variances").as_doubles();
   if (variances.size() != 4) refuse("it has {} variances", variances.size());
-  Value* row = b.constant(Tensor::from_doubles(DType::F32, {4}, variances));
   op.set_output("Boxes", boxes);
-  op.set_output("Variances", b.value("expand", {row, b.value("shape64", {boxes})}));
+  op.set_output("Variances",
+                apply("expand", {b.constant(variances, DType::F32), apply("shape64", boxes)}));
 }
 
 }  // namespace

@@ -125,7 +125,7 @@ void spell_out(Operation& reshape) {
     }
   }
   for (const std::int64_t position : positions) {
-    sizes[position] = sizes_of(b, x, {position});
+    sizes[position] = b.value("gather", {b.value("shape64", {x}), b.int_array({position})});
   }
   reshape.set_operand(1, b.combine(sizes));
 }

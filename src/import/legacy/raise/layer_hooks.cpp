@@ -24,7 +24,7 @@ void batch_norm(LegacyOp& op) {
 
 /// The first version has a last dimension of 1 in its ids.
 void lookup_table(LegacyOp& op) {
-  op.set_input("Ids", op.builder().value("squeeze", {op.input("Ids")}, {{"axis", Ints{-1}}}));
+  op.set_input("Ids", squeeze(op["Ids"], {-1}).value());
   op.apply();
 }
 
@@ -37,88 +37,61 @@ void rnn(LegacyOp& op) {
 /// The first interpolation ops use a scale only to find the output's size, and then go by the ratio
 /// of the sizes. Their successors go by the scale itself, which is the same if it is whole.
 void first_interpolation(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  if (x->rank() < 3) refuse("its input has rank {}", x->rank());
-  const double scale = op.attr("scale").as_double();
-  Value* factor = op.has_input("Scale") ? op.input("Scale") : nullptr;
+  const Expr x = op["X"];
+  if (x.rank() < 3) refuse("its input has rank {}", x.rank());
+  const double scale = op.real("scale");
+  const Expr factor = op.has_input("Scale") ? cast(op["Scale"], DType::F32) : Expr();
   op.set_input("Scale", nullptr);
   op.give_attr("scale", std::vector<double>{});
-
   const bool has_size = op.has_input("SizeTensor") || op.has_input("OutSize");
-  if (!has_size && !factor && scale > 0 && scale == std::floor(scale)) {
-    op.give_attr("scale", std::vector<double>(x->dims().size() - 2, scale));
-  } else if (!has_size && (factor || scale > 0)) {
+  if (!has_size && !factor.exists() && scale > 0 && scale == std::floor(scale)) {
+    op.give_attr("scale", std::vector<double>(x.rank() - 2, scale));
+  } else if (!has_size && (factor.exists() || scale > 0)) {
     const std::int64_t first = op.attr("data_layout").as_string().ends_with('C') ? 1 : 2;
-    Value* sizes =
-        cast_to(b, sizes_of(b, x, axes_between(first, first + x->rank() - 2)), DType::F32);
-    factor = factor ? cast_to(b, factor, DType::F32) : b.scalar(DType::F32, scale);
-    op.give_operand("out_size", cast_to(b, b.value("multiply", {sizes, factor}), DType::I32));
+    const Expr sizes = cast(sizes_along(x, axes_between(first, first + x.rank() - 2)), DType::F32);
+    op.give_operand("out_size",
+                    cast(factor.exists() ? sizes * factor : sizes * scale, DType::I32).value());
   }
   op.apply();
 }
 
 /// Row by row; a `Y` of one row serves for all.
 void cos_sim(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  const auto rows = [&](std::string_view slot) {
-    return b.value("flatten", {op.input(slot)}, {{"start_axis", 1}, {"stop_axis", -1}});
-  };
-  const auto dot = [&](Value* left, Value* right) {
-    return b.value("sum", {b.value("multiply", {left, right})},
-                   {{"axis", Ints{1}}, {"keepdim", true}});
-  };
-  Value* x = rows("X");
-  Value* y = rows("Y");
-  Value* x_norm = b.value("sqrt", {dot(x, x)});
-  Value* y_norm = b.value("sqrt", {dot(y, y)});
+  const auto dot = [](Expr left, Expr right) { return reduce_sum(left * right, {1}, true); };
+  const Expr x = merge_axes(op["X"], 1, op["X"].rank());
+  const Expr y = merge_axes(op["Y"], 1, op["Y"].rank());
+  const Expr x_norm = sqrt(dot(x, x));
+  const Expr y_norm = sqrt(dot(y, y));
   op.set_output("XNorm", x_norm);
   op.set_output("YNorm", y_norm);
-  op.set_output("Out", b.value("divide", {dot(x, y), b.value("multiply", {x_norm, y_norm})}));
-}
-
-/// `log(1 + exp(x))`, with no shortcut for a large `x`.
-Value* soft_plus(OpBuilder& b, Value* x) {
-  return b.value("log1p", {b.value("exp", {x})});
+  op.set_output("Out", dot(x, y) / (x_norm * y_norm));
 }
 
 void rank_loss(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* lead = b.value("subtract", {op.input("Left"), op.input("Right")});
-  op.set_output("Out", b.value("subtract", {soft_plus(b, lead),
-                                            b.value("multiply", {op.input("Label"), lead})}));
+  const Expr lead = op["Left"] - op["Right"];
+  op.set_output("Out", apply("log1p", exp(lead)) - op["Label"] * lead);
 }
 
 /// The mean, over the other classes, of the loss for ranking one of them above the label.
 void bpr_loss(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  Value* right = b.value("take_along_axis", {x, op.input("Label")}, {{"axis", x->rank() - 1}});
-  Value* losses = soft_plus(b, b.value("subtract", {x, right}));
-  Value* total = b.value("sum", {losses}, {{"axis", Ints{-1}}, {"keepdim", true}});
-  Value* of_others = b.value("scale", {total}, {{"bias", -std::numbers::ln2}});
-  Value* classes = cast_to(b, sizes_of(b, x, {x->rank() - 1}), x->dtype());
-  op.set_output("Y", b.value("divide", {of_others, b.value("scale", {classes}, {{"bias", -1}})}));
+  const Expr x = op["X"];
+  const Expr losses = apply("log1p", exp(x - take_along(x, op["Label"], -1)));
+  const Expr classes = cast(sizes_along(x, {x.rank() - 1}), x.dtype());
+  op.set_output("Y", (reduce_sum(losses, {-1}, true) - std::numbers::ln2) / (classes - 1));
 }
 
 /// In Paddle 2, `pos_weight` multiplies just the term `log(1 + exp(-|x|))`. That term is the loss
-/// of
-/// `-|x|` for the label 0.
+/// of `-|x|` for the label 0.
 void weighted_logistic_loss(LegacyOp& op) {
   if (!op.has_input("pos_weight") || !op.predates(3, 0)) return void(op.apply());
   if (op.rule().legacy->forward) refuse("with pos_weight, Paddle 2's gradient is not the loss's");
-  OpBuilder& b = op.builder();
-  Value* surplus = b.value("scale", {op.input("pos_weight")}, {{"bias", -1}});
+  const Expr surplus = op["pos_weight"] - 1;
   op.set_input("pos_weight", nullptr);
-  Value* unweighted = op.apply().result();
-
-  Value* x = op.input("X");
-  Value* label = op.input("Label");
-  Value* is_ignored = b.value("equal", {label, b.scalar(label->dtype(), op.attr("ignore_index"))});
-  op.set_input("Label", b.value("multiply", {label, cast_to(b, is_ignored, label->dtype())}));
-  op.set_input("X", b.value("scale", {b.value("abs", {x})}, {{"scale", -1}}));
-  Value* term = b.value("multiply", {op.apply().result(), surplus});
-  op.set_output("Out", b.value("add", {unweighted, term}));
+  const Expr unweighted = op.wrap(op.apply().result());
+  const Expr label = op["Label"];
+  op.set_input("Label", (label * (label == op.real("ignore_index"))).value());
+  op.set_input("X", (-abs(op["X"])).value());
+  op.set_output("Out", unweighted + op.wrap(op.apply().result()) * surplus);
 }
 
 }  // namespace

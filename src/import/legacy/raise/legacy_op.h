@@ -28,6 +28,9 @@ class LegacyOp {
   std::vector<Value*> inputs(std::string_view slot);
   /// Throws unless the slot holds exactly one variable.
   Value* input(std::string_view slot);
+  /// The same, for a formula.
+  Expr operator[](std::string_view slot) { return wrap(input(slot)); }
+  Expr wrap(Value* value) const { return translator_.formulas().wrap(value); }
   /// Null empties the slot.
   void set_input(std::string_view slot, Value* value);
   /// The variables themselves, null for a placeholder.
@@ -35,6 +38,7 @@ class LegacyOp {
 
   // Attributes. One that the op leaves out has its default.
   Attribute attr(std::string_view name);
+  double real(std::string_view name) { return attr(name).as_double(); }
   DType dtype_attr(std::string_view name);
   /// Whether the attribute names variables that hold its value.
   bool is_computed(std::string_view name) const;
@@ -47,6 +51,7 @@ class LegacyOp {
   Value* output(std::string_view slot) const;
   /// Null leaves the slot's variables as they are.
   void set_output(std::string_view slot, Value* value);
+  void set_output(std::string_view slot, Expr x) { set_output(slot, x.value()); }
   void set_outputs(std::string_view slot, std::vector<Value*> values);
 
   // The rule.

@@ -88,46 +88,29 @@ void any_element(LegacyOp& op) {
 
 void pow(LegacyOp& op) {
   if (!op.has_input("FactorTensor")) return void(op.apply());
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  Value* factor = b.value("reshape", {op.input("FactorTensor")}, {{"shape", Ints{}}});
   op.set_attr("factor", 1);
-  op.set_output("Out", b.value("elementwise_pow", {x, cast_to(b, factor, x->dtype())}));
+  op.set_output("Out",
+                pirkit::pow(op["X"], cast(reshape(op["FactorTensor"], {}), op["X"].dtype())));
 }
 
 void round(LegacyOp& op) {
   op.apply(op.predates(3, 1) ? "" : "pd_op.round");
 }
 
-Value* scaled(OpBuilder& b, Value* x, double factor, double bias = 0) {
-  return b.value("scale", {x}, {{"scale", factor}, {"bias", bias}});
-}
-
-Value* clipped(OpBuilder& b, Value* x, double high) {
-  return b.value("clip", {x}, {{"min", 0.0}, {"max", high}});
-}
-
 void hard_swish(LegacyOp& op) {
   if (op.meets_conditions()) return void(op.apply());
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  Value* gate =
-      clipped(b, scaled(b, x, 1, op.attr("offset").as_double()), op.attr("threshold").as_double());
-  Value* divisor = b.scalar(x->dtype(), op.attr("scale"));
-  op.set_output("Out", b.value("divide", {b.value("multiply", {x, gate}), divisor}));
+  const Expr gate = clip(op["X"] + op.real("offset"), 0, op.real("threshold"));
+  op.set_output("Out", op["X"] * gate / op.real("scale"));
 }
 
 void relu6(LegacyOp& op) {
   if (op.meets_conditions()) return void(op.apply());
-  op.set_output("Out", clipped(op.builder(), op.input("X"), op.attr("threshold").as_double()));
+  op.set_output("Out", clip(op["X"], 0, op.real("threshold")));
 }
 
 void swish(LegacyOp& op) {
   if (op.meets_conditions()) return void(op.apply());
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  Value* gate = b.value("sigmoid", {scaled(b, x, op.attr("beta").as_double())});
-  op.set_output("Out", b.value("multiply", {x, gate}));
+  op.set_output("Out", op["X"] * apply("sigmoid", op["X"] * op.real("beta")));
 }
 
 bool is_first_version(const LegacyOp& op) {
@@ -136,20 +119,15 @@ bool is_first_version(const LegacyOp& op) {
 
 /// The first version is `max(x, alpha * x)`, which is the same up to an `alpha` of 1.
 void leaky_relu(LegacyOp& op) {
-  const double alpha = op.attr("alpha").as_double();
-  if (alpha <= 1 || !is_first_version(op)) return void(op.apply());
-  OpBuilder& b = op.builder();
-  op.set_output("Out", b.value("maximum", {op.input("X"), scaled(b, op.input("X"), alpha)}));
+  if (op.real("alpha") <= 1 || !is_first_version(op)) return void(op.apply());
+  op.set_output("Out", maximum(op["X"], op["X"] * op.real("alpha")));
 }
 
 /// The first version is `x * ((x < -t) + (x > t))`, which counts some elements twice if `t < 0`.
 void hard_shrink(LegacyOp& op) {
-  const double threshold = op.attr("threshold").as_double();
-  if (threshold >= 0 || !is_first_version(op)) return void(op.apply());
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  Value* is_inside = b.value("less_than", {b.value("abs", {x}), b.scalar(x->dtype(), -threshold)});
-  op.set_output("Out", b.value("where", {is_inside, scaled(b, x, 2), x}));
+  if (op.real("threshold") >= 0 || !is_first_version(op)) return void(op.apply());
+  const Expr x = op["X"];
+  op.set_output("Out", apply("where", {abs(x) < -op.real("threshold"), x * 2, x}));
 }
 
 /// This op, unlike its successor, transposes a vector too.
@@ -164,40 +142,31 @@ void matmul(LegacyOp& op) {
   check_vectors_are_not_transposed(op);
   const double alpha = op.attr("alpha").as_double();
   op.set_attr("alpha", 1);
-  Value* product = op.apply().result();
-  if (alpha != 1) op.set_output("Out", scaled(op.builder(), product, alpha));
+  op.set_output("Out", op.wrap(op.apply().result()) * alpha);
 }
 
 void matmul_grad(LegacyOp& op) {
   check_vectors_are_not_transposed(op);
   const double alpha = op.attr("alpha").as_double();
   op.set_attr("alpha", 1);
-  if (alpha != 1) op.set_input("Out@GRAD", scaled(op.builder(), op.input("Out@GRAD"), alpha));
+  op.set_input("Out@GRAD", (op["Out@GRAD"] * alpha).value());
   op.apply();
-}
-
-Value* flattened(OpBuilder& b, Value* x, std::int64_t first, std::int64_t last) {
-  return first == last ? x : b.value("flatten", {x}, {{"start_axis", first}, {"stop_axis", last}});
 }
 
 /// The leading dimensions of `X` are left as they are, so the result keeps their sizes and its LoD.
 void mul(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  Value* y = op.input("Y");
+  const Expr x = op["X"];
+  const Expr y = op["Y"];
   const std::int64_t x_split = op.attr("x_num_col_dims").as_int();
   const std::int64_t y_split = op.attr("y_num_col_dims").as_int();
-  if (x_split < 1 || x_split >= x->rank() || y_split < 1 || y_split >= y->rank()) {
-    refuse("it splits ranks {} and {} after {} and {}", x->rank(), y->rank(), x_split, y_split);
+  if (x_split < 1 || x_split >= x.rank() || y_split < 1 || y_split >= y.rank()) {
+    refuse("it splits ranks {} and {} after {} and {}", x.rank(), y.rank(), x_split, y_split);
   }
-  Value* matrix = flattened(b, flattened(b, y, y_split, y->rank() - 1), 0, y_split - 1);
-  Value* product = b.value("matmul", {flattened(b, x, x_split, x->rank() - 1), matrix});
-  if (y->rank() - y_split > 1) {
-    Value* parts = b.combine({sizes_of(b, x, axes_between(0, x_split)),
-                              sizes_of(b, y, axes_between(y_split, y->rank()))});
-    product = b.value("reshape", {product, b.value("concat", {parts}, {{"axis", 0}})});
-  }
-  op.set_output("Out", product);
+  const Expr matrix = merge_axes(merge_axes(y, y_split, y.rank()), 0, y_split);
+  const Expr product = pirkit::matmul(merge_axes(x, x_split, x.rank()), matrix);
+  if (y.rank() - y_split == 1) return op.set_output("Out", product);
+  const Expr columns = sizes_along(y, axes_between(y_split, y.rank()));
+  op.set_output("Out", reshape(product, {Ints(x_split, 0), columns}));
 }
 
 /// Up to Paddle 3.0, the offset counts from the lower axis, whichever is named first.

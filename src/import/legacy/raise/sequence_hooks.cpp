@@ -8,87 +8,59 @@
 namespace pirkit::legacy {
 namespace {
 
-Value* flat(OpBuilder& b, Value* x) {
-  return b.value("reshape", {x}, {{"shape", Ints{-1}}});
-}
-
-Value* count_to(OpBuilder& b, Value* end) {
-  return b.value("arange", {b.int_array({0}), end, b.int_array({1})}, {{"dtype", DType::I64}});
-}
-
 /// [sequences, width]: whether a position lies inside its sequence.
-Value* inside(OpBuilder& b, Value* lengths, Value* width) {
-  return b.value("less_than",
-                 {count_to(b, width), b.value("unsqueeze", {lengths}, {{"axis", Ints{1}}})});
+Expr inside(Expr lengths, const Input& width) {
+  ExprBuilder& b = lengths.builder();
+  return b.range(0, b.constant(width, DType::I64)) < unsqueeze(lengths, {1});
 }
 
-Value* repeat_rows(OpBuilder& b, Value* x, Value* counts) {
-  return b.value("repeat_interleave_with_tensor_index", {x, counts}, {{"axis", 0}});
+Expr repeat_rows(Expr x, Expr counts) {
+  return apply("repeat_interleave_with_tensor_index", {x, counts}, {{"axis", 0}});
 }
 
 /// A last dimension of 1 is added to elements that have none.
 void sequence_unpad(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  if (x->rank() < 2) refuse("its input has rank {}", x->rank());
-  Value* lengths = cast_to(b, flat(b, op.input("Length")), DType::I64);
-  Value* places = b.value("nonzero", {inside(b, lengths, sizes_of(b, x, {1}))});
-  if (x->rank() == 2) x = b.value("unsqueeze", {x}, {{"axis", Ints{2}}});
-  op.set_output("Out", with_lengths(b, b.value("gather_nd", {x, places}), lengths));
+  const Expr x = op["X"];
+  if (x.rank() < 2) refuse("its input has rank {}", x.rank());
+  const Expr lengths = cast(reshape(op["Length"], {-1}), DType::I64);
+  const Expr places = apply("nonzero", inside(lengths, sizes_along(x, {1})));
+  const Expr rows = apply("gather_nd", {x.rank() == 2 ? unsqueeze(x, {2}) : x, places});
+  op.set_output("Out", with_lengths(rows, lengths));
 }
 
 /// The padding is put in front as row 0, so that one lookup gives every position.
 void sequence_pad(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  if (x->rank() < 2) refuse("its input has rank {}", x->rank());
-  Value* lengths = lengths_of(b, x);
+  const Expr x = op["X"];
+  if (x.rank() < 2) refuse("its input has rank {}", x.rank());
+  const Expr lengths = lengths_of(x);
   const std::int64_t fixed = op.attr("padded_length").as_int();
-  Value* width =
-      fixed == -1 ? b.value("max", {lengths}, {{"keepdim", true}}) : b.int_array({fixed});
-
-  Value* row_shape = b.combine({b.int_array({1}), sizes_of(b, x, axes_between(1, x->rank()))});
-  Value* padding = b.value("expand", {op.input("PadValue"), as_int_vector(b, row_shape)});
-  Value* rows = b.value("concat", {b.combine({padding, x})}, {{"axis", 0}});
-
-  Value* is_inside = cast_to(b, inside(b, lengths, width), DType::I64);
-  Value* counted = b.value("cumsum", {is_inside}, {{"axis", 1}});
-  Value* starts = b.value("cumsum", {lengths}, {{"axis", 0}, {"exclusive", true}});
-  Value* numbers = b.value("add", {counted, b.value("unsqueeze", {starts}, {{"axis", Ints{1}}})});
-  Value* index =
-      b.value("unsqueeze", {b.value("multiply", {numbers, is_inside})}, {{"axis", Ints{2}}});
-  op.set_output("Out", b.value("gather_nd", {rows, index}));
+  const Expr padding = expand(op["PadValue"], {1, sizes_along(x, axes_between(1, x.rank()))});
+  const Expr is_inside =
+      cast(inside(lengths, fixed == -1 ? Input(reduce_max(lengths, {0})) : fixed), DType::I64);
+  const Expr numbers = cumsum(is_inside, 1) + unsqueeze(cumsum(lengths, 0) - lengths, {1});
+  op.set_output("Out",
+                apply("gather_nd", {concat({padding, x}, 0), unsqueeze(numbers * is_inside, {2})}));
   op.set_output("Length", lengths);
 }
 
 /// A row and its mirror image have the same sum of indexes as the sequence's first and last rows.
 void sequence_reverse(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  Value* lengths = lengths_of(b, x);
-  Value* ends = b.value("cumsum", {lengths}, {{"axis", 0}});
-  Value* sums =
-      b.value("subtract", {b.value("scale", {ends}, {{"scale", 2}, {"bias", -1}}), lengths});
-  Value* index =
-      b.value("subtract", {repeat_rows(b, sums, lengths), count_to(b, sizes_of(b, x, {0}))});
-  op.set_output("Y", with_lod_of(b, b.value("gather", {x, index}), x));
+  const Expr x = op["X"];
+  const Expr lengths = lengths_of(x);
+  const Expr sums = repeat_rows(cumsum(lengths, 0) * 2 - 1 - lengths, lengths);
+  op.set_output("Y", with_lod_of(gather(x, sums - x.builder().range(0, sizes_along(x, {0}))), x));
 }
 
 void sequence_expand_as(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* y = op.input("Y");
-  op.set_output("Out", with_lod_of(b, repeat_rows(b, op.input("X"), lengths_of(b, y)), y));
+  op.set_output("Out", with_lod_of(repeat_rows(op["X"], lengths_of(op["Y"])), op["Y"]));
 }
 
 void sequence_reshape(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
+  const Expr x = op["X"];
   const std::int64_t width = op.attr("new_dim").as_int();
-  if (x->rank() != 2 || width < 1) refuse("it gives rank {} the width {}", x->rank(), width);
-  Value* elements = b.value("multiply", {lengths_of(b, x), sizes_of(b, x, {1})});
-  Value* lengths = b.value("floor_divide", {elements, b.int_array({width})});
-  op.set_output("Out",
-                with_lengths(b, b.value("reshape", {x}, {{"shape", Ints{-1, width}}}), lengths));
+  if (x.rank() != 2 || width < 1) refuse("it gives rank {} the width {}", x.rank(), width);
+  const Expr lengths = floor_div(lengths_of(x) * sizes_along(x, {1}), width);
+  op.set_output("Out", with_lengths(reshape(x, {-1, width}), lengths));
 }
 
 void decode_beams(LegacyOp& /*op*/) {

@@ -70,17 +70,13 @@ class PythonBounds {
   }
 
   void rewrite_at_run_time() {
-    Value* first = b_.value("scale", {sizes_of(b_, x_, axes_)}, {{"scale", -1}});
-    Value* ends = as_int_vector(b_, ends_);
-    Value* is_backward =
-        b_.value("less_than", {as_int_vector(b_, steps_), b_.scalar(DType::I64, 0)});
-    Value* is_open = b_.value("equal", {ends, b_.scalar(DType::I64, -1)});
-    Value* python_ends =
-        b_.value("where", {b_.value("logical_and", {is_backward, is_open}),
-                           b_.int_array(Ints(axes_.size(), kBeforeFirst)),
-                           clamps_ends_ ? b_.value("maximum", {ends, first}) : ends});
-    replace("starts", starts_, b_.value("maximum", {as_int_vector(b_, starts_), first}));
-    replace("ends", ends_, python_ends);
+    const Expr first = -sizes_along(op_.wrap(x_), axes_);
+    const Expr ends = as_int_vector(op_.wrap(ends_));
+    const Expr is_open = as_int_vector(op_.wrap(steps_)) < 0 && ends == -1;
+    const Expr python_ends = apply("where", {is_open, Ints(axes_.size(), kBeforeFirst),
+                                             clamps_ends_ ? maximum(ends, first) : ends});
+    replace("starts", starts_, maximum(as_int_vector(op_.wrap(starts_)), first).value());
+    replace("ends", ends_, python_ends.value());
   }
 
   void replace(std::string_view field, Value* before, Value* after) {
@@ -131,7 +127,6 @@ void slice(LegacyOp& op) {
 /// `x[i]` is the slice from `i` to `i + 1`, and so `x[-1]` ends at 0, which is not to be taken at
 /// its word.
 void extend_last_indexes(LegacyOp& op, const Ints& dropped) {
-  OpBuilder& b = op.builder();
   const Ints axes = op.attr("axes").as_ints();
   const Ints flags = op.attr("infer_flags").as_ints();
   Ints is_index(axes.size());
@@ -139,12 +134,11 @@ void extend_last_indexes(LegacyOp& op, const Ints& dropped) {
     is_index[i] = flags[i] == -1 && std::ranges::count(dropped, axes[i]) > 0;
   }
   if (std::ranges::count(is_index, 1) == 0) return;
-  Value* ends = as_int_vector(b, op.operand("ends"));
-  Value* is_last =
-      b.value("equal", {as_int_vector(b, op.operand("starts")), b.scalar(DType::I64, -1)});
-  Value* applies = b.constant(Tensor::from_ints(DType::Bool, {std::ssize(axes)}, is_index));
-  op.give_operand("ends", b.value("where", {b.value("logical_and", {is_last, applies}),
-                                            b.int_array(Ints(axes.size(), -kBeforeFirst)), ends}));
+  const Expr ends = as_int_vector(op.wrap(op.operand("ends")));
+  const Expr is_last = as_int_vector(op.wrap(op.operand("starts"))) == -1 &&
+                       ends.builder().constant(is_index, DType::Bool);
+  op.give_operand("ends",
+                  apply("where", {is_last, Ints(axes.size(), -kBeforeFirst), ends}).value());
 }
 
 void strided_slice_gradient(LegacyOp& op, Ints dropped) {

@@ -53,28 +53,21 @@ void fill_constant(LegacyOp& op) {
 
 /// The batch size of a tensor with a LoD is its number of sequences, which no PIR type tells.
 void fill_batch_size_like(LegacyOp& op) {
-  Value* input = op.input("Input");
   const Variable* variable = op.input_variables("Input").front();
   if (variable->desc->lod_level > 0 && op.attr("input_dim_idx").as_int() == 0) {
-    op.set_input("Input", lengths_of(op.builder(), input));
+    op.set_input("Input", lengths_of(op["Input"]).value());
   }
   op.give_attr("value", fill_value(op));
   op.apply();
 }
 
 void gaussian_batch_size_like(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  std::vector<Value*> sizes;
-  for (const std::int64_t size : op.attr("shape").as_ints()) {
-    sizes.push_back(b.int_array({size}));
-  }
-  if (sizes.empty()) refuse("its shape is empty");
-  Value* input = op.input("Input");
-  const std::int64_t axis = normalize_axis(op.attr("input_dim_idx").as_int(), input->rank());
+  const Ints shape = op.attr("shape").as_ints();
+  if (shape.empty()) refuse("its shape is empty");
+  std::vector<Input> sizes(shape.begin(), shape.end());
   sizes[normalize_axis(op.attr("output_dim_idx").as_int(), std::ssize(sizes))] =
-      sizes_of(b, input, {axis});
-  op.attr("shape");
-  op.give_operand("shape", b.combine(sizes));
+      sizes_along(op["Input"], {op["Input"].axis(op.attr("input_dim_idx").as_int())});
+  op.give_operand("shape", op.translator().formulas().int_array(sizes).value());
   op.apply();
 }
 
@@ -115,69 +108,50 @@ void range(LegacyOp& op) {
 
 /// The first version replaces a last dimension of 1, where the second adds one.
 void one_hot(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  if (op.desc().type == "one_hot") x = b.value("squeeze", {x}, {{"axis", Ints{-1}}});
-  const DType dtype = op.dtype_attr("dtype");
-  Value* depth = op.operand("num_classes");
-  if (!op.attr("allow_out_of_range").as_bool()) {
-    return op.set_output("Out", cast_to(b, b.value("one_hot", {x, depth}), dtype));
-  }
-  Value* classes = b.value(
-      "arange",
-      {b.full(x->dtype(), {1}, 0), cast_to(b, depth, x->dtype()), b.full(x->dtype(), {1}, 1)},
-      {{"dtype", x->dtype()}});
-  Value* hot = b.value("equal", {b.value("unsqueeze", {x}, {{"axis", Ints{-1}}}), classes});
-  op.set_output("Out", cast_to(b, hot, dtype));
+  const Expr x = op.desc().type == "one_hot" ? squeeze(op["X"], {-1}) : op["X"];
+  const Expr depth = op.wrap(op.operand("num_classes"));
+  const Expr hot = op.attr("allow_out_of_range").as_bool()
+                       ? unsqueeze(x, {-1}) == x.builder().range(0, cast(depth, x.dtype()))
+                       : apply("one_hot", {x, depth});
+  op.set_output("Out", cast(hot, op.dtype_attr("dtype")));
 }
 
 /// The dimensions before `axis` become one, and so do the rest.
 void flatten_to_matrix(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  Value* x = op.input("X");
-  std::int64_t axis = op.attr("axis").as_int();
-  if (axis < 0 || axis > x->rank()) refuse("axis {} is outside rank {}", axis, x->rank());
-  if (axis == x->rank()) x = b.value("unsqueeze", {x}, {{"axis", Ints{-1}}});
-  if (axis == 0) x = b.value("unsqueeze", {x}, {{"axis", Ints{axis++}}});
-  x = b.value("flatten", {x}, {{"start_axis", axis}, {"stop_axis", -1}});
-  if (axis > 1) x = b.value("flatten", {x}, {{"start_axis", 0}, {"stop_axis", axis - 1}});
-  op.set_output("Out", x);
-}
-
-Value* shape_of(OpBuilder& b, Value* value) {
-  return b.value("shape64", {value});
+  const Expr x = op["X"];
+  const std::int64_t axis = op.attr("axis").as_int();
+  if (axis < 0 || axis > x.rank()) refuse("axis {} is outside rank {}", axis, x.rank());
+  const Expr rows = axis == x.rank()
+                        ? unsqueeze(x, {-1})
+                        : apply("flatten", x, {{"start_axis", axis}, {"stop_axis", -1}});
+  op.set_output("Out", merge_axes(rows, 0, axis));
 }
 
 /// The first `expand_as` repeats its input, and does not only broadcast it.
 void tile_as(LegacyOp& op) {
-  OpBuilder& b = op.builder();
-  op.give_operand("repeat_times", b.value("floor_divide", {shape_of(b, op.input("target_tensor")),
-                                                           shape_of(b, op.input("X"))}));
+  const Expr times = floor_div(apply("shape64", op["target_tensor"]), apply("shape64", op["X"]));
+  op.give_operand("repeat_times", times.value());
   op.apply();
 }
 
 /// `pad2d` lists top, bottom, left and right; `pad3d` starts with the width.
 void pad2d(LegacyOp& op) {
-  OpBuilder& b = op.builder();
+  ExprBuilder& b = op.translator().formulas();
   const Ints amounts = op.attr("paddings").as_ints();
-  Value* paddings = nullptr;
-  if (op.has_input("Paddings")) {
-    Value* planar =
-        b.value("gather", {as_int_vector(b, op.input("Paddings")), b.int_array({2, 3, 0, 1})});
-    paddings = b.value("concat", {b.combine({planar, b.int_array({0, 0})})}, {{"axis", 0}});
-  } else {
-    if (amounts.size() != 4) refuse("it has {}", count_of(amounts.size(), "padding"));
-    paddings = b.int_array({amounts[2], amounts[3], amounts[0], amounts[1], 0, 0});
-  }
+  if (!op.has_input("Paddings") && amounts.size() != 4)
+    refuse("it has {}", count_of(amounts.size(), "padding"));
+  const Expr paddings =
+      op.has_input("Paddings")
+          ? b.ints({gather(as_int_vector(op["Paddings"]), Ints{2, 3, 0, 1}), 0, 0})
+          : b.int_array({amounts[2], amounts[3], amounts[0], amounts[1], 0, 0});
   const bool channels_last = op.attr("data_format").as_string() == "NHWC";
   const Ints depth = {channels_last ? 1 : 2};
   const std::string& mode = op.attr("mode").as_string();
-  Value* padded =
-      b.value("pad3d", {b.value("unsqueeze", {op.input("X")}, {{"axis", depth}}), paddings},
-              {{"mode", mode == "edge" ? "replicate" : mode},
-               {"pad_value", op.attr("pad_value")},
-               {"data_format", channels_last ? "NDHWC" : "NCDHW"}});
-  op.set_output("Out", b.value("squeeze", {padded}, {{"axis", depth}}));
+  const Expr padded = apply("pad3d", {unsqueeze(op["X"], depth), paddings},
+                            {{"mode", mode == "edge" ? "replicate" : mode},
+                             {"pad_value", op.attr("pad_value")},
+                             {"data_format", channels_last ? "NDHWC" : "NCDHW"}});
+  op.set_output("Out", squeeze(padded, depth));
 }
 
 /// `Y` in the corner of a tensor that has the shape of `X`.
@@ -187,18 +161,19 @@ void pad_like(LegacyOp& op) {
   Value* canvas = b.value("full_like", {op.input("X")},
                           {{"value", op.attr("pad_value")}, {"dtype", y->dtype()}});
   const std::size_t rank = y->dims().size();
-  op.set_output("Out", b.value("set_value_with_tensor", {canvas, y, nullptr, shape_of(b, y)},
-                               {{"starts", Ints(rank, 0)},
-                                {"steps", Ints(rank, 1)},
-                                {"axes", axes_between(0, y->rank())},
-                                {"decrease_axes", Ints{}},
-                                {"none_axes", Ints{}}}));
+  op.set_output("Out",
+                b.value("set_value_with_tensor", {canvas, y, nullptr, b.value("shape64", {y})},
+                        {{"starts", Ints(rank, 0)},
+                         {"steps", Ints(rank, 1)},
+                         {"axes", axes_between(0, y->rank())},
+                         {"decrease_axes", Ints{}},
+                         {"none_axes", Ints{}}}));
 }
 
 /// The first `crop` may take its shape from a second tensor.
 void crop(LegacyOp& op) {
   op.attr("shape");
-  if (op.has_input("Y")) op.give_operand("shape", shape_of(op.builder(), op.input("Y")));
+  if (op.has_input("Y")) op.give_operand("shape", apply("shape64", op["Y"]).value());
   op.apply();
 }
 
@@ -225,7 +200,7 @@ void unique(LegacyOp& op) {
   Value* order = order_of(sorted.result(1));
   Value* inverse = b.value("gather", {order_of(order), sorted.result(2)});
   op.set_output("Out", b.value("gather", {sorted.result(0), order}));
-  op.set_output("Index", cast_to(b, inverse, op.dtype_attr("dtype")));
+  op.set_output("Index", cast(op.wrap(inverse), op.dtype_attr("dtype")));
 }
 
 /// Paddle 3 runs this op only if it has both a `Y` and offsets. `Y` is what counts.

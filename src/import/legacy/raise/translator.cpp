@@ -72,7 +72,7 @@ void erase_after(Block& block, const Operation* last_kept) {
 Translator::Translator(const ProgramDesc& desc, Program& program)
     : desc_(desc),
       program_(program),
-      builder_(program.body()),
+      formulas_(program.body(), {.has_final_sizes = false}),
       variables_(desc),
       has_gradient_(desc.blocks.size()),
       is_translated_(desc.blocks.size()) {

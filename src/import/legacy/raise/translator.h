@@ -10,6 +10,7 @@
 #include "import/legacy/rule.h"
 #include "ir/side_table.h"
 #include "pirkit/ops/op_builder.h"
+#include "pirkit/rewrite/functions.h"
 
 namespace pirkit::legacy {
 
@@ -22,6 +23,8 @@ class Translator {
   const ProgramDesc& desc() const { return desc_; }
   Context& context() const { return program_.context(); }
   OpBuilder& builder() { return builder_; }
+  /// It builds where `builder` does.
+  ExprBuilder& formulas() { return formulas_; }
   Variables& variables() { return variables_; }
 
   /// What `variable` holds here; null if nothing has given it a value.
@@ -81,7 +84,8 @@ class Translator {
 
   const ProgramDesc& desc_;
   Program& program_;
-  OpBuilder builder_;
+  ExprBuilder formulas_;
+  OpBuilder& builder_ = formulas_.ops();
   Variables variables_;
   Cursor cursor_;
   std::size_t depth_ = 0;

@@ -118,13 +118,6 @@ Exprs lower_fixed_power(Graph& g, const OpView& op) {
   return {product};
 }
 
-Exprs lower_logical(Graph& g, const OpView& op) {
-  const Expr x = cast(op["x"], DType::Bool);
-  if (op.is("logical_not")) return {g.node("Not", {x})};
-  const char* other = op.is("logical_or") ? "Or" : "Xor";
-  return {g.node(op.is("logical_and") ? "And" : other, {x, cast(op["y"], DType::Bool)})};
-}
-
 Exprs lower_bitwise(Graph& g, const OpView& op) {
   if (op["x"].dtype() == DType::Bool || op.is("bitwise_not")) refuse("logical ops serve better");
   const char* other = op.is("bitwise_or") ? "BitwiseOr" : "BitwiseXor";
@@ -187,7 +180,6 @@ HookTable<Lowering> arithmetic_lowerings() {
       {"round_to_even", lower_round_to_even},
       {"power", lower_power},
       {"fixed_power", lower_fixed_power},
-      {"logical", lower_logical},
       {"bitwise", lower_bitwise},
       {"parametric_relu", lower_parametric_relu},
       {"matrix_product", lower_matrix_product},

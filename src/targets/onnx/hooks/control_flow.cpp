@@ -140,49 +140,12 @@ Exprs lower_loop(Graph& g, const OpView& op) {
   return results;
 }
 
-/// Only the forward block matters for inference.
-Exprs lower_pylayer(Graph& /*g*/, const OpView& op) {
-  const Operation& layer = op.operation();
-  ValueMapping mapping;
-  for (const Value* argument : layer.body().arguments()) {
-    mapping.map(argument, layer.operand(argument->index()));
-  }
-  Exprs results;
-  for (const Operation& inner : layer.body()) {
-    if (!inner.is("cf.yield")) op.builder().ops().insert(clone(inner, layer.program(), mapping));
-  }
-  for (Value* yielded : layer.body().last_op()->operands()) {
-    results.push_back(op.builder().wrap(mapping.lookup(yielded)));
-  }
-  return results;
-}
-
-Exprs lower_select_input(Graph& /*g*/, const OpView& op) {
-  const Exprs options = op.builder().wrap(op.operation().operands().subspan(1));
-  if (options.empty()) refuse("it has nothing to select from");
-  Exprs chosen = {options.front()};
-  for (std::size_t i = 1; i < options.size(); ++i) {
-    chosen = op.builder().branch(
-        cast(op.input(), DType::I32) == i, [&] { return Exprs{options[i]}; },
-        [&] { return chosen; });
-  }
-  return chosen;
-}
-
-/// The results that are not selected are never read, so they may as well hold the value too.
-Exprs lower_select_output(Graph& /*g*/, const OpView& op) {
-  return Exprs(op.operation().num_results(), op.builder().wrap(op.operation().operand(1)));
-}
-
 }  // namespace
 
 HookTable<Lowering> control_flow_lowerings() {
   return {
       {"branch", lower_branch},
       {"loop", lower_loop},
-      {"pylayer", lower_pylayer},
-      {"select_input", lower_select_input},
-      {"select_output", lower_select_output},
   };
 }
 

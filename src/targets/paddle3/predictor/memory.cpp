@@ -192,10 +192,7 @@ bool writes_amiss(const Operation& op) {
 }  // namespace
 
 void guard_memory(Program& program) {
-  const auto find = [](const Operation& op) {
-    return writes_amiss(op) ? WalkResult::Stop : WalkResult::Continue;
-  };
-  const bool needs_functional_form = walk(program, find) == WalkResult::Stop;
+  const bool needs_functional_form = any_op(program, writes_amiss);
   if (needs_functional_form) make_functional(program);
   if (needs_functional_form || !find_control_flow(program).empty()) isolate_storage(program);
 
