@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "decompose/tensors/slicing.h"
+#include "decompose/tensors/sorting.h"
 #include "targets/openvino/rewrites.h"
 
 namespace pirkit::legacy {
@@ -19,6 +20,13 @@ Exprs float_quotient_by_remainder(const OpView& op) {
   const Expr whole = floor((x - rest) / y + 0.5);
   // An infinite operand leaves no remainder.
   return {where(apply("isfinite", rest), whole, floor(x / y))};
+}
+
+/// OpenVINO fails to spread one divisor over a dividend that turns out empty.
+Exprs divisor_for_each_element(const OpView& op) {
+  const Expr x = op["x"];
+  if (is_static(x.dims()) || element_count(op["y"].dims()) != 1) return {};
+  return op.remake({{"y", x * 0 + op["y"]}});
 }
 
 /// The last bit of a quotient decides whether the end belongs to such a range.
@@ -100,6 +108,18 @@ Exprs integers_reduced_as_floats(const OpView& op) {
 /// keeps every other number clear of it, and doubling it overflows.
 Exprs extremum_of_halves(const OpView& op) {
   return op["x"].dtype() == DType::F32 ? Exprs{op.remake(op["x"] * 0.5).front() * 2} : Exprs();
+}
+
+/// Among equals OpenVINO finds any one, and Paddle the first. That is the furthest from the end.
+Exprs first_of_equals(const OpView& op) {
+  const Expr x = op["x"];
+  const std::int64_t axis = x.axis(op.integer("axis"));
+  const Expr size = cast(dim(x, axis), DType::F32);
+  const Expr distances = along_axis(size - positions(x, axis), axis, x.rank());
+  const Expr is_best = x == top_k(x, 1, axis, op.is("argmax")).values;
+  const Expr furthest = reduce_max(is_best * distances, {axis}, op.flag("keepdims"));
+  // No element equals a NaN, and then Paddle gives 0.
+  return {to_index((size - furthest) * minimum(furthest, 1))};
 }
 
 /// OpenVINO keeps an axis as it is where it is to have the size 0.
@@ -193,6 +213,7 @@ Exprs computed_index_from_the_front(const OpView& op) {
 RewriteTable openvino_tensor_rewrites() {
   return {
       {"float_quotient_by_remainder", float_quotient_by_remainder},
+      {"divisor_for_each_element", divisor_for_each_element},
       {"integer_or_fixed_range", integer_or_fixed_range},
       {"integer_quotient_toward_zero", integer_quotient_toward_zero},
       {"arithmetic_shift_only", arithmetic_shift_only},
@@ -203,6 +224,7 @@ RewriteTable openvino_tensor_rewrites() {
       {"narrow_integers_in_i64", narrow_integers_in_i64},
       {"integers_reduced_as_floats", integers_reduced_as_floats},
       {"extremum_of_halves", extremum_of_halves},
+      {"first_of_equals", first_of_equals},
       {"empty_expansion_as_fill", empty_expansion_as_fill},
       {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
       {"scalars_as_vectors", scalars_as_vectors},

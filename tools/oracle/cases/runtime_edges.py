@@ -338,3 +338,19 @@ def stable_sort_of_ties(draw: Draw) -> Tensor:
 def assignment_to_narrow_integers(draw: Draw) -> Tensor:
     x = draw.input([3, 4], "int32", low=0, high=9).astype("int16")
     return paddle.static.setitem(x, draw.int(0, 2), 3).astype("float32")
+
+
+@case
+def first_of_equal_extremes(draw: Draw) -> list[Tensor]:
+    x = draw.input([3, 40], "bool", dynamic=draw.choice([], [], [0])).astype(draw.choice(*COMMON))
+    return [x.argmax(-1), x.argmin(1, keepdim=True), x.argmax(0), x.argmin()]
+
+
+@case
+def suppression_of_boxes_without_area(draw: Draw) -> list[Tensor]:
+    """Two points overlap by NaN, so Paddle drops one. The second run has only plain boxes."""
+    plain = random_boxes(draw, [1, 6])
+    flat = plain.copy()
+    flat[0, :3] = 5
+    scores = draw.given(*(draw.array([1, 2, 6], low=0.85, high=1).round(1) for _ in range(2)))
+    return multiclass_nms(draw, draw.given(flat, plain), scores, None)
