@@ -1,7 +1,5 @@
 // Control flow other than `if` and `while`.
 
-#include <array>
-
 #include "decompose/families.h"
 #include "pirkit/ir/clone.h"
 

@@ -56,9 +56,7 @@ Rewrite parse_decomposition(Context& context, const OpDef& def, const Clause& cl
       });
     }
   }
-  const Rewrite rewrite = [formula = std::move(formula), &clause](const OpView& op) {
-    return evaluate(formula, clause, op);
-  };
+  Rewrite rewrite = formula_rewrite(std::move(formula), clause);
   if (!parsed.for_complex) parsed.for_complex = rewrite;
   return rewrite;
 }

@@ -1,6 +1,5 @@
 #include "decompose/forms.h"
 
-#include "decompose/families.h"
 #include "decompose/layers/pooling.h"
 #include "decompose/math/linear_algebra.h"
 #include "pirkit/ops/access.h"
@@ -22,9 +21,15 @@ Exprs nothing_to_reduce(const OpView& op) {
   return op.input().rank() == 0 ? Exprs{op.input()} : Exprs();
 }
 
-/// For a target whose own op is of no use.
-Exprs decomposed(const OpView& op) {
-  return decompose(op);
+/// With a count for each axis, and an axis for each count.
+Exprs tile_in_one_rank(const OpView& op) {
+  const Expr x = op["x"];
+  const Exprs counts = elements_of(op.int_list("repeat_times"));
+  const std::int64_t rank = std::max(x.rank(), std::ssize(counts));
+  if (counts.empty()) return {x};
+  if (x.rank() == std::ssize(counts)) return {};
+  return {apply("tile", {with_rank(x, rank), op.builder().int_array({Ints(rank - counts.size(), 1),
+                                                                     stack(counts, 0)})})};
 }
 
 }  // namespace
@@ -93,7 +98,8 @@ RewriteTable common_rewrites() {
   return {
       {"whole_already", whole_already},
       {"nothing_to_reduce", nothing_to_reduce},
-      {"decomposed", decomposed},
+      {"decomposed", decompose},
+      {"tile_in_one_rank", tile_in_one_rank},
       {"channels_first", channels_first},
       {"with_scale_and_bias", with_scale_and_bias},
       {"einsum_without_broadcast", einsum_without_broadcast},

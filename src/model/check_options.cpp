@@ -1,7 +1,6 @@
 #include "model/check_options.h"
 
 #include <set>
-#include <utility>
 
 #include "support/format.h"
 #include "support/text.h"

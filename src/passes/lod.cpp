@@ -1,7 +1,5 @@
 #include "passes/lod.h"
 
-#include <algorithm>
-#include <array>
 #include <unordered_set>
 
 #include "ops/record_parser.h"

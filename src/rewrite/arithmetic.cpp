@@ -1,6 +1,5 @@
 // The functions for formulas that compute.
 
-#include "pirkit/ops/registry.h"
 #include "pirkit/rewrite/op_view.h"
 
 namespace pirkit {

@@ -87,7 +87,18 @@ class Interpreter {
                          : builder_.context().attribute(number);
   }
 
+  Expr list_of(const Term& term) {
+    Exprs tensors;
+    for (const Term& argument : term.arguments) {
+      const Input tensor = to_input(value_of(argument));
+      if (!tensor.expr()) fail_invalid("list takes tensors");
+      tensors.push_back(*tensor.expr());
+    }
+    return builder_.list(tensors);
+  }
+
   Datum special_form(const Term& term) {
+    if (term.token.text == "list") return list_of(term);
     const Input first_argument = to_input(value_of(term.arguments.at(0)));
     if (term.token.text == "has") return builder_.context().attribute(first_argument.exists());
     if (term.token.text == "where") return choice(term, first_argument);
@@ -201,6 +212,12 @@ Exprs evaluate(const Formula& formula, const Clause& clause, const OpView& op,
                 strformat("line {}, column {}", clause.line, clause.column),
                 std::string(clause.file));
   }
+}
+
+Rewrite formula_rewrite(Formula formula, const Clause& clause) {
+  return [formula = std::move(formula), &clause](const OpView& op) {
+    return evaluate(formula, clause, op);
+  };
 }
 
 }  // namespace pirkit

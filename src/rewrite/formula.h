@@ -28,7 +28,7 @@ struct Formula {
 /// Reads `name = term; ... term, term` up to the end of `lexer`.
 Formula parse_formula(Context& context, Lexer& lexer);
 
-/// Whether a call is one of `where`, `has`, `dim` and `cast_like`, which the language has itself.
+/// Whether a call is one that the language has itself, such as `where`.
 bool is_special_form(const Term& call);
 
 /// The op that a call or an operator stands for.
@@ -57,6 +57,9 @@ std::vector<Datum> evaluate(const Formula& formula, ExprBuilder& builder,
 /// The same for a clause of the record of `op`, whose operands and attributes are the given names.
 Exprs evaluate(const Formula& formula, const Clause& clause, const OpView& op,
                const NodeBuilder& build_node = {});
+
+/// The same as a rewrite.
+Rewrite formula_rewrite(Formula formula, const Clause& clause);
 
 /// Reads and checks the rest of a clause of `def`.
 Formula parse_clause_formula(Context& context, const OpDef& def, Lexer& lexer,

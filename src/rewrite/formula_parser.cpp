@@ -161,6 +161,7 @@ Formula parse_formula(Context& context, Lexer& lexer) {
 }
 
 bool is_special_form(const Term& call) {
+  if (call.token.text == "list") return !call.arguments.empty();
   return std::ranges::count(kSpecialForms, std::pair(call.token.text, call.arguments.size())) > 0;
 }
 

@@ -1,5 +1,6 @@
 #include "rewrite/hooks.h"
 
+#include <algorithm>
 #include <map>
 
 #include "pirkit/ops/registry.h"

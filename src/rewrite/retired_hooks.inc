@@ -1,4 +1,5 @@
 R"(
+abs_as_maximum abs
 accuracy accuracy
 add_all add_n
 add_n_as_sums add_n
@@ -13,9 +14,11 @@ anchor_generator anchor_generator
 angle angle
 angle_of_point atan2
 angle_of_real angle
+approximate_gelu_by_tanh gelu
 arange arange
 arg_extreme argmax
 argsort argsort
+argsort_as_topk argsort
 array_length array_length
 array_pop array_pop
 array_read array_read
@@ -32,6 +35,7 @@ bilinear_form bilinear
 binary_cross_entropy bce_loss
 bincount bincount
 bitwise bitwise_and
+bitwise_as_logical bitwise_and
 box_clip box_clip
 box_coder box_coder
 branch if
@@ -44,10 +48,12 @@ celu_as_sum celu
 channel_shuffle channel_shuffle
 channel_shuffle_as_transpose channel_shuffle
 cholesky cholesky
+circular_padding_as_concat pad3d
 click_features cvm
 clip clip
 clip_by_norm clip_by_norm
 collect_fpn_proposals collect_fpn_proposals
+combine builtin.combine
 complex complex
 complex_abs abs
 complex_add add
@@ -62,6 +68,7 @@ complex_multiply multiply
 complex_scale scale
 complex_shape numel
 complex_sum mean
+computed_steps_as_gather strided_slice
 concat concat
 concatenate_in_a_loop pirkit.ragged_array_to_tensor
 conj conj
@@ -92,6 +99,7 @@ divergence kldiv_loss
 divide_then_trunc trunc_divide
 dot_as_sum dot
 dropout dropout
+dropout_as_scale dropout
 einsum einsum
 einsum_as_matmuls einsum
 elu_as_sum elu
@@ -115,12 +123,15 @@ fake_quantize_as_rounding fake_channel_wise_quantize_abs_max
 fake_quantize_dequantize fake_channel_wise_quantize_dequantize_abs_max
 fft fft_c2c
 fft_to_real fft_c2r
+fill_by_sizes full_batch_size_like
 fill_diagonal fill_diagonal
 fill_diagonal_tensor fill_diagonal_tensor
 fixed_power pow
 flatten flatten
 flattened_product matmul_with_flatten
+flattened_product_as_matmul matmul_with_flatten
 flip flip
+float_quotient_by_floor floor_divide
 floor_divide floor_divide
 fold fold
 fractional_max_pool fractional_max_pool2d
@@ -140,6 +151,7 @@ gelu gelu
 generate_proposals generate_proposals
 graph_input data
 graph_output fetch
+greater_as_less greater_than
 grid_sample grid_sample
 group_norm group_norm
 gru fusion_gru
@@ -156,10 +168,13 @@ increment_as_sum increment
 index_add index_add
 index_put index_put
 index_select index_select
+index_select_as_gather index_select
 index_select_strided index_select_strided
 instance_norm instance_norm
 instance_norm_as_means instance_norm
+integer_relu_as_maximum relu
 interpolate bicubic_interp
+interpolation_as_gathers linear_interp
 inverse inverse
 is_close isclose
 is_empty is_empty
@@ -215,6 +230,7 @@ mean_of_all mean_all
 median median
 median_by_topk median
 meshgrid meshgrid
+meshgrid_as_expand meshgrid
 min amin
 mish mish
 mish_as_product mish
@@ -230,7 +246,10 @@ nothing assert
 numel numel
 numel_as_product numel
 one_hot one_hot
+one_hot_as_comparison one_hot
+one_hot_of_a_scalar one_hot
 overlap_add overlap_add
+overlap_threshold_raised multiclass_nms3
 p_norm p_norm
 p_norm_as_sum p_norm
 pad pad
@@ -246,9 +265,11 @@ pixel_unshuffle pixel_unshuffle
 pixel_unshuffle_as_transpose pixel_unshuffle
 plain_embedding embedding_with_scaled_gradient
 pool pool2d
+pop_as_loop array_pop
 power_pool lp_pool2d
 prelu_as_sum prelu
 prior_box prior_box
+priors_as_arithmetic prior_box
 prod prod
 product_as_matmul mv
 product_with_epilogue fused_gemm_epilogue
@@ -277,8 +298,10 @@ rnn rnn
 roi_align roi_align
 roi_pool roi_pool
 roll roll
+roll_as_concat roll
 root_mean_square_norm fused_rms_norm_ext
 rotary_embedding fused_rotary_position_embedding
+round_half_away pirkit.round_half_away
 round_half_even round
 round_to_even round
 row_conv row_conv
@@ -300,6 +323,7 @@ sequence_mask_as_comparison sequence_mask
 sequence_pool sequence_pool
 sequence_softmax sequence_softmax
 set_value set_value
+set_value_as_choice set_value
 shape shape
 shape_broadcast shape_broadcast
 shard_index shard_index
@@ -308,11 +332,14 @@ shift_as_arithmetic bitwise_left_shift
 sigmoid_cross_entropy sigmoid_cross_entropy_with_logits
 sign_as_comparisons sign
 silu_as_product silu
+silu_as_swish swish
 sinh_as_exponentials sinh
 sinusoids_of_positions add_position_encoding
 slice slice
 slice_array slice_array
 slice_array_dense slice_array_dense
+slice_as_loop slice_array
+slice_as_read slice_array_dense
 slogdet slogdet
 slogdet_in_two slogdet_v2
 soft_relu soft_relu
@@ -332,7 +359,9 @@ stack stack
 standard_deviation std
 stanh_as_tanh stanh
 stft stft
+strict_hardshrink_as_choice hardshrink
 strided_slice strided_slice
+strided_slice_as_gather strided_slice
 sum sum
 sum_of_magnitudes l1_norm
 sum_of_squares squared_l2_norm
@@ -356,6 +385,7 @@ triangle_indices tril_indices
 triangular_solve triangular_solve
 trunc_as_floor trunc
 truncate trunc
+truth_as_extremum all
 two_triangular_solves cholesky_solve
 unbind unbind
 unbind_as_split unbind
@@ -367,13 +397,16 @@ unique_consecutive unique_consecutive
 unit_length norm
 unpool unpool
 unsqueeze unsqueeze
+unusual_padding_as_pad pad3d
 variance var
 variance_as_means variance
 vector_element builtin.slice
 view_as_reshape view_shape
 view_slice view_slice
 viterbi_decode viterbi_decode
+volume_as_gathers nearest_interp
 where where
+without_positive_weight sigmoid_cross_entropy_with_logits
 yolo_box yolo_box
 zeros_or_ones empty
 zeros_or_ones_like empty_like

@@ -7,7 +7,6 @@
 #include "ops/storage.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
-#include "pirkit/ops/registry.h"
 #include "support/format.h"
 
 namespace pirkit {

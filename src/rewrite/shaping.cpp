@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "pirkit/ops/traits.h"
 #include "pirkit/ops/value_shape.h"
 #include "pirkit/rewrite/op_view.h"
 #include "pirkit/support/limits.h"

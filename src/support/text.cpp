@@ -1,7 +1,6 @@
 #include "support/text.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cctype>
 #include <numeric>

@@ -1,6 +1,7 @@
 """`pirkit ops` says what the converters do, and docs/ops.md says the same."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -57,3 +58,11 @@ def test_custom_records_are_listed(pirkit, tmp_path):
     records = tmp_path / "custom.ops"
     records.write_text("op custom_op.twice(x) -> (out)\n")
     assert catalog(pirkit, "--records", records)["custom_op.twice"]["targets"]["onnx"] == "none"
+
+
+def test_each_retired_hook_has_a_successor(pirkit):
+    listing = Path(__file__).parents[2] / "src/rewrite/retired_hooks.inc"
+    successors = {line.split()[1] for line in listing.read_text().splitlines()[1:-1]}
+    names = {name.removeprefix("pd_op.") for name in catalog(pirkit)}
+    assert successors
+    assert successors <= names

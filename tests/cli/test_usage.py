@@ -1,5 +1,6 @@
 """A flag takes effect, or is refused."""
 
+import re
 import shlex
 import subprocess
 
@@ -104,3 +105,13 @@ def test_under_the_name_paddle2onnx(pirkit, example, tmp_path, line):
     (tmp_path / "paddle2onnx").symlink_to(pirkit.path)
     subprocess.run([tmp_path / "paddle2onnx", *line.split()], cwd=example.parent, check=True)
     assert onnx.load(example.with_name("out")).opset_import[0].version == 11
+
+
+def test_passes_are_timed(pirkit, example, tmp_path):
+    done = subprocess.run(
+        [pirkit.path, "convert", example, tmp_path / "m.json", "--passes=dce,cse", "--time-passes"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert re.findall(r"\b(dce|cse)\b.* ms", done.stderr) == ["dce", "cse"]

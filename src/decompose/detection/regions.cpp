@@ -1,7 +1,5 @@
 #include "decompose/detection/regions.h"
 
-#include <algorithm>
-
 namespace pirkit {
 namespace {
 

@@ -64,6 +64,12 @@ Exprs decompose_dropout(const OpView& op) {
 
 }  // namespace
 
+Expr activate(std::string_view function, Expr x) {
+  if (function == "sigmoid" || function == "tanh" || function == "relu") return apply(function, x);
+  if (function == "identity" || function == "none" || function.empty()) return x;
+  refuse("its activation '{}' is unknown", function);
+}
+
 Expr prelu_slopes(const OpView& op) {
   const Expr x = op["x"];
   if (op.text("mode") == "element") return reshape(op["alpha"], sizes_of(x, 1));

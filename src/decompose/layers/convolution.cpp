@@ -12,20 +12,13 @@ Exprs decompose_convolution(const OpView& op) {
   if (Exprs moved = channels_first(op); !moved.empty()) return moved;
   const Window window(op);
   if (!window.pads_at_run_time) return {};
-  Exprs before;
-  Exprs after;
-  for (std::int64_t i = 0; i < window.rank(); ++i) {
-    before.push_back(window.padding_before(i));
-    after.push_back(window.padding_after(i));
-  }
-  return op.remake(pad_image(op.input(), before, after),
+  return op.remake(window.padded(op.input(), &Window::padding_after),
                    {{"padding_algorithm", "VALID"}, {"dilations", window.dilations}});
 }
 
 /// The whole result, which is then cut to size.
 Exprs decompose_transposed_convolution(const OpView& op) {
   if (Exprs moved = channels_first(op); !moved.empty()) return moved;
-  ExprBuilder& b = op.builder();
   const Window window(op);
   const bool is_sized =
       op.known_ints("output_size") != Ints{} || !op.ints("output_padding").empty();
@@ -38,15 +31,14 @@ Exprs decompose_transposed_convolution(const OpView& op) {
                          .front();
   Exprs starts;
   Exprs ends;
-  Exprs added;
+  IntList added = {0, 0};
   for (std::int64_t i = 0; i < window.rank(); ++i) {
     const Expr extra = window.extra_length(i);
     starts.push_back(window.padding_before(i));
     ends.push_back(dim(whole, 2 + i) - window.padding_after(i) + extra);
-    added.push_back(
-        b.index(std::max<std::int64_t>(extra.integer().value_or(window.strides[i]), 0)));
+    added.push_back(std::max<std::int64_t>(extra.integer().value_or(window.strides[i]), 0));
   }
-  const Expr padded = pad_image(whole, Exprs(window.rank(), b.index(0)), added);
+  const Expr padded = pad(whole, Ints(whole.rank(), 0), added);
   return {slice(padded, axes_between(2, whole.rank()), starts, ends)};
 }
 

@@ -1,6 +1,9 @@
 // Matrix products, embeddings and attention.
 
+#include <cmath>
+
 #include "decompose/families.h"
+#include "decompose/layers/activations.h"
 
 namespace pirkit {
 namespace {
@@ -11,12 +14,6 @@ Expr product_of_rest(Expr x, std::int64_t first, Expr matrix) {
     fail_invalid("rank {} cannot be cut after {} axes", x.rank(), first);
   if (first == x.rank() - 1) return matmul(x, matrix);
   return matmul(merge_axes(x, first, x.rank()), matrix);
-}
-
-Expr activated(Expr x, const std::string& activation) {
-  if (activation.empty() || activation == "none") return x;
-  if (activation != "relu") refuse("its activation is not relu");
-  return apply("relu", x);
 }
 
 Exprs decompose_flattened_product(const OpView& op) {
@@ -30,21 +27,17 @@ Exprs decompose_flattened_product(const OpView& op) {
 
 Exprs decompose_fully_connected(const OpView& op) {
   if (op.flag("padding_weights")) refuse("its weights are padded");
+  if (!op.text("activation_type").empty() && op.text("activation_type") != "relu")
+    refuse("its activation is not relu");
   const Expr y = product_of_rest(op["input"], op.integer("in_num_col_dims"), op["w"]);
-  return {activated(op.has("bias") ? y + flatten(op["bias"]) : y, op.text("activation_type"))};
+  return {activate(op.text("activation_type"), op.has("bias") ? y + flatten(op["bias"]) : y)};
 }
 
 Exprs decompose_product_with_epilogue(const OpView& op) {
   const Expr y = op.remake_as("matmul", {{"transpose_x", op.attr("trans_x")},
                                          {"transpose_y", op.attr("trans_y")}})
                      .front();
-  return {activated(y + op["bias"], op.text("activation"))};
-}
-
-Exprs decompose_embedding(const OpView& op) {
-  const Expr rows = gather(op["weight"], op["x"]);
-  const std::int64_t padding = op.integer("padding_idx");
-  return {padding == -1 ? rows : where(unsqueeze(op["x"] == padding, {-1}), 0, rows)};
+  return {activate(op.text("activation"), y + op["bias"])};
 }
 
 /// The sines or cosines, named by `wave`, that turn each feature: [position, feature], or with
@@ -85,15 +78,6 @@ Exprs decompose_rotary_embedding(const OpView& op) {
     return x * cosines + quarter_turn(x, op.flag("use_neox_rotary_style")) * sines;
   };
   return {turned(queries), turned(op["k"]), turned(op["v"])};
-}
-
-/// The first two columns count how often an item was shown and clicked.
-Exprs decompose_click_features(const OpView& op) {
-  const Expr x = op["x"];
-  const Expr rest = narrow(x, 1, 2, kEnd);
-  if (!op.flag("use_cvm")) return {rest};
-  const Expr shows = log(narrow(x, 1, 0, 1) + 1);
-  return {concat({shows, log(narrow(x, 1, 1, 2) + 1) - shows, rest}, 1)};
 }
 
 /// Hides from each query the keys after its own. The last query sees them all.
@@ -148,9 +132,7 @@ RewriteTable layers_decompositions() {
       {"flattened_product", decompose_flattened_product},
       {"fully_connected", decompose_fully_connected},
       {"product_with_epilogue", decompose_product_with_epilogue},
-      {"embedding", decompose_embedding},
       {"rotary_embedding", decompose_rotary_embedding},
-      {"click_features", decompose_click_features},
       {"causal_softmax", decompose_causal_softmax},
       {"attention", decompose_attention},
       {"position_encoding", decompose_position_encoding},

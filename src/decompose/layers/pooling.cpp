@@ -74,6 +74,7 @@ Exprs adaptive_sizes(const OpView& op, Expr image) {
 
 Spans sliding_spans(const Window& window, Expr image, std::int64_t i) {
   ExprBuilder& b = image.builder();
+  if (window.count(i).integer().value_or(1) < 1) refuse("no window fits in its input");
   const Expr starts = b.range(0, window.count(i)) * window.strides[i] - window.padding_before(i);
   return {maximum(starts, 0), minimum(starts + window.kernel[i], dim(image, 2 + i)),
           b.index(window.kernel[i])};
@@ -120,14 +121,9 @@ Expr plain_pool(Expr image, std::string_view kind, const Ints& kernel, const Int
 }
 
 Expr pool_after_padding(Expr image, std::string_view kind, const Window& window) {
-  Exprs before;
-  Exprs after;
-  for (std::int64_t i = 0; i < window.rank(); ++i) {
-    before.push_back(window.padding_before(i));
-    after.push_back(window.overhang(i));
-  }
   const double fill = kind == "max" ? std::numeric_limits<float>::lowest() : 0;
-  return plain_pool(pad_image(image, before, after, fill), kind, window.kernel, window.strides);
+  return plain_pool(window.padded(image, &Window::overhang, fill), kind, window.kernel,
+                    window.strides);
 }
 
 Expr window_sums(Expr image, const Window& window) {

@@ -168,12 +168,6 @@ Exprs decompose_dequantize_linear(const OpView& op) {
   return {linear_quantizer(op).dequantize(op["x"])};
 }
 
-/// Codes from 0 up look into the dictionary, and those from -128 up into its negation.
-Exprs decompose_dequantize_log(const OpView& op) {
-  const Expr magnitudes = narrow(flatten(op["dict"]), 0, 0, 128);
-  return {gather(concat({magnitudes, -magnitudes}, 0), cast(op["x"], DType::I32))};
-}
-
 }  // namespace
 
 Quantizer Quantizer::of(const OpView& op) {
@@ -207,7 +201,6 @@ RewriteTable quantization_decompositions() {
       {"fake_dequantize_channels", decompose_fake_dequantize_channels},
       {"quantize_linear", decompose_quantize_linear},
       {"dequantize_linear", decompose_dequantize_linear},
-      {"dequantize_log", decompose_dequantize_log},
   };
 }
 

@@ -6,17 +6,10 @@
 
 #include "decompose/detection/selection.h"
 #include "decompose/families.h"
+#include "decompose/layers/activations.h"
 
 namespace pirkit {
 namespace {
-
-Expr activate(std::string_view function, Expr x) {
-  if (function == "sigmoid") return apply("sigmoid", x);
-  if (function == "tanh") return apply("tanh", x);
-  if (function == "relu") return apply("relu", x);
-  if (function == "identity" || function.empty()) return x;
-  refuse("its activation '{}' is unknown", function);
-}
 
 Expr in_running_order(const OpView& op, Expr rows) {
   return op.flag("is_reverse") ? flip(rows, {0}) : rows;
@@ -217,22 +210,12 @@ Exprs decompose_row_conv(const OpView& op) {
 /// The patches of each image, a row each.
 Exprs decompose_im2sequence(const OpView& op) {
   require_one_sequence(op.builder());
-  ExprBuilder& b = op.builder();
-  const Ints kernel = op.ints("kernels");
-  const Ints strides = op.ints("strides");
-  const Ints pads = op.ints("paddings");
-  if (kernel.size() != 2 || strides.size() != 2 || pads.size() != 4) refuse("it is not 2-D");
   // With real sizes, the images of a batch give sequences of different lengths.
-  const Expr images = pad(op.has("y") ? only_item(op["x"]) : op["x"], {0, 0, pads[0], pads[1]},
-                          {0, 0, pads[2], pads[3]});
-
-  const auto windows = [&](std::size_t axis) {
-    const Expr last = dim(images, static_cast<std::int64_t>(axis) + 2) - kernel[axis];
-    return unsqueeze(b.range(0, last + 1, strides[axis]), {1}) + b.range(0, kernel[axis]);
-  };
-  const Expr patches = gather(gather(images, windows(1), 3), windows(0), 2);
-  return {reshape(transpose(patches, {0, 2, 4, 1, 3, 5}),
-                  {-1, dim(images, 1) * kernel[0] * kernel[1]})};
+  const Expr columns = op.remake_as("unfold", {{"x", op.has("y") ? only_item(op["x"]) : op["x"]},
+                                               {"kernel_sizes", op.attr("kernels")},
+                                               {"dilations", Ints{1, 1}}})
+                           .front();
+  return {merge_axes(swap_axes(columns, 1, 2), 0, 2)};
 }
 
 Exprs decompose_lod_reset(const OpView& op) {

@@ -110,9 +110,15 @@ Expr Window::extra_length(std::int64_t i) const {
   return gather(wanted, i) - (uncropped - padding_before(i) - padding_after(i));
 }
 
-Expr pad_image(Expr image, const Exprs& before, const Exprs& after, const Input& fill) {
-  ExprBuilder& b = image.builder();
-  return pad(image, {0, 0, b.ints(before)}, {0, 0, b.ints(after)}, fill);
+Expr Window::padded(Expr image, Expr (Window::*behind)(std::int64_t) const,
+                    const Input& fill) const {
+  IntList fronts = {0, 0};
+  IntList backs = {0, 0};
+  for (std::int64_t i = 0; i < rank(); ++i) {
+    fronts.push_back(padding_before(i));
+    backs.push_back((this->*behind)(i));
+  }
+  return pad(image, fronts, backs, fill);
 }
 
 }  // namespace pirkit

@@ -31,6 +31,8 @@ class Window {
   Expr count(std::int64_t i) const;
   /// How far the last of them reaches past the input.
   Expr overhang(std::int64_t i) const;
+  /// `image`, whose channels come first, with the padding before it and `behind` it.
+  Expr padded(Expr image, Expr (Window::*behind)(std::int64_t) const, const Input& fill = 0) const;
   /// By how much the result of a transposed convolution is longer than the padding would leave it.
   Expr extra_length(std::int64_t i) const;
 
@@ -51,9 +53,6 @@ class Window {
   Expr image_;
   std::int64_t first_axis_;
 };
-
-/// Pads the spatial axes of an image whose channels come first.
-Expr pad_image(Expr image, const Exprs& before, const Exprs& after, const Input& fill = 0);
 
 /// Throws unless `values` has `count` entries, each from `lowest` to what an int32 holds.
 Ints checked_sizes(Ints values, std::int64_t count, std::string_view what, std::int64_t lowest = 1);

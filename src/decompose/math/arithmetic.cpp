@@ -23,7 +23,10 @@ Exprs decompose_clip(const OpView& op) {
 
 Exprs decompose_copysign(const OpView& op) {
   const Expr size = abs(op["x"]);
-  return {size * (1 - cast(is_negative(op["y"]), size.dtype()) * 2)};
+  const Expr y = op["y"];
+  // The sign of a zero shows in its reciprocal.
+  const Expr is_negative = is_float(y.dtype()) ? y < 0 || 1 / y < 0 : y < 0;
+  return {size * (1 - cast(is_negative, size.dtype()) * 2)};
 }
 
 Exprs decompose_trunc_divide(const OpView& op) {
@@ -118,10 +121,6 @@ Expr clip_bound(const OpView& op, std::string_view name) {
   const bool is_out_of_reach = bound && (name == "min" ? *bound <= -limit : *bound >= limit);
   if (is_out_of_reach && (dtype == DType::I32 || dtype == DType::I64)) return {};
   return op.scalar(name, dtype);
-}
-
-Expr is_negative(Expr x) {
-  return is_float(x.dtype()) ? x < 0 || 1 / x < 0 : x < 0;
 }
 
 Expr have_equal_elements(Expr x, Expr y, FunctionRef<Expr(Expr, Expr)> equal) {

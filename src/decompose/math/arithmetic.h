@@ -8,9 +8,6 @@ namespace pirkit {
 /// Paddle omits one.
 Expr clip_bound(const OpView& op, std::string_view name);
 
-/// True of -0 too.
-Expr is_negative(Expr x);
-
 /// Whether two tensors of one rank have one shape, and `equal` holds for each pair of elements.
 Expr have_equal_elements(Expr x, Expr y, FunctionRef<Expr(Expr, Expr)> equal);
 

@@ -1,7 +1,6 @@
 #include "decompose/math/complex.h"
 
 #include <algorithm>
-#include <numbers>
 
 #include "decompose/tensors/creation.h"
 #include "ops/control_flow.h"
@@ -50,15 +49,6 @@ ComplexExpr as_result(const OpView& op, ComplexExpr z) {
 Exprs decompose_complex(const OpView& op) {
   const Exprs parts = broadcast_together({op["real"], op["imag"]});
   return {ComplexExpr{parts[0], parts[1]}};
-}
-
-Exprs decompose_as_complex(const OpView& op) {
-  return {ComplexExpr{gather(op["x"], 0, -1), gather(op["x"], 1, -1)}};
-}
-
-Exprs decompose_as_real(const OpView& op) {
-  const ComplexExpr z = ComplexExpr::of(op["x"]);
-  return {stack({z.real, z.imaginary}, -1)};
 }
 
 Exprs decompose_real(const OpView& op) {
@@ -246,8 +236,6 @@ Exprs decompose_by_parts(const OpView& op) {
 RewriteTable complex_decompositions() {
   return {
       {"complex", decompose_complex},
-      {"as_complex", decompose_as_complex},
-      {"as_real", decompose_as_real},
       {"real", decompose_real},
       {"imag", decompose_imag},
       {"complex_abs", decompose_complex_abs},

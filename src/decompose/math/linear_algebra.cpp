@@ -5,6 +5,8 @@
 #include <numeric>
 #include <set>
 
+#include "support/text.h"
+
 namespace pirkit {
 namespace {
 
@@ -50,6 +52,10 @@ struct Labelled {
 
 /// An einsum equation with its result spelled out, and letters in the place of each ellipsis.
 struct Equation {
+  std::string text() const {
+    return join(operands, ",", [](const Labelled& each) { return each.labels; }) + "->" + result;
+  }
+
   std::vector<Labelled> operands;
   std::string result;
 };
@@ -243,18 +249,19 @@ Exprs decompose_multi_dot(const OpView& op) {
 
 }  // namespace
 
+std::string with_every_axis_named(std::string equation, const Exprs& operands) {
+  return parse_equation(std::move(equation), operands).text();
+}
+
 Exprs einsum_without_broadcast(const OpView& op) {
-  const Equation equation = parse_equation(op.text("equation"), op.list("x"));
-  std::string text;
+  const Equation given = parse_equation(op.text("equation"), op.list("x"));
+  Equation plain = {{}, given.result};
   Exprs tensors;
-  for (const Labelled& given : equation.operands) {
-    const Labelled operand = without_broadcast_axes(given, equation);
-    text += (tensors.empty() ? "" : ",") + operand.labels;
-    tensors.push_back(operand.tensor);
+  for (const Labelled& operand : given.operands) {
+    tensors.push_back(plain.operands.emplace_back(without_broadcast_axes(operand, given)).tensor);
   }
-  text += "->" + equation.result;
-  return text == op.text("equation") ? Exprs()
-                                     : op.remake(op.builder().list(tensors), {{"equation", text}});
+  if (plain.text() == op.text("equation")) return {};
+  return op.remake(op.builder().list(tensors), {{"equation", plain.text()}});
 }
 
 RewriteTable linear_algebra_decompositions() {

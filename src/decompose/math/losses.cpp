@@ -47,17 +47,6 @@ Exprs decompose_negative_log_likelihood(const OpView& op) {
   return {op.text("reduction") == "sum" ? sum : sum / where(total == 0, 1, total), total};
 }
 
-Exprs decompose_sigmoid_cross_entropy(const OpView& op) {
-  const Expr x = op["x"];
-  const Expr label = op["label"];
-  Expr of_positive = apply("softplus", -x);
-  if (op.has("pos_weight")) of_positive = of_positive * op["pos_weight"];
-  const Expr is_counted = to_index(label) != op.integer("ignore_index");
-  const Expr losses = where(is_counted, (1 - label) * x + of_positive, 0);
-  if (!op.flag("normalize")) return {losses};
-  return {losses / maximum(sum_of_all(cast(is_counted, x.dtype())), 1e-5)};
-}
-
 Exprs decompose_divergence(const OpView& op) {
   const Expr x = op["x"];
   const Expr label = op["label"];
@@ -76,7 +65,6 @@ RewriteTable losses_decompositions() {
   return {
       {"softmax_cross_entropy", decompose_softmax_cross_entropy},
       {"negative_log_likelihood", decompose_negative_log_likelihood},
-      {"sigmoid_cross_entropy", decompose_sigmoid_cross_entropy},
       {"divergence", decompose_divergence},
   };
 }

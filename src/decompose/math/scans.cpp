@@ -3,7 +3,6 @@
 #include "decompose/math/scans.h"
 
 #include "decompose/families.h"
-#include "decompose/tensors/manipulation.h"
 
 namespace pirkit {
 namespace {

@@ -82,14 +82,6 @@ Exprs decompose_det(const OpView& op) {
   return {eliminate(op["x"]).determinants};
 }
 
-Exprs decompose_slogdet(const OpView& op) {
-  const Expr value = apply("det", op["x"]);
-  const Expr sign = apply("sign", value);
-  const Expr logarithm = log(abs(value));
-
-  return {stack({sign, logarithm}, 0)};
-}
-
 Exprs decompose_inverse(const OpView& op) {
   return {inverse(op["x"])};
 }
@@ -164,13 +156,9 @@ Exprs decompose_matrix_power(const OpView& op) {
 
 RewriteTable solvers_decompositions() {
   return {
-      {"det", decompose_det},
-      {"slogdet", decompose_slogdet},
-      {"inverse", decompose_inverse},
-      {"solve", decompose_solve},
-      {"triangular_solve", decompose_triangular_solve},
-      {"cholesky", decompose_cholesky},
-      {"matrix_power", decompose_matrix_power},
+      {"det", decompose_det},           {"inverse", decompose_inverse},
+      {"solve", decompose_solve},       {"triangular_solve", decompose_triangular_solve},
+      {"cholesky", decompose_cholesky}, {"matrix_power", decompose_matrix_power},
   };
 }
 

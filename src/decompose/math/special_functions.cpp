@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "decompose/math/arithmetic.h"
+#include "decompose/families.h"
 
 namespace pirkit {
 namespace {
@@ -68,16 +68,6 @@ Exprs decompose_atan(const OpView& op) {
       is_precise(size) ? 12 : 6, [](double n) { return (1 - 2 * n) / (1 + 2 * n); });
   const Expr angle = tangent * polynomial(tangent * tangent, coefficients) * 4;
   return {where(size > 1, pi / 2 - angle, angle) * apply("sign", op["x"])};
-}
-
-Exprs decompose_atan2(const OpView& op) {
-  const Expr up = op["x"];
-  const Expr across = cast(op["y"], up.dtype());
-  const Expr rise = abs(up);
-  const Expr run = abs(across);
-  const Expr acute =
-      where(rise == 0 && !is_nan(run), 0, apply("atan", where(rise == run, 1, rise / run)));
-  return {apply("copysign", {where(is_negative(across), pi - acute, acute), up})};
 }
 
 /// Near 0 a series, and beyond it formula 7.1.26 of Abramowitz and Stegun.
@@ -181,7 +171,6 @@ Exprs decompose_special_function(const OpView& op) {
 RewriteTable special_functions_decompositions() {
   return {
       {"atan", decompose_atan},
-      {"atan2", decompose_atan2},
       {"erf", decompose_erf},
       {"special_function", decompose_special_function},
   };

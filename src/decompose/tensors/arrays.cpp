@@ -50,10 +50,6 @@ Expr growing_along(Expr x, std::int64_t axis) {
       b.ops().op("assign", {x.value()}, {}, {b.context().tensor_type(x.dtype(), dims)}).result());
 }
 
-Exprs decompose_ragged_array_to_tensor(const OpView& op) {
-  return concatenate_in_a_loop(op);
-}
-
 }  // namespace
 
 Expr length_of(Expr array) {
@@ -93,7 +89,7 @@ RewriteTable arrays_decompositions() {
       {"slice_array_dense", decompose_slice_array_dense},
       {"slice_array", decompose_slice_array},
       {"array_pop", decompose_array_pop},
-      {"ragged_array_to_tensor", decompose_ragged_array_to_tensor},
+      {"ragged_array_to_tensor", concatenate_in_a_loop},
   };
 }
 

@@ -2,7 +2,6 @@
 
 #include "decompose/tensors/manipulation.h"
 
-#include <algorithm>
 #include <ranges>
 
 #include "decompose/families.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// Paddle 3's program files. Ops pass through as they stand; convert/versions gives them the form
+// Paddle 3's program files. Ops pass through as they stand; import/pir gives them the form
 // of one release or another.
 
 #include <memory>

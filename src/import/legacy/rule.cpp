@@ -345,4 +345,12 @@ void check_legacy_clauses(Context& context, const OpDef& def) {
   }
 }
 
+bool is_same_value(Attribute left, Attribute right) {
+  if (left == right) return true;
+  if (!left || !right) return false;
+  if (left.is_real() && right.is_real()) return left.as_double() == right.as_double();
+  return left.is<ArrayAttr>() && right.is<ArrayAttr>() &&
+         std::ranges::equal(left.as_array(), right.as_array(), is_same_value);
+}
+
 }  // namespace pirkit::legacy

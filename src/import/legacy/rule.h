@@ -86,4 +86,7 @@ void check_legacy_clauses(Context& context, const OpDef& def);
 /// could read the same op, and each op that two rules write back.
 std::vector<std::string> lint_rules(Context& context);
 
+/// Whether two attributes hold the same numbers or text, whatever their widths.
+bool is_same_value(Attribute left, Attribute right);
+
 }  // namespace pirkit::legacy

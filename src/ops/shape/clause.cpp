@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <unordered_map>
 
 #include "ops/record_parser.h"
 #include "pirkit/ops/registry.h"

@@ -1,6 +1,5 @@
 // Ops that pick elements by ranges or by indices.
 
-#include <algorithm>
 #include <limits>
 
 #include "ops/shape/query.h"

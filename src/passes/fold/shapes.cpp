@@ -6,7 +6,6 @@
 #include "ops/storage.h"
 #include "passes/fold/constant_maker.h"
 #include "passes/fold/reshapes.h"
-#include "pirkit/ops/constants.h"
 
 namespace pirkit {
 namespace {

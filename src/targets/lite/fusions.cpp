@@ -9,16 +9,6 @@
 namespace pirkit::legacy {
 namespace {
 
-/// Paddle-Lite fuses `greater_than` with a cast, and then gives floats whatever was asked for.
-Exprs greater_as_less(const OpView& op) {
-  return {op["y"] < op["x"]};
-}
-
-/// Paddle-Lite fuses `abs` into an addition before it, and then has no kernel for that.
-Exprs abs_as_maximum(const OpView& op) {
-  return {maximum(op["x"], -op["x"])};
-}
-
 /// The convolution that gives `x`, apart from what may have been folded into it.
 std::optional<OpView> convolution_behind(Expr x) {
   constexpr int kMostFolded = 3;  // A bias, a batch norm and another bias.
@@ -78,8 +68,6 @@ Exprs softmax_axis_from_the_front(const OpView& op) {
 
 RewriteTable lite_fusion_rewrites() {
   return {
-      {"greater_as_less", greater_as_less},
-      {"abs_as_maximum", abs_as_maximum},
       {"shared_weights_unfolded", shared_weights_unfolded},
       {"apart_from_transposed_convolution", apart_from_transposed_convolution},
       {"vector_that_is_no_bias", vector_that_is_no_bias},

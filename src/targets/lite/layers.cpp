@@ -1,16 +1,10 @@
 // Layers and detection ops that Paddle-Lite computes otherwise than Paddle does.
 
-#include <algorithm>
-
 #include "pirkit/decompose.h"
 #include "targets/lite/rewrites.h"
 
 namespace pirkit::legacy {
 namespace {
-
-Exprs silu_as_swish(const OpView& op) {
-  return op.remake_as("swish");
-}
 
 /// Paddle-Lite takes the larger of `x` and its multiple.
 Exprs steep_leak_as_minimum(const OpView& op) {
@@ -103,7 +97,6 @@ Exprs only_adaptive_without_index(const OpView& op) {
 
 RewriteTable lite_layer_rewrites() {
   return {
-      {"silu_as_swish", silu_as_swish},
       {"steep_leak_as_minimum", steep_leak_as_minimum},
       {"as_plain_transposed_convolution", as_plain_transposed_convolution},
       {"group_norm_on_an_image", group_norm_on_an_image},

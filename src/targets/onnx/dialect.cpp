@@ -2,11 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
 
 #include "ops/record_parser.h"
-#include "pirkit/ops/registry.h"
-#include "support/format.h"
 
 namespace pirkit::onnx {
 namespace {

@@ -8,7 +8,6 @@
 #include "ops/shape/local_shapes.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
-#include "support/text.h"
 
 namespace pirkit::onnx {
 

@@ -7,10 +7,7 @@
 #include <array>
 #include <unordered_set>
 
-#include "ops/storage.h"
 #include "pirkit/ops/access.h"
-#include "pirkit/ops/constants.h"
-#include "support/format.h"
 #include "targets/program_desc/emitter.h"
 
 namespace pirkit::legacy {

@@ -4,11 +4,8 @@
 #include <unordered_set>
 #include <utility>
 
-#include "ops/storage.h"
 #include "pirkit/ir/walk.h"
-#include "pirkit/ops/interface.h"
 #include "support/format.h"
-#include "support/text.h"
 
 namespace pirkit::legacy {
 namespace {

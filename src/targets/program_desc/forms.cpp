@@ -6,6 +6,7 @@
 #include "decompose/forms.h"
 #include "ops/record_parser.h"
 #include "pirkit/ops/registry.h"
+#include "rewrite/formula.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 class ItemParser {
  public:
   ItemParser(Context& context, Form& form, const Clause& clause)
-      : context_(context), form_(form), def_(*form.def), lexer_(lex(clause)) {}
+      : context_(context), form_(form), def_(*form.def), clause_(clause), lexer_(lex(clause)) {}
 
  protected:
   void parse_items(FunctionRef<void()> parse_item) {
@@ -47,6 +48,7 @@ class ItemParser {
   Context& context_;
   Form& form_;
   const OpDef& def_;
+  const Clause& clause_;
   Lexer lexer_;
 };
 
@@ -65,6 +67,9 @@ class SupportParser : public ItemParser {
       parse_rewrites(form_.rewrites);
     } else if (lexer_.accept("instead")) {
       parse_rewrites(form_.instead);
+    } else if (lexer_.accept("formula")) {
+      form_.instead.push_back(
+          formula_rewrite(parse_clause_formula(context_, def_, lexer_), clause_));
     } else if (lexer_.accept("rank")) {
       support_.least_rank = lexer_.integer();
       support_.most_rank = lexer_.accept("to") ? lexer_.integer() : support_.least_rank;

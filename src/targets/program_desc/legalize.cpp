@@ -5,6 +5,7 @@
 
 #include "import/legacy/untranslated.h"
 #include "ops/effects.h"
+#include "ops/storage.h"
 #include "pirkit/decompose.h"
 #include "pirkit/passes/passes.h"
 #include "pirkit/rewrite/legalize.h"

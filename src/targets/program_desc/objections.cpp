@@ -22,11 +22,6 @@ const TensorType* subject_of(const Operation& op) {
   return list && !list->elements.empty() ? list->elements[0].dense() : value->type().dense();
 }
 
-bool is_alike(Attribute left, Attribute right) {
-  return left == right ||
-         (left.is_real() && right.is_real() && left.as_double() == right.as_double());
-}
-
 std::string rule_objection(const Operation& op, const Form& form) {
   const Rule& rule = *form.rule;
   for (std::size_t i = 0; i < rule.operands.size(); ++i) {
@@ -38,7 +33,7 @@ std::string rule_objection(const Operation& op, const Form& form) {
     const std::string_view name = form.def->attributes[i].name;
     const Binding& binding = rule.attributes[i];
     if (binding.attribute || binding.implied.is<Place>() || form.drops(name)) continue;
-    if (binding.implied && is_alike(op.attr(name), binding.implied)) continue;
+    if (binding.implied && is_same_value(op.attr(name), binding.implied)) continue;
     return strformat("the legacy op has no way to say {} = {}", name, to_string(op.attr(name)));
   }
   for (std::size_t i = 0; i < rule.results.size(); ++i) {

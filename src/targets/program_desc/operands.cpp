@@ -1,7 +1,6 @@
 #include "targets/program_desc/operands.h"
 
 #include <algorithm>
-#include <array>
 
 #include "decompose/tensors/slicing.h"
 #include "pirkit/ops/access.h"

@@ -1,6 +1,5 @@
 // Writing inputs, outputs, parameters, vectors, and the ops that were never translated.
 
-#include <algorithm>
 #include <unordered_set>
 
 #include "import/legacy/untranslated.h"

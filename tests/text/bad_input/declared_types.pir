@@ -34,7 +34,7 @@ $ pirkit convert in.pir out.onnx
 pirkit: error: in.pir: cannot export to ONNX:
   pd_op.arange (1 op, at line 5, column 1, %z): it has no ONNX form for complex numbers
   pd_op.fetch (1 op, at line 9, column 1, %fetch_0): it has no ONNX form for complex numbers
-  pd_op.meshgrid (1 op, at line 7, column 1, %grids): its operands mix real and complex numbers
+A record can write an op in other ops: give --records a file that extends it with a formula.
 [exit 1]
 
 === a squeeze of dynamic axes whose declared rank is too high
@@ -44,6 +44,5 @@ pirkit: error: in.pir: cannot export to ONNX:
 %z = solve(%y, %y) : f32[?,32]
 fetch(%z, name = "z", col = 0)
 $ pirkit convert in.pir out.onnx --opset 12
-pirkit: error: in.pir: cannot export to ONNX opset 12: pd_op.solve (1 op, at line 5, column 1, %z): the rank of an operand is known only at run time
-The part before that can be exported with --outputs y
+pirkit: error: in.pir: cannot export to ONNX opset 12: pd_op.solve (1 op, at line 5, column 1, %z): it needs a tensor that has an axis
 [exit 1]

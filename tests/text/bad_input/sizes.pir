@@ -3,7 +3,7 @@
 %y = eye(%none, %none, dtype = float32, place = cpu) : f32[2,2]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.pdmodel --target lite
-pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op, at line 3, column 1, %y): it has 0 numbers where it needs one
+pirkit: error: in.pir: line 3, column 1 (pd_op.eye, %y): expected one element, found [0]
 [exit 1]
 
 === a shape without an axis for the batch
@@ -11,7 +11,7 @@ pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op,
 %y = full_batch_size_like(%x, shape = [], dtype = float32, value = 1.0, input_dim_idx = 0, output_dim_idx = 0) : f32[?]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.pdmodel --target lite
-pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.full_batch_size_like (1 op, at line 3, column 1, %y): its shape has no axis for the batch
+pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.full_batch_size_like (1 op, at line 3, column 1, %y): its shape is empty
 [exit 1]
 
 === a rank that is worked out from a huge size
@@ -41,7 +41,7 @@ pirkit: error: in.pir: weight "w": it is f32[2,2], but the program declares f32[
 %y = gather(%x, %index, %axis) : f32[]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.onnx
-pirkit: error: in.pir: line 5, column 1 (pd_op.gather, %y): no tensor has rank -1
+pirkit: error: in.pir: cannot export to ONNX: pd_op.gather (1 op, at line 5, column 1, %y): it needs a tensor that has an axis
 [exit 1]
 
 === a list of millions of sizes
@@ -49,7 +49,7 @@ pirkit: error: in.pir: line 5, column 1 (pd_op.gather, %y): no tensor has rank -
 %y = eye(%many, %many, dtype = float32, place = cpu) : f32[3,3]
 fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.pdmodel --target lite
-pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op, at line 3, column 1, %y): a list of sizes has no known length
+pirkit: error: in.pir: line 3, column 1 (pd_op.eye, %y): expected one element, found [2097152]
 [exit 1]
 
 === the median of more elements than a tensor has
@@ -57,7 +57,7 @@ pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.eye (1 op,
 %y, %at = median(%x, axis = [-1], keepdim = false, mode = "avg") : f32[], i64[2]
 fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target paddle-3.0
-pirkit: error: in.pir: line 3, column 1 (pd_op.median, %y): shape [9223372036854775807] is past the limit of 281474976710656 elements
+pirkit: error: in.pir: cannot convert for Paddle 3.0: pd_op.median (1 op, at line 3, column 1, %y): a size of 9.223372036854776e+18 does not fit in 32 bits
 [exit 1]
 
 === millions of sections that are known only at run time

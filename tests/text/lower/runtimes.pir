@@ -1,21 +1,23 @@
 === every op that a runtime lacks is listed at once, and nothing is written
 %x = data(name = "x", shape = [2, 2], dtype = float32, place = anywhere)
-%a = cholesky(%x, upper = false)
-%b = cholesky(%a, upper = false)
-%c = erf(%b)
-%d = trace(%c, offset = 0, axis1 = 0, axis2 = 1)
+%a = poisson(%x)
+%b = poisson(%a)
+%c = lgamma(%b)
+%d = nextafter(%c, %x) : f32[2,2]
 fetch(%d, name = "y", col = 0)
 $ pirkit check in.pir --target openvino
 pirkit: error: in.pir: cannot write a .pdmodel for OpenVINO:
-  pd_op.cholesky (2 ops, first at line 3, column 1, %a): OpenVINO has no such op
-  pd_op.erf (1 op, at line 5, column 1, %c): OpenVINO has no such op
-  pd_op.trace (1 op, at line 6, column 1, %y): it needs pd_op.diagonal, and OpenVINO has no such op
+  pd_op.lgamma (1 op, at line 5, column 1, %c): it has to be computed in float64, which the runtime lacks
+  pd_op.nextafter (1 op, at line 6, column 1, %y): OpenVINO has no such op
+  pd_op.poisson (2 ops, first at line 3, column 1, %a): OpenVINO has no such op
+A record can write an op in other ops: give --records a file that extends it with a formula.
 [exit 1]
 $ pirkit convert in.pir out.pdmodel --target lite --program-only
 pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite:
-  pd_op.cholesky (2 ops, first at line 3, column 1, %a): Paddle-Lite has no such op
-  pd_op.erf (1 op, at line 5, column 1, %c): Paddle-Lite has no such op
-  pd_op.trace (1 op, at line 6, column 1, %y): it needs pd_op.diagonal, and Paddle-Lite has no such op
+  pd_op.lgamma (1 op, at line 5, column 1, %c): it has to be computed in float64, which the runtime lacks
+  pd_op.nextafter (1 op, at line 6, column 1, %y): Paddle-Lite has no such op
+  pd_op.poisson (2 ops, first at line 3, column 1, %a): Paddle-Lite has no such op
+A record can write an op in other ops: give --records a file that extends it with a formula.
 [exit 1]
 $ pirkit print out.pdmodel
 pirkit: error: out.pdmodel: there is no such file or folder
@@ -24,12 +26,11 @@ $ pirkit check in.pir --target paddle-2.6
 in.pir: ok for paddle-2.6
 
 === a size that the runtime wants constant
-%x = data(name = "x", shape = [1, 1, 2, 2, 2], dtype = float32, place = anywhere)
-%widths = data(name = "widths", shape = [6], dtype = int32, place = anywhere)
-%y = pad3d(%x, %widths)
+%sizes = data(name = "sizes", shape = [2], dtype = int32, place = anywhere)
+%y = gaussian(%sizes, mean = 0.0, std = 1.0, seed = 0, dtype = float32, place = cpu)
 fetch(%y, name = "y", col = 0)
-$ pirkit check in.pir --target openvino
-pirkit: error: in.pir: cannot write a .pdmodel for OpenVINO: pd_op.pad3d (1 op, at line 4, column 1, %y): OpenVINO takes only a constant for paddings
+$ pirkit check in.pir --target lite
+pirkit: error: in.pir: cannot write a .pdmodel for Paddle-Lite: pd_op.gaussian (1 op, at line 3, column 1, %y): Paddle-Lite takes only a constant for shape
 [exit 1]
 
 === Paddle-Lite gets swish for silu, and shape [1] for rank 0
@@ -98,8 +99,8 @@ pir 1, json_version = 0
 %v = builtin.parameter(parameter_name = "v") : f32[1] (persistable, !stop_gradient)
 %x = data(name = "x", shape = [1, 1, 2, 2], dtype = float32, place = anywhere) : f32[1,1,2,2] (!persistable, stop_gradient)
 %c = conv2d(%x, %w, strides = [1, 1], paddings = [0, 0], padding_algorithm = "EXPLICIT", dilations = [1, 1], groups = 1, data_format = "NCHW") : f32[1,1,2,2] (!persistable, !stop_gradient)
-%assign = assign(%c) : f32[1,1,2,2] (!persistable, !stop_gradient)
-%y, %batch_norm_0.1, %batch_norm_0.2, %a, %b, %batch_norm_0.5 = batch_norm(%assign, %v, %v, %v, %v, is_test = true, momentum = 0.9, epsilon = 1e-05, data_format = "NCHW", use_global_stats = true, trainable_statistics = false) : f32[1,1,2,2], f32[1], f32[1], f32[1], f32[1], null (!persistable, !stop_gradient)
+%barrier = assign(%c) : f32[1,1,2,2] (!persistable, !stop_gradient)
+%y, %batch_norm_0.1, %batch_norm_0.2, %a, %b, %batch_norm_0.5 = batch_norm(%barrier, %v, %v, %v, %v, is_test = true, momentum = 0.9, epsilon = 1e-05, data_format = "NCHW", use_global_stats = true, trainable_statistics = false) : f32[1,1,2,2], f32[1], f32[1], f32[1], f32[1], null (!persistable, !stop_gradient)
 %fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,1,2,2] (persistable, !stop_gradient)
 
 === OpenVINO gets no loop that never starts

@@ -7,4 +7,5 @@ fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target onnx
 pirkit: error: in.pir: cannot export to ONNX: pd_op.poisson (1 op, at line 4, column 1, %two\x0alines): it has no ONNX form
 The part before that can be exported with --outputs 'it'\''s $(x)'
+A record can write an op in other ops: give --records a file that extends it with a formula.
 [exit 1]

@@ -50,18 +50,21 @@ $ json out.json
 version 3, trainable True
 %1 = 1.data(name = "x", shape = [2, 4], dtype = "float32", place = [0, 0, ""])
 %2 = 1.data(name = "w", shape = [4], dtype = "float32", place = [0, 0, ""])
-%3 = 1.multiply(%1, %1)
+%3 = 1.pow(%1, y = 2.0:f32)
 %4 = 1.full_int_array(value = [1:i64], dtype = "int64", place = [1, 0, ""])
 %5 = 1.mean(%3, %4, keepdim = true)
-%6 = 1.full(shape = [], value = 0.25:f64, dtype = "float32", place = [1, 0, ""])
-%7 = 1.add(%5, %6)
-%8 = 1.rsqrt(%7)
-%9 = 1.multiply(%1, %8)
+%6 = 1.full(shape = [1], value = 1.0:f64, dtype = "float32", place = [1, 0, ""])
+%7 = 1.scale(%5, %6, bias = 0.25:f32, bias_after_scale = true)
+%8 = 1.sqrt(%7)
+%9 = 1.divide(%1, %8)
 %10 = 1.multiply(%9, %2)
-%11 = 1.full_int_array(value = [-1:i64], dtype = "int64", place = [1, 0, ""])
-%12 = 1.reshape(%8, %11)
-%13 = 1.fetch(%10, name = "y", col = 0:i32)
-%14 = 1.fetch(%12, name = "inverse", col = 1:i32)
+%11 = 1.full(shape = [], value = 1.0:f64, dtype = "float32", place = [1, 0, ""])
+%12 = 1.full(shape = [2, 1], value = 1.0:f64, dtype = "float32", place = [1, 0, ""])
+%13 = 1.divide(%12, %8)
+%14 = 1.full_int_array(value = [2:i64], dtype = "int64", place = [1, 0, ""])
+%15 = 1.reshape(%13, %14)
+%16 = 1.fetch(%10, name = "y", col = 0:i32)
+%17 = 1.fetch(%15, name = "inverse", col = 1:i32)
 
 === a convolution with a bias
 %x = data(name = "x", shape = [1, 2, 4, 4], dtype = float32, place = anywhere)
@@ -77,8 +80,8 @@ version 3, trainable True
 %2 = 1.data(name = "w", shape = [2, 1, 3, 3], dtype = "float32", place = [0, 0, ""])
 %3 = 1.data(name = "b", shape = [2], dtype = "float32", place = [0, 0, ""])
 %4 = 1.depthwise_conv2d(%1, %2, strides = [1:i32, 1:i32], paddings = [0:i32, 0:i32], padding_algorithm = "EXPLICIT", groups = 2:i32, dilations = [1:i32, 1:i32], data_format = "NCHW")
-%5 = 1.full_int_array(value = [-1:i64, 1:i64, 1:i64], dtype = "int64", place = [1, 0, ""])
-%6 = 1.reshape(%3, %5)
+%5 = 1.full_int_array(value = [1:i64, 2:i64], dtype = "int64", place = [1, 0, ""])
+%6 = 1.unsqueeze(%3, %5)
 %7 = 1.add(%4, %6)
 %8 = 1.fetch(%7, name = "y", col = 0:i32)
 
@@ -91,11 +94,9 @@ wrote out.json
 $ json out.json
 version 2, trainable True
 %1 = 1.data(name = "x", shape = [2, 4], dtype = "float32", place = [0, 0, ""])
-%2 = 1.full_int_array(value = [1:i64], dtype = "int64", place = [1, 0, ""])
-%3 = 1.max(%1, %2, keepdim = false)
-%4 = 1.full(shape = [1], value = 1.0:f64, dtype = "int64", place = [1, 0, ""])
-%5 = 1.argmax(%1, %4, keepdims = false, flatten = false, dtype = "int64")
-%6 = 1.fetch(%5, name = "y", col = 0:i32)
+%2 = 1.full(shape = [1], value = 1.0:f64, dtype = "int64", place = [1, 0, ""])
+%3 = 1.argmax(%1, %2, keepdims = false, flatten = false, dtype = "int64")
+%4 = 1.fetch(%3, name = "y", col = 0:i32)
 
 === an in-place form that the target lacks
 %x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
@@ -151,26 +152,9 @@ wrote out.json
 $ pirkit print out.json
 pir 1
 %x = data(name = "x", shape = [1, 2, 5], dtype = float32, place = anywhere) : f32[1,2,5]
-%full_0 = full(shape = [], value = 5.0, dtype = int32, place = cpu) : i32[]
-%full_1 = full(shape = [1], value = 1.0, dtype = int32, place = cpu) : i32[1]
-%full_2 = full(shape = [], value = 1.0, dtype = int32, place = cpu) : i32[]
-%full_3 = full(shape = [], value = 0.0, dtype = int32, place = cpu) : i32[]
-%full_int_array_0 = full_int_array(value = [0], dtype = int64, place = cpu) : i64[1]
-%full_int_array_1 = full_int_array(value = [1], dtype = int64, place = cpu) : i64[1]
-%slice_0 = slice(%full_1, %full_int_array_0, %full_int_array_1, axes = [0], infer_flags = [1], decrease_axis = []) : i32[1]
-%full_int_array_2 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0]
-%reshape_0 = reshape(%slice_0, %full_int_array_2) : i32[]
-%full_4 = full(shape = [], value = 2.0, dtype = int32, place = cpu) : i32[]
-%less_than_0 = less_than(%reshape_0, %full_4) : bool[]
-%cast_0 = cast(%less_than_0, dtype = int32) : i32[]
-%full_5 = full(shape = [], value = 1.0, dtype = int32, place = cpu) : i32[]
-%subtract_0 = subtract(%full_5, %cast_0) : i32[]
-%full_6 = full(shape = [], value = 0.0, dtype = int32, place = cpu) : i32[]
-%full_7 = full(shape = [], value = 1.0, dtype = int32, place = cpu) : i32[]
-%arange_0 = arange(%full_6, %full_0, %full_7, dtype = int32, place = cpu) : i32[5]
-%multiply_0 = multiply(%arange_0, %subtract_0) : i32[5]
-%full_8 = full(shape = [1], value = 2.0, dtype = int32, place = cpu) : i32[1]
-%gather_0 = gather(%x, %multiply_0, %full_8) : f32[1,2,5]
+%full_0 = full(shape = [5], value = 0.0, dtype = int32, place = cpu) : i32[5]
+%full_1 = full(shape = [1], value = 2.0, dtype = int32, place = cpu) : i32[1]
+%gather_0 = gather(%x, %full_0, %full_1) : f32[1,2,5]
 %linear_interp_0 = linear_interp(%gather_0, _, _, _, data_format = "NCHW", out_d = 0, out_h = 0, out_w = 1, scale = [], interp_method = "linear", align_corners = false, align_mode = 0) : f32[1,2,1]
 
 === a dynamic size is scaled in the width of the model's own release
@@ -183,17 +167,26 @@ wrote out.json
 $ pirkit print out.json
 pir 1
 %x = data(name = "x", shape = [1, 1, -1, -1], dtype = float32, place = anywhere) : f32[1,1,?,?]
-%assign_value_0 = assign_value(shape = [2], dtype = float32, values = f64[0.699999988079071, 0.5], place = anywhere) : f32[2]
-%shape64_0 = shape64(%x) : i64[4]
-%full_0 = full(shape = [], value = 4.0, dtype = int32, place = cpu) : i32[]
-%full_1 = full(shape = [], value = 2.0, dtype = int32, place = cpu) : i32[]
+%shape_0 = shape(%x) : i32[4]
 %full_int_array_0 = full_int_array(value = [2], dtype = int64, place = cpu) : i64[1]
-%full_int_array_1 = full_int_array(value = [4], dtype = int64, place = cpu) : i64[1]
-%slice_0 = slice(%shape64_0, %full_int_array_0, %full_int_array_1, axes = [0], infer_flags = [1], decrease_axis = []) : i64[2]
-%cast_0 = cast(%slice_0, dtype = float32) : f32[2]
-%multiply_0 = multiply(%cast_0, %assign_value_0) : f32[2]
-%cast_1 = cast(%multiply_0, dtype = int32) : i32[2]
-%bilinear_interp_0 = bilinear_interp(%x, %cast_1, _, _, data_format = "NCHW", out_d = 0, out_h = 0, out_w = 0, scale = [0.699999988079071, 0.5], interp_method = "bilinear", align_corners = true, align_mode = 1) : f32[1,1,?,?]
+%full_int_array_1 = full_int_array(value = [3], dtype = int64, place = cpu) : i64[1]
+%slice_0 = slice(%shape_0, %full_int_array_0, %full_int_array_1, axes = [0], infer_flags = [1], decrease_axis = [0]) : i32[]
+%full_0 = full(shape = [], value = 0.699999988079071, dtype = float32, place = cpu) : f32[]
+%cast_0 = cast(%slice_0, dtype = float32) : f32[]
+%multiply_0 = multiply(%cast_0, %full_0) : f32[]
+%floor_0 = floor(%multiply_0) : f32[]
+%cast_1 = cast(%floor_0, dtype = int32) : i32[]
+%full_int_array_2 = full_int_array(value = [3], dtype = int64, place = cpu) : i64[1]
+%full_int_array_3 = full_int_array(value = [4], dtype = int64, place = cpu) : i64[1]
+%slice_1 = slice(%shape_0, %full_int_array_2, %full_int_array_3, axes = [0], infer_flags = [1], decrease_axis = [0]) : i32[]
+%full_1 = full(shape = [], value = 0.5, dtype = float32, place = cpu) : f32[]
+%cast_2 = cast(%slice_1, dtype = float32) : f32[]
+%multiply_1 = multiply(%cast_2, %full_1) : f32[]
+%floor_1 = floor(%multiply_1) : f32[]
+%cast_3 = cast(%floor_1, dtype = int32) : i32[]
+%combine_0 = builtin.combine(%cast_1, %cast_3) : vec<i32[], i32[]>
+%stack_0 = stack(%combine_0, axis = 0) : i32[2]
+%bilinear_interp_0 = bilinear_interp(%x, %stack_0, _, _, data_format = "NCHW", out_d = 0, out_h = 0, out_w = 0, scale = [0.699999988079071, 0.5], interp_method = "bilinear", align_corners = true, align_mode = 1) : f32[1,1,?,?]
 %bilinear_interp_1 = bilinear_interp(%x, _, _, _, data_format = "NCHW", out_d = 0, out_h = 0, out_w = 0, scale = [2.0, 1.25], interp_method = "bilinear", align_corners = true, align_mode = 1) : f32[1,1,?,?]
 
 === floats are compared exactly from 3.1 on

@@ -25,14 +25,12 @@ version 1, trainable True
 %1 = 1.data(name = "x", shape = [4], dtype = "float32", place = [0, 0, ""])
 %2 = 1.tanh(%1)
 %3 = 1.leaky_relu(%2, negative_slope = 0.5:f32)
-%4 = 1.full(shape = [1], value = 2.0:f64, dtype = "int32", place = [1, 0, ""])
+%4 = 1.full(shape = [], value = 2.0:f64, dtype = "int32", place = [1, 0, ""])
 %5, %6 = 1.topk(%3, %4, axis = 0:i32, largest = false, sorted = true)
 %7 = 1.full_int_array(value = [1:i64], dtype = "int64", place = [1, 0, ""])
 %8 = 1.full_int_array(value = [2:i64], dtype = "int64", place = [1, 0, ""])
-%9 = 1.slice(%5, %7, %8, axes = [0:i64], infer_flags = [1:i64], decrease_axis = [])
-%10 = 1.full_int_array(value = [0:i64], dtype = "int64", place = [1, 0, ""])
-%11 = 1.squeeze(%9, %10)
-%12 = 1.fetch(%11, name = "y", col = 0:i32)
+%9 = 1.slice(%5, %7, %8, axes = [0:i64], infer_flags = [1:i64], decrease_axis = [0:i64])
+%10 = 1.fetch(%9, name = "y", col = 0:i32)
 
 === a gradient that it does not patch leaves only the newest release
 pir 1, json_version = 0

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "formats/program_desc/fields.h"
 #include "import/legacy/raise/legacy_op.h"
 #include "import/legacy/raise/raise.h"
 #include "pirkit/ops/infer.h"

@@ -4,7 +4,6 @@
 #include <array>
 
 #include "decompose/math/roundings.h"
-#include "import/legacy/raise/pieces.h"
 #include "ops/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"

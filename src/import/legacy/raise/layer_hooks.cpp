@@ -1,6 +1,5 @@
 // Normalisation, embeddings, recurrent layers, interpolation and losses.
 
-#include <algorithm>
 #include <cmath>
 #include <numbers>
 

@@ -91,14 +91,6 @@ bool is_annotation(std::string_view name) {
          std::ranges::any_of(kSuffixes, [&](auto suffix) { return name.ends_with(suffix); });
 }
 
-bool is_same_value(Attribute left, Attribute right) {
-  if (left == right) return true;
-  if (!left || !right) return false;
-  if (left.is_real() && right.is_real()) return left.as_double() == right.as_double();
-  return left.is<ArrayAttr>() && right.is<ArrayAttr>() &&
-         std::ranges::equal(left.as_array(), right.as_array(), is_same_value);
-}
-
 LegacyOp::LegacyOp(Translator& translator, const OpDesc& desc, const Rule& rule)
     : translator_(translator),
       desc_(desc),

@@ -111,7 +111,4 @@ class LegacyOp {
 /// Whether tools put an attribute of this name on any op, to say something about it.
 bool is_annotation(std::string_view name);
 
-/// Whether two attributes hold the same numbers or text, whatever their widths.
-bool is_same_value(Attribute left, Attribute right);
-
 }  // namespace pirkit::legacy

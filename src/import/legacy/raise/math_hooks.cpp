@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "decompose/math/linear_algebra.h"
 #include "import/legacy/raise/hooks.h"
 #include "import/legacy/raise/pieces.h"
 #include "support/format.h"
@@ -182,39 +183,13 @@ void trace(LegacyOp& op) {
 }
 
 /// Paddle 2 lines up the dimensions under each "..." from the right, and Paddle 3 wants equally
-/// many under all of them. This gives each of those dimensions a letter.
-std::string with_named_ellipses(std::string_view equation, const std::vector<Value*>& operands) {
-  constexpr std::string_view kEllipsis = "...";
-  std::string unused;
-  for (char letter = 'a'; letter <= 'z'; ++letter) {
-    if (equation.find(letter) == std::string_view::npos) unused += letter;
-  }
-  std::string named;
-  std::size_t most = 0;
-  const auto append = [&](std::string_view term, std::size_t count) {
-    const std::size_t position = term.find(kEllipsis);
-    if (position == std::string_view::npos) return void(named += term);
-    if (count > unused.size()) refuse("its equation does not fit its operands");
-    most = std::max(most, count);
-    named += term.substr(0, position);
-    named += unused.substr(unused.size() - count);
-    named += term.substr(position + kEllipsis.size());
-  };
-  for (const Value* operand : operands) {
-    const std::size_t length = equation.find_first_of(",-");
-    if (length == std::string_view::npos) refuse("its equation does not fit its operands");
-    append(equation.substr(0, length + 1), operand->dims().size() + kEllipsis.size() - length);
-    equation.remove_prefix(length + 1);
-  }
-  append(equation, most);
-  return named;
-}
-
+/// many under all of them.
 void einsum(LegacyOp& op) {
   const std::string& equation = op.attr("equation").as_string();
   if (equation.find('.') != std::string::npos) {
-    const std::string_view slot = op.rule().operands[0].slots.at(0)->name;
-    op.set_attr("equation", with_named_ellipses(equation, op.inputs(slot)));
+    const std::vector<Value*> operands = op.inputs(op.rule().operands[0].slots.at(0)->name);
+    op.set_attr("equation",
+                with_every_axis_named(equation, op.translator().formulas().wrap(operands)));
   }
   op.apply();
 }

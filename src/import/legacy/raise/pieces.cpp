@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "pirkit/ops/constants.h"
-
 namespace pirkit::legacy {
 
 Expr sizes_along(Expr x, const Ints& axes) {

@@ -1,8 +1,5 @@
 // Inputs and outputs, copies, tensor arrays, and ops that only manage memory.
 
-#include <algorithm>
-#include <array>
-
 #include "import/legacy/raise/hooks.h"
 #include "import/legacy/raise/merging.h"
 #include "import/legacy/raise/raise.h"

@@ -1,7 +1,5 @@
 // Quantisation, real and simulated.
 
-#include <algorithm>
-
 #include "import/legacy/raise/hooks.h"
 #include "support/format.h"
 

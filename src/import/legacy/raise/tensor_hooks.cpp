@@ -1,11 +1,9 @@
 // Ops that make tensors, or rearrange them.
 
-#include <algorithm>
 #include <charconv>
 
 #include "import/legacy/raise/hooks.h"
 #include "import/legacy/raise/pieces.h"
-#include "pirkit/ops/constants.h"
 #include "support/format.h"
 #include "support/text.h"
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "pirkit/ir/clone.h"
 #include "pirkit/ops/access.h"
 #include "targets/onnx/hooks.h"
 #include "targets/onnx/hooks/arrays.h"

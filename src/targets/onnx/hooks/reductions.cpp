@@ -126,22 +126,15 @@ bool has_no_lone_nan(Expr x, std::int64_t axis) {
 }
 
 /// ONNX does not say what becomes of a NaN, and Paddle gives it.
-Expr extreme_or_nan(Graph& g, std::string_view name, const OpView& op) {
+Exprs lower_extreme(Graph& g, const OpView& op) {
   const Reduction reduction = Reduction::of(op);
   const Expr x = op["x"];
-  const Expr extreme = reduction.by_node(g, name, x);
-  if (!is_float(x.dtype()) || reduction.axes.empty()) return extreme;
-  if (reduction.axes.size() == 1 && has_no_lone_nan(x, reduction.axes[0])) return extreme;
+  const Expr extreme =
+      reduction.by_node(g, op.is("max") || op.is("amax") ? "ReduceMax" : "ReduceMin", x);
+  if (!is_float(x.dtype()) || reduction.axes.empty()) return {extreme};
+  if (reduction.axes.size() == 1 && has_no_lone_nan(x, reduction.axes[0])) return {extreme};
   // The sum of the magnitudes is NaN if an element is, and otherwise below none of them.
-  return minimum(extreme, reduction.by_node(g, "ReduceL1", x));
-}
-
-Exprs lower_max(Graph& g, const OpView& op) {
-  return {extreme_or_nan(g, "ReduceMax", op)};
-}
-
-Exprs lower_min(Graph& g, const OpView& op) {
-  return {extreme_or_nan(g, "ReduceMin", op)};
+  return {minimum(extreme, reduction.by_node(g, "ReduceL1", x))};
 }
 
 Exprs lower_arg_extreme(Graph& g, const OpView& op) {
@@ -201,9 +194,14 @@ Exprs lower_unique(Graph& g, const OpView& op) {
 
 HookTable<Lowering> reductions_lowerings() {
   return {
-      {"sum", lower_sum},         {"mean", lower_mean},     {"prod", lower_prod},
-      {"max", lower_max},         {"min", lower_min},       {"arg_extreme", lower_arg_extreme},
-      {"softmax", lower_softmax}, {"cumsum", lower_cumsum}, {"topk", lower_topk},
+      {"sum", lower_sum},
+      {"mean", lower_mean},
+      {"prod", lower_prod},
+      {"extreme", lower_extreme},
+      {"arg_extreme", lower_arg_extreme},
+      {"softmax", lower_softmax},
+      {"cumsum", lower_cumsum},
+      {"topk", lower_topk},
       {"unique", lower_unique},
   };
 }

@@ -104,17 +104,6 @@ Exprs lower_expand(Graph& g, const OpView& op) {
   return {g.node("Expand", {op["x"], holds_only_sizes(op["shape"]) ? sizes : abs(sizes)})};
 }
 
-Exprs lower_tile(Graph& g, const OpView& op) {
-  const Expr x = op["x"];
-  const Expr repeats = op.int_list("repeat_times");
-  const std::int64_t count = repeats.size(0);
-  if (count == kDynamic) refuse("the number of its repeats is not known");
-  if (count == 0) return {x};
-  const std::int64_t rank = std::max(x.rank(), count);
-  return {
-      g.node("Tile", {with_rank(x, rank), op.builder().ints({Ints(rank - count, 1), repeats})})};
-}
-
 Exprs lower_concat(Graph& g, const OpView& op) {
   Exprs parts = op.list("x");
   if (parts.empty()) fail_invalid("there is nothing to join");
@@ -213,8 +202,8 @@ HookTable<Lowering> shaping_lowerings() {
   return {
       {"shape", lower_shape},         {"reshape", lower_reshape}, {"squeeze", lower_squeeze},
       {"unsqueeze", lower_unsqueeze}, {"flatten", lower_flatten}, {"transpose", lower_transpose},
-      {"expand", lower_expand},       {"tile", lower_tile},       {"concat", lower_concat},
-      {"stack", lower_stack},         {"split", lower_split},
+      {"expand", lower_expand},       {"concat", lower_concat},   {"stack", lower_stack},
+      {"split", lower_split},
   };
 }
 

@@ -1,12 +1,10 @@
 #include "targets/paddle3/predictor/workarounds.h"
 
 #include <array>
-#include <ranges>
 #include <unordered_map>
 
 #include "decompose/forms.h"
 #include "ops/record_parser.h"
-#include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
 #include "targets/paddle3/predictor/folding.h"

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "ops/effects.h"
-#include "pirkit/decompose.h"
 #include "targets/program_desc/forms.h"
 
 namespace pirkit::legacy {

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "decompose/math/scans.h"
 #include "pirkit/ops/access.h"
 #include "targets/program_desc/forms.h"
 
@@ -103,15 +102,6 @@ Exprs sum_in_its_own_dtype(const OpView& op) {
                          {{"dtype", is_float(dtype) ? DType::Undefined : dtype}});
 }
 
-Exprs cumprod_plain(const OpView& op) {
-  if (!op.flag("reverse") && !op.flag("exclusive")) return {};
-  const std::int64_t axis = op["x"].axis(op.integer("dim"));
-  const Ints turned = op.flag("reverse") ? Ints{axis} : Ints{};
-  Expr x = flip(op["x"], turned);
-  if (op.flag("exclusive")) x = narrow(prepend(x, axis, 1), axis, 0, -1);
-  return {flip(apply("cumprod", x, {{"dim", axis}}), turned)};
-}
-
 /// Paddle 3 keeps the range in attributes; the legacy op has that of its bit length.
 Exprs linear_quantization_range(const OpView& op) {
   const std::int64_t bits = op.integer("bit_length");
@@ -139,21 +129,10 @@ Exprs weights_along_an_axis(const OpView& op) {
   return {};
 }
 
-Exprs without_positive_weight(const OpView& op) {
-  if (op.has("pos_weight")) refuse("the legacy op applies pos_weight in another way");
-  return {};
-}
-
 Exprs choice_of_bools_as_logic(const OpView& op) {
   if (op.result_type().dtype() != DType::Bool) return {};
   const Expr if_true = op["condition"] && op["x"];
   return {if_true || (!op["condition"] && op["y"])};
-}
-
-/// The legacy op may crash at a negative axis.
-Exprs repeated_axis_from_the_front(const OpView& op) {
-  op.set({"axis", op["x"].axis(op.integer("axis"))});
-  return {};
 }
 
 /// The legacy op reads the number of points as an int32.
@@ -193,8 +172,8 @@ Exprs index_as_int64_vector(const OpView& op) {
   return {};
 }
 
-/// At a negative axis, Paddle 2.6 hangs and Paddle-Lite overruns its memory.
-Exprs joined_axis_from_the_front(const OpView& op) {
+/// At a negative axis, Paddle 2.6 hangs or crashes, and Paddle-Lite overruns its memory.
+Exprs result_axis_from_the_front(const OpView& op) {
   op.set({"axis", normalize_axis(op.integer("axis"), op.result_type().rank())});
   return {};
 }
@@ -213,18 +192,15 @@ RewriteTable attribute_rewrites() {
       {"unusual_fill", unusual_fill},
       {"range_in_one_dtype", range_in_one_dtype},
       {"sum_in_its_own_dtype", sum_in_its_own_dtype},
-      {"cumprod_plain", cumprod_plain},
       {"linear_quantization_range", linear_quantization_range},
       {"weights_along_an_axis", weights_along_an_axis},
-      {"without_positive_weight", without_positive_weight},
       {"choice_of_bools_as_logic", choice_of_bools_as_logic},
-      {"repeated_axis_from_the_front", repeated_axis_from_the_front},
       {"point_count_as_int32", point_count_as_int32},
       {"box_counts_as_int32", box_counts_as_int32},
       {"lone_status_as_scalar", lone_status_as_scalar},
       {"large_epsilon_as_arithmetic", large_epsilon_as_arithmetic},
       {"index_as_int64_vector", index_as_int64_vector},
-      {"joined_axis_from_the_front", joined_axis_from_the_front},
+      {"result_axis_from_the_front", result_axis_from_the_front},
   };
 }
 

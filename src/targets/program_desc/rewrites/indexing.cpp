@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "pirkit/ops/constants.h"
-#include "pirkit/ops/traits.h"
 #include "targets/program_desc/forms.h"
 
 namespace pirkit::legacy {

@@ -54,17 +54,6 @@ Exprs nothing_to_expand(const OpView& op) {
                                                                                 : Exprs();
 }
 
-/// With a count for each axis, and an axis for each count.
-Exprs tile_in_one_rank(const OpView& op) {
-  const Expr x = op["x"];
-  const Exprs counts = elements_of(op.int_list("repeat_times"));
-  const std::int64_t rank = std::max(x.rank(), std::ssize(counts));
-  if (counts.empty()) return {x};
-  if (x.rank() == std::ssize(counts)) return {};
-  return {apply("tile", {with_rank(x, rank), op.builder().int_array({Ints(rank - counts.size(), 1),
-                                                                     stack(counts, 0)})})};
-}
-
 Exprs cumsum_along_an_axis(const OpView& op) {
   return op.flag("flatten") ? op.remake(flatten(op["x"]), {{"axis", 0}, {"flatten", false}})
                             : Exprs();
@@ -79,7 +68,6 @@ RewriteTable shaping_rewrites() {
       {"unsqueeze_at_final_places", unsqueeze_at_final_places},
       {"scalar_as_reshape", scalar_as_reshape},
       {"nothing_to_expand", nothing_to_expand},
-      {"tile_in_one_rank", tile_in_one_rank},
       {"cumsum_along_an_axis", cumsum_along_an_axis},
   };
 }
