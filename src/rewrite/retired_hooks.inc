@@ -84,6 +84,7 @@ crop_as_slices crop
 cross cross
 ctc_align ctc_align
 cumprod cumprod
+cumprod_plain cumprod
 cumsum cumsum
 deformable_conv deformable_conv
 deformable_conv_by_sampling deformable_conv
@@ -290,6 +291,7 @@ renorm renorm
 repeat_by_counts repeat_interleave_with_tensor_index
 repeat_interleave repeat_interleave
 repeat_interleave_as_tile repeat_interleave
+repeated_axis_from_the_front repeat_interleave
 reshape legacy_reshape
 rint_as_round rint
 rms_norm fast_rms_norm

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "pirkit/decompose.h"
 #include "pirkit/ops/access.h"
 #include "targets/program_desc/forms.h"
 
