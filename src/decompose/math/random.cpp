@@ -55,11 +55,6 @@ Exprs decompose_randperm(const OpView& op) {
   return {cast(top_k(draw_unit(op, {count}), count, 0, true).indices, op.dtype("dtype"))};
 }
 
-Exprs decompose_bernoulli(const OpView& op) {
-  const Expr x = op["x"];
-  return {cast(draw_unit(op, shape_of(x)) < x, x.dtype())};
-}
-
 Expr draw_exponential(const OpView& op) {
   return -log(1 - draw_unit(op, shape_of(op["x"])));
 }
@@ -97,8 +92,7 @@ RewriteTable random_decompositions() {
   return {
       {"uniform", decompose_uniform},         {"gaussian", decompose_gaussian},
       {"randint", decompose_randint},         {"randperm", decompose_randperm},
-      {"bernoulli", decompose_bernoulli},     {"exponential", decompose_exponential},
-      {"multinomial", decompose_multinomial},
+      {"exponential", decompose_exponential}, {"multinomial", decompose_multinomial},
   };
 }
 

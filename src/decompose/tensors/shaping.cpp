@@ -20,10 +20,6 @@ Exprs decompose_numel(const OpView& op) {
   return {numel(op["x"])};
 }
 
-Exprs decompose_expand_as(const OpView& op) {
-  return {expand(op["x"], op.has("y") ? shape_of(op["y"]) : op.int_list("target_shape"))};
-}
-
 Exprs decompose_broadcast_tensors(const OpView& op) {
   return {op.builder().list(broadcast_together(op.list("input")))};
 }
@@ -54,7 +50,6 @@ RewriteTable shaping_decompositions() {
   return {
       {"shape_broadcast", decompose_shape_broadcast},
       {"numel", decompose_numel},
-      {"expand_as", decompose_expand_as},
       {"broadcast_tensors", decompose_broadcast_tensors},
       {"view_shape", decompose_view_shape},
       {"unbind", decompose_unbind},

@@ -135,6 +135,11 @@ Exprs stack_of_scalars(const OpView& op) {
   return {concat(parts, 0)};
 }
 
+Exprs scalar_drawn_as_vector(const OpView& op) {
+  if (op.result_type().rank() > 0) return {};
+  return {to_scalar(op.remake({{"shape", Ints{1}}}).front())};
+}
+
 Exprs static_shape(const OpView& op) {
   return op.input().rank() > 0 ? Exprs() : Exprs{shape_of(op.input())};
 }
@@ -165,6 +170,7 @@ RewriteTable lite_tensor_rewrites() {
       {"argmin_as_argmax", argmin_as_argmax},
       {"smallest_as_largest", smallest_as_largest},
       {"stack_of_scalars", stack_of_scalars},
+      {"scalar_drawn_as_vector", scalar_drawn_as_vector},
       {"static_shape", static_shape},
       {"empty_parts_left_out", empty_parts_left_out},
   };

@@ -134,6 +134,19 @@ Exprs empty_expansion_as_fill(const OpView& op) {
   return {cast(op.builder().full(sizes, 0, DType::F32), x.dtype())};
 }
 
+/// OpenVINO tiles one axis after another, and may mix up the layouts in between.
+Exprs several_axes_by_expand(const OpView& op) {
+  const Exprs counts = elements_of(op.int_list("repeat_times"));
+  if (std::ssize(counts) - std::ranges::count(counts, 1, &Expr::integer) < 2) return {};
+  Expr x = op["x"];
+  for (const std::int64_t axis : axes_between(0, x.rank())) {
+    if (counts[axis].integer() == 1) continue;
+    const IntList sizes = {shape_of(x, 0, axis), counts[axis], shape_of(x, axis)};
+    x = merge_axes(expand(unsqueeze(x, {axis}), sizes), axis, axis + 2);
+  }
+  return {x};
+}
+
 /// OpenVINO folds a dynamic axis that is not 1 into the others without a word. A reshape that keeps
 /// each of their sizes fails instead.
 Exprs dynamic_squeeze_as_reshape(const OpView& op) {
@@ -226,6 +239,7 @@ RewriteTable openvino_tensor_rewrites() {
       {"extremum_of_halves", extremum_of_halves},
       {"first_of_equals", first_of_equals},
       {"empty_expansion_as_fill", empty_expansion_as_fill},
+      {"several_axes_by_expand", several_axes_by_expand},
       {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
       {"scalars_as_vectors", scalars_as_vectors},
       {"lone_choice_as_vector", lone_choice_as_vector},

@@ -354,3 +354,9 @@ def suppression_of_boxes_without_area(draw: Draw) -> list[Tensor]:
     flat[0, :3] = 5
     scores = draw.given(*(draw.array([1, 2, 6], low=0.85, high=1).round(1) for _ in range(2)))
     return multiclass_nms(draw, draw.given(flat, plain), scores, None)
+
+
+@case
+def tiles_of_several_axes(draw: Draw) -> Tensor:
+    x = draw.input([2, 1, draw.int(1, 2), 3], dynamic=[0])
+    return x.tile([draw.int(1, 2), 4, 16, 1])

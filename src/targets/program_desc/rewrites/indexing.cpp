@@ -26,6 +26,7 @@ Exprs axes_from_the_front(const OpView& op) {
     axis = op.input().axis(axis);
   }
   op.set({name, axes});
+  if (op.is("slice")) op.set({"decrease_axis", sorted_axes(op.input(), op.ints("decrease_axis"))});
   return {};
 }
 
