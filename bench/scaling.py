@@ -59,7 +59,7 @@ def write_model(generate: Generator, size: int) -> Path:
 
 SIZES: dict[str, tuple[Generator, int]] = {
     "ops": (chain_of_ops, 10_000),
-    "levels of nesting": (nested_ifs, 20),
+    "levels of nesting": (nested_ifs, 3),  # ONNX takes 30.
     "tensors": (lambda count: sum_of_weights(count, 64), 1000),
     "MB of weights": (lambda megabytes: sum_of_weights(10, megabytes * 25_000), 100),
 }

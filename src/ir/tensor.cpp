@@ -39,6 +39,8 @@ class ComputedSource final : public TensorSource {
     }
   }
 
+  bool is_deferred() const override { return !kept_; }
+
  private:
   Tensor::Producer produce_;
   mutable std::optional<std::vector<std::byte>> kept_;

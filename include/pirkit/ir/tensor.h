@@ -26,6 +26,9 @@ class TensorSource {
   /// Hands over the bytes in order, in pieces of whole elements, and keeps none in memory that it
   /// can get again.
   virtual void stream(FunctionRef<void(Bytes)> consume) const { consume(bytes()); }
+
+  /// Whether `bytes` has work to do, and memory to take.
+  virtual bool is_deferred() const { return false; }
 };
 
 /// An immutable dense array in row-major order. Copies share the data.
@@ -56,6 +59,7 @@ class Tensor {
   /// Computes a computed tensor and keeps it. Prefer `stream` for weights.
   Bytes bytes() const { return source_->bytes(); }
   void stream(FunctionRef<void(Bytes)> consume) const { source_->stream(consume); }
+  bool is_deferred() const { return source_->is_deferred(); }
 
   /// Each element, cast. These throw for complex and 8-bit float tensors.
   Ints to_ints() const;

@@ -29,7 +29,7 @@ void merge_equal_weights(Program& program, const SharedStorage& storage) {
   for (const Operation& op : program.body()) {
     if (!op.is("builtin.parameter") || !op.has_uses() || storage.is_mutable(*op.result())) continue;
     const std::optional<Tensor> weight = constant_tensor(op.result());
-    if (!weight || weight->size() > kMostFoldedElements) continue;
+    if (!weight || weight->size() > kMostFoldedElements || weight->is_deferred()) continue;
     const std::pair key(op.result()->type().storage(), sample_of(*weight));
     const auto [first, is_new] = first_by_sample.emplace(key, op.result());
     if (!is_new && constant_tensor(first->second) == weight) {
