@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import time
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Union
 
 from . import _core
@@ -17,6 +15,8 @@ from .errors import UsageError
 from .options import SaveOptions, native_options
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from numpy.typing import ArrayLike, NDArray
     from typing_extensions import Unpack
 
@@ -143,8 +143,10 @@ class Model:
 
         if sum(weight.nbytes for weight in self.weights.values()) < _LARGEST_IN_MEMORY:
             return Session(self.to_bytes(format="onnx")[0], providers)
+        import tempfile  # It would double the time that the package takes to import.
+
         with tempfile.TemporaryDirectory() as folder:
-            return Session(self.save(Path(folder, "model.onnx"))[0], providers)
+            return Session(self.save(os.path.join(folder, "model.onnx"))[0], providers)
 
     def run(self, inputs: Mapping[str, ArrayLike]) -> dict[str, NDArray[Any]]:
         """The same, by name."""

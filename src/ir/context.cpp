@@ -172,4 +172,8 @@ Attribute Context::array_attribute(ListRef<Attribute> elements) {
   return Attribute(intern_copied(tables_->attributes, tables_->sought_array));
 }
 
+void* Context::add_extension(const void* key, std::shared_ptr<void> (*make)(Context&)) {
+  return extensions_.emplace_back(key, make(*this)).second.get();
+}
+
 }  // namespace pirkit

@@ -51,13 +51,17 @@ class Context {
     for (const auto& [key, object] : extensions_) {
       if (key == &kKey) return *static_cast<T*>(object.get());
     }
-    auto made = std::make_shared<T>(*this);
-    extensions_.emplace_back(&kKey, made);
-    return *made;
+    // Out of line, so that the search above, which every op goes through, stays small.
+    const auto make = [](Context& context) -> std::shared_ptr<void> {
+      return std::make_shared<T>(context);
+    };
+    return *static_cast<T*>(add_extension(&kKey, make));
   }
 
  private:
   struct Tables;
+
+  void* add_extension(const void* key, std::shared_ptr<void> (*make)(Context&));
 
   std::unique_ptr<Tables> tables_;
   std::vector<std::pair<const void*, std::shared_ptr<void>>> extensions_;

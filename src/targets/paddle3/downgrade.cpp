@@ -177,10 +177,10 @@ class Downgrader {
       return definition(op) && !accepts(*definition(op));
     };
     if (!any_op(program_, is_lacking)) return;
-    if (any_op(program_,
-               [&](const Operation& op) { return is_lacking(op) && definition(op)->functional; })) {
-      make_functional(program_);
-    }
+    const auto is_lacking_in_place = [&](const Operation& op) {
+      return op.is_in_place() && is_lacking(op) && definition(op)->functional;
+    };
+    if (any_op(program_, is_lacking_in_place)) make_functional(program_);
     legalize(program_, rules_for(accepts), obstacles);
     // A decomposition may give an operand back, or carry it through a loop.
     isolate_storage(program_);

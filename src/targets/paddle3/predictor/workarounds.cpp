@@ -34,7 +34,7 @@ std::vector<Rewrite> parse_workarounds(Context& context, const OpDef& def, int r
 
 bool runs_in_onednn(const Operation& op) {
   const OpDef* def = definition(op);
-  if (!def || !def->find_clause("onednn") || !op.operand(0)) return false;
+  if (!def || op.num_operands() == 0 || !def->find_clause("onednn") || !op.operand(0)) return false;
   const auto* list = op.operand(0)->type().get_if<VectorType>();
   const Type subject = list && !list->elements.empty() ? list->elements[0] : op.operand(0)->type();
   const DType dtype = subject.dense() ? subject.dtype() : DType::Undefined;
