@@ -8,10 +8,6 @@ Expr sum_of_all(Expr x) {
   return reduce_sum(x, axes_between(0, x.rank()));
 }
 
-Expr mean_of_all(Expr x) {
-  return reduce_mean(x, axes_between(0, x.rank()));
-}
-
 /// The entries of `x` that `labels` name on `axis`, and 0 where a label is `ignored`.
 Expr labelled(Expr x, Expr labels, std::int64_t axis, std::int64_t ignored) {
   const Expr is_ignored = labels == ignored;
@@ -54,7 +50,7 @@ Exprs decompose_divergence(const OpView& op) {
                                             : where(label <= 0, 0, label * (log(label) - x));
   const std::string& reduction = op.text("reduction");
   if (reduction == "none") return {losses};
-  if (reduction == "mean") return {mean_of_all(losses)};
+  if (reduction == "mean") return {reduce_mean(losses, axes_or_all(losses, {}))};
   if (reduction == "sum" || x.rank() == 0) return {sum_of_all(losses)};
   return {sum_of_all(losses) / maximum(dim(x, 0), 1)};
 }

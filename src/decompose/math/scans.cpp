@@ -85,10 +85,6 @@ Expr scan_as_asked(const OpView& op, Expr x, std::int64_t axis, const Input& neu
   return flip(inclusive(x, axis), flipped);
 }
 
-Expr flattened_if_asked(const OpView& op) {
-  return op.flag("flatten") ? flatten(op["x"]) : op["x"];
-}
-
 Exprs decompose_cumprod(const OpView& op) {
   return {scan_as_asked(op, op["x"], op.integer("dim"), 1, running_product)};
 }
@@ -99,7 +95,7 @@ Expr running_log_sum_exp(Expr x, std::int64_t axis) {
 
 /// Paddle starts from the lowest finite number, which also keeps -inf from meeting itself.
 Exprs decompose_logcumsumexp(const OpView& op) {
-  const Expr x = flattened_if_asked(op);
+  const Expr x = op.flag("flatten") ? flatten(op["x"]) : op["x"];
   const DType working = x.dtype() == DType::F64 ? widest_float(x) : DType::F32;
   const double lowest = -largest_finite(working);
   const Expr finite = maximum(cast(x, working), lowest);

@@ -139,3 +139,10 @@ def scale_that_keeps_the_sizes(draw: Draw) -> Tensor:
     return F.interpolate(
         x, scale_factor=draw.choice(1.03, 1.0625, 1.11), mode=mode, data_format=layout
     )
+
+
+@case
+def nearest_sample_at_reflected_halves(draw: Draw) -> Tensor:
+    x = draw.input([1, 2, 4, 4])
+    grid = (draw.input([1, 6, 6, 2], low=-3, high=3) * 2).floor() / 2
+    return F.grid_sample(x, grid, "nearest", "reflection", align_corners=False)

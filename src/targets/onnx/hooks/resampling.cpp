@@ -84,6 +84,9 @@ Exprs lower_interpolate(Graph& g, const OpView& op) {
 Exprs lower_grid_sample(Graph& g, const OpView& op) {
   const Expr image = op["x"];
   if (image.rank() != 4 || image.dtype() == DType::F64) g.require_opset(20, "it");
+  if (op.text("mode") == "nearest" && op.text("padding_mode") == "reflection") {
+    refuse("GridSample rounds a half before it reflects, and Paddle after");
+  }
   const char* linear = g.opset() >= 20 ? "linear" : "bilinear";
   const bool may_overflow =
       g.quirks().grid_coordinates_overflow && op.text("padding_mode") != "reflection";
