@@ -16,14 +16,12 @@ namespace {
 
 std::string target_flags(Chooser& choose) {
   // Each as often as its share of the code asks for.
-  static constexpr std::array kPaddleTargets = {
-      Target::Paddle26, Target::Paddle26, Target::OpenVino, Target::OpenVino,
-      Target::Lite,     Target::Lite,     Target::Paddle30, Target::Paddle30};
+  static constexpr std::array kPaddleTargets = {"paddle-2.6", "openvino", "lite", "paddle-3.0"};
   if (choose.one_in(32)) return "";
   if (choose.one_in(2)) {
-    const std::vector<Target> targets = all_targets();
-    const Target target = choose.one_in(5) ? choose.among(targets) : choose.among(kPaddleTargets);
-    return strformat(" --target {}", target_name(target));
+    const std::span<const Target> targets = builtin_targets();
+    if (choose.one_in(5)) return " --target " + choose.among(targets).name;
+    return strformat(" --target {}", choose.among(kPaddleTargets));
   }
   std::string flags = " --target onnx";
   if (choose.one_in(2)) {
@@ -93,7 +91,7 @@ SaveOptions parse_flags(std::string_view line) {
   };
   SaveOptions options;
   for (std::string flag = next(); !flag.empty(); flag = next()) {
-    if (flag == "--target") options.target = target_from_name(next());
+    if (flag == "--target") options.target = next();
     if (flag == "--opset") options.opset = cli::parse_opset(next());
     if (flag == "--fp16") options.fp16 = true;
     if (flag == "--optimize" || flag == "--no-optimize") options.optimize = flag == "--optimize";

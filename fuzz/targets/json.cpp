@@ -1,7 +1,7 @@
 // PIR JSON, to a verified program.
 
 #include "harness.h"
-#include "model/routes.h"
+#include "model/sources.h"
 #include "pirkit/ops/verify.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -51,7 +51,9 @@ void invent_weights(Program& program) {
 }
 
 void convert(const Model& model, const SaveOptions& options) {
-  const Format format = options.target ? format_of(*options.target) : Format::Text;
+  Format format = Format::Text;
+  const auto find_format = [&] { format = find_target(*model.context(), *options.target).format; };
+  if (options.target && !fuzz::succeeds(find_format)) return;
   if (format == Format::Text) fuzz::succeeds([&] { model.check(); });
   SavedBytes saved;
   if (!fuzz::succeeds([&] { saved = model.to_bytes(format, options); })) return;

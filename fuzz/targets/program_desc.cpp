@@ -2,7 +2,7 @@
 
 #include "formats/program_desc/writer.h"
 #include "harness.h"
-#include "model/routes.h"
+#include "model/sources.h"
 #include "mutate.h"
 #include "pirkit/ops/verify.h"
 

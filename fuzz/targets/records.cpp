@@ -1,25 +1,26 @@
 // Op records, and the clauses that the other layers parse.
 
-#include "decompose/decompose.h"
+#include "pirkit/model/records.h"
+
 #include "harness.h"
-#include "import/legacy/rule.h"
 #include "ops/record_text.h"
+#include "pirkit/decompose.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
-#include "targets/onnx/rules.h"
+#include "pirkit/rewrite/legalize.h"
 
 namespace pirkit {
 namespace {
 
-/// Builds the op, which runs its shape rule.
+/// Builds the op, which runs its shape rule, and decomposes it.
 void use(Context& context, const OpDef& def) {
   Program program(context);
   OpBuilder builder(program.body());
   Value* x = builder.input("x", context.tensor_type(DType::F32, {2, kDynamic}));
-  fuzz::succeeds([&] { builder.op(def.name, std::vector(def.operands.size(), x)); });
-  fuzz::succeeds([&] { onnx::rules_of(context, def); });
-  fuzz::succeeds([&] { find_decomposition(def); });
-  fuzz::succeeds([&] { legacy::Rules::of(context).writing(def); });
+  fuzz::succeeds([&] {
+    builder.op(def.name, std::vector(def.operands.size(), x));
+    legalize(program, {.lower = decompose}, "decompose the op");
+  });
 }
 
 }  // namespace
@@ -31,8 +32,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   fuzz::succeeds([&] {
     const std::vector<RecordText> records = split_records({"fuzz.ops", text});
     Context context;
+    load_records(context, std::string(text), "fuzz.ops");
     OpRegistry& registry = OpRegistry::of(context);
-    registry.load(std::string(text), "fuzz.ops");
     for (const RecordText& record : records) {
       if (const OpDef* def = registry.find(qualified_name(record.op_name))) use(context, *def);
     }

@@ -143,7 +143,10 @@ std::optional<Tensor> ExprBuilder::evaluate(const Operation& op, const ValueShap
     pointers.push_back(&operands[pointers.size()]);
   }
   if (*count * size_of(shape.dtype) > room) return std::nullopt;
-  if (work > kFollowedElements && (foldable_elements_ -= work) < 0) return std::nullopt;
+  if (work > kFollowedElements) {
+    foldable_elements_ -= work;
+    if (foldable_elements_ < 0) return std::nullopt;
+  }
   try {
     const Tensors tensors = kernel({op, pointers, shape.dtype, op.result()->dims(), 1});
     if (tensors.size() != 1 || tensors[0].dtype() != shape.dtype) return std::nullopt;

@@ -112,7 +112,8 @@ def spell_kernels(schema: OpSchema) -> str | None:
 
 def by_opset(name: str, keyword: str, spell: Callable[[OpSchema], str | None]) -> list[str]:
     """A clause for each opset at which something changes."""
-    lines, last = [], ""
+    lines = []
+    last: str | None = ""
     for opset in OPSETS:
         if not onnx.defs.has(name, opset):
             continue
