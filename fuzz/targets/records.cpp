@@ -7,7 +7,6 @@
 #include "pirkit/decompose.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
-#include "pirkit/rewrite/legalize.h"
 
 namespace pirkit {
 namespace {
@@ -18,8 +17,9 @@ void use(Context& context, const OpDef& def) {
   OpBuilder builder(program.body());
   Value* x = builder.input("x", context.tensor_type(DType::F32, {2, kDynamic}));
   fuzz::succeeds([&] {
-    builder.op(def.name, std::vector(def.operands.size(), x));
-    legalize(program, {.lower = decompose}, "decompose the op");
+    Operation& op = builder.op(def.name, std::vector(def.operands.size(), x));
+    ExprBuilder formulas(op);
+    decompose(OpView(formulas, op));
   });
 }
 

@@ -24,8 +24,8 @@ Exprs decompose_pylayer(const OpView& op) {
 }
 
 Exprs decompose_select_input(const OpView& op) {
+  if (op.operation().num_operands() < 2) refuse("it has nothing to select from");
   const Exprs options = op.builder().wrap(op.operation().operands().subspan(1));
-  if (options.empty()) refuse("it has nothing to select from");
   Exprs chosen = {options.front()};
   for (std::size_t i = 1; i < options.size(); ++i) {
     chosen = op.builder().branch(

@@ -32,6 +32,18 @@ Exprs tile_in_one_rank(const OpView& op) {
                                                                      stack(counts, 0)})})};
 }
 
+/// OpenVINO takes what is added along axis 1 of a product for its bias, if the sizes allow that.
+Exprs bias_along_last_axis(const OpView& op) {
+  for (const auto& [product, other] : {std::pair{"x", "y"}, {"y", "x"}}) {
+    const Expr x = op[product];
+    if (x.rank() < 4 || !producer(x, {"matmul"}) || op[other].rank() > x.rank()) continue;
+    const Expr y = with_rank(op[other], x.rank());
+    if (y.size(1) > 1 && y.size(1) == x.size(-1) && element_count(y.dims()) == y.size(1))
+      op.set({other, broadcast(y, {x.size(-1)})});
+  }
+  return {};
+}
+
 }  // namespace
 
 bool has_channels_last(const OpView& op) {
@@ -104,7 +116,7 @@ RewriteTable common_rewrites() {
       {"with_scale_and_bias", with_scale_and_bias},
       {"einsum_without_broadcast", einsum_without_broadcast},
       {"pool_without_index", pool_without_index},
-
+      {"bias_along_last_axis", bias_along_last_axis},
   };
 }
 

@@ -1,6 +1,5 @@
 #include "pirkit/ir/tensor.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "ir/elements.h"

@@ -17,10 +17,10 @@ constexpr auto kValueKinds = std::to_array<std::string_view>(
     {"tensor", "selected_rows", "tensor_array", "sparse_coo", "sparse_csr"});
 
 // docs/op-records.md says what each means.
-constexpr auto kTraits =
-    std::to_array<std::string_view>({"core", "elementwise", "reshapes", "rearranges", "scatters",
-                                     "size_arithmetic", "gives_positions", "convolution",
-                                     "transposed", "needs_exact_rank", "reads_lod", "placeholder"});
+constexpr auto kTraits = std::to_array<std::string_view>(
+    {"core", "elementwise", "reshapes", "rearranges", "scatters", "size_arithmetic",
+     "gives_positions", "convolution", "transposed", "needs_exact_rank", "reads_lod", "quantizes",
+     "suppresses", "placeholder"});
 
 /// A trait with a dot in its name is one target's own, or the user's.
 void parse_trait_names(const Clause& clause, OpDef& def) {

@@ -1,6 +1,5 @@
 // Discrete Fourier transforms.
 
-#include <bit>
 #include <numbers>
 
 #include "decompose/families.h"

@@ -80,6 +80,7 @@ Exprs decompose_split(const OpView& op) {
   if (has_computed_axis(op)) return decompose_computed_axis(op);
   if (op.known_ints("sections")) return {};
   const Expr sections = assume(op.int_list("sections"), {op.result_count()});
+  if (sections.size(0) != op.result_count()) fail_invalid("each result needs one section");
   const Expr rest = dim(op["x"], op.integer("axis")) - (reduce_sum(sections, {0}) + 1);
   return {
       op.builder().list(split(op["x"], op.integer("axis"), where(sections == -1, rest, sections)))};

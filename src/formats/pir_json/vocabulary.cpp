@@ -1,6 +1,5 @@
 #include "formats/pir_json/vocabulary.h"
 
-#include <algorithm>
 #include <utility>
 
 namespace pirkit::pir_json {

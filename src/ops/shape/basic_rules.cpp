@@ -14,6 +14,11 @@ ValueShape same(const ShapeQuery& query) {
   return ValueShape::tensor(x.dtype, x.dims);
 }
 
+ValueShape along(const ShapeQuery& query) {
+  axis_index(query.constants(1, 1)[0], std::max<std::int64_t>(query.tensor(0).rank(), 1));
+  return same(query);
+}
+
 DType real_part(DType dtype) {
   if (!is_complex(dtype)) return dtype;
   return dtype == DType::C64 ? DType::F32 : DType::F64;
@@ -205,6 +210,7 @@ HookTable<ShapeRule> basic_rules() {
       {"real", real},
       {"real_to_spectrum", real_to_spectrum},
       {"same", same},
+      {"along", along},
       {"same_each", same_each},
       {"select_input", select_input},
       {"spectrum_to_real", spectrum_to_real},

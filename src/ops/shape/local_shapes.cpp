@@ -2,7 +2,6 @@
 
 #include <array>
 #include <memory_resource>
-#include <unordered_map>
 
 #include "ops/shape/clause.h"
 #include "ops/shape/types.h"

@@ -115,6 +115,7 @@ ValueShape instance_statistics(const ShapeQuery& query) {
 /// A scalar, unless the op's `reduction` is "none".
 ValueShape loss(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
+  if (query.has(1)) broadcast_dims(x.dims, query.tensor(1).dims);
   return ValueShape::tensor(x.dtype, query.text("reduction") == "none" ? x.dims : Dims());
 }
 

@@ -7,6 +7,7 @@
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
+#include "pirkit/ops/traits.h"
 #include "pirkit/passes/surgery.h"
 
 namespace pirkit {
@@ -83,9 +84,7 @@ class CutFinder {
 std::vector<NmsInputs> nms_inputs(const Program& program) {
   std::vector<NmsInputs> found;
   walk(program, [&](Operation& op) {
-    if (op.short_name().find("nms") != std::string_view::npos) {
-      found.push_back({&op, values_read_by(op)});
-    }
+    if (has_trait(op, "suppresses")) found.push_back({&op, values_read_by(op)});
   });
   return found;
 }

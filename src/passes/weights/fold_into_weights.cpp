@@ -19,8 +19,7 @@ bool is_all(const std::vector<double>& values, double value) {
 /// The weights of a layer that reads quantised values lie on a grid, which a runtime relies on.
 bool is_quantised(const Operation& op) {
   const Operation* source = op.operand(0)->defining_op();
-  return op.has_attr("quantization_type") ||
-         (source && source->short_name().find("quantize") != std::string_view::npos);
+  return op.has_attr("quantization_type") || (source && has_trait(*source, "quantizes"));
 }
 
 Tensor bias_tensor(const ChannelMap& map, const LinearLayer& layer, DType dtype) {

@@ -47,6 +47,12 @@ Exprs apart_from_transposed_convolution(const OpView& op) {
   return {};
 }
 
+/// A `scale` is folded into a convolution as if it added its bias last.
+Exprs early_bias_unfolded(const OpView& op) {
+  if (!op.flag("bias_after_scale") && convolution_behind(op.input())) separate_from_input(op);
+  return {};
+}
+
 /// A vector that is added to a convolution is taken for its bias, whichever axis it runs along.
 Exprs vector_that_is_no_bias(const OpView& op) {
   const Expr y = op["y"];
@@ -70,6 +76,7 @@ RewriteTable lite_fusion_rewrites() {
   return {
       {"shared_weights_unfolded", shared_weights_unfolded},
       {"apart_from_transposed_convolution", apart_from_transposed_convolution},
+      {"early_bias_unfolded", early_bias_unfolded},
       {"vector_that_is_no_bias", vector_that_is_no_bias},
       {"softmax_axis_from_the_front", softmax_axis_from_the_front},
   };

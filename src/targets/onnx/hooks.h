@@ -32,4 +32,8 @@ HookTable<Lowering> resampling_lowerings();
 HookTable<Lowering> shaping_lowerings();
 HookTable<Lowering> structure_lowerings();
 
+/// If `result` is an array that a `while` only adds one row to in each trip, and whose rows are
+/// then joined, that row. A Loop can give such a tensor without a sequence. Otherwise null.
+Value* scanned_element(const Value& result);
+
 }  // namespace pirkit::onnx

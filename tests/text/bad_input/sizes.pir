@@ -67,7 +67,7 @@ pirkit: error: in.pir: cannot convert for Paddle 3.0: pd_op.median (1 op, at lin
 %a, %b = builtin.split(%parts) : f32[?], f32[?]
 fetch(%a, name = "a", col = 0)
 $ pirkit convert in.pir out.onnx
-pirkit: error: in.pir: cannot export to ONNX: pd_op.split (1 op, at line 4, column 1, %parts): 2097152 parts are past the limit of 65536
+pirkit: error: in.pir: line 4, column 1 (pd_op.split, %parts): each result needs one section
 [exit 1]
 
 === a size below -1 is dynamic too
@@ -76,3 +76,39 @@ pirkit: error: in.pir: cannot export to ONNX: pd_op.split (1 op, at line 4, colu
 fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target paddle-2.6
 in.pir: ok for paddle-2.6
+
+=== a softmax along an axis that is not there
+%x = data(name = "x", shape = [], dtype = float32, place = anywhere)
+%y = softmax(%x, axis = -5) : f32[]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target openvino
+pirkit: error: in.pir: line 3, column 1 (pd_op.softmax, %y): there is no axis -5 in rank 1: x is f32[]
+[exit 1]
+
+=== a factor of a matrix that is not square
+%x = data(name = "x", shape = [1, 5], dtype = float32, place = anywhere)
+%y = cholesky(%x) : f32[1,5]
+fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir
+pirkit: error: in.pir: line 3, column 1 (pd_op.cholesky, %y): inner sizes 5 and 1 must be equal: x is f32[1,5]
+[exit 1]
+
+=== boxes without an axis for the batch
+%x = data(name = "x", shape = [4], dtype = float32, place = anywhere)
+%s = data(name = "s", shape = [1, 2, 1], dtype = float32, place = anywhere)
+%y, %index, %count = multiclass_nms3(%x, %s, _, score_threshold = 0.3, nms_top_k = 5, keep_top_k = 4) : f32[?,6], i32[?,1], i32[1]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: line 4, column 1 (pd_op.multiclass_nms3, %y): "bboxes" must have rank 3: bboxes is f32[4], scores is f32[1,2,1]
+[exit 1]
+
+=== fewer sections than results
+%x = data(name = "x", shape = [6], dtype = float32, place = anywhere)
+%n = data(name = "n", shape = [1], dtype = int64, place = anywhere)
+%axis = full(shape = [1], value = 0.0, dtype = int32, place = cpu)
+%parts = split(%x, %n, %axis) : vec<f32[?], f32[?]>
+%a, %b = builtin.split(%parts) : f32[?], f32[?]
+fetch(%b, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target lite
+pirkit: error: in.pir: line 5, column 1 (pd_op.split, %parts): each result needs one section
+[exit 1]

@@ -229,6 +229,19 @@ def fusable_pairs(draw: Draw) -> Tensor:
 
 
 @case
+def layers_and_what_is_no_bias(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 4, 4, 4], dynamic=[0])
+    products = [paddle.matmul(x, draw.weight([4, 4])) for _ in range(2)]
+    convolved = F.conv2d(x, draw.weight([4, 4, 1, 1]))
+    convolved = F.batch_norm(convolved, *(draw.weight([4], low=0.5) for _ in range(4)))
+    return [
+        products[0] + draw.weight([1, 4, 1, 1]),
+        products[1] - draw.weight([4, 1, 1]),
+        paddle.scale(convolved, draw.float(2, 3), draw.float(1, 2), bias_after_scale=False) + x,
+    ]
+
+
+@case
 def pools_of_images(draw: Draw) -> list[Tensor]:
     x = draw.input([2, 3, *draw.ints(2, 4, 9)], dynamic=draw.choice([], [0], [0, 2, 3]))
     padding = draw.choice("SAME", draw.ints(2, 0, 1), draw.ints(4, 0, 1))

@@ -1,7 +1,5 @@
 // Tensor arrays, as sequences.
 
-#include "targets/onnx/hooks/arrays.h"
-
 #include <algorithm>
 
 #include "pirkit/ops/access.h"
@@ -13,6 +11,12 @@ namespace {
 
 /// How many edits of a sequence `known_length` looks back over, which keeps an export linear.
 constexpr int kCountedEdits = 256;
+
+/// Whether an `array_write_` appends.
+bool writes_at_end(const Operation& write) {
+  const Operation* measure = defined_by(operand(write, "i"), "pd_op.array_length");
+  return measure && measure->operand(0) == operand(write, "array");
+}
 
 /// The length of a sequence that has not been through a branch or a loop.
 std::optional<std::int64_t> known_length(const Value* array, int depth = 0) {
@@ -26,7 +30,8 @@ std::optional<std::int64_t> known_length(const Value* array, int depth = 0) {
   if (!is_write) return *before - 1;
   const std::optional<std::int64_t> position =
       writes_at_end(*edit) ? before : constant_int(operand(*edit, "i"));
-  return position ? std::optional(std::max(*before, *position + 1)) : std::nullopt;
+  return position && *position < kEnd ? std::optional(std::max(*before, *position + 1))
+                                      : std::nullopt;
 }
 
 Expr length(Graph& g, Expr array) {
@@ -42,10 +47,6 @@ Exprs lower_create_array(Graph& g, const OpView& op) {
 
 Exprs lower_array_length(Graph& g, const OpView& op) {
   return {unsqueeze(length(g, op["x"]), {0})};
-}
-
-Exprs lower_array_read(Graph& g, const OpView& op) {
-  return {g.node("SequenceAt", {op["array"], op.index("i")})};
 }
 
 Exprs lower_array_write(Graph& g, const OpView& op) {
@@ -87,11 +88,6 @@ Exprs lower_array_to_tensor(Graph& g, const OpView& op) {
 
 }  // namespace
 
-bool writes_at_end(const Operation& write) {
-  const Operation* measure = defined_by(operand(write, "i"), "pd_op.array_length");
-  return measure && measure->operand(0) == operand(write, "array");
-}
-
 Value* scanned_element(const Value& result) {
   const Operation* loop = defined_by(&result, "pd_op.while");
   const Operation* join = result.sole_user();
@@ -116,9 +112,9 @@ Value* scanned_element(const Value& result) {
 
 HookTable<Lowering> arrays_lowerings() {
   return {
-      {"create_array", lower_create_array}, {"array_length", lower_array_length},
-      {"array_read", lower_array_read},     {"array_write", lower_array_write},
-      {"array_pop", lower_array_pop},       {"array_to_tensor", lower_array_to_tensor},
+      {"create_array", lower_create_array},       {"array_length", lower_array_length},
+      {"array_write", lower_array_write},         {"array_pop", lower_array_pop},
+      {"array_to_tensor", lower_array_to_tensor},
   };
 }
 

@@ -6,7 +6,6 @@
 
 #include "pirkit/ops/access.h"
 #include "targets/onnx/hooks.h"
-#include "targets/onnx/hooks/arrays.h"
 
 namespace pirkit::onnx {
 namespace {

@@ -36,10 +36,6 @@ bool holds_only_sizes(Expr list) {
   return is_made_of_sizes(list.value(), budget);
 }
 
-Exprs lower_shape(Graph& g, const OpView& op) {
-  return {assume(g.node("Shape", {op.input()}), {op.input().rank()})};
-}
-
 Exprs lower_reshape(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const Expr sizes = op.int_list("shape");
@@ -200,10 +196,9 @@ Exprs lower_split(Graph& g, const OpView& op) {
 
 HookTable<Lowering> shaping_lowerings() {
   return {
-      {"shape", lower_shape},         {"reshape", lower_reshape}, {"squeeze", lower_squeeze},
-      {"unsqueeze", lower_unsqueeze}, {"flatten", lower_flatten}, {"transpose", lower_transpose},
-      {"expand", lower_expand},       {"concat", lower_concat},   {"stack", lower_stack},
-      {"split", lower_split},
+      {"reshape", lower_reshape}, {"squeeze", lower_squeeze},     {"unsqueeze", lower_unsqueeze},
+      {"flatten", lower_flatten}, {"transpose", lower_transpose}, {"expand", lower_expand},
+      {"concat", lower_concat},   {"stack", lower_stack},         {"split", lower_split},
   };
 }
 
