@@ -66,11 +66,11 @@ void add_target(Options& options, SaveOptions& save) {
                   save.target = find_target(context, name).name;
                 });
   options.value("--opset", "N",
-                "ONNX opset, 11 to 23 (default: 17, or higher if the model needs it)",
+                "ONNX opset, 11 to 28 (default: 17, or higher if the model needs it)",
                 [&](const std::string& text) { save.opset = parse_opset(text); });
   options.flag("--fp16", "ONNX in float16, with float32 inputs and outputs",
                [&] { save.fp16 = true; });
-  options.flag("--narrow", "Accept that OpenVINO computes int64 and float64 in 32 bits",
+  options.flag("--narrow", "Accept that the target computes int64 and float64 in 32 bits",
                [&] { save.narrow = true; });
   options.flag("--no-workarounds",
                "Keep the ops that Paddle 3's CPU predictor gets wrong, for a GPU",

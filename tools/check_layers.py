@@ -25,12 +25,19 @@ ALLOWED = {
     "model": CORE | {"formats", "rewrite", "decompose", "passes", "import", "targets", "diff"},
 }
 SPLIT = {"formats", "import", "targets"}
-# A runtime builds on the target of its format.
+# A runtime builds on the target of each format that it reads.
 BUILDS_ON = {
-    "targets/onnxruntime": "targets/onnx",
-    "targets/paddle2": "targets/program_desc",
-    "targets/openvino": "targets/program_desc",
-    "targets/lite": "targets/program_desc",
+    "targets/onnxruntime": {"targets/onnx"},
+    "targets/opencv": {"targets/onnx"},
+    "targets/opencv4": {"targets/onnx"},
+    "targets/mnn": {"targets/onnx"},
+    "targets/ncnn": {"targets/onnx"},
+    "targets/tract": {"targets/onnx"},
+    "targets/litert": {"targets/onnx"},
+    "targets/rknn": {"targets/onnx"},
+    "targets/paddle2": {"targets/program_desc"},
+    "targets/openvino": {"targets/program_desc", "targets/onnx"},
+    "targets/lite": {"targets/program_desc"},
 }
 PUBLIC_HEADER_LAYERS = {
     "text.h": "formats/text",
@@ -39,7 +46,9 @@ PUBLIC_HEADER_LAYERS = {
     "passes/rewriter.h": "rewrite",
 }
 # The names of the targets and the keywords of their clauses, as code would compare with them.
-TARGET_NAME = re.compile(r'"(paddle-\d\.\d|paddle2|openvino|lite)"|target\w* [=!]= "')
+TARGET_NAME = re.compile(
+    r'"(paddle-\d\.\d|paddle2|openvino|lite|opencv|mnn|ncnn|tract|litert|rknn)"|target\w* [=!]= "'
+)
 
 
 def layer_of(path: str) -> str:
@@ -52,7 +61,7 @@ def layer_of(path: str) -> str:
 
 def may_include(user: str, used: str) -> bool:
     if used.startswith("targets/"):  # Only the registry, which is in no subfolder, knows them all.
-        return user in (used, "targets") or BUILDS_ON.get(user) == used
+        return user in (used, "targets") or used in BUILDS_ON.get(user, ())
     return used in (user, user.split("/")[0]) or used.split("/")[0] in ALLOWED[user.split("/")[0]]
 
 

@@ -46,6 +46,7 @@ RewriteTable resampling_decompositions();
 RewriteTable roundings_decompositions();
 RewriteTable scans_decompositions();
 RewriteTable scatter_decompositions();
+RewriteTable score_decay_decompositions();
 RewriteTable sequences_decompositions();
 RewriteTable shaping_decompositions();
 RewriteTable slicing_decompositions();

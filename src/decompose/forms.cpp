@@ -1,5 +1,7 @@
 #include "decompose/forms.h"
 
+#include <algorithm>
+
 #include "decompose/layers/pooling.h"
 #include "decompose/math/linear_algebra.h"
 #include "pirkit/ops/access.h"
@@ -30,18 +32,6 @@ Exprs tile_in_one_rank(const OpView& op) {
   if (x.rank() == std::ssize(counts)) return {};
   return {apply("tile", {with_rank(x, rank), op.builder().int_array({Ints(rank - counts.size(), 1),
                                                                      stack(counts, 0)})})};
-}
-
-/// OpenVINO takes what is added along axis 1 of a product for its bias, if the sizes allow that.
-Exprs bias_along_last_axis(const OpView& op) {
-  for (const auto& [product, other] : {std::pair{"x", "y"}, {"y", "x"}}) {
-    const Expr x = op[product];
-    if (x.rank() < 4 || !producer(x, {"matmul"}) || op[other].rank() > x.rank()) continue;
-    const Expr y = with_rank(op[other], x.rank());
-    if (y.size(1) > 1 && y.size(1) == x.size(-1) && element_count(y.dims()) == y.size(1))
-      op.set({other, broadcast(y, {x.size(-1)})});
-  }
-  return {};
 }
 
 }  // namespace
@@ -107,7 +97,7 @@ Exprs computed_in(DType dtype, DType narrow, const OpView& op) {
 }
 
 RewriteTable common_rewrites() {
-  return {
+  RewriteTable all = {
       {"whole_already", whole_already},
       {"nothing_to_reduce", nothing_to_reduce},
       {"decomposed", decompose},
@@ -116,8 +106,9 @@ RewriteTable common_rewrites() {
       {"with_scale_and_bias", with_scale_and_bias},
       {"einsum_without_broadcast", einsum_without_broadcast},
       {"pool_without_index", pool_without_index},
-      {"bias_along_last_axis", bias_along_last_axis},
   };
+  std::ranges::copy(shared_workarounds(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace pirkit

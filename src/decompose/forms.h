@@ -18,7 +18,9 @@ Exprs integers_as_floats(const OpView& op);
 /// The op again, between casts from `narrow` to `dtype` and back.
 Exprs computed_in(DType dtype, DType narrow, const OpView& op);
 
-/// These, and a few more that only clauses name.
+RewriteTable shared_workarounds();
+
+/// All of these, and a few more that only clauses name.
 RewriteTable common_rewrites();
 
 /// Whether the op's layout has the channels after the spatial axes.

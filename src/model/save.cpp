@@ -24,7 +24,7 @@ bool is_plain_copy(const Program& program, Format format, const SaveOptions& opt
 }
 
 const Target& target_for(Context& context, Format format, const SaveOptions& options) {
-  return options.target ? find_target(context, *options.target) : default_target(format);
+  return options.target ? find_target(context, *options.target, format) : default_target(format);
 }
 
 Written transform_and_write(Program& program, const Target& target, const SaveOptions& options,

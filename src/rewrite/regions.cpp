@@ -41,6 +41,30 @@ Operation& with_regions_of(Builder& b, std::string_view name, ValueRange operand
   return op;
 }
 
+/// Every trip is made. Those after the end leave the carried values as they are.
+Exprs unrolled(std::int64_t trips, Expr is_running, Exprs carried,
+               FunctionRef<Trip(Expr, const Exprs&)> body) {
+  std::vector<Exprs> stacked;
+  for (std::int64_t number = 0; number < trips; ++number) {
+    const Trip trip = body(is_running.builder().index(number), carried);
+    const bool is_sure = is_running.integer() == 1;
+    if (!is_sure && !trip.stacked.empty()) refuse("it needs a loop, and the runtime has none");
+    for (std::size_t i = 0; i < carried.size(); ++i) {
+      const Expr next = carried_as(trip.next.at(i), carried[i]);
+      carried[i] = is_sure ? next : where(is_running, next, carried[i]);
+    }
+    stacked.resize(trip.stacked.size());
+    for (std::size_t i = 0; i < stacked.size(); ++i) {
+      stacked[i].push_back(trip.stacked[i]);
+    }
+    if (trip.go_on.exists()) is_running = is_running && as_condition(trip.go_on);
+  }
+  for (const Exprs& each : stacked) {
+    carried.push_back(stack(each, 0));
+  }
+  return carried;
+}
+
 }  // namespace
 
 Expr append(Expr array, Expr element) {
@@ -105,6 +129,12 @@ Exprs ExprBuilder::branch(Expr condition, FunctionRef<Exprs()> then_body,
 Exprs ExprBuilder::loop(const Input& trips, Expr condition, const Exprs& initial,
                         FunctionRef<Trip(Expr, const Exprs&)> body) {
   const Expr limit = trips.exists() ? to_scalar(index(trips)) : Expr();
+  const std::int64_t most = limit.exists() ? limit.integer().value_or(0) : 0;
+  if (!capabilities_.has_loops && most > 0 && most <= kMostUnrolledTrips) {
+    return unrolled(most,
+                    condition.exists() ? as_condition(condition) : constant(true, DType::Bool),
+                    initial, body);
+  }
   const auto goes_on = [&](Expr number, Expr wanted) {
     const Expr holds = wanted.exists() ? as_condition(wanted) : constant(true, DType::Bool);
     return limit.exists() ? number < limit && holds : holds;

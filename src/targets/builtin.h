@@ -11,5 +11,13 @@ Target paddle2_target();
 Target openvino_target();
 Target lite_target();
 Target onnxruntime_target();
+Target onnx_openvino_target();
+Target opencv_target();
+Target opencv4_target();
+Target mnn_target();
+Target ncnn_target();
+Target tract_target();
+Target litert_target();
+Target rknn_target();
 
 }  // namespace pirkit

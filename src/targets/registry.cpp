@@ -31,7 +31,15 @@ std::span<const Target> builtin_targets() {
                                       paddle2_target(),
                                       openvino_target(),
                                       lite_target(),
-                                      onnxruntime_target()};
+                                      onnxruntime_target(),
+                                      onnx_openvino_target(),
+                                      opencv_target(),
+                                      opencv4_target(),
+                                      mnn_target(),
+                                      ncnn_target(),
+                                      tract_target(),
+                                      litert_target(),
+                                      rknn_target()};
   return kTargets;
 }
 
@@ -59,6 +67,13 @@ const Target& find_target(Context& context, std::string_view name) {
   if (found != all.end()) return **found;
   fail(ErrorKind::Usage, "there is no target {}; the targets are {}", quote(name),
        join(all, ", ", [](const Target* each) { return each->name; }));
+}
+
+const Target& find_target(Context& context, std::string_view name, Format format) {
+  for (const Target* target : targets_of(context)) {
+    if (!name.empty() && target->twin == name && target->format == format) return *target;
+  }
+  return find_target(context, name);
 }
 
 void register_target(Context& context, Target target) {

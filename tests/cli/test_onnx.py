@@ -77,7 +77,7 @@ def test_an_opset_that_is_too_low_names_the_lowest_that_can(export):
     assert "The lowest opset that can is 18" in message
 
 
-@pytest.mark.parametrize("opset", [10, 24])
+@pytest.mark.parametrize("opset", [10, 29])
 def test_an_opset_out_of_range_is_bad_usage(export, example, opset):
     export.fails(example, "--opset", opset, status=2)
 

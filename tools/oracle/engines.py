@@ -19,6 +19,8 @@ PACKAGES = {
     "3.2.2": ["paddlepaddle==3.2.2", "setuptools"],
     "3.3.1": ["paddlepaddle==3.3.1", "paddle2onnx==2.1.0", "setuptools", "packaging"],
     "runtimes": ["onnx", "onnxruntime", "openvino", "p2o"],
+    "older": ["numpy<2", "onnx==1.17.0", "onnxruntime==1.16.3"],
+    "mobile": ["onnx", "opencv-python-headless==5.1.0.95", "MNN==3.6.1", "tract==0.23.9"],
     "slim": ["onnx", "onnxruntime", "onnxslim"],
     "lite": ["paddlelite==2.12", "numpy"],
 }
@@ -50,6 +52,7 @@ def run_jobs(environment: str, module: str, jobs: list[Job]) -> list[str]:
         json.dump(jobs, exchange, default=str)
         exchange.flush()
         quiet = {"OMP_NUM_THREADS": "1", "GLOG_minloglevel": "2", "PYTHONWARNINGS": "ignore"}
+        quiet["RUST_BACKTRACE"] = "0"
         done = subprocess.run(
             [python_of(environment), "-B", "-m", f"tools.oracle.{module}", exchange.name],
             cwd=ROOT,

@@ -38,6 +38,11 @@ ROUTES = {
     "openvino": Route(".pdmodel", "runtimes", "openvino", keeps_dtypes=False),
     "lite": Route(".pdmodel", "lite", "paddlelite.lite", keeps_dtypes=False),
     "onnx": Route(".onnx", "runtimes", "onnxruntime"),
+    "onnx+1.16": Route(".onnx", "older", "onnxruntime"),
+    "onnx-openvino": Route(".onnx", "runtimes", "openvino", keeps_dtypes=False),
+    "opencv": Route(".onnx", "mobile", "cv2", keeps_dtypes=False),
+    "mnn": Route(".onnx", "mobile", "MNN", keeps_dtypes=False),
+    "tract": Route(".onnx", "mobile", "tract", keeps_dtypes=False),
 }
 # "fixed" also gives the inputs the shapes of the first run, and so has no second run.
 MODES = {
@@ -76,7 +81,8 @@ class Trial(NamedTuple):
 
 def suits(sample: Path, target: str) -> bool:
     """ONNX takes one sequence a call, and Paddle's releases differ on the edges that it has."""
-    return sample.parent.name != ("lod_batches" if target == "onnx" else "onnx_edges")
+    is_onnx = ROUTES[target].suffix == ".onnx"
+    return sample.parent.name != ("lod_batches" if is_onnx else "onnx_edges")
 
 
 def shape_flags(sample: Path) -> list[str]:
@@ -86,7 +92,7 @@ def shape_flags(sample: Path) -> list[str]:
 
 def run_pirkit(trial: Trial, flags: list[str]) -> subprocess.CompletedProcess[str]:
     shutil.rmtree(trial.folder, ignore_errors=True)
-    target = trial.target.removesuffix("+defaults")
+    target = trial.target.partition("+")[0]
     command = [PIRKIT, "convert", trial.sample, trial.program, "--target", target]
     command += MODES[trial.mode] + flags
     if trial.mode == "fixed":

@@ -121,6 +121,21 @@ def load_lite(program: Path) -> Runner:
     return run
 
 
+def load_other(name: str) -> Callable[[Path], Runner]:
+    """Their module needs a newer Python than Paddle-Lite has."""
+
+    def load(program: Path) -> Runner:
+        import onnx
+
+        from . import onnx_runtimes
+
+        onnx.checker.check_model(str(program), full_check=True)
+        runner: Runner = getattr(onnx_runtimes, f"load_{name}")(program)
+        return runner
+
+    return load
+
+
 # An engine goes by the name of its module, and then of its settings.
 LOADERS: dict[str, Callable[[Path], Runner]] = {
     "paddle": load_paddle,
@@ -128,6 +143,10 @@ LOADERS: dict[str, Callable[[Path], Runner]] = {
     "onnxruntime": load_onnxruntime,
     "openvino": load_openvino,
     "paddlelite.lite": load_lite,
+    "cv2": load_other("opencv"),
+    "MNN": load_other("mnn"),
+    "ncnn": load_other("ncnn"),
+    "tract": load_other("tract"),
 }
 
 
@@ -143,7 +162,7 @@ if __name__ == "__main__":
     jobs = read_jobs()
     # Imported once here, and not by each job's process.
     importlib.import_module(jobs[0]["engine"].split()[0])
-    if jobs[0]["engine"] == "onnxruntime":
+    if jobs[0]["program"].endswith(".onnx"):
         import onnx
 
         onnx.defs.get_all_schemas()

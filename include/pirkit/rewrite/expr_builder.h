@@ -31,7 +31,11 @@ struct Capabilities {
   bool has_constant_weights = false;
   /// Whether the user is told to feed one sequence a call, so that no op needs a LoD.
   bool takes_one_sequence = false;
+  /// Otherwise a loop is written out, if it has a static limit of at most `kMostUnrolledTrips`.
+  bool has_loops = true;
 };
+
+inline constexpr std::int64_t kMostUnrolledTrips = 64;
 
 /// What one trip of a loop gives.
 struct Trip {

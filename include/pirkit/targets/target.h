@@ -56,6 +56,8 @@ struct Target {
   bool runs_passes_itself = false;
   /// Whether `SaveOptions::narrow` means something to it.
   bool computes_in_32_bits = false;
+  /// The name of the same runtime's target for another format.
+  std::string twin = {};
 };
 
 std::span<const Target> builtin_targets();
@@ -63,6 +65,9 @@ std::span<const Target> builtin_targets();
 std::vector<const Target*> targets_of(Context& context);
 /// Throws a usage error for an unknown name.
 const Target& find_target(Context& context, std::string_view name);
+/// The same, for a file of this format. A runtime that reads two formats has a target for each, and
+/// its name finds either.
+const Target& find_target(Context& context, std::string_view name, Format format);
 /// What a file of this format is written for if no target is named.
 const Target& default_target(Format format);
 /// Throws if the name is taken.

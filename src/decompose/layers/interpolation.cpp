@@ -24,10 +24,9 @@ Interpolation::Method method_of(const OpView& op) {
 /// which neighbour is nearest.
 Expr ratio_of(Expr dividend, Expr divisor) {
   const Expr real_divisor = cast(divisor, DType::F32);
-  const bool is_exact = dividend.builder().capabilities().divides_exactly ||
-                        (dividend.integer() && divisor.integer());
-  if (is_exact) return cast(dividend, DType::F32) / real_divisor;
-  // Integers give the leading bits, so that the error of the float division falls below the last.
+  if (dividend.integer() && divisor.integer()) return cast(dividend, DType::F32) / real_divisor;
+  // A runtime may multiply by the reciprocal. Integers give the leading bits, so that the error of
+  // that falls below the last.
   constexpr int kShift = 1 << 12;
   const Expr shifted = dividend * kShift;
   const Expr leading = floor_div(shifted, divisor);

@@ -160,6 +160,21 @@ Exprs decompose_spectral_norm(const OpView& op) {
   return {weight / reduce_sum(left * matmul(matrix, right), {0})};
 }
 
+Exprs decompose_local_response_norm(const OpView& op) {
+  const Expr x = op["x"];
+  const std::int64_t size = op.integer("n");
+  if (size < 1 || size % 2 == 0) fail_invalid("n must be odd");
+  const std::int64_t axis = x.axis(has_channels_last(op) ? -1 : 1);
+  Ints margins(x.rank(), 0);
+  margins[axis] = size / 2;
+  const Expr squares = pad(x * x, margins, margins);
+  Expr sums = narrow(squares, axis, size - 1, kEnd);
+  for (std::int64_t first = 0; first < size - 1; ++first) {
+    sums = sums + narrow(squares, axis, first, first + 1 - size);
+  }
+  return {x * pow(sums * op.real("alpha") + op.real("k"), -op.real("beta"))};
+}
+
 }  // namespace
 
 Expr weight_or(const OpView& op, std::string_view name, double fill, Expr x, const IntList& sizes) {
@@ -183,6 +198,7 @@ RewriteTable normalization_decompositions() {
       {"rms_norm", decompose_rms_norm},
       {"rms_norm_with_residual", decompose_rms_norm_with_residual},
       {"affine_channel", decompose_affine_channel},
+      {"local_response_norm", decompose_local_response_norm},
       {"spectral_norm", decompose_spectral_norm},
   };
 }

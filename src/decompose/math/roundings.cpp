@@ -78,6 +78,19 @@ Expr cast_to_nearest_f16(Expr x) {
   return exactly_as_f16(x, rounded, rounded <= kLargestF16);
 }
 
+// This too is Veltkamp's splitting.
+Expr cast_to_nearest_bf16(Expr x) {
+  x = cast(x, DType::F32);
+  const Expr size = abs(x);
+  // The splitting must not overflow.
+  const Expr is_large = size > 0x1p100;
+  const Expr small = where(is_large, x * 0x1p-20, x);
+  const Expr spread = small * single(x, 0x1p16 + 1);
+  const Expr head = spread - (spread - small);
+  const Expr rounded = where(is_large, head * 0x1p20, head);
+  return cast(apply("pirkit.barrier", where(size < kInfinity, rounded, x)), DType::BF16);
+}
+
 bool casts_on_cpu_to(const Operation& op, DType narrow) {
   if (!op.is("pd_op.cast")) return false;
   const auto* dtype = op.find_attr("dtype").get_if<DType>();

@@ -13,7 +13,9 @@ Expr round_to_whole(Expr x, Halves halves);
 /// As C's `round`.
 Expr round_half_away(Expr x);
 
+/// These round by arithmetic first, so a cast that cuts bits off, or is left out, changes nothing.
 Expr cast_to_nearest_f16(Expr x);
+Expr cast_to_nearest_bf16(Expr x);
 
 /// Whether `op`, which may be any op, rounds to the 16-bit float `narrow` on the CPU. A model that
 /// computes in such floats needs a GPU, where every release rounds to the nearest.

@@ -82,7 +82,7 @@ Expr scatter_nd(Expr x, Expr coordinates, Expr updates, Combine combine) {
                {{"reduce", kCombinations[static_cast<std::size_t>(combine)]}});
 }
 
-Expr scatter_as_rows(Expr x, Expr coordinates, Expr updates, RowScatter scatter) {
+Expr row_numbers(Expr x, Expr coordinates) {
   const std::int64_t depth = coordinates.size(-1);
   if (depth < 1 || depth > x.rank()) refuse("the length of its coordinates is not known");
   Expr rows = x.builder().index(0);
@@ -90,9 +90,14 @@ Expr scatter_as_rows(Expr x, Expr coordinates, Expr updates, RowScatter scatter)
     rows =
         rows * dim(x, axis) + from_the_front(to_index(gather(coordinates, axis, -1)), dim(x, axis));
   }
-  return reshape(
-      scatter(merge_axes(x, 0, depth), flatten(rows), merge_axes(updates, 0, rows.rank())),
-      sizes_of(x));
+  return rows;
+}
+
+Expr scatter_as_rows(Expr x, Expr coordinates, Expr updates, RowScatter scatter) {
+  const Expr rows = row_numbers(x, coordinates);
+  return reshape(scatter(merge_axes(x, 0, coordinates.size(-1)), flatten(rows),
+                         merge_axes(updates, 0, rows.rank())),
+                 sizes_of(x));
 }
 
 Expr scatter_nd_in_rounds(Expr x, Expr coordinates, Expr updates, Combine combine) {

@@ -18,6 +18,9 @@ Expr scatter_nd(Expr x, Expr coordinates, Expr updates, Combine combine);
 /// The same from scatters that only replace, for a runtime that cannot combine.
 Expr scatter_nd_in_rounds(Expr x, Expr coordinates, Expr updates, Combine combine);
 
+/// The places that `coordinates` name, once the axes of `x` that they run over are merged.
+Expr row_numbers(Expr x, Expr coordinates);
+
 using RowScatter = FunctionRef<Expr(Expr x, Expr rows, Expr updates)>;
 /// Has `scatter` work on one axis of rows, with a vector of indices of which none is negative.
 Expr scatter_as_rows(Expr x, Expr coordinates, Expr updates, RowScatter scatter);

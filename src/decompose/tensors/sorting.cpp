@@ -2,6 +2,8 @@
 
 #include "decompose/tensors/sorting.h"
 
+#include <bit>
+
 #include "decompose/families.h"
 #include "decompose/math/scans.h"
 
@@ -29,7 +31,27 @@ Expr binary_search(Expr sorted, Expr values, Side side) {
                 .go_on = left > 0};
   };
   const Expr zeros = b.full(shape_of(values), 0, b.index_dtype());
-  return b.loop(Expr(), size > 0, {zeros, size}, halve)[0];
+  const std::optional<std::int64_t> known = size.integer();
+  const Input trips = known ? Input(std::bit_width(static_cast<std::uint64_t>(*known))) : Input();
+  return b.loop(trips, size > 0, {zeros, size}, halve)[0];
+}
+
+/// By sorts that are not stable.
+Ranked stable_sort(Expr x, std::int64_t axis, bool largest) {
+  // Each run of equal keys is sorted by one more digit of its places, so that no key overflows.
+  constexpr std::int64_t kBase = 1 << 7;
+  const Expr size = dim(x, axis);
+  const Ranked sorted = top_k(x, size, axis, largest);
+  Expr keys = sorted.values;
+  Expr places = sorted.indices;
+  for (std::int64_t unit = leading_unit(x.size(axis), kBase); unit > 0; unit /= kBase) {
+    const Expr previous = narrow(concat({narrow(keys, axis, 0, 1), keys}, axis), axis, 0, -1);
+    const Expr runs = cumsum(to_index(keys != previous), axis);
+    const Ranked finer = top_k(runs * kBase + floor_div(places, unit) % kBase, size, axis, false);
+    keys = finer.values;
+    places = take_along(places, finer.indices, axis);
+  }
+  return {sorted.values, places};
 }
 
 }  // namespace
@@ -52,20 +74,20 @@ Ranked top_k(Expr x, const Input& count, std::int64_t axis, bool largest) {
 Ranked stable_top_k(Expr x, const Input& count, std::int64_t axis, bool largest) {
   if (x.builder().capabilities().sorts_stably || x.rank() == 0)
     return top_k(x, count, axis, largest);
-  // Each run of equal keys is sorted by one more digit of its places, so that no key overflows.
-  constexpr std::int64_t kBase = 1 << 7;
-  const Expr size = dim(x, axis);
-  const Ranked sorted = top_k(x, size, axis, largest);
-  Expr keys = sorted.values;
-  Expr places = sorted.indices;
-  for (std::int64_t unit = leading_unit(x.size(axis), kBase); unit > 0; unit /= kBase) {
-    const Expr previous = narrow(concat({narrow(keys, axis, 0, 1), keys}, axis), axis, 0, -1);
-    const Expr runs = cumsum(to_index(keys != previous), axis);
-    const Ranked finer = top_k(runs * kBase + floor_div(places, unit) % kBase, size, axis, false);
-    keys = finer.values;
-    places = take_along(places, finer.indices, axis);
-  }
-  return {narrow(sorted.values, axis, 0, count), narrow(places, axis, 0, count)};
+  const Expr wanted = x.builder().index(count);
+  if (wanted.is(dim(x, axis)) || wanted.integer() == x.size(axis))
+    return stable_sort(x, axis, largest);
+  // Only those that are wanted are sorted. Of those that equal the last of them, the first count.
+  const Expr best = top_k(x, wanted, axis, largest).values;
+  const Expr last = narrow(best, axis, -1, kEnd);
+  const Expr room = reduce_sum(cast(best == last, DType::F32), {axis}, true);
+  const Expr is_tied = x == last;
+  const Expr is_wanted = (largest ? x > last : x < last) ||
+                         (is_tied && cumsum(cast(is_tied, DType::F32), axis) <= room);
+  const Expr from_the_end = along_axis(dim(x, axis) - positions(x, axis), x.axis(axis), x.rank());
+  const Expr places = top_k(from_the_end * to_index(is_wanted), wanted, axis, true).indices;
+  const Ranked sorted = stable_sort(take_along(x, places, axis), axis, largest);
+  return {sorted.values, take_along(places, sorted.indices, axis)};
 }
 
 std::int64_t leading_unit(std::int64_t size, std::int64_t base) {

@@ -24,7 +24,8 @@ constexpr std::uint64_t kExternalAlignment = 4096;
 
 /// The lowest that has the opset, so that the oldest runtime that can run the model loads it.
 int ir_version_for(int opset) {
-  constexpr std::array kFirstOpsets = {12, 15, 19, 21, 23};  // Of IR versions 7, 8 and so on.
+  constexpr std::array kFirstOpsets = {12, 15, 19, 21,
+                                       23, 24, 25, 28};  // Of IR versions 7, 8 and so on.
   return 6 + static_cast<int>(std::ranges::upper_bound(kFirstOpsets, opset) - kFirstOpsets.begin());
 }
 

@@ -34,12 +34,6 @@ Exprs quotient_rounded_down(const OpView& op) {
   return {is_float(x.dtype()) ? floor(x / y) : (x - x % y) / y};
 }
 
-Exprs cast_to_bool_by_comparison(const OpView& op) {
-  const Expr x = op["x"];
-  if (x.dtype() == op.dtype("dtype")) return {x};
-  return op.dtype("dtype") == DType::Bool ? Exprs{x != 0} : Exprs();
-}
-
 /// Paddle-Lite casts among float32 and the two common integers, and to and from uint8 by float32.
 Exprs cast_among_common_dtypes(const OpView& op) {
   const Expr x = op["x"];
@@ -159,7 +153,6 @@ RewriteTable lite_tensor_rewrites() {
       {"logic_as_arithmetic", logic_as_arithmetic},
       {"float_remainder_by_floor", float_remainder_by_floor},
       {"quotient_rounded_down", quotient_rounded_down},
-      {"cast_to_bool_by_comparison", cast_to_bool_by_comparison},
       {"cast_among_common_dtypes", cast_among_common_dtypes},
       {"bools_fetched_as_bytes", bools_fetched_as_bytes},
       {"joining_a_copy", joining_a_copy},

@@ -44,8 +44,8 @@ void give_own_results(Operation& yield, Graph& g) {
   std::unordered_set<const Value*> given;
   for (std::size_t i = 0; i < yield.num_operands(); ++i) {
     Value* value = yield.operand(i);
-    if (value->block() == yield.block() && !literal_tensor(value) && given.insert(value).second)
-      continue;
+    const bool is_computed_here = value->defining_op() && value->block() == yield.block();
+    if (is_computed_here && !literal_tensor(value) && given.insert(value).second) continue;
     if (g.opset() >= 14 || !value->type().is<TensorArrayType>()) {
       copy_operand(yield, i);
       continue;

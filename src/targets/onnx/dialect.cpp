@@ -35,17 +35,43 @@ void parse_type(Lexer& lexer, TypeSet& types) {
   lexer.word();
 }
 
-void parse_variables(Lexer& lexer, Form& form) {
+/// The items of a clause, with commas between them.
+void parse_items(Context& context, Lexer& lexer, Form& form) {
+  const auto item_goes_on = [&] { return !lexer.at_end() && !lexer.accept(","); };
   while (!lexer.at_end()) {
-    TypeSet& types = form.types[lexer.word()] = {};
-    lexer.expect("=");
-    while (!lexer.at_end() && !lexer.accept(",")) {
-      parse_type(lexer, types);
+    if (lexer.accept("without")) {
+      while (item_goes_on()) {
+        form.attributes.erase(lexer.word());
+      }
+    } else if (lexer.accept("require")) {
+      const std::string_view name = lexer.word();
+      lexer.expect("=");
+      while (item_goes_on()) {
+        form.choices.emplace(name, parse_literal(context, lexer, form.attributes[name]));
+      }
+    } else if (lexer.accept("constant")) {
+      while (item_goes_on()) {
+        form.constant_operands.push_back(lexer.integer());
+      }
+    } else if (lexer.accept("sizes")) {
+      while (item_goes_on()) {
+        form.size_operands.push_back(lexer.integer());
+      }
+    } else if (lexer.accept("rank")) {
+      form.least_rank = lexer.integer();
+      form.most_rank = lexer.accept("to") ? lexer.integer() : form.least_rank;
+      lexer.accept(",");
+    } else {
+      TypeSet& types = form.types[lexer.word()] = {};
+      lexer.expect("=");
+      while (item_goes_on()) {
+        parse_type(lexer, types);
+      }
     }
   }
 }
 
-Form parse_form(Lexer& lexer) {
+Form parse_form(Context& context, Lexer& lexer) {
   Form form;
   lexer.expect("(");
   parse_slots(lexer, form, form.inputs);
@@ -59,7 +85,7 @@ Form parse_form(Lexer& lexer) {
   }
   parse_slots(lexer, form, form.outputs);
   lexer.expect(")");
-  parse_variables(lexer, form);
+  parse_items(context, lexer, form);
   return form;
 }
 
@@ -69,12 +95,20 @@ std::optional<Lexer> clause_at(const OpDef& def, std::string_view keyword, int o
   for (const Clause& clause : def.clauses) {
     if (clause.keyword != keyword) continue;
     Lexer lexer = lex(clause);
-    if (lexer.integer() <= opset) found = lexer;
+    if (!lexer.at(Token::Kind::Number) || lexer.integer() <= opset) found = lexer;
   }
   return found;
 }
 
 }  // namespace
+
+void TypeSet::keep_only(const std::vector<DType>& dtypes) {
+  TypeSet wanted;
+  for (const DType dtype : dtypes) {
+    wanted.add(dtype);
+  }
+  if ((dtypes_ & wanted.dtypes_).any()) dtypes_ &= wanted.dtypes_;
+}
 
 std::optional<DType> TypeSet::fit(DType dtype) const {
   const auto* found = std::ranges::find_if(kDTypes, [&](DType wide) {
@@ -94,12 +128,20 @@ std::string_view Form::Slots::at(std::size_t index) const {
   return variables.at(std::min(index, variables.size() - 1));
 }
 
-std::optional<Form> form_of(const OpDef& def, int opset, const Profile& profile) {
+std::optional<Form> form_of(Context& context, const OpDef& def, int opset, const Profile& profile) {
   std::optional<Lexer> specified = clause_at(def, "since", opset);
-  std::optional<Lexer> kernels = clause_at(def, profile.kernels, opset);
-  if (!specified || specified->at("gone") || (kernels && kernels->at("gone"))) return std::nullopt;
-  Form form = parse_form(*specified);
-  if (kernels) parse_variables(*kernels, form);
+  std::optional<Lexer> kernels = clause_at(def, kReferenceKernels, opset);
+  std::optional<Lexer> own = clause_at(def, profile.keyword, opset);
+  const auto is_gone = [](const std::optional<Lexer>& clause) {
+    return clause && clause->at("gone");
+  };
+  if (!specified || is_gone(specified) || is_gone(kernels) || is_gone(own)) return std::nullopt;
+  Form form = parse_form(context, *specified);
+  if (kernels) parse_items(context, *kernels, form);
+  for (auto& [variable, types] : form.types) {
+    types.keep_only(profile.dtypes);
+  }
+  if (own) parse_items(context, *own, form);
   return form;
 }
 

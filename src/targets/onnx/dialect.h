@@ -14,15 +14,18 @@
 
 namespace pirkit::onnx {
 
-inline constexpr int kLowestOpset = 11;
-inline constexpr int kDefaultOpset = 17;
-inline constexpr int kHighestOpset = 23;
+/// Every profile starts from the kernels that the clauses with this keyword list. So any export
+/// also runs in ONNX Runtime, which several converters use to fold constants.
+inline constexpr std::string_view kReferenceKernels = "onnxruntime";
 
 /// The types that an op may have for one of its type variables.
 class TypeSet {
  public:
   void add(DType dtype) { dtypes_.set(static_cast<std::size_t>(dtype)); }
   void add_sequences() { has_sequences_ = true; }
+
+  /// Unless none would be left.
+  void keep_only(const std::vector<DType>& dtypes);
 
   bool has(DType dtype) const { return dtypes_.test(static_cast<std::size_t>(dtype)); }
   bool has_sequences() const { return has_sequences_; }
@@ -53,10 +56,18 @@ struct Form {
   Slots outputs;
   std::map<std::string_view, AttrType> attributes;
   std::map<std::string_view, TypeSet> types;  ///< By variable.
+
+  // What a runtime asks for besides.
+  std::multimap<std::string_view, Attribute> choices;  ///< The values that an attribute may have.
+  Ints constant_operands;
+  /// Those that may depend on the sizes of tensors, but not on their elements.
+  Ints size_operands;
+  std::int64_t least_rank = 0;  ///< Of the first operand.
+  std::int64_t most_rank = kEnd;
 };
 
 /// The form that an op of the dialect has in this opset, as far as the profile's runtime has
 /// kernels for it. Nothing if either lacks the op.
-std::optional<Form> form_of(const OpDef& def, int opset, const Profile& profile);
+std::optional<Form> form_of(Context& context, const OpDef& def, int opset, const Profile& profile);
 
 }  // namespace pirkit::onnx

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "ops/obstacles.h"
 #include "pirkit/decompose.h"
 #include "pirkit/ir/clone.h"
 #include "pirkit/ir/walk.h"
@@ -22,12 +23,17 @@
 namespace pirkit::onnx {
 namespace {
 
-constexpr Capabilities kCapabilities = {.index_dtype = DType::I64,
-                                        .has_complex = false,
-                                        .compares_floats_exactly = true,
-                                        .sorts_stably = true,
-                                        .has_constant_weights = true,
-                                        .takes_one_sequence = true};
+Capabilities capabilities_of(const Quirks& quirks) {
+  return {.index_dtype = DType::I64,
+          .widest_float = quirks.computes_in_32_bits ? DType::F32 : DType::F64,
+          .has_complex = false,
+          .divides_exactly = !quirks.divides_inexactly,
+          .compares_floats_exactly = true,
+          .sorts_stably = !quirks.sorts_unstably,
+          .has_constant_weights = true,
+          .takes_one_sequence = true,
+          .has_loops = !quirks.mishandles_loops};
+}
 
 /// A lowering of the whole program, for one opset.
 class Attempt {
@@ -38,11 +44,16 @@ class Attempt {
       legalizer_.refuse(*write,
                         "it overwrites a parameter or a shared value, which ONNX cannot do");
     }
-    loop_over_sequences(*program_, legalizer_, kCapabilities);
-    const bool has_open_ranks = resolve_open_ranks(*program_, graph_, kCapabilities);
+    loop_over_sequences(*program_, legalizer_, capabilities());
+    const Operation* open_rank = resolve_open_ranks(*program_, graph_, capabilities());
+    if (open_rank && profile.quirks.needs_static_ranks) {
+      Obstacles obstacles;
+      obstacles.add(*open_rank, "the rank of its result depends on the sizes of the inputs");
+      obstacles.throw_if_any(goal_of(profile), "Give those with --shape.");
+    }
     if (decompose_ops_without_rules()) {
       eliminate_dead_code(*program_);
-      if (succeeded() && !has_open_ranks) simplify_again();
+      if (succeeded() && !open_rank) simplify_again();
     }
     select_nodes();
   }
@@ -50,7 +61,7 @@ class Attempt {
   int opset() const { return graph_.opset(); }
   bool succeeded() const { return legalizer_.refusals().empty(); }
   bool should_go_higher() const {
-    return !succeeded() && graph_.wants_higher_opset() && opset() < kHighestOpset;
+    return !succeeded() && graph_.wants_higher_opset() && opset() < graph_.profile().highest_opset;
   }
 
   void throw_if_failed(std::string_view goal, const std::string& advice = {}) const {
@@ -58,7 +69,7 @@ class Attempt {
   }
 
   Exported finished(const ShapeAnalysis& shapes, bool fp16) && {
-    fuse_nodes(*program_, kCapabilities);
+    fuse_nodes(*program_, capabilities());
     give_regions_own_results(*program_, graph_);
     make_initializers(*program_);
     sweep(*program_);
@@ -78,14 +89,16 @@ class Attempt {
   }
 
  private:
+  Capabilities capabilities() const { return capabilities_of(graph_.quirks()); }
+
   /// This goes forwards, so that each decomposition sees the constants that earlier ones leave.
   bool decompose_ops_without_rules() {
     const auto check = [this](const OpView& op) {
       require_rule(graph_, op.operation());
       return Exprs();
     };
-    return legalizer_.run({.capabilities = kCapabilities,
-                           .rewrites = rewrites_for,
+    return legalizer_.run({.capabilities = capabilities(),
+                           .rewrites = std::bind_front(rewrites_for, std::cref(graph_.profile())),
                            .lower = check,
                            .fallback = decompose});
   }
@@ -97,8 +110,8 @@ class Attempt {
 
   void select_nodes() {
     const auto lower = [this](const OpView& op) { return apply_rule(graph_, op); };
-    legalizer_.run({.capabilities = kCapabilities,
-                    .rewrites = rewrites_for,
+    legalizer_.run({.capabilities = capabilities(),
+                    .rewrites = std::bind_front(rewrites_for, std::cref(graph_.profile())),
                     .lower = lower,
                     .fallback = decompose,
                     .goes_backwards = true});
@@ -142,18 +155,27 @@ std::unique_ptr<Attempt> attempt_from(const Program& source, const Profile& prof
   return attempt;
 }
 
-int first_opset(const ExportOptions& options) {
-  const int wanted = options.opset.value_or(kDefaultOpset);
-  if (wanted > kHighestOpset || (wanted < kLowestOpset && !options.raise_opset)) {
-    fail(ErrorKind::Usage, "the opset must be from {} to {}", kLowestOpset, kHighestOpset);
+/// Nothing for the default export.
+std::string for_whom(const Profile& profile) {
+  return profile.keyword == kReferenceKernels ? "" : strformat(" for {}", profile.runtime);
+}
+
+int first_opset(const Profile& profile, const ExportOptions& options) {
+  const int wanted = options.opset.value_or(profile.default_opset);
+  if (wanted > profile.highest_opset || (wanted < kLowestOpset && !options.raise_opset)) {
+    fail(ErrorKind::Usage, "the opset must be from {} to {}", kLowestOpset, profile.highest_opset);
   }
   return std::max(wanted, kLowestOpset);
 }
 
 }  // namespace
 
+std::string goal_of(const Profile& profile) {
+  return "export to ONNX" + for_whom(profile);
+}
+
 Exported export_program(Program& source, const Profile& profile, const ExportOptions& options) {
-  const int opset = first_opset(options);
+  const int opset = first_opset(profile, options);
   if (outputs_of(source).empty()) refuse("cannot export a program without outputs to ONNX");
   const ShapeAnalysis shapes(source);
   adopt_types(source, shapes);
@@ -165,13 +187,13 @@ Exported export_program(Program& source, const Profile& profile, const ExportOpt
         attempt.should_go_higher() ? attempt_from(source, profile, opset + 1) : nullptr;
     const bool is_way_out = higher && higher->succeeded();
     attempt.throw_if_failed(
-        strformat("export to ONNX opset {}", opset),
+        strformat("export to ONNX opset {}{}", opset, for_whom(profile)),
         is_way_out ? strformat("The lowest opset that can is {}.", higher->opset()) : "");
   }
   const std::unique_ptr<Attempt> attempt = attempt_from(source, profile, opset);
-  attempt->throw_if_failed("export to ONNX");
+  attempt->throw_if_failed(goal_of(profile));
   Exported exported = std::move(*attempt).finished(shapes, options.fp16);
-  if (exported.opset != options.opset.value_or(kDefaultOpset)) {
+  if (exported.opset != options.opset.value_or(profile.default_opset)) {
     exported.notes.push_back(strformat("the opset was raised to {}", exported.opset));
   }
   return exported;

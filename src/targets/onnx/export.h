@@ -11,7 +11,7 @@
 namespace pirkit::onnx {
 
 struct ExportOptions {
-  /// By default, the lowest from `kDefaultOpset` on that can express the model.
+  /// By default, the lowest from the profile's default on that can express the model.
   std::optional<int> opset;
   /// Take `opset` as the lowest wanted.
   bool raise_opset = false;
@@ -25,6 +25,9 @@ struct Exported {
   std::vector<OnnxPort> outputs;
   std::vector<std::string> notes;
 };
+
+/// For "cannot ...".
+std::string goal_of(const Profile& profile);
 
 /// Lowers a copy of a program that has been made functional. Throws one error that lists every
 /// obstacle.

@@ -8,6 +8,7 @@
 #include "ops/shape/local_shapes.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
+#include "targets/onnx/sizes.h"
 
 namespace pirkit::onnx {
 
@@ -50,8 +51,33 @@ Bindings bind_variables(const Request& request, const Form& form) {
   return bindings;
 }
 
+/// What `request` has that goes against the runtime's own demands, if anything.
+std::optional<std::string> find_unmet_demand(Context& context, const Request& request,
+                                             const Form& form) {
+  for (const Setting& setting : request.attributes) {
+    const auto [first, end] = form.choices.equal_range(setting.name);
+    if (first == end) continue;
+    const Attribute value =
+        coerce(context, setting.value.to_attribute(context), form.attributes.at(setting.name));
+    if (std::any_of(first, end, [&](const auto& choice) { return choice.second == value; }))
+      continue;
+    return strformat("{} with {} = {}", request.name, setting.name, to_string(value));
+  }
+  for (std::size_t i = 0; i < request.inputs.size(); ++i) {
+    const Expr* x = request.inputs[i].expr();
+    if (!x || !x->exists()) continue;
+    if (i == 0 && x->has_rank() && (x->rank() < form.least_rank || x->rank() > form.most_rank))
+      return strformat("{} on rank {}", request.name, x->rank());
+    if (std::ranges::count(form.constant_operands, i) > 0 && !x->constant())
+      return strformat("{} whose operand {} is computed", request.name, i);
+    if (std::ranges::count(form.size_operands, i) > 0 && !depends_only_on_sizes(*x))
+      return strformat("{} whose sizes depend on the data", request.name);
+  }
+  return std::nullopt;
+}
+
 /// What `form` lacks for `request`, if anything.
-std::optional<std::string> find_lack(const Request& request, const Form* form) {
+std::optional<std::string> find_lack(Context& context, const Request& request, const Form* form) {
   if (!form || !form->inputs.admits(request.inputs.size()) ||
       !form->outputs.admits(request.num_results)) {
     return std::string(request.name);
@@ -73,7 +99,7 @@ std::optional<std::string> find_lack(const Request& request, const Form* form) {
     if (is_sequence(*x) ? types.has_sequences() : !types.has_only_sequences()) continue;
     return strformat("{} on a {}", request.name, is_sequence(*x) ? "sequence" : "tensor");
   }
-  return std::nullopt;
+  return find_unmet_demand(context, request, *form);
 }
 
 std::vector<NamedAttribute> make_attributes(Context& context, const Request& request,
@@ -122,6 +148,8 @@ void infer_sizes(ExprBuilder& builder, Operation& node) {
 
 void Graph::require_opset(int lowest, std::string_view what) {
   if (opset_ >= lowest) return;
+  if (lowest > profile_.highest_opset)
+    refuse("{} needs opset {}, which {} does not read", what, lowest, profile_.runtime);
   wants_higher_opset_ = true;
   refuse("{} needs opset {}", what, lowest);
 }
@@ -129,22 +157,25 @@ void Graph::require_opset(int lowest, std::string_view what) {
 const Form* Graph::form(Context& context, std::string_view name) {
   auto known = forms_.find(name);
   if (known == forms_.end()) {
-    known = forms_.emplace(name, form_of(record_of(context, name), opset_, profile_)).first;
+    known =
+        forms_.emplace(name, form_of(context, record_of(context, name), opset_, profile_)).first;
   }
   return known->second ? &*known->second : nullptr;
 }
 
 bool Graph::takes(std::string_view name, ListRef<Input> inputs, ListRef<Setting> attributes) {
-  return !find_lack({name, inputs, attributes, 1}, form(builder_->context(), name));
+  Context& context = builder_->context();
+  return !find_lack(context, {name, inputs, attributes, 1}, form(context, name));
 }
 
 void Graph::refuse_for_lack(const Request& request, const std::string& lack) {
+  Context& context = builder_->context();
   const auto is_in = [&](int opset) {
     const std::optional<Form> other =
-        form_of(record_of(builder_->context(), request.name), opset, profile_);
-    return other && !find_lack(request, &*other);
+        form_of(context, record_of(context, request.name), opset, profile_);
+    return other && !find_lack(context, request, &*other);
   };
-  for (int opset = opset_ + 1; opset <= kHighestOpset; ++opset) {
+  for (int opset = opset_ + 1; opset <= profile_.highest_opset; ++opset) {
     if (is_in(opset)) require_opset(opset, lack);
   }
   for (int opset = opset_ - 1; opset >= kLowestOpset; --opset) {
@@ -161,7 +192,7 @@ Exprs Graph::node_with_results(std::size_t count, std::string_view name, ListRef
                                ListRef<Setting> attributes) {
   const Request request(name, inputs, attributes, count);
   const Form* known = form(builder_->context(), name);
-  if (const std::optional<std::string> lack = find_lack(request, known))
+  if (const std::optional<std::string> lack = find_lack(builder_->context(), request, known))
     refuse_for_lack(request, *lack);
   return building_an_op([&] { return build(request, *known); });
 }

@@ -20,6 +20,7 @@ class Graph {
   Graph(const Profile& profile, int opset) : profile_(profile), opset_(opset) {}
 
   int opset() const { return opset_; }
+  const Profile& profile() const { return profile_; }
   const Quirks& quirks() const { return profile_.quirks; }
   /// Refuses if the opset is lower. For what a record cannot tell, such as an attribute's value.
   void require_opset(int lowest, std::string_view what);

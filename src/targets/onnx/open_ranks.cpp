@@ -62,6 +62,7 @@ class OpenRanks {
   }
 
   bool found_any() const { return !open_.empty(); }
+  const Operation* first_cause() const { return first_cause_; }
 
   void visit(const Block& block) {
     for (Operation* op = block.first_op(); op;) {
@@ -88,7 +89,9 @@ class OpenRanks {
       if (repeat_for_ranks(op)) return true;
       infer_again(op);
     }
-    return op.is("pd_op.squeeze") && open_squeeze(op);
+    const bool is_replaced = op.is("pd_op.squeeze") && open_squeeze(op);
+    if (found_any() && !first_cause_) first_cause_ = &op;
+    return is_replaced;
   }
 
   RankRange range_of(const Value* value) const {
@@ -242,15 +245,17 @@ class OpenRanks {
   ExprBuilder builder_;
   Graph& graph_;
   std::unordered_map<const Value*, RankRange> open_;
+  const Operation* first_cause_ = nullptr;
   std::unordered_set<const Value*> doubtful_;
 };
 
 }  // namespace
 
-bool resolve_open_ranks(Program& program, Graph& graph, const Capabilities& capabilities) {
+const Operation* resolve_open_ranks(Program& program, Graph& graph,
+                                    const Capabilities& capabilities) {
   OpenRanks ranks(program, graph, capabilities);
   ranks.visit(program.body());
-  return ranks.found_any();
+  return ranks.first_cause();
 }
 
 }  // namespace pirkit::onnx

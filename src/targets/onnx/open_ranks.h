@@ -8,8 +8,9 @@ namespace pirkit::onnx {
 /// op that reads one and needs its rank is repeated for each rank that it may have, under an `if`.
 /// The declared sizes of all that is computed from such a value are in doubt, and are dropped.
 ///
-/// Returns whether there are any. Their types then still have the declared rank, so no analysis may
-/// run afterwards.
-bool resolve_open_ranks(Program& program, Graph& graph, const Capabilities& capabilities);
+/// Returns the first op that gives such a value, if any does. Their types then still have the
+/// declared rank, so no analysis may run afterwards.
+const Operation* resolve_open_ranks(Program& program, Graph& graph,
+                                    const Capabilities& capabilities);
 
 }  // namespace pirkit::onnx

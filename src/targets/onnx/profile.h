@@ -1,19 +1,31 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
+
+#include "rewrite/hooks.h"
 
 namespace pirkit::onnx {
 
 /// Where a runtime departs from the specification, or from what Paddle computes. The hooks avoid
 /// each form that a quirk makes wrong.
 struct Quirks {
-  /// ReduceSum and ReduceProd take integers through a double, which does not hold an int64. So
-  /// does Pow.
+  /// It holds float64 as float32 and int64 in 32 bits, and takes integers through floats.
+  bool computes_in_32_bits = false;
+  /// It multiplies by the reciprocal, which may lose the last bit.
+  bool divides_inexactly = false;
+  /// TopK does not keep equal elements in their order.
+  bool sorts_unstably = false;
+  /// It has no Loop, or gets some wrong.
+  bool mishandles_loops = false;
+  /// A Cast to int64 gives a type of its own for sizes, which few nodes and no output may have.
+  bool casts_int64_to_sizes = false;
+  /// It has no tensors whose rank varies from run to run.
+  bool needs_static_ranks = false;
+  /// ReduceSum and ReduceProd take integers through a double, which does not hold an int64.
   bool computes_integers_in_double = false;
   /// Range counts its steps in double, and so can find one more than Paddle does.
   bool counts_range_in_double = false;
-  /// It fuses a Transpose into a MatMul, and then gets a product with a vector wrong.
-  bool misfuses_vector_products = false;
   /// It crashes when it fuses a Transpose of the first axis into a float16 MatMul.
   bool misfuses_half_products = false;
   /// It moves transposes through a cubic Resize, and then cannot shrink with it.
@@ -33,12 +45,23 @@ struct Quirks {
   bool garbles_zero_points = false;
 };
 
+inline constexpr int kLowestOpset = 11;
+inline constexpr int kHighestOpset = 28;
+
 /// One runtime of ONNX models.
 struct Profile {
   std::string_view runtime;  ///< For messages: "ONNX Runtime".
-  /// The keyword of the clauses that list its kernels. An op without one runs as specified.
-  std::string_view kernels;
-  Quirks quirks;
+  /// The keyword of the clauses that say how it departs from the default export, and the hooks that
+  /// they may name besides the shared ones.
+  std::string_view keyword;
+  std::vector<RewriteTable> rewrites = {};
+  int default_opset = 17;
+  int highest_opset = kHighestOpset;
+  /// Those in which it computes. If empty, all in which ONNX Runtime does.
+  std::vector<DType> dtypes = {};
+  /// Whether it converts a model for one size of each input.
+  bool needs_fixed_sizes = false;
+  Quirks quirks = {};
 };
 
 }  // namespace pirkit::onnx

@@ -11,6 +11,7 @@
 #include "rewrite/formula.h"
 #include "support/text.h"
 #include "targets/onnx/hooks.h"
+#include "targets/onnx/portable_forms.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -22,6 +23,10 @@ struct Rules {
   std::map<int, Rule> by_lowest_opset;
   Rewrite for_complex;  ///< Empty unless a user's record has one.
 };
+
+bool is_node(std::string_view op_name) {
+  return op_name.starts_with("onnx.") && !op_name.starts_with("onnx.function.");
+}
 
 Lowering* accept_hook(Lexer& lexer) {
   const std::array families = {
@@ -51,74 +56,112 @@ Expr node_or_function(Graph& g, ExprBuilder& b, std::string_view name, ListRef<I
   return b.op(function, inputs, attributes);
 }
 
-Rule parse_rule(Context& context, const OpDef& def, const Clause& clause, Lexer& lexer) {
-  if (Lowering* hook = accept_hook(lexer)) return hook;
-  if (Rewrite shared = accept_rewrite(context, def, lexer, std::array{common_rewrites()})) {
-    return [shared](Graph&, const OpView& op) { return shared(op); };
-  }
-  const auto check_node = [&](const Term& call) {
-    if (OpRegistry::of(context).find(strformat("onnx.{}", call.token.text))) return;
-    lexer.fail_at(call.token, "ONNX has no op " + quote(call.token.text));
-  };
-  return [formula = parse_clause_formula(context, def, lexer, check_node), &clause](
-             Graph& g, const OpView& op) {
-    return evaluate(formula, clause, op,
-                    [&](std::string_view name, ListRef<Input> inputs, ListRef<Setting> attributes) {
-                      return clause.is_builtin
-                                 ? g.node(name, inputs, attributes)
-                                 : node_or_function(g, op.builder(), name, inputs, attributes);
-                    });
-  };
-}
+/// Reads the clauses of one record for one runtime.
+class RuleParser {
+ public:
+  RuleParser(const Profile& profile, Context& context, const OpDef& def)
+      : profile_(profile), context_(context), def_(def) {}
 
-void parse_clause(Context& context, const OpDef& def, const Clause& clause, Rules& rules) {
-  Lexer lexer = lex(clause);
-  if (lexer.accept("rewrite")) {
-    parse_rewrites(context, def, lexer, std::array{common_rewrites()}, rules.rewrites);
-  } else if (accept_complex_label(lexer)) {
-    rules.for_complex = accept_rewrite(context, def, lexer, std::array{complex_decompositions()});
-    if (!rules.for_complex) lexer.fail_expected("the name of a hook");
-  } else {
-    int opset = kLowestOpset;
-    Lexer ahead = lexer;
-    if (ahead.take().kind == Token::Kind::Number && ahead.at(":")) {
-      opset = static_cast<int>(lexer.integer());
-      lexer.expect(":");
+  /// The runtime's own rewrites come first, and its own rules take the place of the usual ones.
+  Rules parse() && {
+    // The profile's clause of a node says what the runtime takes of it.
+    if (!is_node(def_.name)) parse_clauses(profile_.keyword);
+    std::map<int, Rule> own = std::exchange(rules_.by_lowest_opset, {});
+    parse_clauses("onnx");
+    if (is_lacking_ || !own.empty()) rules_.by_lowest_opset = std::move(own);
+    if (rules_.for_complex) {
+      rules_.rewrites.emplace_back([hook = rules_.for_complex](const OpView& op) {
+        return is_on_complex(op.operation()) ? hook(op) : Exprs();
+      });
     }
-    if (rules.by_lowest_opset.contains(opset)) lexer.fail("this opset has a rule already");
-    rules.by_lowest_opset[opset] = parse_rule(context, def, clause, lexer);
+    return std::move(rules_);
   }
-  lexer.expect_end();
-}
 
-Rules parse_rules(Context& context, const OpDef& def) {
-  Rules rules;
-  for (const Clause& clause : def.clauses) {
-    if (clause.keyword == "onnx") parse_clause(context, def, clause, rules);
+ private:
+  std::vector<RewriteTable> rewrite_families() const {
+    std::vector<RewriteTable> families = {portable_forms(), common_rewrites()};
+    families.insert(families.end(), profile_.rewrites.begin(), profile_.rewrites.end());
+    return families;
   }
-  if (rules.for_complex) {
-    rules.rewrites.emplace_back([hook = rules.for_complex](const OpView& op) {
-      return is_on_complex(op.operation()) ? hook(op) : Exprs();
-    });
-  }
-  return rules;
-}
 
-const Rules& rules_of(Context& context, const OpDef& def) {
-  return parsed_once<Rules>(context, def, parse_rules);
+  void parse_clauses(std::string_view keyword) {
+    for (const Clause& clause : def_.clauses) {
+      if (clause.keyword == keyword) parse_clause(clause);
+    }
+  }
+
+  void parse_clause(const Clause& clause) {
+    Lexer lexer = lex(clause);
+    if (lexer.accept("lacks")) {
+      is_lacking_ = true;
+    } else if (lexer.accept("rewrite")) {
+      parse_rewrites(context_, def_, lexer, rewrite_families(), rules_.rewrites);
+    } else if (accept_complex_label(lexer)) {
+      rules_.for_complex =
+          accept_rewrite(context_, def_, lexer, std::array{complex_decompositions()});
+      if (!rules_.for_complex) lexer.fail_expected("the name of a hook");
+    } else {
+      int opset = kLowestOpset;
+      Lexer ahead = lexer;
+      if (ahead.take().kind == Token::Kind::Number && ahead.at(":")) {
+        opset = static_cast<int>(lexer.integer());
+        lexer.expect(":");
+      }
+      if (rules_.by_lowest_opset.contains(opset)) lexer.fail("this opset has a rule already");
+      rules_.by_lowest_opset[opset] = parse_rule(clause, lexer);
+    }
+    lexer.expect_end();
+  }
+
+  Rule parse_rule(const Clause& clause, Lexer& lexer) const {
+    if (Lowering* hook = accept_hook(lexer)) return hook;
+    if (Rewrite shared = accept_rewrite(context_, def_, lexer, rewrite_families())) {
+      return [shared](Graph&, const OpView& op) { return shared(op); };
+    }
+    const auto check_node = [&](const Term& call) {
+      if (OpRegistry::of(context_).find(strformat("onnx.{}", call.token.text))) return;
+      lexer.fail_at(call.token, "ONNX has no op " + quote(call.token.text));
+    };
+    return [formula = parse_clause_formula(context_, def_, lexer, check_node), &clause](
+               Graph& g, const OpView& op) {
+      const auto build_node = [&](std::string_view name, ListRef<Input> inputs,
+                                  ListRef<Setting> attributes) {
+        return clause.is_builtin ? g.node(name, inputs, attributes)
+                                 : node_or_function(g, op.builder(), name, inputs, attributes);
+      };
+      return evaluate(formula, clause, op, build_node);
+    };
+  }
+
+  const Profile& profile_;
+  Context& context_;
+  const OpDef& def_;
+  Rules rules_;
+  bool is_lacking_ = false;
+};
+
+const Rules& rules_of(const Profile& profile, Context& context, const OpDef& def) {
+  struct ByProfile {
+    mutable std::map<const Profile*, Rules> rules;
+  };
+  auto& known = parsed_once<ByProfile>(context, def, [](Context&, const OpDef&) {
+                  return ByProfile();
+                }).rules;
+  if (const auto found = known.find(&profile); found != known.end()) return found->second;
+  return known.emplace(&profile, RuleParser(profile, context, def).parse()).first->second;
 }
 
 /// Null for an op that is written as it is.
 const Rule* rule_for(Graph& g, const Operation& op) {
-  const bool is_node = op.dialect() == "onnx" && !op.short_name().starts_with("function.");
-  if (is_node || op.is("cf.yield")) return nullptr;
+  if (is_node(op.name()) || op.is("cf.yield")) return nullptr;
   const OpDef* def = definition(op);
   if (op.dialect() == "legacy" && op.has_attr("reason")) refuse(op.attr("reason").as_string());
   if (!def) refuse("pirkit does not know this op");
   // A list goes away with the ops around it.
   if (op.dialect() != "builtin" && is_on_complex(op))
     refuse("it has no ONNX form for complex numbers");
-  const std::map<int, Rule>& rules = rules_of(op.context(), *def).by_lowest_opset;
+  const std::map<int, Rule>& rules = rules_of(g.profile(), op.context(), *def).by_lowest_opset;
+  if (rules.empty() && def->find_clause("onnx")) refuse("{} has no such op", g.profile().runtime);
   if (rules.empty()) refuse("it has no ONNX form");
   g.require_opset(rules.begin()->first, "it");
   return &std::prev(rules.upper_bound(g.opset()))->second;
@@ -126,9 +169,9 @@ const Rule* rule_for(Graph& g, const Operation& op) {
 
 }  // namespace
 
-std::span<const Rewrite> rewrites_for(const Operation& op) {
+std::span<const Rewrite> rewrites_for(const Profile& profile, const Operation& op) {
   const OpDef* def = definition(op);
-  return def ? rules_of(op.context(), *def).rewrites : std::span<const Rewrite>();
+  return def ? rules_of(profile, op.context(), *def).rewrites : std::span<const Rewrite>();
 }
 
 void require_rule(Graph& g, const Operation& op) {
@@ -141,15 +184,17 @@ Exprs apply_rule(Graph& g, const OpView& op) {
   return rule ? (*rule)(g, op) : Exprs();
 }
 
-std::optional<int> lowest_opset(Context& context, const OpDef& def) {
+std::optional<int> lowest_opset(const Profile& profile, Context& context, const OpDef& def) {
   // It goes with its block, and so needs no rule.
   if (def.name == "cf.yield") return kLowestOpset;
-  const std::map<int, Rule>& rules = rules_of(context, def).by_lowest_opset;
-  return rules.empty() ? std::nullopt : std::optional(rules.begin()->first);
+  const std::map<int, Rule>& rules = rules_of(profile, context, def).by_lowest_opset;
+  if (rules.empty() || rules.begin()->first > profile.highest_opset) return std::nullopt;
+  return rules.begin()->first;
 }
 
-void check_rules(Context& context, const OpDef& def) {
-  rules_of(context, def);
+void check_rules(const Profile& profile, Context& context, const OpDef& def) {
+  rules_of(profile, context, def);
+  if (is_node(def.name)) form_of(context, def, profile.highest_opset, profile);
 }
 
 }  // namespace pirkit::onnx

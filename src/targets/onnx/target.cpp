@@ -6,6 +6,8 @@
 
 #include "import/pir/versions.h"
 #include "passes/lod.h"
+#include "passes/narrowing.h"
+#include "pirkit/ops/interface.h"
 #include "pirkit/passes/passes.h"
 #include "pirkit/passes/pipeline.h"
 #include "pirkit/support/version.h"
@@ -51,12 +53,33 @@ std::string sequence_notice(const Program& program) {
                    join(names, ", ", quote));
 }
 
+void require_fixed_sizes(const Program& program, const Profile& profile) {
+  const auto spell = [](std::int64_t size) { return size < 0 ? "?" : std::to_string(size); };
+  std::vector<std::string> flags;
+  for (const Port& input : inputs_of(program)) {
+    const TensorType* type = input.value->type().get_if<TensorType>();
+    if (!type || is_static(type->dims)) continue;
+    flags.push_back(
+        strformat("--shape {}={}", shell_word(input.name), join(type->dims, ",", spell)));
+  }
+  if (flags.empty()) return;
+  refuse("cannot {}: it needs fixed sizes. Give {}, with a size for each ?", goal_of(profile),
+         join(flags, " "));
+}
+
 Written write(const Profile& profile, Program& program, const SaveOptions& options,
               Destination& destination) {
+  const Obstacles narrowed =
+      profile.quirks.computes_in_32_bits && !options.narrow
+          ? find_narrowed_ops(program, profile.runtime, Integers::ThroughFloats)
+          : Obstacles();
+  if (profile.needs_fixed_sizes) require_fixed_sizes(program, profile);
   run_passes_for_onnx(program, options);
   const std::string notice = sequence_notice(program);
   Exported exported =
       export_program(program, profile, {options.opset, options.raise_opset, options.fp16});
+  // Last, since the flag is no way out while anything else is in the way.
+  narrowed.throw_if_any(goal_of(profile), kAdviceToNarrow);
   if (!notice.empty()) exported.notes.push_back(notice);
   destination.show(*exported.program);
   if (destination.discards()) return {.notes = std::move(exported.notes)};
@@ -81,13 +104,14 @@ Target make_target(std::string name, const Profile& profile) {
           .format = Format::Onnx,
           .write = std::bind_front(write, std::cref(profile)),
           .reach =
-              [](Context& context, const OpDef& def) {
-                return lowest_opset(context, def) ? Reach::Direct : Reach::None;
+              [&profile](Context& context, const OpDef& def) {
+                return lowest_opset(profile, context, def) ? Reach::Direct : Reach::None;
               },
-          .keywords = {"onnx", "since", profile.kernels},
-          .check_record = check_rules,
-          .lowest_opset = lowest_opset,
-          .runs_passes_itself = true};
+          .keywords = {"onnx", "since", profile.keyword},
+          .check_record = std::bind_front(check_rules, std::cref(profile)),
+          .lowest_opset = std::bind_front(lowest_opset, std::cref(profile)),
+          .runs_passes_itself = true,
+          .computes_in_32_bits = profile.quirks.computes_in_32_bits};
 }
 
 }  // namespace pirkit::onnx

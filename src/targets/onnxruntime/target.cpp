@@ -6,27 +6,23 @@
 #include "targets/builtin.h"
 
 namespace pirkit {
-namespace {
-
-constexpr onnx::Profile kProfile = {.runtime = "ONNX Runtime",
-                                    .kernels = "onnxruntime",
-                                    .quirks = {
-                                        .computes_integers_in_double = true,
-                                        .counts_range_in_double = true,
-                                        .misfuses_vector_products = true,
-                                        .misfuses_half_products = true,
-                                        .cubic_resize_only_enlarges = true,
-                                        .grid_coordinates_overflow = true,
-                                        .has_inexact_dft = true,
-                                        .recurrent_float64_fails = true,
-                                        .scatters_only_move_halves = true,
-                                        .fuses_into_integer_kernels = true,
-                                        .garbles_zero_points = true,
-                                    }};
-
-}  // namespace
 
 Target onnxruntime_target() {
+  static const onnx::Profile kProfile = {.runtime = "ONNX Runtime",
+                                         .keyword = "onnxruntime",
+                                         .quirks = {
+                                             .computes_integers_in_double = true,
+                                             .counts_range_in_double = true,
+
+                                             .misfuses_half_products = true,
+                                             .cubic_resize_only_enlarges = true,
+                                             .grid_coordinates_overflow = true,
+                                             .has_inexact_dft = true,
+                                             .recurrent_float64_fails = true,
+                                             .scatters_only_move_halves = true,
+                                             .fuses_into_integer_kernels = true,
+                                             .garbles_zero_points = true,
+                                         }};
   return onnx::make_target("onnx", kProfile);
 }
 

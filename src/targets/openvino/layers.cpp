@@ -13,11 +13,6 @@
 namespace pirkit::legacy {
 namespace {
 
-Exprs static_filter_only(const OpView& op) {
-  if (!is_static(op["filter"].dims())) refuse("OpenVINO needs a filter of a static shape");
-  return {};
-}
-
 Exprs same_padding_undilated(const OpView& op) {
   op.set({"dilations", Window(op).dilations});
   return {};
@@ -79,31 +74,6 @@ Exprs padding_averaged_as_zeros(const OpView& op) {
   if (!counts_alike && counts_padding(op, window)) return decompose(op);
   if (!counts_alike) op.set({"exclusive", true});
   return {};
-}
-
-/// Paddle gives one window to an input that is less than a stride too small for it, and OpenVINO
-/// fails. Padding that does not count makes room, and the window that it may add is cut off.
-Exprs room_for_one_window(const OpView& op) {
-  if (!slides(op) || op.text("padding_algorithm") == "SAME") return {};
-  const Window window(op);
-  if (op.text("pooling_type") == "avg" && !op.flag("exclusive") && window.is_padded()) return {};
-  Window roomy = window;
-  Ints cut_axes;
-  IntList counts;
-  for (std::int64_t i = 0; i < window.rank(); ++i) {
-    const std::int64_t least_size = window.kernel[i] - window.before[i] - window.after[i];
-    if (window.strides[i] < 2 || std::max<std::int64_t>(op["x"].size(2 + i), 1) >= least_size)
-      continue;
-    roomy.after[i] = std::min(window.after[i] + window.strides[i] - 1, window.kernel[i] - 1);
-    cut_axes.push_back(2 + i);
-    counts.push_back(window.count(i));
-  }
-  if (cut_axes.empty()) return {};
-  const Expr y = op.remake({{"paddings", roomy.paddings()},
-                            {"padding_algorithm", "EXPLICIT"},
-                            {"exclusive", true}})
-                     .front();
-  return {slice(y, cut_axes, Ints(cut_axes.size(), 0), counts)};
 }
 
 Exprs no_global_index(const OpView& op) {
@@ -172,14 +142,12 @@ Exprs placeholder_proposal_added(const OpView& op) {
 
 RewriteTable openvino_layer_rewrites() {
   return {
-      {"static_filter_only", static_filter_only},
       {"same_padding_undilated", same_padding_undilated},
       {"transposed_convolution_uncropped", transposed_convolution_uncropped},
       {"uneven_nearest_as_gathers", uneven_nearest_as_gathers},
       {"adaptive_pool_to_a_line", adaptive_pool_to_a_line},
       {"large_window_padded_explicitly", large_window_padded_explicitly},
       {"padding_averaged_as_zeros", padding_averaged_as_zeros},
-      {"room_for_one_window", room_for_one_window},
       {"no_global_index", no_global_index},
       {"one_image_only", one_image_only},
       {"doubtful_boxes_by_a_loop", doubtful_boxes_by_a_loop},

@@ -104,12 +104,6 @@ Exprs integers_reduced_as_floats(const OpView& op) {
                op.result_type().dtype())};
 }
 
-/// OpenVINO starts from the furthest finite number, and gives that for infinities alone. Halving
-/// keeps every other number clear of it, and doubling it overflows.
-Exprs extremum_of_halves(const OpView& op) {
-  return op["x"].dtype() == DType::F32 ? Exprs{op.remake(op["x"] * 0.5).front() * 2} : Exprs();
-}
-
 /// Among equals OpenVINO finds any one, and Paddle the first. That is the furthest from the end.
 Exprs first_of_equals(const OpView& op) {
   const Expr x = op["x"];
@@ -236,7 +230,6 @@ RewriteTable openvino_tensor_rewrites() {
       {"rounded_to_bf16_already", rounded_to_bf16_already},
       {"narrow_integers_in_i64", narrow_integers_in_i64},
       {"integers_reduced_as_floats", integers_reduced_as_floats},
-      {"extremum_of_halves", extremum_of_halves},
       {"first_of_equals", first_of_equals},
       {"empty_expansion_as_fill", empty_expansion_as_fill},
       {"several_axes_by_expand", several_axes_by_expand},

@@ -1,5 +1,6 @@
 #include "targets/program_desc/meanings.h"
 
+#include "decompose/math/roundings.h"
 #include "import/pir/history.h"
 #include "import/pir/meanings.h"
 #include "import/pir/versions.h"
@@ -18,26 +19,13 @@ Expr extremum_or_nan(const OpView& op) {
   return apply("where", {total >= 0, extremum, total});
 }
 
-/// The legacy cast cuts bits off, so they are rounded away first, by Veltkamp's splitting.
-Expr cast_to_nearest_bf16(const OpView& op) {
-  const Expr x = cast(op["x"], DType::F32);
-  const Expr size = abs(x);
-  // The splitting must not overflow.
-  const Expr is_large = size > 0x1p100;
-  const Expr small = where(is_large, x * 0x1p-20, x);
-  const Expr spread = small * op.builder().constant(0x1p16 + 1, DType::F32);
-  const Expr head = spread - (spread - small);
-  const Expr rounded = where(is_large, head * 0x1p20, head);
-  return cast(apply("pirkit.barrier", where(size < kInfinity, rounded, x)), DType::BF16);
-}
-
 /// What Paddle 3 defines in ops that it shares with Paddle 2, and a legacy op does not.
 Exprs spell_out_newer_meanings(const OpView& op) {
   const bool is_extremum = op.is("max") || op.is("min") || op.is("amax") || op.is("amin");
   if (!is_extremum && !(op.is("cast") && op.dtype("dtype") == DType::BF16)) return {};
   if (!op["x"].has_rank() || (op["x"].dtype() != DType::F32 && op["x"].dtype() != DType::F64))
     return {};
-  return {is_extremum ? extremum_or_nan(op) : cast_to_nearest_bf16(op)};
+  return {is_extremum ? extremum_or_nan(op) : cast_to_nearest_bf16(op["x"])};
 }
 
 }  // namespace

@@ -6,25 +6,16 @@
 
 #include "formats/program_desc/writer.h"
 #include "passes/lod.h"
+#include "passes/narrowing.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/passes/passes.h"
 #include "support/text.h"
 #include "targets/program_desc/forms.h"
 #include "targets/program_desc/lower.h"
 #include "targets/program_desc/meanings.h"
-#include "targets/program_desc/narrowing.h"
 
 namespace pirkit::legacy {
 namespace {
-
-/// Before any rewriting, so that the ops which are named are the user's own.
-Obstacles narrowed_ops(Program& program, const Runtime& runtime) {
-  make_functional(program);
-  eliminate_dead_code(program);
-  Obstacles obstacles;
-  find_narrowed_ops(program, runtime.name, obstacles);
-  return obstacles;
-}
 
 std::vector<std::string> notes_on_bool_outputs(const Program& program, const Runtime& runtime) {
   std::vector<std::string> notes;
@@ -43,13 +34,13 @@ Written write(const Runtime& runtime, Program& program, const SaveOptions& optio
   if (runtime.quirks.fetches_bools_as_bytes)
     written.notes = notes_on_bool_outputs(program, runtime);
   const Obstacles narrowed = runtime.quirks.computes_in_32_bits && !options.narrow
-                                 ? narrowed_ops(program, runtime)
+                                 ? find_narrowed_ops(program, runtime.name, Integers::Exactly)
                                  : Obstacles();
   if (!runtime.is_framework) drop_unread_lods(program);
   give_legacy_meanings(program, runtime);
   const ProgramDesc desc = lower(program, runtime);
   // Last, since the flag is no way out while anything else is in the way.
-  narrowed.throw_if_any(goal_of(runtime), "If 32 bits are enough for your values, give --narrow.");
+  narrowed.throw_if_any(goal_of(runtime), kAdviceToNarrow);
   destination.show(program);
   write_program_desc(desc, destination.program());
   written.weights = stored_variables(desc);

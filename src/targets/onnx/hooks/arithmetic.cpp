@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "decompose/forms.h"
 #include "decompose/layers/activations.h"
 #include "targets/onnx/hooks.h"
 
@@ -19,7 +20,10 @@ Exprs lower_cast(Graph& g, const OpView& op) {
     return {apply("shape64", earlier->input())};
   const bool is_detour =
       earlier && earlier->is("cast") && holds_all_of(x.dtype(), earlier->input().dtype());
-  return {is_detour ? cast(x, dtype) : g.node("Cast", {x}, {{"to", dtype}})};
+  if (is_detour) return {cast(earlier->input(), dtype)};
+  if (dtype == DType::I64 && g.quirks().casts_int64_to_sizes)
+    return {g.node("CastLike", {x, op.builder().index(0)})};
+  return {g.node("Cast", {x}, {{"to", dtype}})};
 }
 
 Exprs lower_scale_and_shift(Graph& g, const OpView& op) {
@@ -108,7 +112,8 @@ Exprs lower_fixed_power(Graph& g, const OpView& op) {
   constexpr int kMostBits = 64;
   const Expr x = op["x"];
   const Expr exponent = op.scalar("y", x.dtype());
-  const bool would_round = g.quirks().computes_integers_in_double && !is_float(x.dtype());
+  // Runtimes take the power of an integer in floats.
+  const bool would_round = !is_float(x.dtype());
   const std::int64_t times = would_round ? exponent.integer().value_or(0) : 0;
   if (times < 1 || times > kMostBits) return {power(g, x, exponent)};
   Expr product = x;
@@ -125,6 +130,9 @@ Exprs lower_bitwise(Graph& g, const OpView& op) {
 }
 
 Exprs lower_parametric_relu(Graph& g, const OpView& op) {
+  // Runtimes take a vector of slopes to run along the channels, whatever its place.
+  if (op.text("mode") == "channel" && has_channels_last(op) && op["x"].rank() > 2)
+    refuse("its channels come last");
   return {g.node("PRelu", {op["x"], prelu_slopes(op)})};
 }
 
@@ -135,10 +143,9 @@ Exprs lower_matrix_product(Graph& g, const OpView& op) {
   };
   const Expr x = oriented("x", "transpose_x");
   const Expr y = oriented("y", "transpose_y");
-  if (g.quirks().misfuses_vector_products && x.rank() != y.rank()) {
-    if (y.rank() == 1) return {squeeze(matmul(x, unsqueeze(y, {1})), {x.rank() - 1})};
-    if (x.rank() == 1) return {squeeze(matmul(unsqueeze(x, {0}), y), {y.rank() - 2})};
-  }
+  // Several runtimes get a product with a vector wrong, or fuse it wrongly with a Transpose.
+  if (y.rank() == 1) return {squeeze(matmul(x, unsqueeze(y, {1})), {-1})};
+  if (x.rank() == 1) return {squeeze(matmul(unsqueeze(x, {0}), y), {y.rank() - 2})};
   return {g.node("MatMul", {x, y})};
 }
 

@@ -11,7 +11,10 @@ namespace {
 constexpr std::int64_t kLargestStoredFill = 1 << 10;
 
 Expr filled(Graph& g, Expr sizes, Expr value) {
-  if (!value.real() || value.dtype() == DType::BF16) return g.node("Expand", {value, sizes});
+  // Several runtimes misread the value of a ConstantOfShape in other dtypes.
+  const bool is_common =
+      value.dtype() == DType::F32 || value.dtype() == DType::I32 || value.dtype() == DType::I64;
+  if (!value.real() || !is_common) return g.node("Expand", {value, sizes});
   Context& context = value.builder().context();
   const Attribute number = is_float(value.dtype()) ? context.attribute(*value.real())
                                                    : context.attribute(*value.integer());
@@ -52,7 +55,7 @@ Exprs lower_random(Graph& g, const OpView& op) {
   const bool is_uniform = op.is("uniform");
   const DType dtype = op.dtype("dtype");
   if (!is_standard_draw(op)) refuse("its numbers have to be scaled");
-  std::vector<Setting> attributes;
+  std::vector<Setting> attributes = {{"dtype", dtype}};
   if (op.integer("seed") != 0) attributes.push_back({"seed", op.real("seed")});
   return {g.node(is_uniform ? "RandomUniformLike" : "RandomNormalLike",
                  {op.builder().full(op.int_list("shape"), 0, dtype)}, attributes)};

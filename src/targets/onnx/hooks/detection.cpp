@@ -4,6 +4,7 @@
 
 #include "decompose/detection/greedy_suppression.h"
 #include "decompose/detection/regions.h"
+#include "decompose/tensors/scatter.h"
 #include "targets/onnx/hooks.h"
 
 namespace pirkit::onnx {
@@ -38,15 +39,27 @@ Expr suppress_natively(Graph& g, Expr boxes, Expr eligible, const Suppression& r
   if (rule.units == BoxUnits::Pixels) boxes = boxes + std::vector<double>{0, 0, 1, 1};
   // Ranks stand in for the scores, so that no runtime has ties to break.
   const Expr count = dim(boxes, 1);
-  const Expr merit = cast(eligible, DType::F32) * cast(b.range(count, 0, -1), DType::F32);
+  const Expr ranks = cast(eligible, DType::F32) * cast(count - b.range(0, count), DType::F32);
+  // Each group gets one more box, which comes last, since several runtimes fail where none is kept.
+  Expr merit = pad(ranks, Ints{0, 0}, Ints{0, 1}, 0.75);
+  boxes = pad(boxes, Ints{0, 0, 0}, Ints{0, 1, 0});
+  if (!is_static(boxes.dims()) && b.capabilities().has_loops) {
+    // MNN's converter takes a dynamic batch for 1 and fixes the number of groups by that, unless
+    // the number seems to depend on the data. OpenVINO has to see the 4.
+    const Expr groups = dim(boxes, 0) + minimum(count_true(flatten(eligible)), 0);
+    boxes = g.node("Reshape", {boxes, b.ints({groups, 0, 4})});
+    merit = assume(g.node("Reshape", {merit, b.ints({groups, 0})}), Ints(merit.dims()));
+  }
   const Expr selected = g.node(
       "NonMaxSuppression",
       {boxes, unsqueeze(merit, {1}), b.ints({rule.limit ? Input(*rule.limit) : Input(count)}),
        b.constant(std::vector{std::min(rule.threshold, 1.0)}, DType::F32),
        b.constant(std::vector{0.5}, DType::F32)});
-  const Expr cells = gather(assume(selected, {kDynamic, 3}), Ints{0, 2}, 1);
-  return g.node("ScatterND",
-                {full_like(eligible, 0), cells, b.full({dim(cells, 0)}, 1, DType::Bool)});
+  const Expr rows = assume(selected, {kDynamic, 3});
+  const Expr cells = gather(rows, 0, 1) * (count + 1) + gather(rows, 2, 1);
+  const Expr all = flatten(merit);
+  const Expr marks = scatter_rows(full_like(all, 0), cells, gather(all, cells), Combine::Replace);
+  return narrow(reshape(marks, shape_of(merit)), 1, 0, -1) > 0.5;
 }
 
 Exprs lower_suppress(Graph& g, const OpView& op) {
@@ -56,11 +69,19 @@ Exprs lower_suppress(Graph& g, const OpView& op) {
   const bool in_range = rule.units == BoxUnits::Pixels ? rule.threshold > 0 : rule.threshold >= 0;
   if (!in_range || adapts(rule) || boxes.dtype() == DType::F64)
     refuse("ONNX suppresses by another rule");
-  const auto natively = [&] { return Exprs{suppress_natively(g, boxes, eligible, rule)}; };
-  if (rule.all_have_area && rule.units == BoxUnits::Continuous) return natively();
+  // Several runtimes get the node wrong inside a branch, so it always runs.
+  const Expr kept = suppress_natively(g, boxes, eligible, rule);
+  if (rule.all_have_area && rule.units == BoxUnits::Continuous) return {kept};
+  const Expr doubts = count_true(flatten(eligible && is_doubtful(boxes, rule)));
+  if (!op.builder().capabilities().has_loops) {
+    if (at_most(dim(boxes, 1), rule.limit).integer().value_or(kEnd) <= kMostUnrolledTrips)
+      refuse("the steps of Paddle's rule can be written out");
+    // A run with such a box fails on this index, where it might otherwise keep other boxes.
+    return {squeeze(gather(unsqueeze(kept, {0}), unsqueeze(doubts, {0})), {0})};
+  }
   return op.builder().branch(
-      count_true(flatten(eligible && is_doubtful(boxes, rule))) > 0,
-      [&] { return Exprs{suppress_in_loop(boxes, eligible, rule)}; }, natively);
+      doubts > 0, [&] { return Exprs{suppress_in_loop(boxes, eligible, rule)}; },
+      [&] { return Exprs{kept}; });
 }
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "decompose/tensors/scatter.h"
 #include "decompose/tensors/slicing.h"
@@ -63,7 +62,8 @@ Exprs lower_scatter_nd(Graph& g, const OpView& op) {
                            ? op["updates"]
                            : with_rank(op["updates"], coordinates.rank() - 1 + x.rank() - depth);
   if (combine == Combine::Replace) return {g.node("ScatterND", {x, coordinates, updates})};
-  if (g.opset() < lowest_opset) return {scatter_nd_in_rounds(x, coordinates, updates, combine)};
+  if (g.opset() < lowest_opset || !g.takes("ScatterND", {x}, {{"reduction", reduction}}))
+    return {scatter_nd_in_rounds(x, coordinates, updates, combine)};
   const Expr working = g.quirks().scatters_only_move_halves ? widened_for_sums(x) : x;
   return {cast(g.node("ScatterND", {working, coordinates, updates}, {{"reduction", reduction}}),
                x.dtype())};
@@ -110,9 +110,7 @@ Exprs lower_flip(Graph& g, const OpView& op) {
   const Ints axes = sorted_axes(op["x"], op.ints("axis"));
   if (axes.empty()) return {op["x"]};
   const Ints back(axes.size(), -1);
-  return {g.node(
-      "Slice",
-      {op["x"], back, Ints(axes.size(), std::numeric_limits<std::int64_t>::min()), axes, back})};
+  return {g.node("Slice", {op["x"], back, Ints(axes.size(), -kEnd), axes, back})};
 }
 
 Exprs lower_pad_sides(Graph& g, const OpView& op) {

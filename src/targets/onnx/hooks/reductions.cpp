@@ -71,8 +71,11 @@ Exprs lower_mean(Graph& g, const OpView& op) {
   const Reduction reduction = Reduction::of(op);
   const Expr x = op["x"];
   const Expr count = size_of_axes(x, reduction.axes);
-  // ONNX leaves the mean of nothing undefined.
-  if (is_float(x.dtype())) return {where(count == 0, kNan, reduction.by_node(g, "ReduceMean", x))};
+  // ONNX leaves the mean of nothing undefined, and 0 / 0 makes it NaN.
+  if (is_float(x.dtype())) {
+    const Expr any = cast(minimum(count, 1), x.dtype());
+    return {reduction.by_node(g, "ReduceMean", x) * (any / any)};
+  }
   const Expr sum = reduce_sum(to_index(x), reduction.axes, reduction.keeps_dims);
   return {cast(x.dtype() == DType::Bool ? sum : sum / count, x.dtype())};
 }
@@ -134,7 +137,9 @@ Exprs lower_extreme(Graph& g, const OpView& op) {
   if (!is_float(x.dtype()) || reduction.axes.empty()) return {extreme};
   if (reduction.axes.size() == 1 && has_no_lone_nan(x, reduction.axes[0])) return {extreme};
   // The sum of the magnitudes is NaN if an element is, and otherwise below none of them.
-  return {minimum(extreme, reduction.by_node(g, "ReduceL1", x))};
+  return {minimum(extreme, g.takes("ReduceL1", {x})
+                               ? reduction.by_node(g, "ReduceL1", x)
+                               : reduce_sum(abs(x), reduction.axes, reduction.keeps_dims))};
 }
 
 Exprs lower_arg_extreme(Graph& g, const OpView& op) {
@@ -147,8 +152,12 @@ Exprs lower_arg_extreme(Graph& g, const OpView& op) {
     x = op.is("argmax") ? where(x > -limit, x, -limit) : where(x < limit, x, limit);
   }
   const bool keeps_dims = op.flag("keepdims") && !is_flat;
-  const Expr places = g.node(op.is("argmax") ? "ArgMax" : "ArgMin", {x},
-                             {{"axis", axis}, {"keepdims", keeps_dims}});
+  std::string_view name = op.is("argmax") ? "ArgMax" : "ArgMin";
+  if (!g.takes(name, {x})) {
+    x = cast(x == reduce(op.is("argmax") ? "max" : "min", x, {axis}, true), DType::F32);
+    name = "ArgMax";
+  }
+  const Expr places = g.node(name, {x}, {{"axis", axis}, {"keepdims", keeps_dims}});
   return {is_flat ? with_rank(assume(places, {}), op.result_type().rank()) : places};
 }
 
@@ -156,9 +165,10 @@ Exprs lower_softmax(Graph& g, const OpView& op) {
   Expr x = op["x"];
   if (x.rank() == 0) return {to_scalar(op.remake(flatten(x)).front())};
   const std::int64_t axis = x.axis(op.integer("axis"));
-  // Before opset 13, the nodes work on all the axes from `axis` on.
-  if (g.opset() < 13 && axis != x.rank() - 1)
-    return {swap_axes(op.remake(swap_axes(x, axis, -1), {{"axis", -1}}).front(), axis, -1)};
+  // Before opset 13, the nodes work on all the axes from `axis` on. Later, ONNX Runtime makes these
+  // transposes itself, and MNN overflows on another axis than the last.
+  if (axis != x.rank() - 1)
+    return {move_axis(op.remake(move_axis(x, axis, -1), {{"axis", -1}}).front(), -1, axis)};
   // Paddle raises each logit to within 64 of the largest. A softmax hides that, but its logarithm
   // shows it.
   if (op.is("log_softmax"))

@@ -72,11 +72,17 @@ Exprs lower_interpolate(Graph& g, const OpView& op) {
       refuse("Resize samples otherwise");
     sizes.push_back(how.size(i));
   }
+  if (is_static(image.dims()) && b.ints(sizes).ints() == image.dims()) return {image};
   // Before opset 13, what is not given is an empty tensor.
   const Expr nothing = g.opset() >= 13 ? Expr() : b.constant(Ints{}, DType::F32);
-  if (!how.is_scaled())
+  // With aligned corners the scales give only the sizes, and runtimes differ on that.
+  if (!how.is_scaled() || how.aligns_corners())
     return {g.node("Resize", {image, nothing, nothing, b.ints(sizes)}, resize_attributes(how))};
   std::vector<double> scales = how.fixed_scales();
+  for (std::int64_t i = 0; how.method() == Method::Nearest && i < how.rank(); ++i) {
+    // Each element is repeated as often, whatever fraction Paddle's scale has.
+    scales[i] = static_cast<double>((how.size(i) / how.length(i)).integer().value_or(scales[i]));
+  }
   scales.insert(scales.begin(), 2, 1);
   return {g.node("Resize", {image, nothing, scales}, resize_attributes(how))};
 }

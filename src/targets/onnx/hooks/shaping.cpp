@@ -4,37 +4,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "pirkit/ops/constants.h"
-#include "pirkit/ops/traits.h"
 #include "pirkit/ops/value_shape.h"
 #include "targets/onnx/hooks.h"
+#include "targets/onnx/sizes.h"
 
 namespace pirkit::onnx {
 namespace {
-
-/// How much of the arithmetic behind a list of sizes is inspected.
-constexpr int kMostOpsOfSizes = 256;
-
-/// Whether `value` is arithmetic on the sizes of tensors. If it is, it holds no 0 that copies a
-/// size and no -1. This looks at no more than `budget` ops.
-bool is_made_of_sizes(const Value* value, int& budget) {
-  const Operation* op = value->defining_op();
-  if (!op || --budget < 0) return false;
-  if (op->is("pd_op.shape") || op->is("pd_op.shape64")) return true;
-  const bool joins = op->is("builtin.combine");
-  return op->num_operands() > 0 && is_pure(*op) &&
-         std::ranges::all_of(op->operands(), [&](const Value* operand) {
-           if (!operand) return true;
-           const std::optional<Ints> known = constant_ints(operand);
-           if (!known) return is_made_of_sizes(operand, budget);
-           return !joins || std::ranges::all_of(*known, [](std::int64_t size) { return size > 0; });
-         });
-}
-
-bool holds_only_sizes(Expr list) {
-  int budget = kMostOpsOfSizes;
-  return is_made_of_sizes(list.value(), budget);
-}
 
 Exprs lower_reshape(Graph& g, const OpView& op) {
   const Expr x = op["x"];
@@ -74,8 +49,10 @@ Exprs lower_flatten(Graph& g, const OpView& op) {
   if (end <= first) refuse("its stop_axis comes before its start_axis");
   if (end == first + 1) return {x};
   if (first == 0 && end == x.rank()) return {flatten(x)};
-  if (first == 1 && end == x.rank()) return {g.node("Flatten", {x}, {{"axis", 1}})};
-  if (first == 0 && end == x.rank() - 1) return {g.node("Flatten", {x}, {{"axis", end}})};
+  const bool has_node = g.takes("Flatten", {x});
+  if (has_node && first == 1 && end == x.rank()) return {g.node("Flatten", {x}, {{"axis", 1}})};
+  if (has_node && first == 0 && end == x.rank() - 1)
+    return {g.node("Flatten", {x}, {{"axis", end}})};
   // A -1 cannot be inferred for an empty tensor, so it is the last resort.
   const Expr merged = size_of_axes(x, axes_between(first, end));
   if (std::ranges::count(x.dims(), 0) > 0)

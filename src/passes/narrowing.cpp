@@ -2,7 +2,7 @@
 // each integer comes from and what it is used for. An op's `integers` clause says what it does with
 // them.
 
-#include "targets/program_desc/narrowing.h"
+#include "passes/narrowing.h"
 
 #include <algorithm>
 #include <array>
@@ -15,9 +15,10 @@
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/registry.h"
+#include "pirkit/passes/passes.h"
 #include "support/format.h"
 
-namespace pirkit::legacy {
+namespace pirkit {
 namespace {
 
 /// How large the elements of an integer tensor may be.
@@ -62,7 +63,7 @@ bool is_index(const Operation& op, std::size_t index) {
   if (!def || !def->has_fixed_values) return false;
   const ValueDef& operand = def->operands[index];
   if (operand.mutable_type) {
-    return operand.mutable_type->kind == pirkit::AttrKind::IntArray || operand.name == "axis" ||
+    return operand.mutable_type->kind == AttrKind::IntArray || operand.name == "axis" ||
            operand.name == "k";
   }
   if (op.is("pd_op.embedding") || op.is("pd_op.one_hot")) return index == 0;
@@ -102,7 +103,7 @@ class Analysis {
     }
   }
 
-  void report(std::string_view runtime, Obstacles& obstacles) const {
+  void report(std::string_view runtime, Integers integers, Obstacles& obstacles) const {
     for (const Operation* op : ops_) {
       if (computes_in_f64(*op)) {
         obstacles.add(*op, strformat("it computes in float64, and {} in float32", runtime));
@@ -113,6 +114,9 @@ class Analysis {
       } else if (kind_of(*op) == "reduces" && widest_operand(*op) > Magnitude::Small) {
         obstacles.add(
             *op, strformat("its integers may pass 2^24, and {} reduces them in float32", runtime));
+      } else if (integers == Integers::ThroughFloats && may_round(*op)) {
+        obstacles.add(
+            *op, strformat("its integers may pass 2^24, and {} takes them for floats", runtime));
       }
     }
   }
@@ -229,6 +233,13 @@ class Analysis {
     return widest_operand(op) > Magnitude::Small || has_large_constant(op);
   }
 
+  bool may_round(const Operation& op) const {
+    if (op.num_results() == 0 || !is_integer(dtype_of(op.result()))) return false;
+    if (op.num_regions() > 0 || op.is("pd_op.cast") || becomes_index_[op.result()->id()])
+      return false;
+    return kind_of(op) != "moves" && kind_of(op) != "measures" && may_overflow(op);
+  }
+
   bool needs_64_bits(const Operation& op) const {
     const std::string_view kind = kind_of(op);
     if (kind == "adds" || kind == "multiplies") {
@@ -272,8 +283,12 @@ class Analysis {
 
 }  // namespace
 
-void find_narrowed_ops(const Program& program, std::string_view runtime, Obstacles& obstacles) {
-  Analysis(program).report(runtime, obstacles);
+Obstacles find_narrowed_ops(Program& program, std::string_view runtime, Integers integers) {
+  make_functional(program);
+  eliminate_dead_code(program);
+  Obstacles obstacles;
+  Analysis(program).report(runtime, integers, obstacles);
+  return obstacles;
 }
 
-}  // namespace pirkit::legacy
+}  // namespace pirkit

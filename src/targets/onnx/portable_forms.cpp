@@ -1,0 +1,171 @@
+#include "targets/onnx/portable_forms.h"
+
+#include <algorithm>
+
+#include "decompose/math/roundings.h"
+#include "decompose/tensors/scatter.h"
+#include "decompose/tensors/slicing.h"
+#include "pirkit/decompose.h"
+
+namespace pirkit::onnx {
+namespace {
+
+/// Runtimes drop a cast to a 16-bit float and back, and with it the rounding.
+Exprs rounded_before_casting(const OpView& op) {
+  if (!is_float(op["x"].dtype())) return {};
+  if (casts_on_cpu_to(op.operation(), DType::F16)) return {cast_to_nearest_f16(op["x"])};
+  if (casts_on_cpu_to(op.operation(), DType::BF16)) return {cast_to_nearest_bf16(op["x"])};
+  return {};
+}
+
+/// For a runtime that takes the logarithm of `1 + exp(x)` as it stands.
+Exprs softplus_without_overflow(const OpView& op) {
+  // From here on, the softplus of a float64 rounds to the number itself.
+  constexpr double kLinearFrom = 40;
+  const Expr y = op["x"] * op.real("beta");
+  const Expr curved =
+      op.remake(minimum(y, kLinearFrom), {{"beta", 1.0}, {"threshold", 2 * kLinearFrom}}).front();
+  return {where(y > std::min(op.real("threshold"), kLinearFrom), y, curved) / op.real("beta")};
+}
+
+/// For a runtime whose Equal takes no bools.
+Exprs bools_as_integers(const OpView& op) {
+  if (op["x"].dtype() != DType::Bool) return {};
+  return op.remake(cast(op["x"], DType::I32), {{"y", cast(op["y"], DType::I32)}});
+}
+
+/// For a runtime that takes no negative index, and no fewer indices than elements on another axis.
+Exprs plain_indices_along_axis(const OpView& op) {
+  Expr x = op["arr"];
+  if (x.rank() == 0) return {};
+  const std::int64_t axis = x.axis(op.integer("axis"));
+  for (const std::int64_t other : other_axes(x, {axis})) {
+    const bool is_whole = x.size(other) != kDynamic && x.size(other) == op["indices"].size(other);
+    if (!is_whole && op.is("take_along_axis")) x = narrow(x, other, 0, dim(op["indices"], other));
+  }
+  return op.remake(x, {{"indices", from_the_front(op["indices"], dim(x, axis))}});
+}
+
+/// One index for each row of a matrix, in the place of several coordinates that may be negative.
+Exprs coordinates_as_rows(const OpView& op) {
+  const Expr x = op["x"];
+  const std::int64_t depth = op["index"].size(-1);
+  if (depth == 0) return {};
+  if (op.is("gather_nd")) {
+    return {
+        gather(merge_axes(x, 0, std::max<std::int64_t>(depth, 1)), row_numbers(x, op["index"]))};
+  }
+  const auto scatter = [&](Expr all, Expr rows, Expr updates) {
+    return op.remake(all, {{"index", unsqueeze(rows, {1})}, {"updates", updates}}).front();
+  };
+  const std::int64_t rank = op["index"].rank() - 1 + x.rank() - depth;
+  return {scatter_as_rows(x, op["index"], with_rank(op["updates"], rank), scatter)};
+}
+
+/// For a runtime that does not bring the bounds of a slice into its axis.
+Exprs bounds_inside(const OpView& op) {
+  const Expr x = op.input();
+  const Ints dropped = op.has("decrease_axis") ? sorted_axes(x, op.ints("decrease_axis")) : Ints{};
+  IntList starts;
+  IntList ends;
+  bool changes = false;
+  for (SliceBounds bounds : bounds_of(op)) {
+    const bool is_plain = bounds.start.integer() == 0 && bounds.end.integer() >= 0;
+    if (!is_plain && bounds.step.integer() > 0 && std::ranges::count(dropped, bounds.axis) == 0) {
+      const Selection selection(x, bounds);
+      bounds.start = selection.first;
+      bounds.end = selection.first + selection.span;
+      changes = true;
+    }
+    starts.push_back(bounds.start);
+    ends.push_back(bounds.end);
+  }
+  if (!changes) return {};
+  return op.remake(
+      {{"starts", op.builder().int_array(starts)}, {"ends", op.builder().int_array(ends)}});
+}
+
+/// For a runtime whose Where broadcasts only a single number.
+Exprs choices_of_one_shape(const OpView& op) {
+  Exprs operands = {op["condition"], op["x"], op["y"]};
+  const auto widest = *std::ranges::max_element(operands, {}, &Expr::rank);
+  const auto fits = [&](Expr x) { return x.rank() == 0 || have_one_shape(x, widest); };
+  if (std::ranges::all_of(operands, fits)) return {};
+  operands = broadcast_together(operands);
+  return op.remake(operands[0], {{"x", operands[1]}, {"y", operands[2]}});
+}
+
+/// For a runtime that multiplies only matrices of floats.
+Exprs integer_product_as_sum(const OpView& op) {
+  if (is_float(op["x"].dtype()) || op["x"].rank() < 2 || op["y"].rank() < 2) return {};
+  const Expr x = op.flag("transpose_x") ? swap_axes(op["x"], -2, -1) : op["x"];
+  const Expr y = op.flag("transpose_y") ? swap_axes(op["y"], -2, -1) : op["y"];
+  return {reduce_sum(unsqueeze(x, {-1}) * unsqueeze(y, {-3}), {-2})};
+}
+
+/// For a runtime whose scatters only replace. It takes a number for each pair of a row and an
+/// update.
+Exprs sums_by_a_product(const OpView& op) {
+  if (op["index"].size(-1) == 0) return {};
+  const auto add = [](Expr all, Expr rows, Expr updates) {
+    const Expr is_named = unsqueeze(positions(all, 0), {1}) == rows;
+    const Expr matrix =
+        reshape(updates, {dim(rows, 0), size_of_axes(all, axes_between(1, all.rank()))});
+    return all + reshape(matmul(cast(is_named, all.dtype()), matrix), shape_of(all));
+  };
+  const Expr x = op["x"];
+  const std::int64_t rank = op["index"].rank() - 1 + x.rank() - op["index"].size(-1);
+  return {scatter_as_rows(x, op["index"], with_rank(op["updates"], rank), add)};
+}
+
+/// For a runtime whose recurrent layers fail on first states that are zeros, or inputs themselves.
+Exprs states_from_the_input(const OpView& op) {
+  if (!op.is_used("state")) return {};
+  const Expr zeros = minimum(abs(slice(op["x"], {0, 2}, Ints{0, 0}, Ints{1, 1})), 0);
+  Exprs states = op.list("pre_state");
+  // It also fails if the two states of an LSTM are one tensor.
+  states[0] = states[0] + zeros;
+  if (states.size() > 1) states[1] = states[1] - zeros;
+  return op.remake({{"pre_state", op.builder().list(states)}});
+}
+
+Exprs branches_of_one_type(const OpView& op) {
+  const Operation& choice = op.operation();
+  for (const Value* result : choice.results()) {
+    const Type first = choice.body(0).last_op()->operand(result->index())->type();
+    const Type second = choice.body(1).last_op()->operand(result->index())->type();
+    if (first == second) continue;
+    refuse("the runtime cannot choose between {} and {}", to_string(first), to_string(second));
+  }
+  return {};
+}
+
+/// For a runtime that loses track of a loop's value which starts empty and grows.
+Exprs nothing_empty_carried(const OpView& op) {
+  for (const Value* initial : op.operation().operands()) {
+    if (initial->type().is<TensorType>() && std::ranges::count(initial->dims(), 0) > 0)
+      refuse("it carries a tensor that starts empty, which the runtime cannot");
+  }
+  return {};
+}
+
+}  // namespace
+
+RewriteTable portable_forms() {
+  return {
+      {"rounded_before_casting", rounded_before_casting},
+      {"softplus_without_overflow", softplus_without_overflow},
+      {"bools_as_integers", bools_as_integers},
+      {"plain_indices_along_axis", plain_indices_along_axis},
+      {"coordinates_as_rows", coordinates_as_rows},
+      {"bounds_inside", bounds_inside},
+      {"choices_of_one_shape", choices_of_one_shape},
+      {"integer_product_as_sum", integer_product_as_sum},
+      {"sums_by_a_product", sums_by_a_product},
+      {"states_from_the_input", states_from_the_input},
+      {"branches_of_one_type", branches_of_one_type},
+      {"nothing_empty_carried", nothing_empty_carried},
+  };
+}
+
+}  // namespace pirkit::onnx
