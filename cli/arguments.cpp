@@ -70,6 +70,8 @@ void add_target(Options& options, SaveOptions& save) {
                 [&](const std::string& text) { save.opset = parse_opset(text); });
   options.flag("--fp16", "ONNX in float16, with float32 inputs and outputs",
                [&] { save.fp16 = true; });
+  options.flag("--int8", "A quantised model as ONNX that runs in integers, and rounds otherwise",
+               [&] { save.int8 = true; });
   options.flag("--narrow", "Accept that the target computes int64 and float64 in 32 bits",
                [&] { save.narrow = true; });
   options.flag("--no-workarounds",

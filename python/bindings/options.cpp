@@ -68,6 +68,7 @@ void bind_options(nb::module_& module) {
       .def_rw("program_only", &SaveOptions::program_only)
       .def_rw("readable", &SaveOptions::readable)
       .def_rw("workarounds", &SaveOptions::workarounds)
+      .def_rw("int8", &SaveOptions::int8)
       .def_rw("narrow", &SaveOptions::narrow)
       .def_rw("opset", &SaveOptions::opset)
       .def_rw("raise_opset", &SaveOptions::raise_opset)

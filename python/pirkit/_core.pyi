@@ -199,6 +199,7 @@ class SaveOptions:
     opset: int | None
     raise_opset: bool
     fp16: bool
+    int8: bool
     metadata: list[tuple[str, str]]
 
 class Model:

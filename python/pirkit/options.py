@@ -28,6 +28,7 @@ class SaveOptions(TypedDict, total=False):
     raise_opset: bool
     """Take `opset` as the lowest wanted, and go higher if the model needs it."""
     fp16: bool
+    int8: bool
     metadata: Mapping[str, str]
 
 

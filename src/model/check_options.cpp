@@ -26,12 +26,13 @@ void check_options(Format format, const Target& target, const SaveOptions& optio
     fail(ErrorKind::Usage, "target {} is written as {}, not as {}", target.name,
          format_extension(target.format), format_extension(format));
   }
-  const bool is_for_onnx =
-      options.opset || options.raise_opset || options.fp16 || !options.metadata.empty();
+  const bool is_for_onnx = options.opset || options.raise_opset || options.fp16 || options.int8 ||
+                           !options.metadata.empty();
   if (format != Format::Onnx && is_for_onnx) {
     fail(ErrorKind::Usage,
-         "--opset, --fp16 and --metadata are for ONNX: an .onnx file, or --target onnx");
+         "--opset, --fp16, --int8 and --metadata are for ONNX: an .onnx file, or --target onnx");
   }
+  if (options.fp16 && options.int8) fail(ErrorKind::Usage, "--fp16 and --int8 conflict");
   if (format != Format::PirJson && options.readable) {
     fail(ErrorKind::Usage, "--readable is for JSON output");
   }

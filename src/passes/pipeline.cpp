@@ -64,6 +64,7 @@ std::vector<Pass> builtin_passes() {
       simplify_pass(RunsIn::Paddle),
       {"loops", "drop unchanged loop values and hoist invariant ops", optimize_loops},
       {"weights", "fold batch norms, scales and biases into weights", fold_into_weights},
+      {"layers", "merge parallel convolutions, and the scales before one", merge_layers},
   };
 }
 
@@ -71,7 +72,7 @@ PassManager standard_pipeline(RunsIn runtime) {
   PassManager passes(runtime);
   // Merging first leaves the shape analysis half as many ops to look at.
   passes.add("functional").add("cse").add(simplify_pass(runtime));
-  passes.add("loops").add("weights").add("cse").add("dce");
+  passes.add("loops").add("weights").add("layers").add("cse").add("dce");
   return passes;
 }
 

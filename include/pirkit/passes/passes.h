@@ -61,6 +61,10 @@ void optimize_loops(Program& program);
 /// them. The changed weights are computed when they are read.
 void fold_into_weights(Program& program);
 
+/// Merges parallel convolutions of one input, folds scales and biases into the convolution after
+/// them, and joins those that are left. Run `fold_into_weights` first.
+void merge_layers(Program& program);
+
 /// Copies, with `assign`, the values that Paddle's executor would otherwise free or overwrite while
 /// they are still needed: those that enter or leave a region and are used elsewhere too, and those
 /// that are fetched under a second name.

@@ -45,6 +45,8 @@ struct SaveOptions {
   /// Take `opset` as the lowest wanted, and go higher if the model needs it.
   bool raise_opset = false;
   bool fp16 = false;
+  /// Write a quantised model in the form that runtimes fuse into integer kernels.
+  bool int8 = false;
   std::vector<std::pair<std::string, std::string>> metadata;
 
   /// Called now and then with the number of bytes written so far. It may throw to stop.

@@ -16,12 +16,6 @@ bool is_all(const std::vector<double>& values, double value) {
   return std::ranges::count(values, value) == std::ssize(values);
 }
 
-/// The weights of a layer that reads quantised values lie on a grid, which a runtime relies on.
-bool is_quantised(const Operation& op) {
-  const Operation* source = op.operand(0)->defining_op();
-  return op.has_attr("quantization_type") || (source && has_trait(*source, "quantizes"));
-}
-
 Tensor bias_tensor(const ChannelMap& map, const LinearLayer& layer, DType dtype) {
   Ints dims(layer.channel_axis == layer.rank - 1 ? 1 : layer.rank, 1);
   dims[dims.size() == 1 ? 0 : layer.channel_axis] = layer.channels;

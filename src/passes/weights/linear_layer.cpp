@@ -6,6 +6,7 @@
 
 #include "ops/hooks.h"
 #include "ops/record_parser.h"
+#include "pirkit/ops/traits.h"
 
 namespace pirkit {
 namespace {
@@ -139,6 +140,11 @@ LinearRule parse_linear_rule(const OpDef& def) {
   lexer.expect(")");
   lexer.expect_end();
   return rule;
+}
+
+bool is_quantised(const Operation& op) {
+  const Operation* source = op.operand(0)->defining_op();
+  return op.has_attr("quantization_type") || (source && has_trait(*source, "quantizes"));
 }
 
 Tensor scale_channels(const Tensor& weight, const LinearLayer& layer,

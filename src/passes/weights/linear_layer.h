@@ -36,6 +36,9 @@ struct LinearRule {
 /// Without a reader if the record has no `linear` clause.
 LinearRule parse_linear_rule(const OpDef& def);
 
+/// The weights of a layer that reads quantised values lie on a grid, which a runtime relies on.
+bool is_quantised(const Operation& op);
+
 /// A float32 or float64 weight with the part for each channel multiplied by its factor. It is
 /// computed as it is read, through a small buffer.
 Tensor scale_channels(const Tensor& weight, const LinearLayer& layer,

@@ -38,8 +38,11 @@ Capabilities capabilities_of(const Quirks& quirks) {
 /// A lowering of the whole program, for one opset.
 class Attempt {
  public:
-  Attempt(const Program& source, const Profile& profile, int opset)
-      : source_(source), program_(clone(source)), legalizer_(*program_), graph_(profile, opset) {
+  Attempt(const Program& source, const Profile& profile, int opset, bool int8)
+      : source_(source),
+        program_(clone(source)),
+        legalizer_(*program_),
+        graph_(profile, opset, int8) {
     for (const Operation* write : find_visible_writes(*program_)) {
       legalizer_.refuse(*write,
                         "it overwrites a parameter or a shared value, which ONNX cannot do");
@@ -147,10 +150,11 @@ class Attempt {
 };
 
 /// The first that succeeds, or the first whose obstacles no higher opset removes.
-std::unique_ptr<Attempt> attempt_from(const Program& source, const Profile& profile, int opset) {
-  auto attempt = std::make_unique<Attempt>(source, profile, opset);
+std::unique_ptr<Attempt> attempt_from(const Program& source, const Profile& profile, int opset,
+                                      bool int8) {
+  auto attempt = std::make_unique<Attempt>(source, profile, opset, int8);
   while (attempt->should_go_higher()) {
-    attempt = std::make_unique<Attempt>(source, profile, attempt->opset() + 1);
+    attempt = std::make_unique<Attempt>(source, profile, attempt->opset() + 1, int8);
   }
   return attempt;
 }
@@ -181,16 +185,17 @@ Exported export_program(Program& source, const Profile& profile, const ExportOpt
   adopt_types(source, shapes);
 
   if (options.opset && !options.raise_opset) {
-    Attempt attempt(source, profile, opset);
+    Attempt attempt(source, profile, opset, options.int8);
     if (attempt.succeeded()) return std::move(attempt).finished(shapes, options.fp16);
-    const auto higher =
-        attempt.should_go_higher() ? attempt_from(source, profile, opset + 1) : nullptr;
+    const auto higher = attempt.should_go_higher()
+                            ? attempt_from(source, profile, opset + 1, options.int8)
+                            : nullptr;
     const bool is_way_out = higher && higher->succeeded();
     attempt.throw_if_failed(
         strformat("export to ONNX opset {}{}", opset, for_whom(profile)),
         is_way_out ? strformat("The lowest opset that can is {}.", higher->opset()) : "");
   }
-  const std::unique_ptr<Attempt> attempt = attempt_from(source, profile, opset);
+  const std::unique_ptr<Attempt> attempt = attempt_from(source, profile, opset, options.int8);
   attempt->throw_if_failed(goal_of(profile));
   Exported exported = std::move(*attempt).finished(shapes, options.fp16);
   if (exported.opset != options.opset.value_or(profile.default_opset)) {

@@ -16,6 +16,7 @@ struct ExportOptions {
   /// Take `opset` as the lowest wanted.
   bool raise_opset = false;
   bool fp16 = false;
+  bool int8 = false;
 };
 
 struct Exported {

@@ -17,9 +17,12 @@ struct Request;
 /// rule; `assume` can give it some.
 class Graph {
  public:
-  Graph(const Profile& profile, int opset) : profile_(profile), opset_(opset) {}
+  Graph(const Profile& profile, int opset, bool wants_int8)
+      : profile_(profile), opset_(opset), wants_int8_(wants_int8) {}
 
   int opset() const { return opset_; }
+  /// Whether quantised layers are to be fused into integer kernels.
+  bool wants_int8() const { return wants_int8_; }
   const Profile& profile() const { return profile_; }
   const Quirks& quirks() const { return profile_.quirks; }
   /// Refuses if the opset is lower. For what a record cannot tell, such as an attribute's value.
@@ -52,6 +55,7 @@ class Graph {
 
   const Profile& profile_;
   int opset_;
+  bool wants_int8_;
   bool wants_higher_opset_ = false;
   ExprBuilder* builder_ = nullptr;
   std::map<std::string, std::optional<Form>, std::less<>> forms_;

@@ -7,7 +7,11 @@
 #include "import/pir/versions.h"
 #include "passes/lod.h"
 #include "passes/narrowing.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
+#include "pirkit/ops/registry.h"
+#include "pirkit/ops/traits.h"
 #include "pirkit/passes/passes.h"
 #include "pirkit/passes/pipeline.h"
 #include "pirkit/support/version.h"
@@ -67,6 +71,41 @@ void require_fixed_sizes(const Program& program, const Profile& profile) {
          join(flags, " "));
 }
 
+/// An integer kernel needs the range of its result. After the last activation, Paddle only records
+/// that, with a pair of ops that change nothing.
+void apply_observed_range(Operation& op) {
+  if (!op.is("pd_op.quantize_linear") || !defined_by(op.operand(0), "pd_op.relu")) return;
+  Operation* back = op.result()->sole_user();
+  if (!back || !back->has_attr("only_observer")) return;
+  for (Operation* each : {&op, back}) {
+    each->set_attr("only_observer", op.context().attribute(false));
+  }
+}
+
+/// Returns whether the model is quantised, and the runtime has nodes for that.
+bool prepare_for_int8(Program& program, const Profile& profile, bool is_wanted) {
+  bool is_quantised = false;
+  walk(program, [&](Operation& op) {
+    if (!has_trait(op, "quantizes")) return;
+    is_quantised = true;
+    if (is_wanted) apply_observed_range(op);
+  });
+  Context& context = program.context();
+  const bool has_nodes =
+      is_quantised &&
+      lowest_opset(profile, context, *OpRegistry::of(context).find("pirkit.quantize"));
+  if (is_wanted && !is_quantised) {
+    fail(ErrorKind::Usage,
+         "--int8 is for a quantised model, and this one is not; export it without the flag, and "
+         "quantise the result with ONNX Runtime's tools");
+  }
+  if (is_wanted && !has_nodes) {
+    fail(ErrorKind::Usage, "{} gets the nodes of --int8 wrong; leave the flag out",
+         profile.runtime);
+  }
+  return has_nodes;
+}
+
 Written write(const Profile& profile, Program& program, const SaveOptions& options,
               Destination& destination) {
   const Obstacles narrowed =
@@ -74,13 +113,18 @@ Written write(const Profile& profile, Program& program, const SaveOptions& optio
           ? find_narrowed_ops(program, profile.runtime, Integers::ThroughFloats)
           : Obstacles();
   if (profile.needs_fixed_sizes) require_fixed_sizes(program, profile);
+  const bool can_run_in_int8 = prepare_for_int8(program, profile, options.int8);
   run_passes_for_onnx(program, options);
   const std::string notice = sequence_notice(program);
-  Exported exported =
-      export_program(program, profile, {options.opset, options.raise_opset, options.fp16});
+  Exported exported = export_program(
+      program, profile, {options.opset, options.raise_opset, options.fp16, options.int8});
   // Last, since the flag is no way out while anything else is in the way.
   narrowed.throw_if_any(goal_of(profile), kAdviceToNarrow);
   if (!notice.empty()) exported.notes.push_back(notice);
+  if (can_run_in_int8 && !options.int8 && !options.fp16) {
+    exported.notes.emplace_back(
+        "the model is quantised, and runs in floats; --int8 may be faster, but rounds otherwise");
+  }
   destination.show(*exported.program);
   if (destination.discards()) return {.notes = std::move(exported.notes)};
   check_has_weights(*exported.program);

@@ -214,3 +214,46 @@ def identities(draw: Draw) -> list[Tensor]:
     for _ in range(draw.int(2, 5)):
         values.append(draw.choice(*steps)(values[-1]))
     return [paddle.assign(values[-1]), paddle.assign(draw.choice(*values))]
+
+
+def scaled(draw: Draw, x: Tensor, channels: int) -> Tensor:
+    def constant() -> Tensor:
+        return draw.weight(draw.choice([1], [channels, 1, 1]))
+
+    return constant() * x + constant()
+
+
+@case
+def parallel_convolutions(draw: Draw) -> list[Tensor]:
+    """Most of the branches can be merged into the first, and some only look as if they could."""
+    x = draw.input([2, 4, 7, 8], dynamic=[0, 2, 3])
+    groups, stride = draw.choice(1, 2, 4), draw.choice(1, 1, 2)
+
+    def convolved(size: list[int], padding: list[int], groups: int = groups) -> Tensor:
+        weight = draw.weight([4, 4 // groups, *size])
+        return F.conv2d(x, weight, draw.weight([4]), stride, padding, groups=groups)
+
+    def normalised(y: Tensor) -> Tensor:
+        return F.batch_norm(y, *(draw.weight([4], low=0.5) for _ in range(4)))
+
+    branches = [
+        normalised(convolved([3, 3], [1, 1])),
+        convolved([1, 1], [0, 0]),
+        convolved([1, 3], [0, 1]),
+        convolved([2, 3], [1, 0, 1, 1]),
+        *([normalised(x)] if stride == 1 else []),
+        convolved([3, 3], [2, 0, 1, 1]),
+        convolved([3, 3], [1, 1], groups=draw.choice(1, 2, 4)),
+    ]
+    return [scaled(draw, sum(branches[1:], branches[0]), 4)]
+
+
+@case
+def scales_between_convolutions(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 4, 5, 6], dynamic=[0, 2, 3])
+    for padding in 0, 1, draw.int(0, 1):
+        groups = draw.choice(1, 2, 4)
+        weight, bias = draw.weight([4, 4 // groups, 2, 1]), draw.choice(None, draw.weight([4]))
+        x = F.conv2d(scaled(draw, F.hardswish(x), 4), weight, bias, padding=padding, groups=groups)
+    gate = F.sigmoid(F.adaptive_avg_pool2d(x, 1))
+    return [x + x * gate, scaled(draw, F.relu(x), 4)]

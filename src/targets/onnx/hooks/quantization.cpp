@@ -31,6 +31,17 @@ float dividing_step(double step, Rounding rounding) {
                                                             : std::nextafter(nearest, 0.0F);
 }
 
+/// The ends of the range are applied to the levels, since a node before would prevent the fusion. A
+/// Relu is fused only if the levels are unsigned.
+Expr quantize_for_fusion(Graph& g, Expr x, float step, const Quantizer& quantizer) {
+  const bool is_unsigned = producer(x, {"relu", "relu6"}).has_value();
+  const DType dtype = is_unsigned ? DType::U8 : DType::I8;
+  Expr levels = g.node("QuantizeLinear", {x, step, x.builder().constant(0, dtype)});
+  if (is_unsigned || quantizer.top < kTopOfInt8)
+    levels = g.node("Clip", {levels, is_unsigned ? 0 : quantizer.bottom(), quantizer.top});
+  return assume(levels, Ints(x.dims()));
+}
+
 /// The levels of a `pirkit.quantize` as int8. `Expr()` if QuantizeLinear cannot give them.
 Expr quantize_to_int8(Graph& g, const OpView& op) {
   const Quantizer quantizer = Quantizer::of(op);
@@ -40,6 +51,7 @@ Expr quantize_to_int8(Graph& g, const OpView& op) {
       quantizer.top > kTopOfInt8)
     return {};
   const float step = dividing_step(*range / quantizer.top, quantizer.rounding);
+  if (g.wants_int8()) return quantize_for_fusion(g, x, step, quantizer);
   // Even where int8 ends there too, a Max keeps the layer before from being fused. A Clip does not.
   if (g.quirks().fuses_into_integer_kernels || quantizer.bottom() > -kTopOfInt8 - 1)
     x = maximum(x, quantizer.bottom() * step);
@@ -77,8 +89,8 @@ Exprs lower_dequantize(Graph& g, const OpView& op) {
   const Expr levels = op["x"];
   const std::optional<Tensor> step = step_of(quantizer);
   const Expr bytes = as_int8(g, levels);
-  const bool would_fuse =
-      g.quirks().fuses_into_integer_kernels && levels.constant() && levels.rank() == 2;
+  const bool would_fuse = g.quirks().fuses_into_integer_kernels && !g.wants_int8() &&
+                          levels.constant() && levels.rank() == 2;
   if (!step || !bytes.exists() || would_fuse || (quantizer.axis && g.opset() < 13)) {
     const Expr stored = bytes.exists() && levels.constant() ? bytes : levels;
     return {cast(stored, quantizer.scale.dtype()) * (quantizer.scale_for(levels) / quantizer.top)};
@@ -87,7 +99,7 @@ Exprs lower_dequantize(Graph& g, const OpView& op) {
   if (quantizer.axis) settings.push_back({"axis", levels.axis(*quantizer.axis)});
   const bool omits_zero = g.quirks().garbles_zero_points && g.opset() >= 21;
   const Expr zero_point =
-      omits_zero ? Expr() : b.constant(Tensor::from_ints(DType::I8, step->dims(), {0}));
+      omits_zero ? Expr() : b.constant(Tensor::from_ints(bytes.dtype(), step->dims(), {0}));
   return {g.node("DequantizeLinear", {bytes, b.constant(*step), zero_point}, settings)};
 }
 

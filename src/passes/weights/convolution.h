@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "passes/fold/constant_maker.h"
+#include "passes/weights/channel_map.h"
+
+namespace pirkit {
+
+/// A convolution of images with constant weights, and the bias that is added to it, as numbers that
+/// a pass can work on. The images have two spatial axes, and their channels come first.
+class Convolution {
+ public:
+  /// What gives `result`, if that is such a convolution and nothing else reads a step of it.
+  static std::optional<Convolution> giving(const Value& result, const SharedStorage& storage);
+
+  Value* input() const { return op_->operand(0); }
+  /// For a `ChannelMap` of its input.
+  LinearLayer input_layer() const;
+  DType dtype() const { return op_->result()->dtype(); }
+  bool is_padded() const;
+
+  /// Each of these makes it give the sum, or returns false and changes nothing.
+  /// `other` has the same input, and a window that lies within this one's.
+  bool add(const Convolution& other);
+  /// `map` applies to the input itself.
+  bool add(const ChannelMap& map);
+
+  /// Makes it apply `map` to its input first. With padding, that is right
+  /// only if the map has no offsets.
+  void precede_by(const ChannelMap& map);
+
+  /// Builds it, on `input`, in the place of `replaced`.
+  void replace(Value& replaced, Value* input, ConstantMaker& maker) const;
+
+ private:
+  Convolution() = default;
+
+  std::int64_t outputs() const { return dims_[0]; }
+  std::int64_t inputs_per_group() const { return dims_[1]; }
+  /// They are read only once they are needed.
+  const std::vector<double>& weights() const;
+  double& weight(std::int64_t output, std::int64_t input, std::int64_t place);
+  /// Where a smaller window starts in the kernel, if it gives a result of the same size there.
+  std::optional<std::int64_t> place_of(const Ints& kernel, const Ints& paddings) const;
+
+  const Operation* op_ = nullptr;
+  std::int64_t groups_ = 1;
+  Ints strides_;
+  Ints paddings_;  // Top, bottom, left and right.
+  Ints dims_;      // Of the filter.
+  mutable std::vector<double> weights_;
+  std::vector<double> bias_;
+};
+
+}  // namespace pirkit
