@@ -25,16 +25,18 @@ void add_files(Options& options, Request& request) {
   options.alias("-pf", "--params_filename");
 }
 
+/// Paddle2ONNX's own names for a runtime that has no profile get the default export.
+std::string target_for_backend(const std::string& backend) {
+  return backend == "onnxruntime" || backend == "tensorrt" || backend == "others" ? "onnx"
+                                                                                  : backend;
+}
+
 /// Scripts pass these, and pirkit has no use for them.
 void add_idle_flags(Options& options) {
   for (const char* flag : {"--enable_onnx_checker", "--enable_dist_prim_all", "--enable_verbose",
                            "--enable_dev_version", "--external_filename"}) {
     options.value(flag, "VALUE", "Has no effect", [](const std::string&) {});
   }
-  options.value("--deploy_backend", "NAME", "Only onnxruntime", [](const std::string& backend) {
-    if (backend == "onnxruntime") return;
-    fail(ErrorKind::Usage, "pirkit writes standard ONNX, so --deploy_backend must be onnxruntime");
-  });
 }
 
 }  // namespace
@@ -43,6 +45,9 @@ void declare_paddle2onnx(Options& options, Request& request) {
   SaveOptions& save = request.save;
   save.format = Format::Onnx;
   save.raise_opset = true;
+  options.value("--deploy_backend", "NAME",
+                "onnxruntime, tensorrt, others, or a --target of convert",
+                [&](const std::string& backend) { save.target = target_for_backend(backend); });
 
   add_files(options, request);
   options.value("--opset_version", "N", "The lowest opset wanted (-ov)",

@@ -29,11 +29,14 @@ def export(
 
     The arguments for Paddle2ONNX's own checks, logs and simplifiers have no effect.
     """
-    if custom_op_info or deploy_backend != "onnxruntime":
-        raise UsageError("pirkit writes standard ONNX: no custom ops, and no other deploy_backend")
+    if custom_op_info:
+        raise UsageError("pirkit writes standard ONNX, with no custom ops")
     model = load(model_filename, params_filename or None)
     options = SaveOptions(
         format="onnx",
+        target="onnx"
+        if deploy_backend in ("onnxruntime", "tensorrt", "others")
+        else deploy_backend,
         opset=opset_version,
         raise_opset=auto_upgrade_opset,
         optimize=enable_optimize,

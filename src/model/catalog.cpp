@@ -73,6 +73,7 @@ Catalog catalog_of(Context& context) {
 }
 
 std::string catalog_text(const Catalog& catalog) {
+  constexpr std::size_t kWidestMark = 7;
   std::size_t name_width = 0;
   for (const CatalogEntry& entry : catalog) {
     name_width = std::max(name_width, spelled_name(entry).size());
@@ -82,7 +83,7 @@ std::string catalog_text(const Catalog& catalog) {
                            std::string_view last) {
     text += strformat("{:<{}}", name, name_width + 1);
     for (const auto& [target, reach] : entry.targets) {
-      text += strformat("{:<11}", cell_of(target, reach));
+      text += strformat("{:<{}} ", cell_of(target, reach), std::max(target.size(), kWidestMark));
     }
     text += strformat("{}\n", last.empty() ? "-" : last);
   };

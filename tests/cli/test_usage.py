@@ -43,7 +43,7 @@ fetch(%y, name = "y", col = 0)
         ("convert model out.onnx --metadata a=@model.pdiparams", "not UTF-8"),
         ("paddle2onnx -m . -s out -ov 7 --enable_auto_update_opset False", "opset"),
         ("paddle2onnx -m . -s out --export_fp16_model yes", "True or False"),
-        ("paddle2onnx -m . -s out --deploy_backend tensorrt", "must be onnxruntime"),
+        ("paddle2onnx -m . -s out --deploy_backend npu", "there is no target"),
         ("check model --opset 13", "--target onnx"),
         ("check model --fp16", "--target onnx"),
     ],

@@ -149,6 +149,45 @@ Exprs nothing_empty_carried(const OpView& op) {
   return {};
 }
 
+/// For a runtime that takes few forms of the ops which only change a shape.
+Exprs static_reshape(const OpView& op) {
+  const Ints& dims = op.result_type().dims();
+  if (!is_static(dims) || std::ranges::count(dims, 0) > 0) return {};
+  return {reshape(op.input(), dims)};
+}
+
+/// Attention moves the axis of Q, K and V to the front, and picks each. Picking first leaves the
+/// batch where it is.
+Exprs pick_before_transposing(const OpView& op) {
+  const std::optional<OpView> moved = producer(op.input(), {"transpose"});
+  const std::optional<Ints> start = op.known_ints("starts");
+  if (!moved || !start || op.ints("axes") != Ints{0} || op.ints("decrease_axis") != Ints{0})
+    return {};
+  Ints order = moved->ints("perm");
+  for (std::int64_t& axis : order) {
+    axis = moved->input().axis(axis);
+  }
+  const std::int64_t picked = order.front();
+  order.erase(order.begin());
+  for (std::int64_t& axis : order) {
+    if (axis > picked) --axis;
+  }
+  return {transpose(gather(moved->input(), start->front(), picked), order)};
+}
+
+Exprs forward_slices_only(const OpView& op) {
+  const auto goes_forward = [](const SliceBounds& bounds) { return bounds.step.integer() > 0; };
+  return std::ranges::all_of(bounds_of(op), goes_forward) ? Exprs() : decompose(op);
+}
+
+Exprs flip_as_gathers(const OpView& op) {
+  Expr x = op["x"];
+  for (const std::int64_t axis : sorted_axes(x, op.ints("axis"))) {
+    x = gather(x, dim(x, axis) - 1 - positions(x, axis), axis);
+  }
+  return {x};
+}
+
 }  // namespace
 
 RewriteTable portable_forms() {
@@ -165,6 +204,10 @@ RewriteTable portable_forms() {
       {"states_from_the_input", states_from_the_input},
       {"branches_of_one_type", branches_of_one_type},
       {"nothing_empty_carried", nothing_empty_carried},
+      {"static_reshape", static_reshape},
+      {"pick_before_transposing", pick_before_transposing},
+      {"forward_slices_only", forward_slices_only},
+      {"flip_as_gathers", flip_as_gathers},
   };
 }
 

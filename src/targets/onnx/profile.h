@@ -18,6 +18,10 @@ struct Quirks {
   bool sorts_unstably = false;
   /// It has no Loop, or gets some wrong.
   bool mishandles_loops = false;
+  /// It fails on a node whose operands are all constants, and on a constant of bools.
+  bool computes_no_constants = false;
+  /// A tensor is one item of a batch, so the first size of each is 1.
+  bool has_no_batch_axis = false;
   /// A Cast to int64 gives a type of its own for sizes, which few nodes and no output may have.
   bool casts_int64_to_sizes = false;
   /// It has no tensors whose rank varies from run to run.
@@ -61,6 +65,9 @@ struct Profile {
   std::vector<DType> dtypes = {};
   /// Whether it converts a model for one size of each input.
   bool needs_fixed_sizes = false;
+  /// Of the tensors that it computes.
+  std::int64_t least_rank = 0;
+  std::int64_t most_rank = kEnd;
   Quirks quirks = {};
 };
 

@@ -22,19 +22,20 @@ Expr filled(Graph& g, Expr sizes, Expr value) {
                 {{"value", context.attribute(Scalar{value.dtype(), number})}});
 }
 
+/// It becomes an initializer in the end.
+Exprs lower_literal(Graph& /*g*/, const OpView& op) {
+  if (!literal_tensor(op.operation().result())) refuse("its values do not fit its shape");
+  return {};
+}
+
 Exprs lower_full(Graph& g, const OpView& op) {
   if (element_count(op.ints("shape")).value_or(kEnd) <= kLargestStoredFill) return {};
+  if (!g.form(op.builder().context(), "ConstantOfShape")) return lower_literal(g, op);
   return {filled(g, op.int_list("shape"), op.scalar("value", op.dtype("dtype")))};
 }
 
 Exprs lower_full_with_tensor(Graph& g, const OpView& op) {
   return {filled(g, op.int_list("shape"), op.scalar("value", op.dtype("dtype")))};
-}
-
-/// It becomes an initializer in the end.
-Exprs lower_literal(Graph& /*g*/, const OpView& op) {
-  if (!literal_tensor(op.operation().result())) refuse("its values do not fit its shape");
-  return {};
 }
 
 Exprs lower_arange(Graph& g, const OpView& op) {
