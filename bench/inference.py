@@ -1,6 +1,7 @@
 """How well converted models run, beside what Paddle's own tools make of them."""
 
 import subprocess
+from pathlib import Path
 
 import numpy as np
 
@@ -8,12 +9,30 @@ from . import zoo
 from .conversion import in_engine, paddle2onnx_command
 from .measure import FRESH, PIRKIT, empty_destination, print_table, run
 
+PUBLISHED_OCR = {
+    "ppocrv5-mobile-det-v1": (1, 3, 640, 640),
+    "ppocrv5-mobile-rec-v1": (1, 3, 48, 320),
+}
+
+
+def random_feed(shape: tuple[int, ...]) -> Path:
+    feed = FRESH / "feed.npz"
+    np.savez(feed, x=np.random.default_rng(0).uniform(-1, 1, shape).astype("float32"))
+    return feed
+
+
+def files_of(name: str) -> zoo.Files:
+    if name not in PUBLISHED_OCR:
+        return zoo.model(name)
+    files = zoo.prepared(zoo.SHARED / "corpus/pir" / name)
+    return files._replace(feed=random_feed(PUBLISHED_OCR[name]))
+
 
 def onnx_speed() -> None:
     rows = {}
-    for name in [*zoo.HEADLINE, "bert", "mobilenetv3_small", "ppyoloe_plus_s", "slanet"]:
-        files, exports = zoo.model(name), (FRESH / "ours.onnx", FRESH / "theirs.onnx")
+    for name in [*PUBLISHED_OCR, *zoo.HEADLINE, "bert", "mobilenetv3_small"]:
         empty_destination()
+        files, exports = files_of(name), (FRESH / "ours.onnx", FRESH / "theirs.onnx")
         run([PIRKIT, "convert", files.program, exports[0]])
         try:
             run(paddle2onnx_command(files, exports[1]))
@@ -25,6 +44,18 @@ def onnx_speed() -> None:
             continue
         rows[name] = [ours, theirs, ours / theirs]
     print_table("Exports in ONNX Runtime, ms", ["pirkit's", "Paddle2ONNX's", "ratio"], rows)
+
+
+def int8_speed() -> None:
+    models = zoo.SHARED / "cases/int8"
+    empty_destination()
+    exports = {"float": ["float"], "quantised": ["quantized"], "--int8": ["quantized", "--int8"]}
+    paths = [FRESH / f"{index}.onnx" for index in range(len(exports))]
+    for path, (source, *flags) in zip(paths, exports.values()):
+        run([PIRKIT, "convert", models / source, path, *flags])
+    feed = random_feed((1, 3, 128, 128))
+    times = in_engine("runtimes", "inference_ms", "onnxruntime", feed, *paths)
+    print_table("A quantised model in ONNX Runtime, ms", list(exports), {"int8": times})
 
 
 def onnx_cleanliness() -> None:
@@ -67,11 +98,8 @@ def predictor_speed() -> None:
     rows = {}
     for name in ["ppocrv5-mobile-det-v1", "ppocrv5-server-det-v1"]:
         original = zoo.prepared(zoo.SHARED / "corpus/pir" / name)
-        cured, feed = FRESH / "model.json", FRESH / "feed.npz"
         empty_destination()
-        np.savez(
-            feed, x=np.random.default_rng(0).uniform(-1, 1, (1, 3, 640, 640)).astype("float32")
-        )
+        cured, feed = FRESH / "model.json", random_feed((1, 3, 640, 640))
         convert = [PIRKIT, "convert", original.program, cured, "--weights", original.weights]
         run([*convert, "--target", "paddle-3.3"])
         ours, theirs = in_engine(

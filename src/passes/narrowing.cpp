@@ -237,7 +237,10 @@ class Analysis {
     if (op.num_results() == 0 || !is_integer(dtype_of(op.result()))) return false;
     if (op.num_regions() > 0 || op.is("pd_op.cast") || becomes_index_[op.result()->id()])
       return false;
-    return kind_of(op) != "moves" && kind_of(op) != "measures" && may_overflow(op);
+    const std::string_view kind = kind_of(op);
+    const bool is_exact =
+        kind == "moves" || kind == "measures" || kind == "adds" || op.is("pd_op.fetch");
+    return !is_exact && may_overflow(op);
   }
 
   bool needs_64_bits(const Operation& op) const {

@@ -59,7 +59,8 @@ BITS = data("x", [3], "int32") + "%y = bitwise_xor(%x, %x)\n" + fetch("y")
 
 
 @pytest.mark.parametrize(
-    ("opset", "ir_version"), [(11, 6), (12, 7), (14, 7), (15, 8), (19, 9), (22, 10), (23, 11)]
+    ("opset", "ir_version"),
+    [(11, 6), (12, 7), (14, 7), (15, 8), (19, 9), (22, 10), (23, 11), (24, 12), (27, 13), (28, 14)],
 )
 def test_the_lowest_ir_version_is_stamped(export, example, opset, ir_version):
     model = export(example, "--opset", opset)
@@ -305,7 +306,7 @@ def over_rms(x, axes):
     return x / np.sqrt((x * x).mean(axes, keepdims=True) + 0.25)
 
 
-@pytest.mark.parametrize("opset", [11, 23])
+@pytest.mark.parametrize("opset", [11, 23, 28])
 @pytest.mark.parametrize(
     ("op", "sizes"),
     [

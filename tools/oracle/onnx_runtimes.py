@@ -1,8 +1,7 @@
-"""Opens an ONNX file in each runtime other than ONNX Runtime and OpenVINO, as its users do."""
+"""Opens an ONNX file in OpenCV, MNN and tract, as their users do."""
 
 from __future__ import annotations
 
-import importlib.util
 import subprocess
 import sys
 from collections.abc import Callable
@@ -25,10 +24,6 @@ def names_of(ports: Any) -> list[str]:
     return [port.name for port in ports]
 
 
-def sizes_of(port: Any) -> list[int]:
-    return [size.dim_value for size in port.type.tensor_type.shape.dim]
-
-
 def narrowed(array: np.ndarray) -> np.ndarray:
     return array.astype("float32" if array.dtype.kind == "f" else "int32", order="C")
 
@@ -41,11 +36,10 @@ def load_opencv(program: Path) -> Runner:
     import cv2
 
     graph, net = graph_of(program), cv2.dnn.readNetFromONNX(str(program))
-    takes_only_floats = cv2.__version__.startswith("4.")
 
     def run(feed: Feed) -> list[np.ndarray]:
         for name in names_of(graph.input):
-            net.setInput(feed[name].astype("float32") if takes_only_floats else feed[name], name)
+            net.setInput(feed[name], name)
         results = net.forward(names_of(graph.output))
         if any(result is None for result in results):
             raise RuntimeError("OpenCV gives no array for an empty result")
@@ -97,35 +91,5 @@ def load_tract(program: Path) -> Runner:
         for index in range(len(graph.output)):
             model.set_output_fact(index, None)
         return [result.to_numpy() for result in model.into_model().into_runnable().run(arrays)]
-
-    return run
-
-
-def load_ncnn(program: Path) -> Runner:
-    """pnnx converts the file. An ncnn tensor is one item of a batch."""
-    import ncnn
-
-    graph, stem = graph_of(program), program.with_suffix("")
-    package = importlib.util.find_spec("pnnx")
-    assert package and package.origin
-
-    def run(feed: Feed) -> list[np.ndarray]:
-        arrays = [feed[name] for name in names_of(graph.input)]
-        specs = [f"[{','.join(map(str, x.shape))}]{short_name(x.dtype)}" for x in arrays]
-        pnnx = Path(str(package.origin)).with_name("pnnx")
-        flags = [f"inputshape={','.join(specs)}", "fp16=0"]
-        subprocess.run([pnnx, program.name, *flags], cwd=program.parent, check=True)
-        net = ncnn.Net()
-        for option in "fp16_storage", "fp16_packed", "fp16_arithmetic", "bf16_storage":
-            setattr(net.opt, f"use_{option}", False)
-        if net.load_param(f"{stem}.ncnn.param") or net.load_model(f"{stem}.ncnn.bin"):
-            raise RuntimeError("ncnn does not load the files of pnnx")
-        extractor, items = net.create_extractor(), [narrowed(array[0]) for array in arrays]
-        for index, item in enumerate(items):
-            extractor.input(f"in{index}", ncnn.Mat(item).clone())
-        results = [extractor.extract(f"out{index}") for index in range(len(graph.output))]
-        if any(status for status, _ in results):
-            raise RuntimeError("ncnn does not compute an output")
-        return [np.array(result)[np.newaxis] for _, result in results]
 
     return run

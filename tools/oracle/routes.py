@@ -81,8 +81,11 @@ class Trial(NamedTuple):
 
 def suits(sample: Path, target: str) -> bool:
     """ONNX takes one sequence a call, and Paddle's releases differ on the edges that it has."""
-    is_onnx = ROUTES[target].suffix == ".onnx"
-    return sample.parent.name != ("lod_batches" if is_onnx else "onnx_edges")
+    if ROUTES[target].suffix != ".onnx":
+        return sample.parent.name != "onnx_edges"
+    # Only today's ONNX Runtime is expected to treat a NaN in an input as Paddle does.
+    feeds_nan = re.search("nan(?!median|sum)|special_values|functions_of_infinities", sample.name)
+    return sample.parent.name != "lod_batches" and (target == "onnx" or not feeds_nan)
 
 
 def shape_flags(sample: Path) -> list[str]:

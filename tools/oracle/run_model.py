@@ -145,7 +145,6 @@ LOADERS: dict[str, Callable[[Path], Runner]] = {
     "paddlelite.lite": load_lite,
     "cv2": load_other("opencv"),
     "MNN": load_other("mnn"),
-    "ncnn": load_other("ncnn"),
     "tract": load_other("tract"),
 }
 

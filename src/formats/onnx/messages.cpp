@@ -46,12 +46,14 @@ std::string wrapped(int field, std::string_view content) {
   return bytes;
 }
 
-std::string encode_shape(const Ints& dims, const std::vector<std::string>& names) {
+std::string encode_shape(const OnnxPort& port) {
+  const Ints& dims = port.value->dims();
+  const std::vector<std::string>& names = port.dim_names;
   std::string shape;
   for (std::size_t i = 0; i < dims.size(); ++i) {
     std::string dim;
     pbf_writer writer(dim);
-    if (dims[i] != kDynamic) {
+    if (dims[i] != kDynamic || port.has_negative_sizes) {
       writer.add_int64(TypeField::kSize, dims[i]);
     } else if (i < names.size() && !names[i].empty()) {
       add_text(writer, TypeField::kSizeName, names[i]);
@@ -68,7 +70,7 @@ std::string encode_type(const OnnxPort& port) {
   pbf_writer writer(tensor);
   writer.add_int32(TypeField::kElement, onnx_data_type(unranked ? unranked->dtype : type.dtype()));
   if (type.is<TensorType>()) {
-    add_text(writer, TypeField::kShape, encode_shape(type.dims(), port.dim_names));
+    add_text(writer, TypeField::kShape, encode_shape(port));
   }
   std::string bytes = wrapped(TypeField::kTensor, tensor);
   if (!type.is<TensorArrayType>()) return bytes;
@@ -128,10 +130,10 @@ std::string encode_attribute(const NamedAttribute& attribute) {
   return bytes;
 }
 
-std::vector<OnnxPort> as_ports(ValueRange values) {
+std::vector<OnnxPort> as_ports(ValueRange values, bool have_negative_sizes = false) {
   std::vector<OnnxPort> ports;
   for (const Value* value : values) {
-    ports.push_back({value, {}});
+    ports.push_back({value, {}, have_negative_sizes});
   }
   return ports;
 }
@@ -143,7 +145,7 @@ std::string encode_region(const Operation& op, std::size_t index) {
   std::string bytes = wrapped(AttributeField::kName, name);
   pbf_writer writer(bytes);
   add_text(writer, AttributeField::kGraph,
-           encode_graph(name, block, as_ports(block.arguments()),
+           encode_graph(name, block, as_ports(block.arguments(), op.has_attr(kNegativeSizesAttr)),
                         as_ports(block.last_op()->operands())));
   add_attribute_type(writer, AttributeField::kGraph);
   return bytes;
@@ -161,7 +163,7 @@ std::string encode_node(const Operation& op) {
   add_text(writer, NodeField::kName, op.attr(kNodeNameAttr).as_string());
   add_text(writer, NodeField::kOpType, op.short_name());
   for (const NamedAttribute& attribute : op.attrs()) {
-    if (attribute.name == kNodeNameAttr) continue;
+    if (attribute.name == kNodeNameAttr || attribute.name == kNegativeSizesAttr) continue;
     add_text(writer, NodeField::kAttribute, encode_attribute(attribute));
   }
   for (std::size_t i = 0; i < op.num_regions(); ++i) {

@@ -12,11 +12,14 @@ namespace pirkit {
 
 /// On an `onnx` op, the name of its node.
 inline constexpr std::string_view kNodeNameAttr = "pirkit.node_name";
+/// On a Loop, that the dynamic sizes of its body's inputs are to be written as -1.
+inline constexpr std::string_view kNegativeSizesAttr = "pirkit.negative_sizes";
 
 /// An input or an output of the graph. It goes by the name of its value.
 struct OnnxPort {
   const Value* value;
   std::vector<std::string> dim_names;  ///< Empty, or one for each dimension.
+  bool has_negative_sizes = false;     ///< Otherwise a dynamic size without a name is left out.
 };
 
 struct OnnxModel {

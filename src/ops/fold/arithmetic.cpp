@@ -213,22 +213,6 @@ Tensors cast(const Evaluation& e) {
 }
 
 /// A CPU adds up the steps and a GPU multiplies, so floats are folded only where the two agree.
-Tensors choice(const Evaluation& e) {
-  const Ints holds = spread(e.small_tensor(0), e.dims, &Tensor::to_ints);
-  const auto choose = [&](auto read) {
-    auto chosen = spread(e.small_tensor(1), e.dims, read);
-    const auto others = spread(e.small_tensor(2), e.dims, read);
-    for (std::size_t i = 0; i < holds.size(); ++i) {
-      if (holds[i] == 0) chosen[i] = others[i];
-    }
-    return chosen;
-  };
-  if (e.tensor(0).dtype() != DType::Bool || e.tensor(1).dtype() != e.tensor(2).dtype()) return {};
-  if (is_real(e.dtype)) return {Tensor::from_doubles(e.dtype, e.dims, choose(&Tensor::to_doubles))};
-  if (is_whole(e.dtype)) return {Tensor::from_ints(e.dtype, e.dims, choose(&Tensor::to_ints))};
-  return {};
-}
-
 /// Of integers only, since the order in which floats are added depends on the device.
 Tensors running_sum(const Evaluation& e) {
   const Tensor& x = e.small_tensor(0);
@@ -310,7 +294,6 @@ HookTable<Evaluator> arithmetic_evaluators() {
       {"product", reduction<wrapping<std::multiplies<>>>},
       {"largest", reduction<extreme<std::greater<>, Int>>},
       {"smallest", reduction<extreme<std::less<>, Int>>},
-      {"choice", choice},
       {"running_sum", running_sum},
       {"cast", cast},
       {"arange", arange},

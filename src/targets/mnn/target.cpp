@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "pirkit/decompose.h"
 #include "targets/builtin.h"
 
 namespace pirkit {
@@ -23,17 +24,26 @@ Exprs gelu_unfused(const OpView& op) {
   return {half + half * apply("erf", op["x"] * (1 / std::numbers::sqrt2))};
 }
 
+/// With steps, a slice of nothing has one element.
+Exprs dynamic_steps_as_gathers(const OpView& op) {
+  const bool has_steps = op.known_ints("strides") != Ints(op.ints("axes").size(), 1);
+  return has_steps && !is_static(op.result_type().dims()) ? decompose(op) : Exprs();
+}
+
 }  // namespace
 
 Target mnn_target() {
   static const onnx::Profile kProfile = {
       .runtime = "MNN",
       .keyword = "mnn",
-      .rewrites = {{{"equal_by_order", equal_by_order}, {"gelu_unfused", gelu_unfused}}},
+      .rewrites = {{{"equal_by_order", equal_by_order},
+                    {"gelu_unfused", gelu_unfused},
+                    {"dynamic_steps_as_gathers", dynamic_steps_as_gathers}}},
       .highest_opset = 17,
       .dtypes = {DType::Bool, DType::I32, DType::I64, DType::F32, DType::F64},
       .quirks = {.computes_in_32_bits = true,
                  .sorts_unstably = true,
+                 .wants_negative_sizes = true,
                  .needs_static_ranks = true,
                  .grid_coordinates_overflow = true}};
   return onnx::make_target("mnn", kProfile);

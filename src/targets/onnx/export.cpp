@@ -7,7 +7,6 @@
 #include "pirkit/decompose.h"
 #include "pirkit/ir/clone.h"
 #include "pirkit/ir/walk.h"
-#include "pirkit/ops/constants.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/passes/passes.h"
 #include "pirkit/passes/surgery.h"
@@ -17,6 +16,8 @@
 #include "targets/onnx/dim_names.h"
 #include "targets/onnx/fuse.h"
 #include "targets/onnx/half_precision.h"
+#include "targets/onnx/int8.h"
+#include "targets/onnx/objections.h"
 #include "targets/onnx/open_ranks.h"
 #include "targets/onnx/rules.h"
 #include "targets/onnx/sequence_batches.h"
@@ -74,6 +75,7 @@ class Attempt {
 
   Exported finished(const ShapeAnalysis& shapes, bool fp16) && {
     fuse_nodes(*program_, capabilities());
+    if (graph_.wants_int8()) avoid_saturating_products(*program_, capabilities());
     give_regions_own_results(*program_, graph_);
     make_initializers(*program_);
     sweep(*program_);
@@ -121,7 +123,8 @@ class Attempt {
                     .goes_backwards = true});
     if (!succeeded()) return;
     walk(*program_, [this](const Operation& op) {
-      if (const std::string objection = objection_to_results(op); !objection.empty())
+      if (const std::string objection = find_objection(graph_.profile(), op, legalizer_);
+          !objection.empty())
         legalizer_.refuse(op, objection);
       const auto is_list = [](const Value* value) {
         return value && value->type().is<VectorType>();
@@ -129,39 +132,6 @@ class Attempt {
       if (op.dialect() == "builtin" || std::ranges::none_of(op.operands(), is_list)) return;
       legalizer_.refuse(op, "it takes a list of tensors as one value, which ONNX cannot do");
     });
-  }
-
-  /// Around a recurrent layer the batch comes second, and converters know that.
-  bool is_time_major(const Operation& op) const {
-    const auto is_recurrent = [&](const Operation& each) {
-      return legalizer_.origin_of(each).is("pd_op.rnn");
-    };
-    return is_recurrent(op) || std::ranges::all_of(op.result()->uses(), [&](const Use& use) {
-             return is_recurrent(use.user());
-           });
-  }
-
-  std::string objection_to_results(const Operation& op) const {
-    const Profile& profile = graph_.profile();
-    if (!profile.needs_fixed_sizes) return {};
-    const auto is_constant = [](const Value* value) { return !value || constant_tensor(value); };
-    const auto is_mask = [&](const Value* value) {
-      return value && is_constant(value) && value->dtype() == DType::Bool;
-    };
-    if (profile.quirks.computes_no_constants && op.dialect() == "onnx" &&
-        (std::ranges::all_of(op.operands(), is_constant) ||
-         std::ranges::any_of(op.operands(), is_mask)))
-      return strformat("{} does not compute with these constants", profile.runtime);
-    for (const Value* result : op.results()) {
-      if (!result->has_uses() || !result->type().is<TensorType>() || constant_tensor(result))
-        continue;
-      if (result->rank() < profile.least_rank || result->rank() > profile.most_rank)
-        return strformat("{} computes no tensor of rank {}", profile.runtime, result->rank());
-      if (profile.quirks.has_no_batch_axis && result->dims().front() != 1 && !is_time_major(op))
-        return strformat("{} needs a first size of 1, not {}", profile.runtime,
-                         to_string(result->type()));
-    }
-    return {};
   }
 
   std::string advised_cut() const {

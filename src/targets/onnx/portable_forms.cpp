@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "decompose/layers/interpolation.h"
 #include "decompose/math/roundings.h"
 #include "decompose/tensors/scatter.h"
 #include "decompose/tensors/slicing.h"
@@ -188,6 +189,24 @@ Exprs flip_as_gathers(const OpView& op) {
   return {x};
 }
 
+/// For a runtime that places its samples by the sizes alone, whatever the scales are.
+Exprs plain_interpolation_only(const OpView& op) {
+  const Interpolation how(op);
+  if (how.method() == Interpolation::Method::Nearest) return {};
+  const bool has_lone_sample = std::ranges::any_of(
+      axes_between(0, how.rank()), [&](std::int64_t i) { return how.size(i).integer() == 1; });
+  const bool has_odd_scale = how.is_scaled() && !how.enlarges_by_whole_factors();
+  return has_lone_sample || has_odd_scale ? decompose(op) : Exprs();
+}
+
+/// For a runtime that fuses a node away although its result is an output.
+Exprs shared_output_copied(const OpView& op) {
+  const Expr x = op["x"];
+  if (!x.has_rank() || x.value()->sole_user() || x.constant()) return {};
+  op.set({"x", x.dtype() == DType::Bool ? apply("logical_or", {x, x}) : apply("maximum", {x, x})});
+  return {};
+}
+
 }  // namespace
 
 RewriteTable portable_forms() {
@@ -208,6 +227,8 @@ RewriteTable portable_forms() {
       {"pick_before_transposing", pick_before_transposing},
       {"forward_slices_only", forward_slices_only},
       {"flip_as_gathers", flip_as_gathers},
+      {"plain_interpolation_only", plain_interpolation_only},
+      {"shared_output_copied", shared_output_copied},
   };
 }
 

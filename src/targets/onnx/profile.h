@@ -16,6 +16,8 @@ struct Quirks {
   bool divides_inexactly = false;
   /// TopK does not keep equal elements in their order.
   bool sorts_unstably = false;
+  /// It takes a dynamic size of a loop's value for 0, unless it is written as -1.
+  bool wants_negative_sizes = false;
   /// It has no Loop, or gets some wrong.
   bool mishandles_loops = false;
   /// It fails on a node whose operands are all constants, and on a constant of bools.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "formats/onnx/writer.h"
 #include "pirkit/ops/access.h"
 #include "targets/onnx/hooks.h"
 
@@ -103,6 +104,8 @@ Exprs lower_loop(Graph& g, const OpView& op) {
     types.push_back(result->sole_user()->result()->type());
   }
   Operation& node = b.ops().create("onnx.Loop", operands, types, {}, 1);
+  if (g.quirks().wants_negative_sizes)
+    node.set_attr(kNegativeSizesAttr, b.context().attribute(true));
 
   b.set_insertion_before(yield);
   Block& body = node.body();

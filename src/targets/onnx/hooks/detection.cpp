@@ -47,7 +47,8 @@ Expr suppress_natively(Graph& g, Expr boxes, Expr eligible, const Suppression& r
     // MNN's converter takes a dynamic batch for 1 and fixes the number of groups by that, unless
     // the number seems to depend on the data. OpenVINO has to see the 4.
     const Expr groups = dim(boxes, 0) + minimum(count_true(flatten(eligible)), 0);
-    boxes = g.node("Reshape", {boxes, b.ints({groups, 0, 4})});
+    boxes = g.node("Reshape", {boxes, b.ints({groups, 0, 0})});
+    boxes = g.node("Reshape", {boxes, Ints{0, 0, 4}});
     merit = assume(g.node("Reshape", {merit, b.ints({groups, 0})}), Ints(merit.dims()));
   }
   const Expr selected = g.node(
