@@ -119,7 +119,7 @@ Exprs sums_by_a_product(const OpView& op) {
   return {scatter_as_rows(x, op["index"], with_rank(op["updates"], rank), add)};
 }
 
-/// For a runtime whose recurrent layers fail on first states that are zeros, or inputs themselves.
+/// For a runtime whose recurrent layers fail on first states that are constant zeros.
 Exprs states_from_the_input(const OpView& op) {
   if (!op.is_used("state")) return {};
   const Expr zeros = minimum(abs(slice(op["x"], {0, 2}, Ints{0, 0}, Ints{1, 1})), 0);
@@ -207,6 +207,12 @@ Exprs shared_output_copied(const OpView& op) {
   return {};
 }
 
+/// For a runtime whose layer fails on an input of the model itself.
+Exprs input_copied(const OpView& op) {
+  const Expr x = op.input();
+  return producer(x, {"data", "feed"}) ? op.remake(apply("maximum", {x, x})) : Exprs();
+}
+
 }  // namespace
 
 RewriteTable portable_forms() {
@@ -229,6 +235,7 @@ RewriteTable portable_forms() {
       {"flip_as_gathers", flip_as_gathers},
       {"plain_interpolation_only", plain_interpolation_only},
       {"shared_output_copied", shared_output_copied},
+      {"input_copied", input_copied},
   };
 }
 

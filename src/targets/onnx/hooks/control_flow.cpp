@@ -82,10 +82,21 @@ Value* initial_value(const OpView& op, std::size_t index) {
   return initial.value();
 }
 
+bool joins_a_carried_value(const Operation& loop) {
+  const auto is_in_a_list = [](const Use& use) { return use.user().is("builtin.combine"); };
+  return std::ranges::any_of(loop.body().arguments(), [&](const Value* argument) {
+    const bool is_dynamic = argument->type().is<TensorType>() && !is_static(argument->dims());
+    return is_dynamic && std::ranges::any_of(argument->uses(), is_in_a_list);
+  });
+}
+
 Exprs lower_loop(Graph& g, const OpView& op) {
   Operation& loop = op.operation();
   if (loop.num_results() == 0) return {Expr()};
   check_regions(g, loop);
+  // ONNX's checker takes no negative size in a Concat.
+  if (g.quirks().wants_negative_sizes && joins_a_carried_value(loop))
+    refuse("{} misreads the size of a tensor that grows in a loop", g.profile().runtime);
   ExprBuilder& b = op.builder();
   Operation& yield = *loop.body().last_op();
 
