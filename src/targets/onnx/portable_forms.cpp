@@ -141,15 +141,6 @@ Exprs branches_of_one_type(const OpView& op) {
   return {};
 }
 
-/// For a runtime that loses track of a loop's value which starts empty and grows.
-Exprs nothing_empty_carried(const OpView& op) {
-  for (const Value* initial : op.operation().operands()) {
-    if (initial->type().is<TensorType>() && std::ranges::count(initial->dims(), 0) > 0)
-      refuse("it carries a tensor that starts empty, which the runtime cannot");
-  }
-  return {};
-}
-
 /// For a runtime that takes few forms of the ops which only change a shape.
 Exprs static_reshape(const OpView& op) {
   const Ints& dims = op.result_type().dims();
@@ -228,7 +219,6 @@ RewriteTable portable_forms() {
       {"sums_by_a_product", sums_by_a_product},
       {"states_from_the_input", states_from_the_input},
       {"branches_of_one_type", branches_of_one_type},
-      {"nothing_empty_carried", nothing_empty_carried},
       {"static_reshape", static_reshape},
       {"pick_before_transposing", pick_before_transposing},
       {"forward_slices_only", forward_slices_only},

@@ -17,7 +17,9 @@ std::string convert_every_way() {
     const SavedBytes saved = legacy.to_bytes(format);
     const Model model = Model::from_bytes(saved.program, saved.weights);
     for (const Target& target : builtin_targets()) {
-      all += model.to_bytes(target.format, {.target = target.name, .optimize = true}).program;
+      SaveOptions options = {.target = target.name, .optimize = true};
+      options.surgery.shapes = {{"x0", {"1", "3", "32", "32"}}};
+      all += model.to_bytes(target.format, options).program;
     }
   }
   return all;
