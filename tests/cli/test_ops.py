@@ -8,9 +8,9 @@ import pytest
 from tools.make_ops_page import PAGE, page_for
 
 PROGRAM = """pir 1
-%x = data(name = "x", shape = [4, 4], dtype = float32, place = anywhere) : f32[4,4]
-%y = {op}(%x) : f32[4,4]
-%out = fetch(%y, name = "y", col = 0) : f32[4,4]
+%x = data(name = "x", shape = [1, 4, 4], dtype = float32, place = anywhere) : f32[1,4,4]
+%y = {op}(%x) : f32[1,4,4]
+%out = fetch(%y, name = "y", col = 0) : f32[1,4,4]
 """
 
 
