@@ -70,10 +70,11 @@ Exprs lower_suppress(Graph& g, const OpView& op) {
   const bool in_range = rule.units == BoxUnits::Pixels ? rule.threshold > 0 : rule.threshold >= 0;
   if (!in_range || adapts(rule) || boxes.dtype() == DType::F64)
     refuse("ONNX suppresses by another rule");
+  const Expr is_misjudged = eligible && is_doubtful(boxes, rule);
   // Several runtimes get the node wrong inside a branch, so it always runs.
   const Expr kept = suppress_natively(g, boxes, eligible, rule);
   if (rule.all_have_area && rule.units == BoxUnits::Continuous) return {kept};
-  const Expr doubts = count_true(flatten(eligible && is_doubtful(boxes, rule)));
+  const Expr doubts = count_true(flatten(is_misjudged));
   if (!op.builder().capabilities().has_loops) {
     if (at_most(dim(boxes, 1), rule.limit).integer().value_or(kEnd) <= kMostUnrolledTrips)
       refuse("the steps of Paddle's rule can be written out");
