@@ -36,6 +36,12 @@ Exprs tile_in_one_rank(const OpView& op) {
 
 }  // namespace
 
+Expr oriented_factor(const OpView& op, std::string_view name) {
+  const std::string flag = strformat("transpose_{}", name);
+  const bool is_transposed = op.has(flag) && op.flag(flag) && op[name].rank() > 1;
+  return is_transposed ? swap_axes(op[name], -2, -1) : op[name];
+}
+
 bool has_channels_last(const OpView& op) {
   if (!op.has(layout_attribute(op))) return false;
   const std::string& layout = op.text(layout_attribute(op));

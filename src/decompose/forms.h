@@ -23,6 +23,9 @@ RewriteTable shared_workarounds();
 /// All of these, and a few more that only clauses name.
 RewriteTable common_rewrites();
 
+/// The operand "x" or "y" of a product of matrices, transposed if the op says so.
+Expr oriented_factor(const OpView& op, std::string_view name);
+
 /// Whether the op's layout has the channels after the spatial axes.
 bool has_channels_last(const OpView& op);
 

@@ -124,6 +124,9 @@ std::optional<Tensor> ExprBuilder::evaluate(const Operation& op, const ValueShap
   if (!capabilities_.has_final_sizes) return std::nullopt;
   if (std::optional<Tensor> known = shape.constant()) return known;
   const std::optional<std::int64_t> count = element_count(op.result()->dims());
+  // Runtimes that plan with static shapes fail on nodes that compute nothing.
+  if (count == 0 && capabilities_.has_constant_weights && has_literal_form(shape.dtype))
+    return Tensor::from_ints(shape.dtype, op.result()->dims(), {});
   Evaluator* kernel = fold_rule(context(), *definition(op)).evaluate;
   if (!count || !kernel) return std::nullopt;
 

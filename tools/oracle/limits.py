@@ -31,10 +31,8 @@ LIMITS = [
     Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "reshape pattern"),
     # They stop at an empty tensor too.
     Limit("onnx+1.16", "distribute_fpn|empty_tensors|of_nothing", "while running Reduce"),
-    Limit("opencv", "distribute_fpn|of_nothing", "forwardGraph|number of elements"),
+    Limit("opencv", "distribute_fpn|empty_tensors|of_nothing", "forwardGraph|of elements|slice"),
     Limit("mnn", "empty_tensors|of_nothing", "gives no results"),
-    # Without loops, a run with a box that has no area is stopped.
-    Limit("opencv", "detection/.*nms", "outside of range"),
 ]
 
 

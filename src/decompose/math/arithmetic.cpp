@@ -76,15 +76,14 @@ Exprs decompose_bitwise(const OpView& op) {
   return {op.is("bitwise_and") ? x && op["y"] : x || op["y"]};
 }
 
-/// 2 to a count below 64. It goes bit by bit of the count, so that no power is ever rounded.
+/// 2 to a count from 0 to 32. A table holds the powers, so that none is ever rounded.
 Expr power_of_two(Expr count) {
-  constexpr int kCountBits = 6;
-  Expr power = count.builder().constant(1, count.dtype());
-  for (int bit = 0; bit < kCountBits; ++bit) {
-    const Expr is_set = floor_div(count, 1 << bit) % 2;
-    power = power * (is_set * ((std::int64_t{1} << (1 << bit)) - 1) + 1);
+  constexpr int kLargestCount = 32;
+  Ints powers;
+  for (int i = 0; i <= kLargestCount; ++i) {
+    powers.push_back(std::int64_t{1} << i);
   }
-  return power;
+  return gather(count.builder().constant(powers, count.dtype()), count);
 }
 
 /// A count that is negative or past the width shifts every bit out.

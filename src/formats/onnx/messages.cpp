@@ -144,9 +144,12 @@ std::string encode_region(const Operation& op, std::size_t index) {
   const Block& block = op.body(index);
   std::string bytes = wrapped(AttributeField::kName, name);
   pbf_writer writer(bytes);
-  add_text(writer, AttributeField::kGraph,
-           encode_graph(name, block, as_ports(block.arguments(), op.has_attr(kNegativeSizesAttr)),
-                        as_ports(block.last_op()->operands())));
+  // MNN tells graphs apart by their names.
+  const std::string graph_name = strformat("{}/{}", op.attr(kNodeNameAttr).as_string(), name);
+  add_text(
+      writer, AttributeField::kGraph,
+      encode_graph(graph_name, block, as_ports(block.arguments(), op.has_attr(kNegativeSizesAttr)),
+                   as_ports(block.last_op()->operands())));
   add_attribute_type(writer, AttributeField::kGraph);
   return bytes;
 }

@@ -212,7 +212,6 @@ Tensors cast(const Evaluation& e) {
   return {Tensor::computed(e.dtype, x.dims(), convert)};
 }
 
-/// A CPU adds up the steps and a GPU multiplies, so floats are folded only where the two agree.
 /// Of integers only, since the order in which floats are added depends on the device.
 Tensors running_sum(const Evaluation& e) {
   const Tensor& x = e.small_tensor(0);
@@ -228,6 +227,7 @@ Tensors running_sum(const Evaluation& e) {
   return {Tensor::from_ints(e.dtype, e.dims, sums)};
 }
 
+/// A CPU adds up the steps and a GPU multiplies, so floats are folded only where the two agree.
 Tensors arange(const Evaluation& e) {
   const Tensor start = scalar_as(e.dtype, e.small_tensor(0));
   const Tensor step = scalar_as(e.dtype, e.small_tensor(2));
@@ -277,6 +277,8 @@ HookTable<Evaluator> arithmetic_evaluators() {
       {"logical_and", predicate<std::logical_and<>>},
       {"logical_or", predicate<std::logical_or<>>},
       {"logical_not", logical_not},
+      {"bitwise_and", binary<applying<std::bit_and<>, Int>, nullptr>},
+      {"bitwise_or", binary<applying<std::bit_or<>, Int>, nullptr>},
       {"scale", scale},
       {"constant_power", constant_power},
       {"clip", clip},

@@ -27,8 +27,7 @@ Target litert_target() {
       .rewrites = {{{"shared_sum_as_difference", shared_sum_as_difference}}},
       .highest_opset = 18,
       .needs_fixed_sizes = true,
-      .quirks = {
-          .computes_in_32_bits = true, .mishandles_loops = true, .needs_static_ranks = true}};
+      .quirks = {.computes_in_32_bits = true, .has_no_loops = true, .needs_static_ranks = true}};
   return onnx::make_target("litert", kProfile);
 }
 

@@ -13,6 +13,7 @@
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/onnx/clean_up.h"
+#include "targets/onnx/copies.h"
 #include "targets/onnx/dim_names.h"
 #include "targets/onnx/fuse.h"
 #include "targets/onnx/half_precision.h"
@@ -34,7 +35,7 @@ Capabilities capabilities_of(const Quirks& quirks) {
           .sorts_stably = !quirks.sorts_unstably,
           .has_constant_weights = true,
           .takes_one_sequence = true,
-          .has_loops = !quirks.mishandles_loops};
+          .has_loops = !quirks.has_no_loops};
 }
 
 /// A lowering of the whole program, for one opset.
@@ -84,6 +85,7 @@ class Attempt {
       sweep(*program_);
     }
     give_regions_own_results(*program_, graph_);
+    add_protective_copies(*program_, graph_);
     name_everything(*program_, legalizer_);
 
     DimNamer dims(shapes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "decompose/forms.h"
 #include "decompose/layers/interpolation.h"
 #include "decompose/math/roundings.h"
 #include "decompose/tensors/scatter.h"
@@ -42,7 +43,10 @@ Exprs plain_indices_along_axis(const OpView& op) {
   const std::int64_t axis = x.axis(op.integer("axis"));
   for (const std::int64_t other : other_axes(x, {axis})) {
     const bool is_whole = x.size(other) != kDynamic && x.size(other) == op["indices"].size(other);
-    if (!is_whole && op.is("take_along_axis")) x = narrow(x, other, 0, dim(op["indices"], other));
+    if (is_whole || !op.is("take_along_axis")) continue;
+    // OpenVINO infers from the node that a slice of a dynamic axis takes all of it, and drops it.
+    x = x.size(other) == kDynamic ? gather(x, positions(op["indices"], other), other)
+                                  : narrow(x, other, 0, dim(op["indices"], other));
   }
   return op.remake(x, {{"indices", from_the_front(op["indices"], dim(x, axis))}});
 }
@@ -99,8 +103,8 @@ Exprs choices_of_one_shape(const OpView& op) {
 /// For a runtime that multiplies only matrices of floats.
 Exprs integer_product_as_sum(const OpView& op) {
   if (is_float(op["x"].dtype()) || op["x"].rank() < 2 || op["y"].rank() < 2) return {};
-  const Expr x = op.flag("transpose_x") ? swap_axes(op["x"], -2, -1) : op["x"];
-  const Expr y = op.flag("transpose_y") ? swap_axes(op["y"], -2, -1) : op["y"];
+  const Expr x = oriented_factor(op, "x");
+  const Expr y = oriented_factor(op, "y");
   return {reduce_sum(unsqueeze(x, {-1}) * unsqueeze(y, {-3}), {-2})};
 }
 
@@ -190,14 +194,6 @@ Exprs plain_interpolation_only(const OpView& op) {
   return has_lone_sample || has_odd_scale ? decompose(op) : Exprs();
 }
 
-/// For a runtime that fuses a node away although its result is an output.
-Exprs shared_output_copied(const OpView& op) {
-  const Expr x = op["x"];
-  if (!x.has_rank() || x.value()->sole_user() || x.constant()) return {};
-  op.set({"x", x.dtype() == DType::Bool ? apply("logical_or", {x, x}) : apply("maximum", {x, x})});
-  return {};
-}
-
 /// For a runtime whose layer fails on an input of the model itself.
 Exprs input_copied(const OpView& op) {
   const Expr x = op.input();
@@ -224,7 +220,6 @@ RewriteTable portable_forms() {
       {"forward_slices_only", forward_slices_only},
       {"flip_as_gathers", flip_as_gathers},
       {"plain_interpolation_only", plain_interpolation_only},
-      {"shared_output_copied", shared_output_copied},
       {"input_copied", input_copied},
   };
 }

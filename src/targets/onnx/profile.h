@@ -18,8 +18,15 @@ struct Quirks {
   bool sorts_unstably = false;
   /// It takes a dynamic size of a loop's value for 0, unless it is written as -1.
   bool wants_negative_sizes = false;
-  /// It has no Loop, or gets some wrong.
-  bool mishandles_loops = false;
+  bool has_no_loops = false;
+  /// It takes each static size of a loop's initial value for that of every trip.
+  bool keeps_initial_sizes = false;
+  /// It runs a loop in the memory of the values that the loop reads and gives.
+  bool loops_share_memory = false;
+  /// It fuses a node into the next although its result is an output.
+  bool loses_shared_outputs = false;
+  /// It makes a layer of some constants, and then fails on the next node that reads one.
+  bool reads_a_constant_once = false;
   /// It fails on a node whose operands are all constants, and on a constant of bools.
   bool computes_no_constants = false;
   /// A tensor is one item of a batch, so the first size of each is 1.

@@ -19,7 +19,11 @@ bool is_sized_by_data(const Value* tensor) {
     const Operation* op = open[i] ? open[i]->defining_op() : nullptr;
     if (!op || (open[i]->type().is<TensorType>() && is_static(open[i]->dims()))) continue;
     if (op->is("pd_op.nonzero") || op->is("onnx.NonMaxSuppression")) return true;
-    std::ranges::copy(op->operands(), std::back_inserter(open));
+    if (op->is("pirkit.scatter_nd")) {
+      open.push_back(op->operand(0));
+    } else {
+      std::ranges::copy(op->operands(), std::back_inserter(open));
+    }
   }
   return false;
 }

@@ -2,6 +2,7 @@
 
 #include "targets/onnx/target.h"
 
+#include "decompose/forms.h"
 #include "targets/builtin.h"
 
 namespace pirkit {
@@ -18,9 +19,50 @@ Exprs wrapped_to_int32(const OpView& op) {
 /// OpenCV fuses what follows a product of a column and a row into it, wrongly.
 Exprs outer_product_by_broadcasting(const OpView& op) {
   if (op["x"].rank() < 2 || op["y"].rank() < 2) return {};
-  const Expr x = op.flag("transpose_x") ? swap_axes(op["x"], -2, -1) : op["x"];
-  const Expr y = op.flag("transpose_y") ? swap_axes(op["y"], -2, -1) : op["y"];
+  const Expr x = oriented_factor(op, "x");
+  const Expr y = oriented_factor(op, "y");
   return x.size(-1) == 1 ? Exprs{x * y} : Exprs();
+}
+
+/// OpenCV takes any constant that is added to a product for a bias of its columns.
+Exprs product_apart_from_constant(const OpView& op) {
+  for (const auto& [product, other] : {std::pair{"x", "y"}, {"y", "x"}}) {
+    const Expr constant = op[other];
+    if (!producer(op[product], {"matmul"}) || !constant.constant() || constant.rank() == 0)
+      continue;
+    if (element_count(constant.dims()) != constant.size(-1)) return {op[product] - -constant};
+  }
+  return {};
+}
+
+/// In float64, OpenCV fails if both operands have to be broadcast.
+Exprs one_float64_operand_whole(const OpView& op) {
+  const Ints& dims = op.result_type().dims();
+  if (op["x"].dtype() != DType::F64 || op["x"].dims() == dims || op["y"].dims() == dims) return {};
+  return op.remake(broadcast(op["x"], shape_of(op["y"])));
+}
+
+/// After a loop that makes no trip, its results share their memory with later values.
+Exprs at_least_one_trip(const OpView& op) {
+  if (op.input().integer() == 1) return {};
+  ExprBuilder& b = op.builder();
+  Operation& loop = op.operation();
+  Exprs initial = b.wrap(loop.operands());
+  initial.erase(initial.begin());
+  for (const Value* result : loop.results()) {
+    const Expr first = initial[result->index()];
+    if (!first.has_rank() || !result->type().is<TensorType>() || first.dtype() != result->dtype())
+      refuse("OpenCV carries only tensors of one type through a loop");
+  }
+  const auto run = [&] {
+    std::vector<Value*> operands = values_of(initial);
+    operands.insert(operands.begin(), b.constant(true, DType::Bool).value());
+    Operation& sure = b.ops().insert(
+        loop.program().create_op(loop.name(), operands, types_of(loop.results()), {}, 1));
+    sure.region(0).take_blocks(loop.region(0));
+    return b.wrap(sure.results());
+  };
+  return b.branch(op.input(), run, [&] { return initial; });
 }
 
 }  // namespace
@@ -30,9 +72,13 @@ Target opencv_target() {
       .runtime = "OpenCV",
       .keyword = "opencv",
       .rewrites = {{{"wrapped_to_int32", wrapped_to_int32},
-                    {"outer_product_by_broadcasting", outer_product_by_broadcasting}}},
+                    {"outer_product_by_broadcasting", outer_product_by_broadcasting},
+                    {"product_apart_from_constant", product_apart_from_constant},
+                    {"one_float64_operand_whole", one_float64_operand_whole},
+                    {"at_least_one_trip", at_least_one_trip}}},
       .highest_opset = 21,
-      .quirks = {.mishandles_loops = true,
+      .quirks = {.loops_share_memory = true,
+                 .loses_shared_outputs = true,
                  .computes_integers_in_double = true,
                  .grid_coordinates_overflow = true}};
   return onnx::make_target("opencv", kProfile);

@@ -14,6 +14,7 @@ Target onnx_openvino_target() {
                                          .quirks = {.computes_in_32_bits = true,
                                                     .divides_inexactly = true,
                                                     .sorts_unstably = true,
+                                                    .keeps_initial_sizes = true,
                                                     .needs_static_ranks = true}};
   Target target = onnx::make_target("onnx-openvino", kProfile);
   target.twin = "openvino";

@@ -12,8 +12,7 @@ Target rknn_target() {
       .keyword = "rknn",
       .highest_opset = 19,
       .needs_fixed_sizes = true,
-      .quirks = {
-          .computes_in_32_bits = true, .mishandles_loops = true, .needs_static_ranks = true}};
+      .quirks = {.computes_in_32_bits = true, .has_no_loops = true, .needs_static_ranks = true}};
   return onnx::make_target("rknn", kProfile);
 }
 

@@ -31,7 +31,7 @@ Target tract_target() {
       .rewrites = {{{"integer_square_as_product", integer_square_as_product},
                     {"rising_range", rising_range}}},
       .highest_opset = 18,
-      .quirks = {.mishandles_loops = true,
+      .quirks = {.has_no_loops = true,
                  .casts_int64_to_sizes = true,
                  .needs_static_ranks = true,
                  .computes_integers_in_double = true,

@@ -137,16 +137,17 @@ Exprs lower_parametric_relu(Graph& g, const OpView& op) {
 }
 
 Exprs lower_matrix_product(Graph& g, const OpView& op) {
-  const auto oriented = [&](std::string_view name, std::string_view flag) {
-    return op.has(flag) && op.flag(flag) && op[name].rank() > 1 ? swap_axes(op[name], -2, -1)
-                                                                : op[name];
-  };
-  const Expr x = oriented("x", "transpose_x");
-  const Expr y = oriented("y", "transpose_y");
+  const Expr x = oriented_factor(op, "x");
+  const Expr y = oriented_factor(op, "y");
   // Several runtimes get a product with a vector wrong, or fuse it wrongly with a Transpose.
   if (y.rank() == 1) return {squeeze(matmul(x, unsqueeze(y, {1})), {-1})};
   if (x.rank() == 1) return {squeeze(matmul(unsqueeze(x, {0}), y), {y.rank() - 2})};
-  return {g.node("MatMul", {x, y})};
+  // ONNX Runtime 1.16 fuses a Transpose into the product, and then has no kernel for float64.
+  const auto apart = [&](Expr factor) {
+    const bool would_fuse = factor.dtype() == DType::F64 && producer(factor, {"transpose"});
+    return would_fuse ? reshape(flatten(factor), shape_of(factor)) : factor;
+  };
+  return {g.node("MatMul", {apart(x), apart(y)})};
 }
 
 Exprs lower_einsum(Graph& g, const OpView& op) {

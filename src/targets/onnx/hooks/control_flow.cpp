@@ -65,7 +65,7 @@ Exprs lower_branch(Graph& g, const OpView& op) {
 
 /// A variable that a loop is the first to set starts as a constant that nothing reads, of any rank
 /// and dtype. ONNX wants those of the later values.
-Value* initial_value(const OpView& op, std::size_t index) {
+Expr initial_value(const OpView& op, std::size_t index) {
   ExprBuilder& b = op.builder();
   const Block& body = op.operation().body();
   Value& argument = *body.argument(index);
@@ -79,24 +79,31 @@ Value* initial_value(const OpView& op, std::size_t index) {
       (initial.has_rank() && initial.rank() != later.rank())) {
     refuse("a loop turns {} into {}", to_string(initial.type()), to_string(later));
   }
-  return initial.value();
+  return initial;
 }
 
-bool joins_a_carried_value(const Operation& loop) {
-  const auto is_in_a_list = [](const Use& use) { return use.user().is("builtin.combine"); };
-  return std::ranges::any_of(loop.body().arguments(), [&](const Value* argument) {
-    const bool is_dynamic = argument->type().is<TensorType>() && !is_static(argument->dims());
-    return is_dynamic && std::ranges::any_of(argument->uses(), is_in_a_list);
-  });
+/// `initial` again, where the sizes that `argument` leaves open seem to depend on the data.
+Expr with_hidden_sizes(Expr initial, const Value& argument) {
+  if (!initial.has_rank() || is_static(argument.dims())) return initial;
+  const Expr zero = minimum(reduce_sum(to_index(flatten(initial != 0)), {0}), 0);
+  Exprs sizes = sizes_of(initial);
+  for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
+    if (argument.dims()[axis] == kDynamic) sizes[axis] = sizes[axis] + zero;
+  }
+  return reshape(initial, sizes);
+}
+
+/// ONNX's checker takes no negative size in a Concat, and does not follow one through a Reshape.
+Value* without_negative_sizes(Graph& g, Expr argument) {
+  if (!argument.has_rank() || is_static(argument.dims())) return argument.value();
+  const Expr same = g.node("Reshape", {argument, g.node("Shape", {argument})});
+  return assume(same, argument.dims()).value();
 }
 
 Exprs lower_loop(Graph& g, const OpView& op) {
   Operation& loop = op.operation();
   if (loop.num_results() == 0) return {Expr()};
   check_regions(g, loop);
-  // ONNX's checker takes no negative size in a Concat.
-  if (g.quirks().wants_negative_sizes && joins_a_carried_value(loop))
-    refuse("{} misreads the size of a tensor that grows in a loop", g.profile().runtime);
   ExprBuilder& b = op.builder();
   Operation& yield = *loop.body().last_op();
 
@@ -109,7 +116,10 @@ Exprs lower_loop(Graph& g, const OpView& op) {
   std::vector<Value*> operands = {nullptr, as_condition(op.input())};
   std::vector<Type> types = types_of(carried);
   for (const Value* result : carried) {
-    operands.push_back(initial_value(op, result->index()));
+    Expr initial = initial_value(op, result->index());
+    if (g.quirks().keeps_initial_sizes)
+      initial = with_hidden_sizes(initial, *loop.body().argument(result->index()));
+    operands.push_back(initial.value());
   }
   for (const Value* result : scanned) {
     types.push_back(result->sole_user()->result()->type());
@@ -118,7 +128,7 @@ Exprs lower_loop(Graph& g, const OpView& op) {
   if (g.quirks().wants_negative_sizes)
     node.set_attr(kNegativeSizesAttr, b.context().attribute(true));
 
-  b.set_insertion_before(yield);
+  b.set_insertion_before(*loop.body().first_op());
   Block& body = node.body();
   body.add_arguments(
       {b.context().tensor_type(DType::I64, {}), b.context().tensor_type(DType::Bool, {})});
@@ -126,9 +136,12 @@ Exprs lower_loop(Graph& g, const OpView& op) {
   for (const Value* result : carried) {
     results[result->index()] = b.wrap(node.result(body.arguments().size() - 2));
     Value* argument = loop.body().argument(result->index());
-    argument->replace_all_uses_with(body.add_argument(argument->type()));
-    body.arguments().back()->set_name(argument->name());
+    Value* given = body.add_argument(argument->type());
+    given->set_name(argument->name());
+    argument->replace_all_uses_with(
+        g.quirks().wants_negative_sizes ? without_negative_sizes(g, b.wrap(given)) : given);
   }
+  b.set_insertion_before(yield);
   std::vector<Value*> yielded = {as_condition(b.wrap(yield.operand(0)))};
   for (const Value* result : carried) {
     yielded.push_back(yield.operand(result->index() + 1));

@@ -15,9 +15,10 @@ namespace {
 Exprs lower_gather(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t axis = x.axis(op.integer("axis"));
-  return {g.node("Gather",
-                 {x, op.has("indices") ? op["indices"] : without_unit_column(op["index"])},
-                 {{"axis", axis}})};
+  const Expr indices = op.has("indices") ? op["indices"] : without_unit_column(op["index"]);
+  // pnnx knows an embedding only without the attribute.
+  if (x.constant() && axis == 0) return {g.node("Gather", {x, indices})};
+  return {g.node("Gather", {x, indices}, {{"axis", axis}})};
 }
 
 Exprs lower_gather_nd(Graph& g, const OpView& op) {

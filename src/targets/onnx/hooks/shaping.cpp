@@ -158,6 +158,8 @@ Exprs lower_split(Graph& g, const OpView& op) {
           split(x, axis, {Ints(sizes.begin(), rest), left, Ints(rest + 1, sizes.end())}))};
     *rest = *left.integer();
   }
+  // pnnx misreads a Split that leaves its sizes out.
+  if (sizes.empty() && x.size(axis) != kDynamic) sizes = Ints(count, x.size(axis) / count);
   std::vector<Setting> attributes = {{"axis", axis}};
   if (sizes.empty() && g.opset() >= 18) attributes.push_back({"num_outputs", count});
   if (g.opset() < 13) attributes.push_back({"split", sizes});

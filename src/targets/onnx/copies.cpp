@@ -1,0 +1,139 @@
+#include "targets/onnx/copies.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "ops/control_flow.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/constants.h"
+#include "pirkit/ops/interface.h"
+#include "targets/onnx/clean_up.h"
+
+namespace pirkit::onnx {
+namespace {
+
+bool is_inside(const Operation& op, const Operation& outer) {
+  return op.parent_op() && (op.parent_op() == &outer || is_inside(*op.parent_op(), outer));
+}
+
+/// Gives the loop that takes the place of `loop`.
+Operation& carry_captured_values(Operation& loop) {
+  std::vector<Value*> captured = captured_values(loop);
+  std::erase_if(captured, [](const Value* value) { return constant_tensor(value).has_value(); });
+  // The trip count and the condition come first, and the scanned values last.
+  const std::size_t carried = loop.num_operands() - 2;
+  Operation& yield = *loop.body().last_op();
+  std::vector<Value*> yielded = yield.operands().to_vector();
+  std::vector<Value*> arguments;
+  for (Value* value : captured) {
+    Value* argument = arguments.emplace_back(loop.body().add_argument(value->type()));
+    for (const Use& use : value->uses()) {
+      if (is_inside(use.user(), loop)) use.user().set_operand(use.index(), argument);
+    }
+  }
+  yielded.insert(yielded.begin() + 1 + carried, arguments.begin(), arguments.end());
+  yield.set_operands(yielded);
+  append_operands(loop, captured);
+
+  std::vector<Value*> results = loop.results().to_vector();
+  std::vector<Type> types = types_of(results);
+  const std::vector<Type> added = types_of(captured);
+  types.insert(types.begin() + carried, added.begin(), added.end());
+  Operation& wider = Builder(loop).insert(
+      loop.program().create_op(loop.name(), loop.operands(), types, loop.attrs(), 1));
+  wider.region(0).take_blocks(loop.region(0));
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    results[i] = wider.result(i < carried ? i : i + captured.size());
+  }
+  loop.replace_with(results);
+  return wider;
+}
+
+/// Runtimes drop an Identity, and merge equal nodes. So a copy is a choice between the value and a
+/// number that no other copy has.
+class Copier {
+ public:
+  explicit Copier(Graph& graph) : graph_(graph) {}
+
+  void copy_operand(Operation& user, std::size_t index) {
+    Value* original = user.operand(index);
+    if (!original || constant_tensor(original)) return;
+    ExprBuilder b(user);
+    graph_.use(b);
+    const DType dtype = original->dtype();
+    const DType wide = is_float(dtype) ? DType::F32 : DType::I32;
+    const Expr x = converted(b.wrap(original), size_of(dtype) < size_of(wide) ? wide : dtype);
+    const Expr chosen = graph_.node("Where", {b.constant(true, DType::Bool), x, ++copies_});
+    Value* copy = converted(chosen, dtype).value();
+    copy->set_type(original->type());
+    user.set_operand(index, copy);
+  }
+
+ private:
+  Expr converted(Expr x, DType dtype) {
+    return x.dtype() == dtype ? x : graph_.node("Cast", {x}, {{"to", dtype}});
+  }
+
+  Graph& graph_;
+  std::int64_t copies_ = 0;
+};
+
+/// The loop carries every computed value that it reads, and what goes in or comes out is a copy.
+void isolate(Operation& original, Copier& copier) {
+  Operation& loop = carry_captured_values(original);
+  for (Operation* user : {&loop, loop.body().last_op()}) {
+    for (std::size_t i = 0; i < user->num_operands(); ++i) {
+      copier.copy_operand(*user, i);
+    }
+  }
+  for (const Value* result : loop.results()) {
+    for (const Use& use : result->uses()) {
+      if (use.user().dialect() != "onnx") copier.copy_operand(use.user(), use.index());
+    }
+  }
+}
+
+void copy_shared_outputs(const Program& program, Copier& copier) {
+  const auto is_by_a_node = [](const Use& use) { return !use.user().is("pd_op.fetch"); };
+  // A value that is fetched twice under one name must stay one value.
+  std::unordered_map<const Value*, Value*> copies;
+  for (const Port& output : outputs_of(program)) {
+    if (std::ranges::none_of(output.value->uses(), is_by_a_node)) continue;
+    if (!copies.contains(output.value)) copier.copy_operand(*output.op, 0);
+    output.op->set_operand(0, copies.emplace(output.value, output.op->operand(0)).first->second);
+  }
+}
+
+/// A large constant is a layer's weight, which may be shared, unless it is joined.
+void unshare_constants(Operation& node) {
+  constexpr std::size_t kLargestCopiedBytes = 4096;
+  for (std::size_t i = 0; i < node.num_operands(); ++i) {
+    const Value* operand = node.operand(i);
+    const std::optional<Tensor> tensor = operand ? constant_tensor(operand) : std::nullopt;
+    if (!tensor || std::next(operand->uses().begin()) == UseRange::end()) continue;
+    if (tensor->byte_size() <= kLargestCopiedBytes || node.is("onnx.Concat"))
+      node.set_operand(i, add_weight(node.program(), *tensor));
+  }
+}
+
+}  // namespace
+
+void add_protective_copies(Program& program, Graph& graph) {
+  const Quirks& quirks = graph.quirks();
+  Copier copier(graph);
+  if (quirks.loops_share_memory) {
+    const auto visit = [&](Operation& op) {
+      if (op.is("onnx.Loop")) isolate(op, copier);
+    };
+    walk(program, visit, WalkOrder::Post);
+  }
+  if (quirks.loses_shared_outputs) copy_shared_outputs(program, copier);
+  if (quirks.loops_share_memory || quirks.loses_shared_outputs) make_initializers(program);
+  if (quirks.reads_a_constant_once) {
+    walk(program, [](Operation& op) {
+      if (op.dialect() == "onnx") unshare_constants(op);
+    });
+  }
+}
+
+}  // namespace pirkit::onnx
