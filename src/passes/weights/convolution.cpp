@@ -1,6 +1,7 @@
 #include "passes/weights/convolution.h"
 
 #include <algorithm>
+#include <functional>
 
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
@@ -88,12 +89,13 @@ bool Convolution::add(const Convolution& other) {
       other.strides_ != strides_ || other.outputs() != outputs() ||
       other.inputs_per_group() != inputs_per_group())
     return false;
-  auto added = other.weights().begin();
-  for (std::int64_t output = 0; output < outputs(); ++output) {
-    bias_[output] += other.bias_[output];
-    for (std::int64_t input = 0; input < inputs_per_group(); ++input) {
-      for (std::int64_t i = 0; i < kernel[0] * kernel[1]; ++i) {
-        weight(output, input, *corner + i / kernel[1] * dims_[3] + i % kernel[1]) += *added++;
+  std::ranges::transform(bias_, other.bias_, bias_.begin(), std::plus());
+  const double* added = other.weights().data();
+  double* window = &weight(0, 0, *corner);
+  for (std::int64_t filter = 0; filter < outputs() * inputs_per_group(); ++filter) {
+    for (std::int64_t row = 0; row < kernel[0]; ++row) {
+      for (std::int64_t column = 0; column < kernel[1]; ++column) {
+        window[(filter * dims_[2] + row) * dims_[3] + column] += *added++;
       }
     }
   }

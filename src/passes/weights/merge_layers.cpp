@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_set>
 
 #include "passes/weights/convolution.h"
 #include "pirkit/ir/walk.h"
@@ -34,12 +35,11 @@ class LayerMerger {
 
   /// A sum of convolutions of one input, as RepVGG trains it, is one convolution.
   void merge_branches(Operation& sum) {
-    if (!sum.is("pd_op.add") || !is_image(sum.result()) || storage_.touches_mutable(sum)) return;
-    if (!sum.operand(0)->sole_user() || !sum.operand(1)->sole_user()) return;
+    if (!is_sum_of_branches(sum) || merged_sums_.contains(&sum)) return;
     for (const std::size_t side : {0, 1}) {
-      std::optional<Convolution> first = Convolution::giving(*sum.operand(side), storage_);
-      if (first && absorb(*first, *sum.operand(1 - side)))
-        return first->replace(*sum.result(), first->input(), maker_);
+      std::optional<Convolution> layer = Convolution::giving(*sum.operand(side), storage_);
+      if (layer && absorb(*layer, *sum.operand(1 - side)))
+        return layer->replace(absorb_further(*layer, *sum.result()), layer->input(), maker_);
     }
   }
 
@@ -109,6 +109,24 @@ class LayerMerger {
   }
 
  private:
+  bool is_sum_of_branches(const Operation& op) const {
+    return op.is("pd_op.add") && is_image(op.result()) && !storage_.touches_mutable(op) &&
+           op.operand(0)->sole_user() && op.operand(1)->sole_user();
+  }
+
+  /// `layer` gives `value`. It takes over the branches that are added next, so that its weights are
+  /// stored once. Returns what it then gives.
+  Value& absorb_further(Convolution& layer, Value& value) {
+    Value* total = &value;
+    while (const Operation* sum = total->sole_user()) {
+      if (!is_sum_of_branches(*sum)) break;
+      if (!absorb(layer, *sum->operand(sum->operand(0) == total ? 1 : 0))) break;
+      merged_sums_.insert(sum);
+      total = sum->result();
+    }
+    return *total;
+  }
+
   bool absorb(Convolution& layer, Value& branch) const {
     if (const std::optional<Convolution> other = Convolution::giving(branch, storage_))
       return layer.add(*other);
@@ -162,6 +180,7 @@ class LayerMerger {
   Effects& effects_;
   SharedStorage storage_;
   ConstantMaker maker_;
+  std::unordered_set<const Operation*> merged_sums_;
 };
 
 }  // namespace

@@ -3,8 +3,6 @@
 
 #include "targets/onnx/target.h"
 
-#include <algorithm>
-
 #include "decompose/layers/interpolation.h"
 #include "decompose/tensors/slicing.h"
 #include "targets/builtin.h"
@@ -30,13 +28,6 @@ Exprs centres_or_corners_only(const OpView& op) {
   const Interpolation how(op);
   if (how.aligns_centres() || how.aligns_corners()) return {};
   refuse("ncnn aligns either the centres or the corners");
-}
-
-Exprs without_states_only(const OpView& op) {
-  const auto is_constant = [](Expr x) { return x.constant().has_value(); };
-  if (op.is_used("state") || !std::ranges::all_of(op.list("pre_state"), is_constant))
-    refuse("pnnx takes no states of a recurrent layer");
-  return {};
 }
 
 /// How many tokens there are, if an embedding looks up `ids`.
@@ -141,7 +132,6 @@ Target ncnn_target() {
                     {"centres_or_corners_only", centres_or_corners_only},
                     {"token_mask_as_embedding", token_mask_as_embedding},
                     {"padding_by_a_mask", padding_by_a_mask},
-                    {"without_states_only", without_states_only},
                     {"extreme_place_in_floats", extreme_place_in_floats},
                     {"integer_output_as_floats", integer_output_as_floats},
                     {"tile_as_concats", tile_as_concats},

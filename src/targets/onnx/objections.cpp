@@ -34,14 +34,16 @@ bool is_time_major(const Value& value, const Legalizer& legalizer) {
 
 std::string find_objection(const Profile& profile, const Operation& node,
                            const Legalizer& legalizer) {
-  if (!profile.needs_fixed_sizes) return {};
+  if (profile.quirks.needs_every_input_read && node.is("pd_op.data") && !node.has_uses())
+    return strformat("{} takes no input that nothing reads", profile.runtime);
   if (profile.quirks.computes_no_constants && computes_with_constants(node))
     return strformat("{} does not compute with these constants", profile.runtime);
   for (const Value* result : node.results()) {
-    if (!result->has_uses() || !result->type().is<TensorType>() || is_constant(result)) continue;
-    if (result->rank() < profile.least_rank || result->rank() > profile.most_rank)
+    if (!result->has_uses() || !result->type().is<TensorType>()) continue;
+    const bool fits = result->rank() >= profile.least_rank && result->rank() <= profile.most_rank;
+    if (!fits && !is_constant(result))
       return strformat("{} computes no tensor of rank {}", profile.runtime, result->rank());
-    if (profile.quirks.has_no_batch_axis && result->dims().front() != 1 &&
+    if (profile.quirks.has_no_batch_axis && !is_constant(result) && result->dims().front() != 1 &&
         !is_time_major(*result, legalizer))
       return strformat("{} needs a first size of 1, not {}", profile.runtime,
                        to_string(result->type()));

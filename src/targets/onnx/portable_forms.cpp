@@ -8,6 +8,7 @@
 #include "decompose/tensors/scatter.h"
 #include "decompose/tensors/slicing.h"
 #include "pirkit/decompose.h"
+#include "pirkit/ops/interface.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -134,6 +135,14 @@ Exprs states_from_the_input(const OpView& op) {
   return op.remake({{"pre_state", op.builder().list(states)}});
 }
 
+/// For a runtime that gets the first or last states of a recurrent layer wrong.
+Exprs without_states_only(const OpView& op) {
+  const auto is_constant = [](Expr x) { return x.constant().has_value(); };
+  if (op.is_used("state") || !std::ranges::all_of(op.list("pre_state"), is_constant))
+    refuse("the runtime takes no states of a recurrent layer");
+  return {};
+}
+
 Exprs branches_of_one_type(const OpView& op) {
   const Operation& choice = op.operation();
   for (const Value* result : choice.results()) {
@@ -176,10 +185,18 @@ Exprs forward_slices_only(const OpView& op) {
   return std::ranges::all_of(bounds_of(op), goes_forward) ? Exprs() : decompose(op);
 }
 
-Exprs flip_as_gathers(const OpView& op) {
+/// For a runtime that does not slice backwards.
+Exprs flip_by_moving(const OpView& op) {
+  constexpr std::int64_t kMostPieces = 8;
   Expr x = op["x"];
   for (const std::int64_t axis : sorted_axes(x, op.ints("axis"))) {
-    x = gather(x, dim(x, axis) - 1 - positions(x, axis), axis);
+    if (x.size(axis) < 1 || x.size(axis) > kMostPieces) {
+      x = gather(x, dim(x, axis) - 1 - positions(x, axis), axis);
+      continue;
+    }
+    Exprs pieces = split_evenly(x, axis, x.size(axis));
+    std::ranges::reverse(pieces);
+    x = concat(pieces, axis);
   }
   return {x};
 }
@@ -192,6 +209,19 @@ Exprs plain_interpolation_only(const OpView& op) {
       axes_between(0, how.rank()), [&](std::int64_t i) { return how.size(i).integer() == 1; });
   const bool has_odd_scale = how.is_scaled() && !how.enlarges_by_whole_factors();
   return has_lone_sample || has_odd_scale ? decompose(op) : Exprs();
+}
+
+/// For a runtime that has no output which is a constant. This one seems to depend on an input.
+Exprs constant_output_computed(const OpView& op) {
+  if (!op["x"].constant()) return {};
+  const std::vector<Port> inputs = inputs_of(op.operation().program());
+  if (inputs.empty()) refuse("the model has no input");
+  const Expr input = op.builder().wrap(inputs.front().value);
+  const Expr corner =
+      slice(input, axes_between(0, input.rank()), Ints(input.rank(), 0), Ints(input.rank(), 1));
+  const Expr zero = cast(abs(corner) < 0, op["x"].dtype());
+  op.set({"x", op["x"] + with_rank(zero, op["x"].rank())});
+  return {};
 }
 
 /// For a runtime whose layer fails on an input of the model itself.
@@ -214,12 +244,14 @@ RewriteTable portable_forms() {
       {"integer_product_as_sum", integer_product_as_sum},
       {"sums_by_a_product", sums_by_a_product},
       {"states_from_the_input", states_from_the_input},
+      {"without_states_only", without_states_only},
       {"branches_of_one_type", branches_of_one_type},
       {"static_reshape", static_reshape},
       {"pick_before_transposing", pick_before_transposing},
       {"forward_slices_only", forward_slices_only},
-      {"flip_as_gathers", flip_as_gathers},
+      {"flip_by_moving", flip_by_moving},
       {"plain_interpolation_only", plain_interpolation_only},
+      {"constant_output_computed", constant_output_computed},
       {"input_copied", input_copied},
   };
 }

@@ -27,8 +27,11 @@ struct Quirks {
   bool loses_shared_outputs = false;
   /// It makes a layer of some constants, and then fails on the next node that reads one.
   bool reads_a_constant_once = false;
+  /// NonMaxSuppression takes a batch of one.
+  bool suppresses_one_group = false;
   /// It fails on a node whose operands are all constants, and on a constant of bools.
   bool computes_no_constants = false;
+  bool needs_every_input_read = false;
   /// A tensor is one item of a batch, so the first size of each is 1.
   bool has_no_batch_axis = false;
   /// A Cast to int64 gives a type of its own for sizes, which few nodes and no output may have.

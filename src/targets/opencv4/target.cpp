@@ -24,6 +24,12 @@ Exprs integer_quotient_in_floats(const OpView& op) {
   return {cast(cast(op["x"], DType::F32) / cast(op["y"], DType::F32), dtype)};
 }
 
+/// Such as the number of a detector's boxes.
+Exprs fixed_count_as_matrix(const OpView& op) {
+  if (op["x"].integer() && op["x"].rank() == 1) op.set({"x", with_rank(op["x"], 2)});
+  return {};
+}
+
 Exprs padded_alike_on_both_sides(const OpView& op) {
   const Window window(op);
   if (std::ranges::count(window.dilations, 1) < window.rank())
@@ -35,6 +41,8 @@ Exprs padded_alike_on_both_sides(const OpView& op) {
 Expr before_broadcasting(Expr x) {
   if (const std::optional<OpView> conversion = producer(x, {"cast"}))
     return cast(before_broadcasting(conversion->input()), x.dtype());
+  const std::optional<OpView> test = producer(x, {"not_equal"});
+  if (test && (*test)["y"].real() == 0) return before_broadcasting(test->input()) != 0;
   const std::optional<OpView> sum = producer(x, {"add"});
   const std::optional<OpView> fill = sum ? producer((*sum)["y"], {"full"}) : std::nullopt;
   return fill && fill->real("value") == 0 ? sum->input() : x;
@@ -77,6 +85,7 @@ Target opencv4_target() {
       .rewrites = {{{"truncated_before_casting", truncated_before_casting},
                     {"integer_quotient_in_floats", integer_quotient_in_floats},
                     {"padded_alike_on_both_sides", padded_alike_on_both_sides},
+                    {"fixed_count_as_matrix", fixed_count_as_matrix},
                     {"fixed_choice_as_gather", fixed_choice_as_gather}}},
       .highest_opset = 17,
       .dtypes = {DType::Bool, DType::I32, DType::I64, DType::F32},
@@ -87,6 +96,7 @@ Target opencv4_target() {
                  .has_no_loops = true,
                  .reads_a_constant_once = true,
                  .computes_no_constants = true,
+                 .needs_every_input_read = true,
                  .needs_static_ranks = true}};
   return onnx::make_target("opencv-4", kProfile);
 }

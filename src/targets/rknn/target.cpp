@@ -6,11 +6,35 @@
 
 namespace pirkit {
 
+namespace {
+
+/// The toolkit fails on arithmetic between a constant number and a tensor of more than four axes.
+Exprs number_with_few_axes(const OpView& op) {
+  const Ints& dims = op.result_type().dims();
+  if (dims.size() <= 4) return {};
+  const auto as_matrix = [](Expr x) {
+    return x.real() ? to_scalar(x) : merge_axes(x, 0, x.rank() - 1);
+  };
+  if (op.is("scale")) return {reshape(op.remake(as_matrix(op["x"])).front(), dims)};
+  if (!op["x"].real() && !op["y"].real()) return {};
+  return {reshape(op.remake(as_matrix(op["x"]), {{"y", as_matrix(op["y"])}}).front(), dims)};
+}
+
+Exprs without_lengths_only(const OpView& op) {
+  if (op.has("sequence_length")) refuse("RKNN does not heed the lengths of sequences");
+  return {};
+}
+
+}  // namespace
+
 Target rknn_target() {
   static const onnx::Profile kProfile = {
       .runtime = "RKNN",
       .keyword = "rknn",
+      .rewrites = {{{"number_with_few_axes", number_with_few_axes},
+                    {"without_lengths_only", without_lengths_only}}},
       .highest_opset = 19,
+      .dtypes = {DType::Bool, DType::I32, DType::I64, DType::F32},
       .needs_fixed_sizes = true,
       .quirks = {.computes_in_32_bits = true, .has_no_loops = true, .needs_static_ranks = true}};
   return onnx::make_target("rknn", kProfile);

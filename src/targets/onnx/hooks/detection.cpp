@@ -63,6 +63,20 @@ Expr suppress_natively(Graph& g, Expr boxes, Expr eligible, const Suppression& r
   return narrow(reshape(marks, shape_of(merit)), 1, 0, -1) > 0.5;
 }
 
+Expr suppress_each_group(Graph& g, Expr boxes, Expr eligible, const Suppression& rule) {
+  constexpr std::int64_t kMostGroups = 1024;
+  if (boxes.size(0) < 1 || boxes.size(0) > kMostGroups) {
+    refuse("{} needs a node for each class of each image, and the limit is {}", g.profile().runtime,
+           kMostGroups);
+  }
+  Exprs kept;
+  for (std::int64_t i = 0; i < boxes.size(0); ++i) {
+    kept.push_back(
+        suppress_natively(g, narrow(boxes, 0, i, i + 1), narrow(eligible, 0, i, i + 1), rule));
+  }
+  return concat(kept, 0);
+}
+
 Exprs lower_suppress(Graph& g, const OpView& op) {
   const Expr boxes = op["boxes"];
   const Expr eligible = op["eligible"];
@@ -72,7 +86,8 @@ Exprs lower_suppress(Graph& g, const OpView& op) {
     refuse("ONNX suppresses by another rule");
   const Expr is_misjudged = eligible && is_doubtful(boxes, rule);
   // Several runtimes get the node wrong inside a branch, so it always runs.
-  const Expr kept = suppress_natively(g, boxes, eligible, rule);
+  const Expr kept = g.quirks().suppresses_one_group ? suppress_each_group(g, boxes, eligible, rule)
+                                                    : suppress_natively(g, boxes, eligible, rule);
   if (rule.all_have_area && rule.units == BoxUnits::Continuous) return {kept};
   const Expr doubts = count_true(flatten(is_misjudged));
   if (!op.builder().capabilities().has_loops) {
