@@ -30,7 +30,7 @@ def files_of(name: str) -> zoo.Files:
 
 def onnx_speed() -> None:
     rows = {}
-    for name in [*PUBLISHED_OCR, *zoo.HEADLINE, "bert", "mobilenetv3_small"]:
+    for name in [*PUBLISHED_OCR, *zoo.names()]:
         empty_destination()
         files, exports = files_of(name), (FRESH / "ours.onnx", FRESH / "theirs.onnx")
         run([PIRKIT, "convert", files.program, exports[0]])

@@ -24,7 +24,6 @@ array_pop array_pop
 array_read array_read
 array_to_tensor array_to_tensor
 array_write array_write_
-array_read array_read
 as_complex as_complex
 as_real as_real
 as_strided as_strided
@@ -327,7 +326,6 @@ sequence_pool sequence_pool
 sequence_softmax sequence_softmax
 set_value set_value
 set_value_as_choice set_value
-shape shape
 shape shape
 shape_broadcast shape_broadcast
 shard_index shard_index

@@ -22,6 +22,22 @@ def nodes_of(path):
     return [node.op_type for node in onnx.load(path).graph.node]
 
 
+def all_nodes(graph):
+    for node in graph.node:
+        yield node
+        for attribute in node.attribute:
+            yield from all_nodes(attribute.g)
+
+
+def program(folder, shape, ops, dtype="float32"):
+    path = folder / "m.pir"
+    path.write_text(
+        f'pir 1\n%x = data(name = "x", shape = {list(shape)}, dtype = {dtype}, place = anywhere)\n'
+        f'{ops}\nfetch(%y, name = "y", col = 0)\n'
+    )
+    return path
+
+
 def run(path, x):
     session = onnxruntime.InferenceSession(path)
     return session.run(None, {session.get_inputs()[0].name: x})[0]
@@ -68,19 +84,149 @@ def test_the_other_forms_mean_the_same(pirkit, sample, name, target):
     assert differences(source, exported.parent) == ""
 
 
+@pytest.mark.parametrize("target", ["openvino", "opencv", "mnn"])
+@pytest.mark.parametrize("name", ["nested_loops", "loop_with_state"])
+def test_the_other_forms_of_a_loop_mean_the_same(pirkit, sample, name, target):
+    source = sample(f"control_flow/{name}@3.3.1")
+    exported = source.parent / "out/model.onnx"
+    narrow = [] if target == "opencv" else ["--narrow"]
+    pirkit.ok("convert", source, exported, "--target", target, *narrow)
+    run_model("onnxruntime", exported, source)
+    assert differences(source, exported.parent) == ""
+
+
+def test_a_loop_for_opencv_reads_no_computed_value_from_outside(pirkit, sample, tmp_path):
+    source = sample("control_flow/loop_with_state@3.3.1")
+    pirkit.ok("convert", source, tmp_path / "m.onnx", "--target", "opencv")
+    graph = onnx.load(tmp_path / "m.onnx").graph
+    (loop,) = (node for node in all_nodes(graph) if node.op_type == "Loop")
+    body = loop.attribute[0].g
+    inside = {value.name for value in [*body.input, *graph.initializer]} | {""}
+    inside |= {name for node in all_nodes(body) for name in node.output}
+    assert {name for node in all_nodes(body) for name in node.input} <= inside
+
+
+def test_suppression_for_litert_takes_one_class_a_node(pirkit, tmp_path):
+    ops = (
+        "%b = slice(%x, axes = [2], starts = [0], ends = [4], infer_flags = [1], decrease_axis = [])"
+        "\n%t = transpose(%x, perm = [0, 2, 1])\n%s = sin(%t)\n"
+        "%y, %i, %n = multiclass_nms3(%b, %s, _, score_threshold = 0.1, nms_top_k = 90,"
+        " keep_top_k = 80, nms_threshold = 0.3, normalized = true, nms_eta = 1.0,"
+        " background_label = -1)"
+    )
+    source, plain, special = (
+        program(tmp_path, (1, 99, 4), ops),
+        tmp_path / "a.onnx",
+        tmp_path / "b.onnx",
+    )
+    pirkit.ok("convert", source, plain)
+    pirkit.ok("convert", source, special, "--target", "litert")
+    assert nodes_of(special).count("NonMaxSuppression") == 4
+    boxes = np.random.default_rng(0).random((1, 99, 4), "float32") + np.float32([0, 0, 1, 1])
+    assert len(run(plain, boxes)) > 4
+    np.testing.assert_array_equal(run(special, boxes), run(plain, boxes))
+
+
+IMAGE = np.random.default_rng(0).integers(-3, 4, (1, 3, 5, 6)).astype("float32")
+MASK = "shape = [1, 3, 1, 1], dtype = bool, values = [true, false, true], place = cpu"
+# The target, the ops from %x to %y, what they give, and a node that the runtime cannot take there.
+OTHER_FORMS = {
+    "argmax": (
+        "ncnn",
+        "%y = argmax(%x, axis = 1, keepdims = false, flatten = false, dtype = int64)",
+        IMAGE.argmax(1),
+        "ArgMax",
+    ),
+    "argmin": (
+        "ncnn",
+        "%y = argmin(%x, axis = -1, keepdims = true, flatten = false, dtype = int32)",
+        IMAGE.argmin(-1, keepdims=True),
+        "Cast",
+    ),
+    "steps": (
+        "ncnn",
+        "%y = strided_slice(%x, axes = [2, 3], starts = [0, 1], ends = [9, 6], strides = [2, 3])",
+        IMAGE[:, :, ::2, 1::3],
+        "Gather",
+    ),
+    "tile": (
+        "ncnn",
+        "%y = tile(%x, repeat_times = [1, 2, 1, 3])",
+        np.tile(IMAGE, [1, 2, 1, 3]),
+        "Tile",
+    ),
+    "flip": ("mnn", "%y = flip(%x, axis = [1, -1])", IMAGE[:, ::-1, :, ::-1], "Slice"),
+    "fixed choice": (
+        "opencv-4",
+        f"%c = assign_value({MASK})\n%n = scale(%x, scale = -1.0)\n%y = pirkit.select(%c, %x, %n)",
+        IMAGE * np.reshape([1, -1, 1], (3, 1, 1)),
+        "Where",
+    ),
+    "running sum": (
+        "litert",
+        "%i = cast(%x, dtype = int64)\n%y = cumsum(%i, axis = 2)",
+        IMAGE.cumsum(2),
+        None,
+    ),
+    "five axes": (
+        "rknn",
+        "%u = unsqueeze(%x, axis = [2])\n%y = scale(%u, scale = 2.0, bias = 1.0)",
+        IMAGE[:, :, None] * 2 + 1,
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("name", OTHER_FORMS)
+def test_what_a_runtime_lacks_is_written_in_another_form(pirkit, tmp_path, name):
+    target, ops, wanted, lacking = OTHER_FORMS[name]
+    source = program(tmp_path, IMAGE.shape, ops)
+    pirkit.ok("convert", source, tmp_path / "m.onnx", "--target", target, "--narrow")
+    assert lacking not in nodes_of(tmp_path / "m.onnx")
+    np.testing.assert_array_equal(run(tmp_path / "m.onnx", IMAGE), wanted)
+
+
+def test_ncnn_looks_a_mask_of_tokens_up(pirkit, tmp_path):
+    table = "shape = [3, 2], dtype = float32, values = f64[1, 2, 3, 4, 5, 6], place = cpu"
+    ops = f"%w = assign_value({table})\n%y = embedding(%x, %w, padding_idx = 1)"
+    source = program(tmp_path, (1, 4), ops, "int64")
+    pirkit.ok("convert", source, tmp_path / "m.onnx", "--target", "ncnn")
+    assert set(nodes_of(tmp_path / "m.onnx")) <= {"Gather", "Reshape", "Mul"}
+    rows = run(tmp_path / "m.onnx", np.array([[2, 1, 0, 1]]))
+    np.testing.assert_array_equal(rows, [[[5, 6], [0, 0], [1, 2], [0, 0]]])
+
+
+def test_mnn_does_not_divide_by_a_dynamic_batch(pirkit, tmp_path):
+    ops = (
+        "%s = shape(%x)\n%n = slice(%s, axes = [0], starts = [0], ends = [1],"
+        " infer_flags = [1], decrease_axis = [0])\n"
+        "%f = cast(%n, dtype = float32)\n%y = divide(%x, %f)"
+    )
+    pirkit.ok("convert", program(tmp_path, (-1, 1), ops), tmp_path / "m.onnx", "--target", "mnn")
+    assert "Div" not in nodes_of(tmp_path / "m.onnx")
+    np.testing.assert_array_equal(run(tmp_path / "m.onnx", np.ones((4, 1), "float32")), 0.25)
+
+
 def test_suppression_stands_outside_of_control_flow(pirkit, sample, tmp_path):
     pirkit.ok("convert", sample("detection/nms@3.3.1"), tmp_path / "m.onnx")
     assert "NonMaxSuppression" in nodes_of(tmp_path / "m.onnx")
 
 
 def test_a_cut_that_is_advised_can_be_exported(pirkit, tmp_path):
-    source = tmp_path / "m.pir"
-    source.write_text(
-        'pir 1\n%x = data(name = "x", shape = [1, 4], dtype = float32, place = anywhere)\n'
-        '%h = relu(%x)\n%y = nonzero(%h)\nfetch(%y, name = "y", col = 0)\n'
-    )
+    source = program(tmp_path, (1, 4), "%h = relu(%x)\n%y = nonzero(%h)")
     command = ["convert", source, tmp_path / "m.onnx", "--target", "ncnn"]
     assert "--outputs h" in pirkit.fails(*command)
+    pirkit.ok(*command, "--outputs", "h")
+
+
+def test_a_cut_also_avoids_what_shows_only_later(pirkit, tmp_path):
+    ops = (
+        '%z = data(name = "z", shape = [-1, 4], dtype = float32, place = anywhere)\n'
+        "%h = relu(%x)\n%v = reshape(%h, shape = [4])\n%s = add(%v, %z)\n%y = nonzero(%s)"
+    )
+    source = program(tmp_path, (1, 4), ops)
+    command = ["convert", source, tmp_path / "m.onnx", "--target", "ncnn", "--shape", "z=1,4"]
+    assert "--outputs h\n" in pirkit.fails(*command)
     pirkit.ok(*command, "--outputs", "h")
 
 

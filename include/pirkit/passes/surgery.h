@@ -38,8 +38,8 @@ struct NmsInputs {
 std::vector<NmsInputs> nms_inputs(const Program& program);
 
 /// The outputs of the largest part of the program that needs none of `ops`, as `Surgery::outputs`
-/// takes them. Nothing if no such part computes anything from the inputs, or if one of its outputs
-/// has no name.
+/// takes them. Only a value with a name can be one. Nothing if no such part computes anything from
+/// the inputs.
 std::optional<std::vector<std::string>> cut_avoiding(const Program& program,
                                                      ListRef<const Operation*> ops);
 

@@ -57,8 +57,9 @@ class CutFinder {
       const std::vector<Value*> values = values_read_by(*op);
       for (Value* value : std::views::reverse(values)) {
         if (origin_of(*value) < Origin::Computed) continue;
-        // No cut is possible at a vector or an array, so it moves on to what that is made of.
-        if (origin_of(*value) == Origin::Lost || !value->type().is<TensorType>()) {
+        // A cut needs a tensor with a name. Otherwise it moves on to what the value is made of.
+        const bool can_cut = value->type().is<TensorType>() && !value->name().empty();
+        if (origin_of(*value) == Origin::Lost || !can_cut) {
           is_wanted_[value->defining_op()->id()] = true;
         } else {
           frontier.push_back(value);
@@ -94,7 +95,6 @@ std::optional<std::vector<std::string>> cut_avoiding(const Program& program,
   std::vector<std::string> names;
   std::vector<bool> is_listed(program.value_id_limit());
   for (const Value* value : CutFinder(program, ops).find_frontier()) {
-    if (value->name().empty()) return std::nullopt;
     if (!is_listed[value->id()]) names.emplace_back(value->name());
     is_listed[value->id()] = true;
   }

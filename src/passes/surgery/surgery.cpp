@@ -26,6 +26,14 @@ const Port& find_port(const std::vector<Port>& ports, std::string_view name,
   fail_invalid("no {} is named {}{}", kind, quote(name), suggest(name, names));
 }
 
+std::set<std::string> input_names(const Program& program) {
+  std::set<std::string> names;
+  for (const Port& input : inputs_of(program)) {
+    names.emplace(input.name);
+  }
+  return names;
+}
+
 // Shapes.
 
 /// As a name, Python's `None` would make all the sizes that it stands for equal.
@@ -148,10 +156,17 @@ void rename(Program& program, const std::vector<std::pair<std::string, std::stri
 
 void apply_surgery(Program& program, const Surgery& surgery) {
   if (surgery.empty()) return;
+  std::vector<Surgery::InputShape> shapes = surgery.shapes;
   if (!surgery.inputs.empty() || !surgery.outputs.empty()) {
+    const std::set<std::string> before = input_names(program);
     cut(program, surgery.inputs, surgery.outputs);
+    const std::set<std::string> after = input_names(program);
+    // So that a command still works once the `--outputs` that a refusal advises is added to it.
+    std::erase_if(shapes, [&](const Surgery::InputShape& shape) {
+      return surgery.inputs.empty() && before.contains(shape.input) && !after.contains(shape.input);
+    });
   }
-  if (!surgery.shapes.empty()) set_shapes(program, surgery.shapes);
+  if (!shapes.empty()) set_shapes(program, shapes);
   if (!surgery.renames.empty()) rename(program, surgery.renames);
   name_values(program);
 }

@@ -1,9 +1,10 @@
 #include "targets/onnx/export.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <set>
 
 #include "ops/obstacles.h"
+#include "passes/surgery/cut.h"
 #include "pirkit/decompose.h"
 #include "pirkit/ir/clone.h"
 #include "pirkit/ir/walk.h"
@@ -41,11 +42,12 @@ Capabilities capabilities_of(const Quirks& quirks) {
 /// A lowering of the whole program, for one opset.
 class Attempt {
  public:
-  Attempt(const Program& source, const Profile& profile, int opset, bool int8)
+  Attempt(const Program& source, const Profile& profile, int opset, const ExportOptions& options)
       : source_(source),
+        options_(options),
         program_(clone(source)),
         legalizer_(*program_),
-        graph_(profile, opset, int8) {
+        graph_(profile, opset, options.int8) {
     for (const Operation* write : find_visible_writes(*program_)) {
       legalizer_.refuse(*write,
                         "it overwrites a parameter or a shared value, which ONNX cannot do");
@@ -70,17 +72,15 @@ class Attempt {
     return !succeeded() && graph_.wants_higher_opset() && opset() < graph_.profile().highest_opset;
   }
 
-  void throw_if_failed(std::string_view goal, const std::string& advice = {}) const {
-    if (!succeeded()) legalizer_.throw_if_refused(goal, advice.empty() ? advised_cut() : advice);
-  }
+  const Legalizer& legalizer() const { return legalizer_; }
 
-  Exported finished(const ShapeAnalysis& shapes, bool fp16) && {
+  Exported finished(const ShapeAnalysis& shapes) && {
     fuse_nodes(*program_, capabilities());
-    if (graph_.wants_int8()) avoid_saturating_products(*program_, capabilities());
+    if (options_.int8) avoid_saturating_products(*program_, capabilities());
     give_regions_own_results(*program_, graph_);
     make_initializers(*program_);
     sweep(*program_);
-    if (fp16) {
+    if (options_.fp16) {
       use_half_precision(*program_, graph_);
       sweep(*program_);
     }
@@ -131,27 +131,13 @@ class Attempt {
       const auto is_list = [](const Value* value) {
         return value && value->type().is<VectorType>();
       };
-      if (op.dialect() == "builtin" || std::ranges::none_of(op.operands(), is_list)) return;
-      legalizer_.refuse(op, "it takes a list of tensors as one value, which ONNX cannot do");
+      if (op.dialect() != "builtin" && std::ranges::any_of(op.operands(), is_list))
+        legalizer_.refuse(op, "it takes a list of tensors as one value, which ONNX cannot do");
     });
   }
 
-  std::string advised_cut() const {
-    // Each copy gives its ops the same ids.
-    const std::unique_ptr<Program> whole = clone(source_);
-    std::unordered_map<std::uint32_t, const Operation*> by_id;
-    walk(*whole, [&](const Operation& op) { by_id[op.id()] = &op; });
-    std::vector<const Operation*> refused;
-    for (const Refusal& refusal : legalizer_.refusals()) {
-      if (!by_id.contains(refusal.origin->id())) return {};
-      refused.push_back(by_id.at(refusal.origin->id()));
-    }
-    const std::optional<std::vector<std::string>> cut = cut_avoiding(*whole, refused);
-    if (!cut) return {};
-    return "The part before that can be exported with --outputs " + shell_word(join(*cut, ","));
-  }
-
   const Program& source_;
+  const ExportOptions& options_;
   std::unique_ptr<Program> program_;
   Legalizer legalizer_;
   Graph graph_;
@@ -159,12 +145,58 @@ class Attempt {
 
 /// The first that succeeds, or the first whose obstacles no higher opset removes.
 std::unique_ptr<Attempt> attempt_from(const Program& source, const Profile& profile, int opset,
-                                      bool int8) {
-  auto attempt = std::make_unique<Attempt>(source, profile, opset, int8);
+                                      const ExportOptions& options) {
+  auto attempt = std::make_unique<Attempt>(source, profile, opset, options);
   while (attempt->should_go_higher()) {
-    attempt = std::make_unique<Attempt>(source, profile, attempt->opset() + 1, int8);
+    attempt = std::make_unique<Attempt>(source, profile, attempt->opset() + 1, options);
   }
   return attempt;
+}
+
+/// A copy of `source` in which only the values that `--outputs` takes have names.
+std::unique_ptr<Program> with_cut_points_named(const Program& source,
+                                               const ExportOptions& options) {
+  std::set<std::string_view> cut_points;
+  for (const Identifier name : options.cut_points) {
+    cut_points.insert(name.str());
+  }
+  std::unique_ptr<Program> copy = clone(source);
+  walk(*copy, [&](const Operation& op) {
+    for (Value* result : op.results()) {
+      if (!cut_points.contains(result->name().str())) result->set_name({});
+    }
+  });
+  return copy;
+}
+
+/// Each copy of a program gives its ops the same ids. A pass that builds an op anew keeps only its
+/// location.
+std::vector<const Operation*> refused_ops_in(const Program& copy, const Attempt& attempt) {
+  std::set<std::uint32_t> ids;
+  std::set<std::string> places;
+  for (const Refusal& refusal : attempt.legalizer().refusals()) {
+    ids.insert(refusal.origin->id());
+    places.insert(to_string(refusal.origin->location()));
+  }
+  places.erase("");
+  std::vector<const Operation*> refused;
+  walk(copy, [&](const Operation& op) {
+    if (ids.contains(op.id()) || places.contains(to_string(op.location()))) refused.push_back(&op);
+  });
+  return refused;
+}
+
+/// The cut is tried, since some obstacles show only once the others are gone.
+std::string advised_cut(const Program& source, const Attempt& failed, const Profile& profile,
+                        const ExportOptions& options, int tries_left = 4) {
+  const std::unique_ptr<Program> part = with_cut_points_named(source, options);
+  const std::optional<std::vector<std::string>> outputs =
+      cut_avoiding(*part, refused_ops_in(*part, failed));
+  if (!outputs || tries_left == 0) return {};
+  cut(*part, {}, *outputs);
+  const Attempt attempt(*part, profile, failed.opset(), options);
+  if (!attempt.succeeded()) return advised_cut(*part, attempt, profile, options, tries_left - 1);
+  return "The part before that can be exported with --outputs " + shell_word(join(*outputs, ","));
 }
 
 /// Nothing for the default export.
@@ -173,7 +205,7 @@ std::string for_whom(const Profile& profile) {
 }
 
 int first_opset(const Profile& profile, const ExportOptions& options) {
-  const int wanted = options.opset.value_or(profile.default_opset);
+  const int wanted = options.opset.value_or(kDefaultOpset);
   if (wanted > profile.highest_opset || (wanted < kLowestOpset && !options.raise_opset)) {
     fail(ErrorKind::Usage, "the opset must be from {} to {}", kLowestOpset, profile.highest_opset);
   }
@@ -193,20 +225,23 @@ Exported export_program(Program& source, const Profile& profile, const ExportOpt
   adopt_types(source, shapes);
 
   if (options.opset && !options.raise_opset) {
-    Attempt attempt(source, profile, opset, options.int8);
-    if (attempt.succeeded()) return std::move(attempt).finished(shapes, options.fp16);
-    const auto higher = attempt.should_go_higher()
-                            ? attempt_from(source, profile, opset + 1, options.int8)
-                            : nullptr;
+    Attempt attempt(source, profile, opset, options);
+    if (attempt.succeeded()) return std::move(attempt).finished(shapes);
+    const auto higher =
+        attempt.should_go_higher() ? attempt_from(source, profile, opset + 1, options) : nullptr;
     const bool is_way_out = higher && higher->succeeded();
-    attempt.throw_if_failed(
+    attempt.legalizer().throw_if_refused(
         strformat("export to ONNX opset {}{}", opset, for_whom(profile)),
-        is_way_out ? strformat("The lowest opset that can is {}.", higher->opset()) : "");
+        is_way_out ? strformat("The lowest opset that can is {}.", higher->opset())
+                   : advised_cut(source, attempt, profile, options));
   }
-  const std::unique_ptr<Attempt> attempt = attempt_from(source, profile, opset, options.int8);
-  attempt->throw_if_failed(goal_of(profile));
-  Exported exported = std::move(*attempt).finished(shapes, options.fp16);
-  if (exported.opset != options.opset.value_or(profile.default_opset)) {
+  const std::unique_ptr<Attempt> attempt = attempt_from(source, profile, opset, options);
+  if (!attempt->succeeded()) {
+    attempt->legalizer().throw_if_refused(goal_of(profile),
+                                          advised_cut(source, *attempt, profile, options));
+  }
+  Exported exported = std::move(*attempt).finished(shapes);
+  if (exported.opset != options.opset.value_or(kDefaultOpset)) {
     exported.notes.push_back(strformat("the opset was raised to {}", exported.opset));
   }
   return exported;

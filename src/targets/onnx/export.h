@@ -11,12 +11,14 @@
 namespace pirkit::onnx {
 
 struct ExportOptions {
-  /// By default, the lowest from the profile's default on that can express the model.
+  /// By default, the lowest from `kDefaultOpset` on that can express the model.
   std::optional<int> opset;
   /// Take `opset` as the lowest wanted.
   bool raise_opset = false;
   bool fp16 = false;
   bool int8 = false;
+  /// The names that `--outputs` takes. Passes give other values a name, or move them out of a loop.
+  std::vector<Identifier> cut_points = {};
 };
 
 struct Exported {

@@ -62,6 +62,7 @@ struct Quirks {
 };
 
 inline constexpr int kLowestOpset = 11;
+inline constexpr int kDefaultOpset = 17;
 inline constexpr int kHighestOpset = 28;
 
 /// One runtime of ONNX models.
@@ -71,7 +72,6 @@ struct Profile {
   /// they may name besides the shared ones.
   std::string_view keyword;
   std::vector<RewriteTable> rewrites = {};
-  int default_opset = 17;
   int highest_opset = kHighestOpset;
   /// Those in which it computes. If empty, all in which ONNX Runtime does.
   std::vector<DType> dtypes = {};

@@ -4,6 +4,8 @@
 
 #include "targets/onnx/target.h"
 
+#include <algorithm>
+
 #include "import/pir/versions.h"
 #include "passes/lod.h"
 #include "passes/narrowing.h"
@@ -68,6 +70,14 @@ void require_fixed_sizes(const Program& program, const Profile& profile) {
          join(flags, " "));
 }
 
+std::vector<Identifier> top_level_names(const Program& program) {
+  std::vector<Identifier> names;
+  for (const Operation& op : program.body()) {
+    std::ranges::transform(op.results(), std::back_inserter(names), &Value::name);
+  }
+  return names;
+}
+
 Written write(const Profile& profile, Program& program, const SaveOptions& options,
               Destination& destination) {
   const Obstacles narrowed =
@@ -76,10 +86,11 @@ Written write(const Profile& profile, Program& program, const SaveOptions& optio
           : Obstacles();
   if (profile.needs_fixed_sizes) require_fixed_sizes(program, profile);
   const bool can_run_in_int8 = prepare_for_int8(program, profile, options.int8);
+  const ExportOptions wanted = {options.opset, options.raise_opset, options.fp16, options.int8,
+                                top_level_names(program)};
   run_passes_for_onnx(program, options);
   const std::string notice = sequence_notice(program);
-  Exported exported = export_program(
-      program, profile, {options.opset, options.raise_opset, options.fp16, options.int8});
+  Exported exported = export_program(program, profile, wanted);
   // Last, since the flag is no way out while anything else is in the way.
   narrowed.throw_if_any(goal_of(profile), kAdviceToNarrow);
   if (!notice.empty()) exported.notes.push_back(notice);

@@ -24,6 +24,14 @@ Exprs integer_quotient_in_floats(const OpView& op) {
   return {cast(cast(op["x"], DType::F32) / cast(op["y"], DType::F32), dtype)};
 }
 
+/// A matrix of one row may lie in a wider one, and OpenCV then takes that width for its own.
+Exprs lone_row_in_three_axes(const OpView& op) {
+  const Expr x = op["x"];
+  if (x.rank() != 2 || x.size(0) != 1 || x.constant()) return {};
+  const Expr picked = op.remake(unsqueeze(x, {0}), {{"axis", x.axis(op.integer("axis")) + 1}})[0];
+  return {squeeze(picked, {0})};
+}
+
 /// Such as the number of a detector's boxes.
 Exprs fixed_count_as_matrix(const OpView& op) {
   if (op["x"].integer() && op["x"].rank() == 1) op.set({"x", with_rank(op["x"], 2)});
@@ -86,6 +94,7 @@ Target opencv4_target() {
                     {"integer_quotient_in_floats", integer_quotient_in_floats},
                     {"padded_alike_on_both_sides", padded_alike_on_both_sides},
                     {"fixed_count_as_matrix", fixed_count_as_matrix},
+                    {"lone_row_in_three_axes", lone_row_in_three_axes},
                     {"fixed_choice_as_gather", fixed_choice_as_gather}}},
       .highest_opset = 17,
       .dtypes = {DType::Bool, DType::I32, DType::I64, DType::F32},

@@ -45,4 +45,5 @@ A record can write an op in other ops: give --records a file that extends it wit
 fetch(%z, name = "z", col = 0)
 $ pirkit convert in.pir out.onnx --opset 12
 pirkit: error: in.pir: cannot export to ONNX opset 12: pd_op.solve (1 op, at line 5, column 1, %z): it needs a tensor that has an axis
+The part before that can be exported with --outputs y
 [exit 1]
