@@ -108,8 +108,9 @@ def test_a_loop_for_opencv_reads_no_computed_value_from_outside(pirkit, sample, 
 
 def test_suppression_for_litert_takes_one_class_a_node(pirkit, tmp_path):
     ops = (
-        "%b = slice(%x, axes = [2], starts = [0], ends = [4], infer_flags = [1], decrease_axis = [])"
-        "\n%t = transpose(%x, perm = [0, 2, 1])\n%s = sin(%t)\n"
+        "%b = slice(%x, axes = [2], starts = [0], ends = [4], infer_flags = [1],"
+        " decrease_axis = [])\n"
+        "%t = transpose(%x, perm = [0, 2, 1])\n%s = sin(%t)\n"
         "%y, %i, %n = multiclass_nms3(%b, %s, _, score_threshold = 0.1, nms_top_k = 90,"
         " keep_top_k = 80, nms_threshold = 0.3, normalized = true, nms_eta = 1.0,"
         " background_label = -1)"
