@@ -4,6 +4,7 @@
 
 #include "decompose/layers/pooling.h"
 #include "decompose/math/linear_algebra.h"
+#include "ops/control_flow.h"
 #include "pirkit/ops/access.h"
 
 namespace pirkit {
@@ -34,12 +35,54 @@ Exprs tile_in_one_rank(const OpView& op) {
                                                                      stack(counts, 0)})})};
 }
 
+bool has_axes_in_both_branches(const Value& result) {
+  bool holds = result.type().is<TensorType>() && result.rank() > 0;
+  for_each_block(*result.defining_op(), [&](Block& branch) {
+    const Type yielded = branch.last_op()->operand(result.index())->type();
+    holds = holds && yielded.is<TensorType>() && yielded.rank() == result.rank();
+  });
+  return holds;
+}
+
+/// The reshapes change nothing, but a runtime's own inference may know less of the shape.
+void state_yielded_shape(ExprBuilder& b, Operation& choice, std::size_t index, const Ints& dims) {
+  for_each_block(choice, [&](Block& branch) {
+    Operation& yield = *branch.last_op();
+    b.set_insertion_before(yield);
+    yield.set_operand(index, apply("reshape", {b.wrap(yield.operand(index)), dims}).value());
+  });
+}
+
 }  // namespace
 
 Expr oriented_factor(const OpView& op, std::string_view name) {
   const std::string flag = strformat("transpose_{}", name);
   const bool is_transposed = op.has(flag) && op.flag(flag) && op[name].rank() > 1;
   return is_transposed ? swap_axes(op[name], -2, -1) : op[name];
+}
+
+Exprs branch_results_pinned(const OpView& op) {
+  ExprBuilder& b = op.builder();
+  Operation& choice = op.operation();
+  const std::uint32_t first_new_op = choice.program().op_id_limit();
+  for (Value* result : choice.results()) {
+    if (!result->has_uses() || !has_axes_in_both_branches(*result)) continue;
+    const Ints dims = result->dims();
+    if (is_static(dims)) {
+      if (element_count(dims) > 0) state_yielded_shape(b, choice, result->index(), dims);
+      continue;
+    }
+    b.set_insertion_after(choice);
+    const Expr holds = to_scalar(to_index(op.input()));
+    const Expr zero = holds * holds - holds;
+    Exprs sizes = sizes_of(b.wrap(result));
+    Expr& open = sizes[std::ranges::find(dims, kDynamic) - dims.begin()];
+    open = open + zero;
+    Value* pinned = assume(reshape(b.wrap(result), sizes), dims).value();
+    result->replace_uses_if(pinned, [&](const Use& use) { return use.user().id() < first_new_op; });
+  }
+  b.set_insertion_before(choice);
+  return {};
 }
 
 bool has_channels_last(const OpView& op) {

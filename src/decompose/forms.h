@@ -18,6 +18,11 @@ Exprs integers_as_floats(const OpView& op);
 /// The op again, between casts from `narrow` to `dtype` and back.
 Exprs computed_in(DType dtype, DType narrow, const OpView& op);
 
+/// For a runtime that may give the memory of a branch's result to a later tensor too early. It
+/// keeps a result whose shape it knows, and one that a reshape by computed sizes reads. The op
+/// stays.
+Exprs branch_results_pinned(const OpView& op);
+
 RewriteTable shared_workarounds();
 
 /// All of these, and a few more that only clauses name.

@@ -264,3 +264,36 @@ def test_the_documented_commands_quantise_a_float_model(pirkit, tmp_path, monkey
     images = np.random.default_rng(0).random((4, 1, 3, 32, 32), "float32")
     exec(code, {"images": images})
     assert "QuantizeLinear" in nodes_of("int8.onnx")
+
+
+def test_the_default_export_spares_mnn_a_broadcast_of_the_last_choice(pirkit, tmp_path):
+    ops = (
+        "%m = max(%x, axis = [1], keepdim = true)\n%s = sin(%x)\n%c = less_than(%s, %x)\n"
+        "%y = pirkit.select(%c, %x, %m)"
+    )
+    pirkit.ok("convert", program(tmp_path, (2, 4, 5), ops), tmp_path / "a.onnx")
+    assert nodes_of(tmp_path / "a.onnx")[-2:] == ["Expand", "Where"]
+    x = np.random.default_rng(0).normal(size=(2, 4, 5)).astype("float32")
+    np.testing.assert_array_equal(
+        run(tmp_path / "a.onnx", x), np.where(x > 0, x, x.max(1, keepdims=True))
+    )
+
+
+@pytest.mark.parametrize(("first_state", "named"), [("%zeros", 2), ("%read", 1)])
+def test_an_unread_state_is_left_out_if_it_has_a_twin(pirkit, tmp_path, first_state, named):
+    ops = f"""
+        %zeros = full(shape = [1, 2, 4], value = 0.0, dtype = float32, place = cpu)
+        %read = slice(%x, axes = [0], starts = [0], ends = [1],
+          infer_flags = [1], decrease_axis = [])
+        %w = full(shape = [4, 4], value = 0.1, dtype = float32, place = cpu)
+        %b = full(shape = [4], value = 0.1, dtype = float32, place = cpu)
+        %states = builtin.combine({first_state})
+        %weights = builtin.combine(%w, %w, %b, %b)
+        %y, %d, %s, %r = rnn(%x, %states, %weights, _, %b, dropout_prob = 0.0,
+          is_bidirec = false, input_size = 4, hidden_size = 4, num_layers = 1, mode = "RNN_TANH",
+          seed = 0, is_test = true)
+    """
+    pirkit.ok("convert", program(tmp_path, (3, 2, 4), ops), tmp_path / "a.onnx")
+    (node,) = [node for node in onnx.load(tmp_path / "a.onnx").graph.node if node.op_type == "RNN"]
+    assert len([name for name in node.output if name]) == named
+    assert run(tmp_path / "a.onnx", np.ones((3, 2, 4), "float32")).shape == (3, 2, 4)

@@ -1,5 +1,6 @@
 """Models that real Paddle saved and ran, taken through each writer and run in ONNX Runtime."""
 
+import onnx
 import pytest
 
 from tools.oracle.recorded import TARGETS, listed_refusals, reason_of, recorded_cases, unpack
@@ -38,6 +39,18 @@ def assert_gives_paddles_results(exported, sample):
     assert differences(sample, exported.parent) == ""
 
 
+def unread_results(graph):
+    """By the op type of their nodes. docs/onnx.md says why there should be none."""
+    nodes, read = [], set()
+    graphs = [graph]
+    for each in graphs:
+        nodes += each.node
+        read |= {output.name for output in each.output}
+        graphs += [field.g for node in each.node for field in node.attribute if field.g.name]
+    read |= {name for node in nodes for name in node.input} | {""}
+    return {node.op_type for node in nodes if not read.issuperset(node.output)}
+
+
 def test_only_recorded_cases_are_listed_as_refused():
     assert {name for listed in REFUSALS.values() for name in listed} <= set(CASES)
 
@@ -45,6 +58,7 @@ def test_only_recorded_cases_are_listed_as_refused():
 def test_onnx(pirkit, name, sample):
     if exported := convert(pirkit, name, sample, "onnx"):
         assert_gives_paddles_results(exported, sample)
+        assert not unread_results(onnx.load(exported).graph) & {"TopK", "Split", "MaxPool"}
 
 
 def test_check_passes_it_and_the_text_form_loses_nothing(pirkit, sample):

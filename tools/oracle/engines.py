@@ -53,10 +53,12 @@ def run_jobs(environment: str, module: str, jobs: list[Job]) -> list[str]:
         exchange.flush()
         quiet = {"OMP_NUM_THREADS": "1", "GLOG_minloglevel": "2", "PYTHONWARNINGS": "ignore"}
         quiet["RUST_BACKTRACE"] = "0"
+        # Fresh memory then holds no old values, which could hide that an engine reads it.
+        poisoned = {"MALLOC_PERTURB_": "1"}
         done = subprocess.run(
             [python_of(environment), "-B", "-m", f"tools.oracle.{module}", exchange.name],
             cwd=ROOT,
-            env=os.environ | quiet,
+            env=os.environ | quiet | poisoned,
             capture_output=True,
             text=True,
             check=False,

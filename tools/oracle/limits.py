@@ -33,6 +33,8 @@ LIMITS = [
     Limit("onnx+1.16", "distribute_fpn|empty_tensors|of_nothing", "while running Reduce"),
     Limit("opencv", "distribute_fpn|empty_tensors|of_nothing", "forwardGraph|of elements|slice"),
     Limit("mnn", "empty_tensors|of_nothing", "gives no results"),
+    # Without loops, a run with a box that has no area is stopped.
+    Limit("tract", "detection/.*nms", "panic"),
 ]
 
 

@@ -76,9 +76,14 @@ def load_onnxruntime(program: Path) -> Runner:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(str(program), options)
-    return lambda feed: list(
-        session.run(None, {x.name: feed[x.name] for x in session.get_inputs()})
-    )
+
+    def run(feed: Feed) -> list[np.ndarray]:
+        given = {x.name: feed[x.name] for x in session.get_inputs()}
+        # Only from the second run at the same sizes on does it lay tensors out in one block.
+        session.run(None, given)
+        return list(session.run(None, given))
+
+    return run
 
 
 def load_openvino(program: Path) -> Runner:

@@ -23,6 +23,7 @@
 #include "targets/onnx/open_ranks.h"
 #include "targets/onnx/rules.h"
 #include "targets/onnx/sequence_batches.h"
+#include "targets/onnx/unread_results.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -87,6 +88,7 @@ class Attempt {
     give_regions_own_results(*program_, graph_);
     add_protective_copies(*program_, graph_);
     name_everything(*program_, legalizer_);
+    if (graph_.quirks().misplaces_unread_results) leave_out_unread_results(*program_);
 
     DimNamer dims(shapes);
     Exported exported = {.opset = opset()};

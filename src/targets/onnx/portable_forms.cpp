@@ -101,6 +101,18 @@ Exprs choices_of_one_shape(const OpView& op) {
   return op.remake(operands[0], {{"x", operands[1]}, {"y", operands[2]}});
 }
 
+/// MNN gives wrong numbers where it has to repeat a last choice of several elements.
+Exprs last_choice_whole(const OpView& op) {
+  const Ints& dims = op.result_type().dims();
+  const Expr y = op["y"];
+  if (element_count(y.dims()) == 1) return {};
+  Ints aligned(dims.size() - y.rank(), 1);
+  std::ranges::copy(y.dims(), std::back_inserter(aligned));
+  const auto is_whole = [](std::int64_t size, std::int64_t full) { return size != 1 || full == 1; };
+  if (std::ranges::equal(aligned, dims, is_whole)) return {};
+  return op.remake({{"y", broadcast_together({op["condition"], op["x"], y}).back()}});
+}
+
 /// For a runtime that multiplies only matrices of floats.
 Exprs integer_product_as_sum(const OpView& op) {
   if (is_float(op["x"].dtype()) || op["x"].rank() < 2 || op["y"].rank() < 2) return {};
@@ -241,6 +253,7 @@ RewriteTable portable_forms() {
       {"coordinates_as_rows", coordinates_as_rows},
       {"bounds_inside", bounds_inside},
       {"choices_of_one_shape", choices_of_one_shape},
+      {"last_choice_whole", last_choice_whole},
       {"integer_product_as_sum", integer_product_as_sum},
       {"sums_by_a_product", sums_by_a_product},
       {"states_from_the_input", states_from_the_input},

@@ -23,6 +23,8 @@ struct Quirks {
   bool keeps_initial_sizes = false;
   /// It runs a loop in the memory of the values that the loop reads and gives.
   bool loops_share_memory = false;
+  /// It may reuse the memory of a branch's result before that is read.
+  bool loses_branch_results = false;
   /// It fuses a node into the next although its result is an output.
   bool loses_shared_outputs = false;
   /// It makes a layer of some constants, and then fails on the next node that reads one.
@@ -59,6 +61,8 @@ struct Quirks {
   bool fuses_into_integer_kernels = false;
   /// From opset 21 on, it garbles an int8 zero point that it copies past a pool.
   bool garbles_zero_points = false;
+  /// A result that nothing reads can corrupt another tensor. See unread_results.h.
+  bool misplaces_unread_results = false;
 };
 
 inline constexpr int kLowestOpset = 11;

@@ -11,9 +11,10 @@ Target onnxruntime_target() {
   static const onnx::Profile kProfile = {.runtime = "ONNX Runtime",
                                          .keyword = "onnxruntime",
                                          .quirks = {
+                                             // OpenVINO does, and often gets this file.
+                                             .loses_branch_results = true,
                                              .computes_integers_in_double = true,
                                              .counts_range_in_double = true,
-
                                              .misfuses_half_products = true,
                                              .cubic_resize_only_enlarges = true,
                                              .grid_coordinates_overflow = true,
@@ -22,6 +23,7 @@ Target onnxruntime_target() {
                                              .scatters_only_move_halves = true,
                                              .fuses_into_integer_kernels = true,
                                              .garbles_zero_points = true,
+                                             .misplaces_unread_results = true,
                                          }};
   return onnx::make_target("onnx", kProfile);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "decompose/forms.h"
 #include "pirkit/ops/access.h"
 #include "targets/openvino/rewrites.h"
 
@@ -89,6 +90,7 @@ RewriteTable openvino_control_flow_rewrites() {
       {"stack_as_reshaped_concat", stack_as_reshaped_concat},
       {"appending_only", appending_only},
       {"branches_of_one_shape", branches_of_one_shape},
+      {"branch_results_pinned", branch_results_pinned},
       {"unread_values_kept", unread_values_kept},
   };
 }

@@ -15,6 +15,7 @@ Target onnx_openvino_target() {
                                                     .divides_inexactly = true,
                                                     .sorts_unstably = true,
                                                     .keeps_initial_sizes = true,
+                                                    .loses_branch_results = true,
                                                     .needs_static_ranks = true}};
   Target target = onnx::make_target("onnx-openvino", kProfile);
   target.twin = "openvino";

@@ -70,7 +70,8 @@ Exprs angle_in_the_first_quadrant(const OpView& op) {
   };
   const Expr height = finite_size(up);
   const Expr width = finite_size(across);
-  const Expr acute = op.remake(height, {{"y", width + cast(height + width <= 0, dtype)}}).front();
+  const Expr is_zero_or_nan = !(height + width > 0);
+  const Expr acute = op.remake(height, {{"y", width + cast(is_zero_or_nan, dtype)}}).front();
   const Expr side = apply("copysign", {1, across});
   const Expr turn = (1 - side) * (std::numbers::pi / 2);
   return {apply("copysign", {turn + side * acute, up})};

@@ -373,3 +373,13 @@ def suppression_of_boxes_without_area(draw: Draw) -> list[Tensor]:
 def tiles_of_several_axes(draw: Draw) -> Tensor:
     x = draw.input([2, 1, draw.int(1, 2), 3], dynamic=[0])
     return x.tile([draw.int(1, 2), 4, 16, 1])
+
+
+@case
+def larger_tensors_after_a_branch(draw: Draw) -> Tensor:
+    """OpenVINO grows the memory of the branch's result for one of them, before it is read."""
+    x = draw.input([draw.int(40, 60), 50], dynamic=[0])
+    y = cond(x.sum() > 0, x.sin, x.cos).cos()
+    for _ in range(draw.int(1, 3)):
+        y = F.log_softmax(paddle.concat([y, y]))
+    return F.softmax(y)[::16]

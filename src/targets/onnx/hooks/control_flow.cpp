@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "decompose/forms.h"
 #include "formats/onnx/writer.h"
 #include "pirkit/ops/access.h"
 #include "targets/onnx/hooks.h"
@@ -54,6 +55,7 @@ Exprs lower_branch(Graph& g, const OpView& op) {
     if (!are_of_one_kind(first, second))
       refuse("one branch gives {} and the other {}", to_string(first), to_string(second));
   }
+  if (g.quirks().loses_branch_results) branch_results_pinned(op);
   ExprBuilder& b = op.builder();
   Value* condition = as_condition(op.input());
   Operation& node = b.ops().insert(choice.program().create_op(

@@ -4,6 +4,7 @@
 
 #include "decompose/layers/pooling.h"
 #include "targets/onnx/hooks.h"
+#include "targets/onnx/unread_results.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -92,7 +93,8 @@ Exprs lower_pool(Graph& g, const OpView& op) {
 
 Exprs lower_max_pool_with_index(Graph& g, const OpView& op) {
   const Expr image = op["x"];
-  const Exprs found = g.node_with_results(2, "MaxPool", {image}, attributes_of(native_window(op)));
+  const Exprs found = with_both_read(
+      g, op, g.node_with_results(2, "MaxPool", {image}, attributes_of(native_window(op))));
   return {found[0], assume(found[1], op.result_type().dims()) %
                         size_of_axes(image, axes_between(2, image.rank()))};
 }

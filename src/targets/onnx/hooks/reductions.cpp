@@ -5,6 +5,7 @@
 #include "decompose/forms.h"
 #include "decompose/math/scans.h"
 #include "targets/onnx/hooks.h"
+#include "targets/onnx/unread_results.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -187,9 +188,10 @@ Exprs lower_cumsum(Graph& g, const OpView& op) {
 Exprs lower_topk(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   if (x.rank() == 0) return {x, op.builder().index(0)};
-  return g.node_with_results(
-      2, "TopK", {x, op.builder().ints({op.index("k")})},
-      {{"axis", x.axis(op.integer("axis"))}, {"largest", op.flag("largest")}});
+  const Exprs best =
+      g.node_with_results(2, "TopK", {x, op.builder().ints({op.index("k")})},
+                          {{"axis", x.axis(op.integer("axis"))}, {"largest", op.flag("largest")}});
+  return with_both_read(g, op, best);
 }
 
 Exprs lower_unique(Graph& g, const OpView& op) {

@@ -7,6 +7,7 @@
 #include "pirkit/ops/value_shape.h"
 #include "targets/onnx/hooks.h"
 #include "targets/onnx/sizes.h"
+#include "targets/onnx/unread_results.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -145,6 +146,18 @@ Exprs lower_stack(Graph& /*g*/, const OpView& op) {
   return {concat(slices, axis)};
 }
 
+/// Without `sizes`, the parts are equally long.
+Exprs parts_as_slices(Expr x, std::int64_t axis, std::int64_t count, const Ints& sizes) {
+  Exprs parts;
+  Expr start = x.builder().index(0);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Expr end = sizes.empty() ? start + dim(x, axis) / count : start + sizes[i];
+    parts.push_back(narrow(x, axis, start, end));
+    start = end;
+  }
+  return parts;
+}
+
 Exprs lower_split(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t axis = x.axis(op.integer("axis"));
@@ -158,6 +171,8 @@ Exprs lower_split(Graph& g, const OpView& op) {
           split(x, axis, {Ints(sizes.begin(), rest), left, Ints(rest + 1, sizes.end())}))};
     *rest = *left.integer();
   }
+  if (g.quirks().misplaces_unread_results && has_unread_part(op))
+    return {op.builder().list(parts_as_slices(x, axis, count, sizes))};
   // pnnx misreads a Split that leaves its sizes out.
   if (sizes.empty() && x.size(axis) != kDynamic) sizes = Ints(count, x.size(axis) / count);
   std::vector<Setting> attributes = {{"axis", axis}};
