@@ -31,10 +31,10 @@ LIMITS = [
     Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "reshape pattern"),
     # They stop at an empty tensor too.
     Limit("onnx+1.16", "empty_tensors|of_nothing", "while running Reduce"),
-    Limit("opencv", "empty_tensors|of_nothing", "forwardGraph|of elements|slice"),
+    Limit("opencv", "empty_tensors|of_nothing|proposals", "forwardGraph|of elements|slice|axis"),
     Limit("mnn", "empty_tensors|of_nothing", "gives no results"),
     # Without loops, a run with a box that has no area is stopped.
-    Limit("tract", "detection/.*nms", "panic"),
+    Limit("tract", "detection/.*(nms|proposals)", "panic"),
 ]
 
 

@@ -1,5 +1,8 @@
 #include "decompose/detection/selection.h"
 
+#include <cmath>
+#include <limits>
+
 namespace pirkit {
 
 void require_one_sequence(const ExprBuilder& builder) {
@@ -24,6 +27,11 @@ Ranked largest(Expr x, Expr count) {
 
 Expr ascending_order(Expr keys) {
   return stable_top_k(keys, dim(keys, 0), 0, false).indices;
+}
+
+float next_float(double threshold) {
+  const float raised = std::nextafter(static_cast<float>(threshold), HUGE_VALF);
+  return std::fpclassify(raised) == FP_SUBNORMAL ? std::numeric_limits<float>::min() : raised;
 }
 
 Expr count_true(Expr mask) {

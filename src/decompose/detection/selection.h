@@ -25,4 +25,7 @@ Expr ascending_order(Expr keys);
 /// How many hold along the last axis.
 Expr count_true(Expr mask);
 
+/// The least float32 above `threshold` that no runtime takes for 0. It turns a `>=` into a `>`.
+float next_float(double threshold);
+
 }  // namespace pirkit

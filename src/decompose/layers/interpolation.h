@@ -21,6 +21,7 @@ class Interpolation {
   std::int64_t rank() const { return image_.rank() - 2; }  ///< 1, 2 or 3.
   std::int64_t axis(std::int64_t i) const { return first_axis_ + i; }
   Method method() const { return method_; }
+  bool has_wide_scales() const { return has_wide_scales_; }
   bool aligns_corners() const { return op_.flag("align_corners"); }
   bool aligns_centres() const;
   /// Otherwise a result of size 1 is taken from the start.

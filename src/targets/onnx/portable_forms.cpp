@@ -7,6 +7,7 @@
 #include "decompose/math/roundings.h"
 #include "decompose/tensors/scatter.h"
 #include "decompose/tensors/slicing.h"
+#include "import/pir/interpolation.h"
 #include "pirkit/decompose.h"
 #include "pirkit/ops/interface.h"
 
@@ -223,6 +224,14 @@ Exprs plain_interpolation_only(const OpView& op) {
   return has_lone_sample || has_odd_scale ? decompose(op) : Exprs();
 }
 
+/// Paddle 3.3 multiplies a size by a scale in float64, which several runtimes do in fewer bits.
+Exprs scaled_sizes_in_integers(const OpView& op) {
+  const bool has_open_size = !is_static(op["x"].dims());
+  if (has_open_size && Interpolation(op).has_wide_scales())
+    versions::spell_out_interpolated_sizes(op, versions::Side::Newer);
+  return {};
+}
+
 /// For a runtime that has no output which is a constant. This one seems to depend on an input.
 Exprs constant_output_computed(const OpView& op) {
   if (!op["x"].constant()) return {};
@@ -264,6 +273,7 @@ RewriteTable portable_forms() {
       {"forward_slices_only", forward_slices_only},
       {"flip_by_moving", flip_by_moving},
       {"plain_interpolation_only", plain_interpolation_only},
+      {"scaled_sizes_in_integers", scaled_sizes_in_integers},
       {"constant_output_computed", constant_output_computed},
       {"input_copied", input_copied},
   };

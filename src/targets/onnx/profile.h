@@ -29,6 +29,8 @@ struct Quirks {
   bool loses_shared_outputs = false;
   /// It makes a layer of some constants, and then fails on the next node that reads one.
   bool reads_a_constant_once = false;
+  /// NonMaxSuppression drops a box whose overlap equals the threshold.
+  bool suppresses_at_threshold = false;
   /// NonMaxSuppression takes a batch of one.
   bool suppresses_one_group = false;
   /// It fails on a node whose operands are all constants, and on a constant of bools.

@@ -35,6 +35,13 @@ Exprs product_apart_from_constant(const OpView& op) {
   return {};
 }
 
+/// OpenCV fuses a factor or a term into the product before it, and in float64 then leaves it out.
+Exprs float64_product_apart(const OpView& op) {
+  if (op["x"].dtype() != DType::F64) return {};
+  const Expr product = op.remake().front();
+  return {apply("maximum", {product, product})};
+}
+
 /// In float64, OpenCV fails if both operands have to be broadcast.
 Exprs one_float64_operand_whole(const OpView& op) {
   const Ints& dims = op.result_type().dims();
@@ -75,6 +82,7 @@ Target opencv_target() {
                     {"outer_product_by_broadcasting", outer_product_by_broadcasting},
                     {"product_apart_from_constant", product_apart_from_constant},
                     {"one_float64_operand_whole", one_float64_operand_whole},
+                    {"float64_product_apart", float64_product_apart},
                     {"at_least_one_trip", at_least_one_trip}}},
       .highest_opset = 21,
       .quirks = {.loops_share_memory = true,

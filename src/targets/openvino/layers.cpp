@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "decompose/detection/greedy_suppression.h"
 #include "decompose/detection/selection.h"
@@ -98,11 +97,8 @@ Exprs doubtful_boxes_by_a_loop(const OpView& op) {
       [&] { return op.remake(); });
 }
 
-/// The least number above it that no runtime takes for 0.
 void raise_threshold(const OpView& op, std::string_view name) {
-  const float raised = std::nextafter(static_cast<float>(op.real(name)), HUGE_VALF);
-  op.set(
-      {name, std::fpclassify(raised) == FP_SUBNORMAL ? std::numeric_limits<float>::min() : raised});
+  op.set({name, next_float(op.real(name))});
 }
 
 /// OpenVINO compares with `>=` where Paddle has `>`, for both the score and the overlap.

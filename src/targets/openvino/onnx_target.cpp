@@ -16,6 +16,7 @@ Target onnx_openvino_target() {
                                                     .sorts_unstably = true,
                                                     .keeps_initial_sizes = true,
                                                     .loses_branch_results = true,
+                                                    .suppresses_at_threshold = true,
                                                     .needs_static_ranks = true}};
   Target target = onnx::make_target("onnx-openvino", kProfile);
   target.twin = "openvino";

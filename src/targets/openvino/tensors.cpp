@@ -77,6 +77,16 @@ Exprs angle_in_the_first_quadrant(const OpView& op) {
   return {apply("copysign", {turn + side * acute, up})};
 }
 
+/// OpenVINO follows the bounds of sizes, and takes a size that is negated for at least 0. So it
+/// would fold the -1 or 0 of `from_the_front` to 0. It follows no bounds through a `sign`.
+Exprs negative_by_sign(const OpView& op) {
+  const std::optional<OpView> negative = producer(op["x"], {"minimum"});
+  if (!is_integer(op["x"].dtype()) || !negative || op["y"].integer() != -1 ||
+      (*negative)["y"].integer() != 0 || op.result_type().rank() != negative->input().rank())
+    return {};
+  return {minimum(apply("sign", negative->input()), 0)};
+}
+
 /// OpenVINO takes "greater" for "not less or equal", which a NaN is too.
 Exprs float_order_as_less(const OpView& op) {
   if (!is_float(op["x"].dtype())) return {};
@@ -227,6 +237,7 @@ RewriteTable openvino_tensor_rewrites() {
       {"arithmetic_shift_only", arithmetic_shift_only},
       {"integer_remainder_by_quotient", integer_remainder_by_quotient},
       {"angle_in_the_first_quadrant", angle_in_the_first_quadrant},
+      {"negative_by_sign", negative_by_sign},
       {"float_order_as_less", float_order_as_less},
       {"rounded_to_bf16_already", rounded_to_bf16_already},
       {"narrow_integers_in_i64", narrow_integers_in_i64},

@@ -383,3 +383,61 @@ def larger_tensors_after_a_branch(draw: Draw) -> Tensor:
     for _ in range(draw.int(1, 3)):
         y = F.log_softmax(paddle.concat([y, y]))
     return F.softmax(y)[::16]
+
+
+@case
+def places_from_a_negated_size(draw: Draw) -> list[Tensor]:
+    x = draw.input([5, 4], dynamic=[0])
+    size = paddle.shape(x)[0].astype("int32")
+    back = size * -1 + draw.int(0, 1)
+    return [
+        x[back],
+        x[back:],
+        paddle.static.setitem(x, slice(back, None, 2), 7.0),
+        back.clip(-1, 0),
+    ]
+
+
+@case
+def suppression_at_the_threshold(draw: Draw) -> list[Tensor]:
+    """The second box overlaps the first by a half, and the third not at all."""
+    boxes = np.array([[0, 0, 4, 2], [0, 0, 2, 2], [8, 8, 9, 9]], "float32")
+    x = draw.given(boxes, boxes[::-1].copy())
+    return [paddle.vision.ops.nms(x, threshold) for threshold in (0.0, 0.5)]
+
+
+@case
+def float64_after_a_product(draw: Draw) -> list[Tensor]:
+    x, y = draw.input([2, 3, 3], "float64"), draw.input([2, 3, 3], "float64")
+    return [x @ y * 0.25, y @ x + 0.5, F.softmax(x)]
+
+
+@case
+def triangles_of_a_column(draw: Draw) -> list[Tensor]:
+    x = draw.input([3, 1], "int32", low=1, high=5)
+    return [paddle.tril(x, -3), paddle.triu(x, 1)]
+
+
+@case
+def sum_of_all_products(draw: Draw) -> Tensor:
+    return paddle.einsum("ij,ij->", draw.input([2, 4]), draw.input([2, 4]))
+
+
+@case
+def scale_that_keeps_a_size(draw: Draw) -> Tensor:
+    x = draw.input([1, 2, 5, 9, 5])
+    return F.interpolate(x, scale_factor=[0.4, 1.1, 0.7], mode="trilinear", data_format="NCDHW")
+
+
+@case(releases=["3.3.1"])
+def size_just_short_of_a_whole(draw: Draw) -> Tensor:
+    """50 * 1.14 is 57 as an f32, and a little less as an f64."""
+    x = draw.given(draw.array([1, 1, 2, 50]), draw.array([1, 1, 2, 100]))
+    return F.interpolate(x, scale_factor=[1.0, 1.14])
+
+
+@case(releases=["3.3.1"])
+def fill_like_int8(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3], "int32", low=0, high=9, dynamic=[0])
+    fills = [paddle.full_like(x.astype("int8"), 7), paddle.full_like(x, 7, "int8")]
+    return [fill.astype("int32") + x for fill in fills]

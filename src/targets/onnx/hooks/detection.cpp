@@ -51,10 +51,13 @@ Expr suppress_natively(Graph& g, Expr boxes, Expr eligible, const Suppression& r
     boxes = g.node("Reshape", {boxes, Ints{0, 0, 4}});
     merit = assume(g.node("Reshape", {merit, b.ints({groups, 0})}), Ints(merit.dims()));
   }
+  const double threshold = std::min(rule.threshold, 1.0);
   const Expr selected = g.node(
       "NonMaxSuppression",
       {boxes, unsqueeze(merit, {1}), b.ints({rule.limit ? Input(*rule.limit) : Input(count)}),
-       b.constant(std::vector{std::min(rule.threshold, 1.0)}, DType::F32),
+       b.constant(std::vector<double>{g.quirks().suppresses_at_threshold ? next_float(threshold)
+                                                                         : threshold},
+                  DType::F32),
        b.constant(std::vector{0.5}, DType::F32)});
   const Expr rows = assume(selected, {kDynamic, 3});
   const Expr cells = gather(rows, 0, 1) * (count + 1) + gather(rows, 2, 1);

@@ -50,10 +50,10 @@ Exprs lower_flatten(Graph& g, const OpView& op) {
   if (end <= first) refuse("its stop_axis comes before its start_axis");
   if (end == first + 1) return {x};
   if (first == 0 && end == x.rank()) return {flatten(x)};
-  const bool has_node = g.takes("Flatten", {x});
-  if (has_node && first == 1 && end == x.rank()) return {g.node("Flatten", {x}, {{"axis", 1}})};
-  if (has_node && first == 0 && end == x.rank() - 1)
-    return {g.node("Flatten", {x}, {{"axis", end}})};
+  const bool gives_matrix = x.rank() - (end - first) == 1;
+  const Setting columns_from = {"axis", first == 0 ? end : first};
+  if (gives_matrix && g.takes("Flatten", {x}, {columns_from}))
+    return {g.node("Flatten", {x}, {columns_from})};
   // A -1 cannot be inferred for an empty tensor, so it is the last resort.
   const Expr merged = size_of_axes(x, axes_between(first, end));
   if (std::ranges::count(x.dims(), 0) > 0)
