@@ -78,11 +78,17 @@ Exprs assigned_bounds_inside(const OpView& op) {
   return {};
 }
 
+/// The kernel is chosen by the result's dtype, and there is none for int8.
+Exprs int8_fill_by_shape(const OpView& op) {
+  return op.result_type().dtype() == DType::I8 ? decompose(op) : Exprs();
+}
+
 }  // namespace
 
 RewriteTable paddle2_rewrites() {
   return {
       {"places_from_the_front", places_from_the_front},
+      {"int8_fill_by_shape", int8_fill_by_shape},
       {"joined_sizes_by_a_loop", joined_sizes_by_a_loop},
       {"sliced_bounds_inside", sliced_bounds_inside},
       {"assigned_bounds_inside", assigned_bounds_inside},
