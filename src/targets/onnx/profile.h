@@ -44,8 +44,8 @@ struct Quirks {
   bool needs_static_ranks = false;
   /// ReduceSum and ReduceProd take integers through a double, which does not hold an int64.
   bool computes_integers_in_double = false;
-  /// Range counts its steps in double, and so can find one more than Paddle does.
-  bool counts_range_in_double = false;
+  /// Range counts its steps in double or in integers, and so finds another number than Paddle does.
+  bool miscounts_float_ranges = false;
   /// It crashes when it fuses a Transpose of the first axis into a float16 MatMul.
   bool misfuses_half_products = false;
   /// It moves transposes through a cubic Resize, and then cannot shrink with it.

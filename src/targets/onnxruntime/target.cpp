@@ -14,7 +14,7 @@ Target onnxruntime_target() {
                                              // OpenVINO does, and often gets this file.
                                              .loses_branch_results = true,
                                              .computes_integers_in_double = true,
-                                             .counts_range_in_double = true,
+                                             .miscounts_float_ranges = true,
                                              .misfuses_half_products = true,
                                              .cubic_resize_only_enlarges = true,
                                              .grid_coordinates_overflow = true,

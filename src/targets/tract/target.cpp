@@ -35,6 +35,7 @@ Target tract_target() {
                  .casts_int64_to_sizes = true,
                  .needs_static_ranks = true,
                  .computes_integers_in_double = true,
+                 .miscounts_float_ranges = true,
                  .grid_coordinates_overflow = true}};
   return onnx::make_target("tract", kProfile);
 }

@@ -441,3 +441,10 @@ def fill_like_int8(draw: Draw) -> list[Tensor]:
     x = draw.input([2, 3], "int32", low=0, high=9, dynamic=[0])
     fills = [paddle.full_like(x.astype("int8"), 7), paddle.full_like(x, 7, "int8")]
     return [fill.astype("int32") + x for fill in fills]
+
+
+@case
+def axes_that_are_fed(draw: Draw) -> list[Tensor]:
+    x, axis = draw.input([4, 6]), fed(draw, np.array([1]), "int32")
+    number = draw.input([])
+    return [*paddle.split(x, 2, axis), number.unsqueeze([axis - 1])]

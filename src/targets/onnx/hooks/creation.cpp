@@ -44,7 +44,7 @@ Exprs lower_arange(Graph& g, const OpView& op) {
   const Expr start = op.scalar("start", working);
   const Expr end = op.scalar("end", working);
   const Expr step = op.scalar("step", working);
-  if (is_integer(dtype) || step.real() == 1.0 || !g.quirks().counts_range_in_double) {
+  if (is_integer(dtype) || step.real() == 1.0 || !g.quirks().miscounts_float_ranges) {
     return {cast(assume(g.node("Range", {start, end, step}), {kDynamic}), dtype)};
   }
   const Expr steps = op.builder().range(0, to_index(ceil((end - start) / step)));

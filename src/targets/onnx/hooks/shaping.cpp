@@ -16,10 +16,13 @@ Exprs lower_reshape(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const Expr sizes = op.int_list("shape");
   const std::optional<Ints> known = sizes.ints();
+  // Where ONNX Runtime knows the result's shape, it fuses the reshapes of the sizes into this one.
+  const Ints& dims = op.result_type().dims();
+  if (!known && element_count(dims).value_or(0) > 0) return {g.node("Reshape", {x, dims})};
   if (!known && holds_only_sizes(op["shape"])) return {g.reshape_exactly(x, sizes)};
   // For an empty tensor a 0 means 0, and not the size that was there.
-  const bool is_empty = std::ranges::count(x.dims(), 0) > 0 && is_static(op.result_type().dims());
-  if (is_empty) return {op.builder().full(op.result_type().dims(), 0, x.dtype())};
+  const bool is_empty = std::ranges::count(x.dims(), 0) > 0 && is_static(dims);
+  if (is_empty) return {op.builder().full(dims, 0, x.dtype())};
   return {g.node("Reshape", {x, sizes})};
 }
 
