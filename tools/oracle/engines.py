@@ -55,8 +55,8 @@ def run_jobs(environment: str, module: str, jobs: list[Job]) -> list[str]:
         exchange.flush()
         quiet = {"OMP_NUM_THREADS": "1", "GLOG_minloglevel": "2", "PYTHONWARNINGS": "ignore"}
         quiet["RUST_BACKTRACE"] = "0"
-        # Fresh memory then holds no old values, which could hide that an engine reads it. Paddle 2.6
-        # reads freed memory in some products, without harm, and would stop there.
+        # Fresh memory then holds no old values, which could hide that an engine reads it.
+        # Paddle 2.6 reads freed memory in some products, without harm, and would stop there.
         poisoned = {"MALLOC_PERTURB_": "1"} if environment in ONNX_ENGINES else {}
         done = subprocess.run(
             [python_of(environment), "-B", "-m", f"tools.oracle.{module}", exchange.name],
