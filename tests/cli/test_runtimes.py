@@ -297,3 +297,26 @@ def test_an_unread_state_is_left_out_if_it_has_a_twin(pirkit, tmp_path, first_st
     (node,) = [node for node in onnx.load(tmp_path / "a.onnx").graph.node if node.op_type == "RNN"]
     assert len([name for name in node.output if name]) == named
     assert run(tmp_path / "a.onnx", np.ones((3, 2, 4), "float32")).shape == (3, 2, 4)
+
+
+def test_openvino_cannot_see_the_first_size_of_a_tensor_that_grows(pirkit, tmp_path):
+    """It would keep that size for every trip."""
+    ops = """
+        %go = full(shape = [], value = 1.0, dtype = bool, place = cpu)
+        %y = while(%go, %x) : f32[2,?] {
+          ^(%grown: f32[2,?])
+          %parts = builtin.combine(%grown, %x)
+          %longer = concat(%parts, axis = 1)
+          %total = sum(%longer, axis = [], keepdim = false)
+          %limit = full(shape = [], value = 20.0, dtype = float32, place = cpu)
+          %more = less_than(%total, %limit)
+          cf.yield(%more, %longer)
+        }
+    """
+    pirkit.ok("convert", program(tmp_path, (2, 3), ops), tmp_path / "a.onnx", "--target=openvino")
+    graph = onnx.load(tmp_path / "a.onnx").graph
+    makers = {node.output[0]: node for node in graph.node}
+    initial = makers[makers["y"].input[2]]
+    assert initial.op_type == "Reshape"
+    assert initial.input[1] in makers
+    assert run(tmp_path / "a.onnx", np.ones((2, 3), "float32")).shape == (2, 12)

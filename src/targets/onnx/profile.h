@@ -48,6 +48,8 @@ struct Quirks {
   bool miscounts_float_ranges = false;
   /// It crashes when it fuses a Transpose of the first axis into a float16 MatMul.
   bool misfuses_half_products = false;
+  /// Where it knows the shape that a Reshape gives, it fuses the reshapes of the sizes into that.
+  bool misfuses_computed_reshapes = false;
   /// It moves transposes through a cubic Resize, and then cannot shrink with it.
   bool cubic_resize_only_enlarges = false;
   /// GridSample takes a coordinate that overflows an integer for one inside the image.

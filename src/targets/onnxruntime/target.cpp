@@ -16,6 +16,7 @@ Target onnxruntime_target() {
                                              .computes_integers_in_double = true,
                                              .miscounts_float_ranges = true,
                                              .misfuses_half_products = true,
+                                             .misfuses_computed_reshapes = true,
                                              .cubic_resize_only_enlarges = true,
                                              .grid_coordinates_overflow = true,
                                              .has_inexact_dft = true,

@@ -16,9 +16,9 @@ Exprs lower_reshape(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const Expr sizes = op.int_list("shape");
   const std::optional<Ints> known = sizes.ints();
-  // Where ONNX Runtime knows the result's shape, it fuses the reshapes of the sizes into this one.
   const Ints& dims = op.result_type().dims();
-  if (!known && element_count(dims).value_or(0) > 0) return {g.node("Reshape", {x, dims})};
+  if (!known && g.quirks().misfuses_computed_reshapes && element_count(dims).value_or(0) > 0)
+    return {g.node("Reshape", {x, dims})};
   if (!known && holds_only_sizes(op["shape"])) return {g.reshape_exactly(x, sizes)};
   // For an empty tensor a 0 means 0, and not the size that was there.
   const bool is_empty = std::ranges::count(x.dims(), 0) > 0 && is_static(dims);
