@@ -303,7 +303,8 @@ def test_openvino_cannot_see_the_first_size_of_a_tensor_that_grows(pirkit, tmp_p
     """It would keep that size for every trip."""
     ops = """
         %go = full(shape = [], value = 1.0, dtype = bool, place = cpu)
-        %y = while(%go, %x) : f32[2,?] {
+        %ones = full(shape = [2, 3], value = 1.0, dtype = float32, place = cpu)
+        %y = while(%go, %ones) : f32[2,?] {
           ^(%grown: f32[2,?])
           %parts = builtin.combine(%grown, %x)
           %longer = concat(%parts, axis = 1)

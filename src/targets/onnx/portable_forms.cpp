@@ -235,12 +235,7 @@ Exprs scaled_sizes_in_integers(const OpView& op) {
 /// For a runtime that has no output which is a constant. This one seems to depend on an input.
 Exprs constant_output_computed(const OpView& op) {
   if (!op["x"].constant()) return {};
-  const std::vector<Port> inputs = inputs_of(op.operation().program());
-  if (inputs.empty()) refuse("the model has no input");
-  const Expr input = op.builder().wrap(inputs.front().value);
-  const Expr corner =
-      slice(input, axes_between(0, input.rank()), Ints(input.rank(), 0), Ints(input.rank(), 1));
-  const Expr zero = cast(abs(corner) < 0, op["x"].dtype());
+  const Expr zero = cast(abs(corner_of_an_input(op.builder())) < 0, op["x"].dtype());
   op.set({"x", op["x"] + with_rank(zero, op["x"].rank())});
   return {};
 }
@@ -252,6 +247,13 @@ Exprs input_copied(const OpView& op) {
 }
 
 }  // namespace
+
+Expr corner_of_an_input(ExprBuilder& b) {
+  const std::vector<Port> inputs = inputs_of(b.ops().program());
+  if (inputs.empty()) refuse("the model has no input");
+  const Expr input = b.wrap(inputs.front().value);
+  return slice(input, axes_between(0, input.rank()), Ints(input.rank(), 0), Ints(input.rank(), 1));
+}
 
 RewriteTable portable_forms() {
   return {

@@ -8,6 +8,7 @@
 #include "formats/onnx/writer.h"
 #include "pirkit/ops/access.h"
 #include "targets/onnx/hooks.h"
+#include "targets/onnx/portable_forms.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -85,14 +86,15 @@ Expr initial_value(const OpView& op, std::size_t index) {
 }
 
 /// `initial` again, where the sizes that `argument` leaves open seem to depend on the data.
-Expr with_hidden_sizes(Expr initial, const Value& argument) {
+Expr with_hidden_sizes(Graph& g, Expr initial, const Value& argument) {
   if (!initial.has_rank() || is_static(argument.dims())) return initial;
-  const Expr zero = minimum(reduce_sum(to_index(flatten(initial != 0)), {0}), 0);
+  const Expr count = reduce_sum(to_index(flatten(corner_of_an_input(initial.builder()) != 0)), {0});
+  const Expr zero = minimum(count, 0);
   Exprs sizes = sizes_of(initial);
   for (std::size_t axis = 0; axis < sizes.size(); ++axis) {
     if (argument.dims()[axis] == kDynamic) sizes[axis] = sizes[axis] + zero;
   }
-  return reshape(initial, sizes);
+  return assume(g.node("Reshape", {initial, initial.builder().ints(sizes)}), argument.dims());
 }
 
 /// ONNX's checker takes no negative size in a Concat, and does not follow one through a Reshape.
@@ -120,7 +122,7 @@ Exprs lower_loop(Graph& g, const OpView& op) {
   for (const Value* result : carried) {
     Expr initial = initial_value(op, result->index());
     if (g.quirks().keeps_initial_sizes)
-      initial = with_hidden_sizes(initial, *loop.body().argument(result->index()));
+      initial = with_hidden_sizes(g, initial, *loop.body().argument(result->index()));
     operands.push_back(initial.value());
   }
   for (const Value* result : scanned) {
