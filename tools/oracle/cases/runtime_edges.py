@@ -448,3 +448,8 @@ def axes_that_are_fed(draw: Draw) -> list[Tensor]:
     x, axis = draw.input([4, 6]), fed(draw, np.array([1]), "int32")
     number = draw.input([])
     return [*paddle.split(x, 2, axis), number.unsqueeze([axis - 1])]
+
+
+@case
+def hard_sigmoid_without_offset(draw: Draw) -> Tensor:
+    return F.hardsigmoid(draw.input([9], low=0, high=4, dynamic=[0]), slope=0.247, offset=0.0)
