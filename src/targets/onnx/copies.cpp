@@ -12,10 +12,6 @@
 namespace pirkit::onnx {
 namespace {
 
-bool is_inside(const Operation& op, const Operation& outer) {
-  return op.parent_op() && (op.parent_op() == &outer || is_inside(*op.parent_op(), outer));
-}
-
 /// Gives the loop that takes the place of `loop`.
 Operation& carry_captured_values(Operation& loop) {
   std::vector<Value*> captured = captured_values(loop);
@@ -24,12 +20,13 @@ Operation& carry_captured_values(Operation& loop) {
   const std::size_t carried = loop.num_operands() - 2;
   Operation& yield = *loop.body().last_op();
   std::vector<Value*> yielded = yield.operands().to_vector();
+  const auto is_in_the_body = [&](const Use& use) {
+    return &use.user() != &loop && loop.contains(use.user());
+  };
   std::vector<Value*> arguments;
   for (Value* value : captured) {
     Value* argument = arguments.emplace_back(loop.body().add_argument(value->type()));
-    for (const Use& use : value->uses()) {
-      if (is_inside(use.user(), loop)) use.user().set_operand(use.index(), argument);
-    }
+    value->replace_uses_if(argument, is_in_the_body);
   }
   yielded.insert(yielded.begin() + 1 + carried, arguments.begin(), arguments.end());
   yield.set_operands(yielded);
