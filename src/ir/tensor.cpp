@@ -72,13 +72,17 @@ Tensor encode(DType dtype, Ints dims, ListRef<Number> values) {
 template <class Number>
 std::vector<Number> decode(const Tensor& tensor) {
   std::vector<Number> values(tensor.size());
-  with_element_type(tensor.dtype(), [&]<class Element>(Element element) {
-    const std::byte* next = tensor.bytes().data();
-    for (Number& value : values) {
-      std::memcpy(static_cast<void*>(&element), next, sizeof(Element));
-      value = cast_element<Number>(element);
-      next += sizeof(Element);
-    }
+  std::span<Number> rest = values;
+  with_element_type(tensor.dtype(), [&]<class Element>(Element) {
+    tensor.stream([&](Bytes piece) {
+      const std::span<Number> part = rest.first(piece.size() / sizeof(Element));
+      rest = rest.subspan(part.size());
+      for (std::size_t i = 0; i < part.size(); ++i) {
+        Element element;
+        std::memcpy(static_cast<void*>(&element), &piece[i * sizeof(Element)], sizeof(Element));
+        part[i] = cast_element<Number>(element);
+      }
+    });
   });
   return values;
 }

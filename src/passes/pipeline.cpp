@@ -63,6 +63,8 @@ std::vector<Pass> builtin_passes() {
       {"identities", "remove no-ops; join reshapes, transposes and casts", remove_identities},
       simplify_pass(RunsIn::Paddle),
       {"loops", "drop unchanged loop values and hoist invariant ops", optimize_loops},
+      {"projections", "join the linear layers for queries, keys and values", join_projections},
+      {"attention", "write attention in the form that runtimes fuse", arrange_attention},
       {"weights", "fold batch norms, scales and biases into weights", fold_into_weights},
       {"layers", "merge parallel convolutions, and the scales before one", merge_layers},
   };
@@ -72,7 +74,10 @@ PassManager standard_pipeline(RunsIn runtime) {
   PassManager passes(runtime);
   // Merging first leaves the shape analysis half as many ops to look at.
   passes.add("functional").add("cse").add(simplify_pass(runtime));
-  passes.add("loops").add("weights").add("layers").add("cse").add("dce");
+  passes.add("loops");
+  // Paddle's own fusions look for attention as its exporter writes it.
+  if (runtime == RunsIn::Onnx) passes.add("projections").add("attention");
+  passes.add("weights").add("layers").add("cse").add("dce");
   return passes;
 }
 

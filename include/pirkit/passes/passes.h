@@ -57,6 +57,12 @@ void simplify(Program& program, RunsIn runtime = RunsIn::Paddle);
 /// iteration.
 void optimize_loops(Program& program);
 
+/// Joins the linear layers that give the queries, keys and values of attention from one input.
+void join_projections(Program& program);
+
+/// Moves the scale of attention to before the heads are split, so that runtimes fuse more of it.
+void arrange_attention(Program& program);
+
 /// Folds batch norms, and constant scales and biases, into the convolution or matrix product before
 /// them. The changed weights are computed when they are read.
 void fold_into_weights(Program& program);

@@ -60,14 +60,14 @@ bool Convolution::is_padded() const {
   return paddings_ != Ints(4, 0);
 }
 
-const std::vector<double>& Convolution::weights() const {
+std::span<double> Convolution::weights() const {
   if (weights_.empty()) weights_ = constant_tensor(op_->operand(1))->to_doubles();
   return weights_;
 }
 
-double& Convolution::weight(std::int64_t output, std::int64_t input, std::int64_t place) {
-  weights();
-  return weights_[(output * inputs_per_group() + input) * dims_[2] * dims_[3] + place];
+std::span<double> Convolution::weights_of(std::int64_t output) const {
+  const std::int64_t count = inputs_per_group() * area();
+  return weights().subspan(output * count, count);
 }
 
 std::optional<std::int64_t> Convolution::place_of(const Ints& kernel, const Ints& paddings) const {
@@ -90,13 +90,15 @@ bool Convolution::add(const Convolution& other) {
       other.inputs_per_group() != inputs_per_group())
     return false;
   std::ranges::transform(bias_, other.bias_, bias_.begin(), std::plus());
-  const double* added = other.weights().data();
-  double* window = &weight(0, 0, *corner);
-  for (std::int64_t filter = 0; filter < outputs() * inputs_per_group(); ++filter) {
-    for (std::int64_t row = 0; row < kernel[0]; ++row) {
-      for (std::int64_t column = 0; column < kernel[1]; ++column) {
-        window[(filter * dims_[2] + row) * dims_[3] + column] += *added++;
-      }
+  const std::span<const double> added = other.weights();
+  const std::span<double> own = weights();
+  const std::int64_t filters = outputs() * inputs_per_group();
+  const std::int64_t other_area = other.area();
+  const std::int64_t own_area = area();
+  for (std::int64_t from = 0; from < other_area; ++from) {
+    const std::int64_t to = *corner + from / kernel[1] * dims_[3] + from % kernel[1];
+    for (std::int64_t filter = 0; filter < filters; ++filter) {
+      own[filter * own_area + to] += added[filter * other_area + from];
     }
   }
   return true;
@@ -106,7 +108,7 @@ bool Convolution::add(const ChannelMap& map) {
   const std::optional<std::int64_t> centre = place_of({1, 1}, Ints(4, 0));
   if (!centre || strides_ != Ints{1, 1} || outputs() != input_layer().channels) return false;
   for (std::int64_t output = 0; output < outputs(); ++output) {
-    weight(output, output % inputs_per_group(), *centre) += map.factors()[output];
+    weights_of(output)[output % inputs_per_group() * area() + *centre] += map.factors()[output];
     bias_[output] += map.offsets()[output];
   }
   return true;
@@ -115,13 +117,15 @@ bool Convolution::add(const ChannelMap& map) {
 void Convolution::precede_by(const ChannelMap& map) {
   for (std::int64_t output = 0; output < outputs(); ++output) {
     const std::int64_t first = output / (outputs() / groups_) * inputs_per_group();
+    const std::span<double> filter = weights_of(output);
+    double bias = bias_[output];
     for (std::int64_t input = 0; input < inputs_per_group(); ++input) {
-      for (std::int64_t place = 0; place < dims_[2] * dims_[3]; ++place) {
-        double& each = weight(output, input, place);
-        bias_[output] += each * map.offsets()[first + input];
-        each *= map.factors()[first + input];
+      for (double& weight : filter.subspan(input * area(), area())) {
+        bias += weight * map.offsets()[first + input];
+        weight *= map.factors()[first + input];
       }
     }
+    bias_[output] = bias;
   }
 }
 

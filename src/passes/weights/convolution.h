@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "passes/fold/constant_maker.h"
@@ -39,9 +40,10 @@ class Convolution {
 
   std::int64_t outputs() const { return dims_[0]; }
   std::int64_t inputs_per_group() const { return dims_[1]; }
+  std::int64_t area() const { return dims_[2] * dims_[3]; }  ///< Of the kernel.
   /// They are read only once they are needed.
-  const std::vector<double>& weights() const;
-  double& weight(std::int64_t output, std::int64_t input, std::int64_t place);
+  std::span<double> weights() const;
+  std::span<double> weights_of(std::int64_t output) const;
   /// Where a smaller window starts in the kernel, if it gives a result of the same size there.
   std::optional<std::int64_t> place_of(const Ints& kernel, const Ints& paddings) const;
 

@@ -69,7 +69,7 @@ $ transform --optimize
 %x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
 fetch(%x, name = "x", col = 0)
 $ transform --passes identity
-pirkit: error: there is no pass "identity"; did you mean "identities" or "simplify" or "weights"?
+pirkit: error: there is no pass "identity"; did you mean "identities" or "attention" or "simplify"?
 [exit 2]
 
 === a squeeze without axes may drop a dynamic size, so nothing after it has a known rank

@@ -249,6 +249,29 @@ def parallel_convolutions(draw: Draw) -> list[Tensor]:
 
 
 @case
+def attention(draw: Draw) -> list[Tensor]:
+    """Over one input and over two."""
+    x = draw.input([4, 3, 6])
+    memory = draw.input([4, 5, 6], dynamic=[1])
+    has_bias = draw.bool()
+
+    def heads(y: Tensor) -> Tensor:
+        y = F.linear(y, draw.weight([6, 8]), draw.weight([8]) if has_bias else None)
+        return y.reshape([0, 0, 2, 4]).transpose([0, 2, 1, 3])
+
+    def scores(y: Tensor, other: Tensor, scales_queries: bool) -> Tensor:
+        scale = draw.choice(0.5, 0.3, 1.5)
+        if scales_queries:
+            return paddle.matmul(heads(y) * scale, heads(other), transpose_y=True)
+        return paddle.matmul(heads(y), heads(other), transpose_y=True) * scale
+
+    return [
+        F.softmax(scores(x, x, True) + draw.weight([2, 3, 3])) @ heads(x),
+        F.softmax(scores(x, memory, False)) @ heads(memory),
+    ]
+
+
+@case
 def scales_between_convolutions(draw: Draw) -> list[Tensor]:
     x = draw.input([2, 4, 5, 6], dynamic=[0, 2, 3])
     for padding in 0, 1, draw.int(0, 1):
