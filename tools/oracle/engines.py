@@ -18,7 +18,7 @@ PACKAGES = {
     "3.1.1": ["paddlepaddle==3.1.1", "setuptools"],
     "3.2.2": ["paddlepaddle==3.2.2", "setuptools"],
     "3.3.1": ["paddlepaddle==3.3.1", "paddle2onnx==2.1.0", "setuptools", "packaging"],
-    "runtimes": ["onnx", "onnxruntime", "openvino", "p2o"],
+    "runtimes": ["onnx", "onnxruntime", "openvino", "p2o", "pillow"],
     "older": ["numpy<2", "onnx==1.17.0", "onnxruntime==1.16.3"],
     "mobile": ["onnx", "opencv-python-headless==5.1.0.95", "MNN==3.6.1", "tract==0.23.9"],
     "slim": ["onnx", "onnxruntime", "onnxslim"],

@@ -23,18 +23,25 @@ LITE_ON_EMPTY = (
     r"failed: size:|offset \+ size > size|greater than start|begin < end|start < end|status 8\)"
 )
 
+# Their numbers may differ in 32 bits, so a refusal that offers --narrow is right for them. In the
+# last two, a rounding error decides a sign or a count.
+CASES_THAT_NEED_64_BITS = (
+    "large_int|^constants|wrap_around|shifts|infinities|special_values"
+    "|arithmetic_graph|range_with_its_end"
+)
+
 LIMITS = [
     # It stops at a tensor that turns out empty.
-    Limit("paddle-2.6", "manipulation/empty_tensors", "must not empty"),
+    Limit("paddle-2.6", "empty_tensors|slice_bounds", "must not empty|meta data must be valid"),
     Limit("lite", CASES_THAT_MAY_BE_EMPTY, LITE_ON_EMPTY),
     # It has no tensors whose rank varies.
     Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "reshape pattern"),
     # They stop at an empty tensor too.
     Limit("onnx+1.16", "empty_tensors|of_nothing", "while running Reduce"),
     Limit("opencv", "empty_tensors|of_nothing|proposals", "forwardGraph|of elements|slice|axis"),
-    Limit("mnn", "empty_tensors|of_nothing", "gives no results"),
-    # Without loops, a run with a box that has no area is stopped.
-    Limit("tract", "detection/.*(nms|proposals)", "panic"),
+    Limit("mnn", "empty_tensors|of_nothing", r"gives no results|status 11\)"),
+    # So does tract. And since it has no loops, a run with a box that has no area is stopped.
+    Limit("tract", "of_nothing|detection/.*(nms|proposals)", "panic"),
 ]
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .engines import ROOT, run_jobs
-from .limits import Limit, known_limit
+from .limits import CASES_THAT_NEED_64_BITS, Limit, known_limit
 from .recorded import reason_of
 from .run_model import RUNS
 from .samples import differences
@@ -136,7 +136,7 @@ def run_and_compare(route: Route, trials: list[Trial]) -> list[Verdict]:
 
 
 def judge(trials: list[Trial], flags: list[str]) -> dict[Trial, Verdict]:
-    """A refusal that offers --narrow is tried with it, and stands if the numbers then differ."""
+    """A refusal that offers --narrow is tried with it, and stands only for a case that needs it."""
     verdicts = judge_with(trials, flags)
     offers = [
         trial
@@ -144,7 +144,10 @@ def judge(trials: list[Trial], flags: list[str]) -> dict[Trial, Verdict]:
         if verdict.kind == "refused" and "--narrow" in verdict.detail
     ]
     narrowed = judge_with(offers, [*flags, "--narrow"])
-    return verdicts | {trial: each for trial, each in narrowed.items() if each.kind != "wrong"}
+    for trial, verdict in narrowed.items():
+        if verdict.kind != "wrong" or not re.search(CASES_THAT_NEED_64_BITS, trial.sample.name):
+            verdicts[trial] = verdict
+    return verdicts
 
 
 def judge_with(trials: list[Trial], flags: list[str]) -> dict[Trial, Verdict]:

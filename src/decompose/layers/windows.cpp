@@ -99,6 +99,18 @@ Expr Window::overhang(std::int64_t i) const {
   return maximum(last + kernel[i] - padding_before(i) - dim(image_, axis(i)), 0);
 }
 
+std::int64_t Window::most_after(std::int64_t i) const {
+  const std::int64_t most = after[i] + (rounds_up ? strides[i] - 1 : 0);
+  return std::max(after[i], overhang(i).integer().value_or(most));
+}
+
+bool Window::may_lie_in_padding() const {
+  const auto is_too_wide = [this](std::int64_t i) {
+    return std::max(before[i], most_after(i)) >= kernel[i];
+  };
+  return !pads_at_run_time && std::ranges::any_of(axes_between(0, rank()), is_too_wide);
+}
+
 Expr Window::extra_length(std::int64_t i) const {
   const Expr wanted = op_.int_list("output_size");
   if (wanted.size(0) == 0) {

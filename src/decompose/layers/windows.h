@@ -31,6 +31,9 @@ class Window {
   Expr count(std::int64_t i) const;
   /// How far the last of them reaches past the input.
   Expr overhang(std::int64_t i) const;
+  /// The most padding after the input that a window can reach, whatever the input's size.
+  std::int64_t most_after(std::int64_t i) const;
+  bool may_lie_in_padding() const;
   /// `image`, whose channels come first, with the padding before it and `behind` it.
   Expr padded(Expr image, Expr (Window::*behind)(std::int64_t) const, const Input& fill = 0) const;
   /// By how much the result of a transposed convolution is longer than the padding would leave it.

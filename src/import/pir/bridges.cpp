@@ -4,6 +4,7 @@
 #include "decompose/math/arithmetic.h"
 #include "import/pir/history.h"
 #include "import/pir/interpolation.h"
+#include "pirkit/decompose.h"
 #include "pirkit/ops/access.h"
 
 namespace pirkit::versions {
@@ -102,6 +103,11 @@ Exprs narrow_integers(const OpView& op, Side origin) {
              : Exprs();
 }
 
+Exprs int8_fill(const OpView& op, Side origin) {
+  const bool fills_int8 = op.input().has_rank() && op.result_type().dtype() == DType::I8;
+  return origin == Side::Newer && fills_int8 ? decompose(op) : Exprs();
+}
+
 Exprs bools(const OpView& op, Side origin) {
   return origin == Side::Newer && operand_dtype(op) == DType::Bool
              ? computed_in(DType::I32, DType::Bool, op)
@@ -117,6 +123,7 @@ HookTable<Bridge> bridges() {
       {"bools", bools},
       {"equality_of_tensors", equality_of_tensors},
       {"float_equality", float_equality},
+      {"int8_fill", int8_fill},
       {"interpolation", bridge_interpolation},
       {"narrow_integers", narrow_integers},
       {"pole_at_zero", pole_at_zero},

@@ -23,6 +23,17 @@ Exprs shared_sum_as_difference(const OpView& op) {
   return {op["x"] - op["y"] * -1};
 }
 
+/// When onnx2tf moves the channels of an image, it leaves a constant of fewer axes as it is.
+Exprs constant_with_every_axis(const OpView& op) {
+  for (const auto& [image, other] : {std::pair{"x", "y"}, {"y", "x"}}) {
+    const Expr constant = op[other];
+    if (op[image].rank() == 4 && constant.rank() < 4 && constant.constant() &&
+        constant.constant()->size() > 1)
+      op.set({other, with_rank(constant, 4)});
+  }
+  return {};
+}
+
 /// onnx2tf picks a kernel that does not broadcast, if only the last operand has another shape.
 Exprs last_choice_broadcast(const OpView& op) {
   if (have_one_shape(op["x"], op["y"])) return {};
@@ -57,6 +68,7 @@ Target litert_target() {
       .runtime = "LiteRT",
       .keyword = "litert",
       .rewrites = {{{"shared_sum_as_difference", shared_sum_as_difference},
+                    {"constant_with_every_axis", constant_with_every_axis},
                     {"last_choice_broadcast", last_choice_broadcast},
                     {"integers_in_32_bits", integers_in_32_bits},
                     {"running_sum_in_32_bits", running_sum_in_32_bits},

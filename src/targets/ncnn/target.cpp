@@ -6,6 +6,7 @@
 #include "decompose/layers/interpolation.h"
 #include "decompose/tensors/slicing.h"
 #include "targets/builtin.h"
+#include "targets/onnx/barriers.h"
 
 namespace pirkit {
 
@@ -122,13 +123,33 @@ Exprs steps_as_columns(const OpView& op) {
   return {reshape(x, op.result_type().dims())};
 }
 
+/// pnnx loses the axes of a ReduceSum, and keeps those of a ReduceMean.
+Exprs sum_from_mean(const OpView& op) {
+  const Expr x = cast(op["x"], op.result_type().dtype());
+  if (!is_float(x.dtype())) refuse("ncnn cannot sum integers exactly");
+  const Ints axes = axes_or_all(x, op.ints("axis"));
+  return {reduce_mean(x, axes, op.flag("keepdim")) * cast(size_of_axes(x, axes), x.dtype())};
+}
+
+/// pnnx fuses attention into a layer that needs a row of the mask for each query.
+Exprs shared_mask_unfused(const OpView& op) {
+  const Expr x = op["x"];
+  const std::optional<OpView> sum = producer(x, {"add"});
+  if (!sum || x.rank() != 4) return {};
+  const auto is_shared = [&](Expr term) { return term.rank() < 2 || term.size(-2) != x.size(-2); };
+  if (!is_shared((*sum)["x"]) && !is_shared((*sum)["y"])) return {};
+  return op.remake(onnx::kept_apart(x));
+}
+
 }  // namespace
 
 Target ncnn_target() {
   static const onnx::Profile kProfile = {
       .runtime = "ncnn",
       .keyword = "ncnn",
-      .rewrites = {{{"embedding_or_one_place", embedding_or_one_place},
+      .rewrites = {{{"shared_mask_unfused", shared_mask_unfused},
+                    {"sum_from_mean", sum_from_mean},
+                    {"embedding_or_one_place", embedding_or_one_place},
                     {"centres_or_corners_only", centres_or_corners_only},
                     {"token_mask_as_embedding", token_mask_as_embedding},
                     {"padding_by_a_mask", padding_by_a_mask},

@@ -1,15 +1,16 @@
 #include "targets/onnx/portable_forms.h"
 
 #include <algorithm>
+#include <numbers>
 
 #include "decompose/forms.h"
 #include "decompose/layers/interpolation.h"
+#include "decompose/math/random.h"
 #include "decompose/math/roundings.h"
 #include "decompose/tensors/scatter.h"
 #include "decompose/tensors/slicing.h"
 #include "import/pir/interpolation.h"
 #include "pirkit/decompose.h"
-#include "pirkit/ops/interface.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -122,6 +123,25 @@ Exprs integer_product_as_sum(const OpView& op) {
   return {reduce_sum(unsqueeze(x, {-1}) * unsqueeze(y, {-3}), {-2})};
 }
 
+/// BERT numbers its tokens by summing ones, and TensorRT has a running sum only for floats.
+Exprs ones_counted(const OpView& op) {
+  const Expr x = op["x"];
+  const std::optional<OpView> fill = producer(x, {"full_with_tensor", "full_like"});
+  if (!fill || !is_integer(x.dtype()) || (*fill)["value"].real() != 1) return {};
+  if (x.rank() == 0 || op.flag("flatten") || op.flag("reverse")) return {};
+  const std::int64_t axis = x.axis(op.integer("axis"));
+  const Expr counts = positions(x, axis) + (op.flag("exclusive") ? 0 : 1);
+  return {cast(along_axis(counts, axis, x.rank()) * x, op.result_type().dtype())};
+}
+
+/// Box and Muller's transform. One draw gives both of its numbers, since two may get one seed.
+Exprs normal_from_uniform(const OpView& op) {
+  if (!is_standard_draw(op)) return decompose(op);
+  const Expr pairs = draw_unit(op, {2, op.int_list("shape")}, op.dtype("dtype"));
+  const Expr radius = sqrt(-2 * log(1 - gather(pairs, 0)));
+  return {radius * apply("cos", gather(pairs, 1) * (2 * std::numbers::pi))};
+}
+
 /// For a runtime whose scatters only replace. It takes a number for each pair of a row and an
 /// update.
 Exprs sums_by_a_product(const OpView& op) {
@@ -232,28 +252,7 @@ Exprs scaled_sizes_in_integers(const OpView& op) {
   return {};
 }
 
-/// For a runtime that has no output which is a constant. This one seems to depend on an input.
-Exprs constant_output_computed(const OpView& op) {
-  if (!op["x"].constant()) return {};
-  const Expr zero = cast(abs(corner_of_an_input(op.builder())) < 0, op["x"].dtype());
-  op.set({"x", op["x"] + with_rank(zero, op["x"].rank())});
-  return {};
-}
-
-/// For a runtime whose layer fails on an input of the model itself.
-Exprs input_copied(const OpView& op) {
-  const Expr x = op.input();
-  return producer(x, {"data", "feed"}) ? op.remake(apply("maximum", {x, x})) : Exprs();
-}
-
 }  // namespace
-
-Expr corner_of_an_input(ExprBuilder& b) {
-  const std::vector<Port> inputs = inputs_of(b.ops().program());
-  if (inputs.empty()) refuse("the model has no input");
-  const Expr input = b.wrap(inputs.front().value);
-  return slice(input, axes_between(0, input.rank()), Ints(input.rank(), 0), Ints(input.rank(), 1));
-}
 
 RewriteTable portable_forms() {
   return {
@@ -266,6 +265,8 @@ RewriteTable portable_forms() {
       {"choices_of_one_shape", choices_of_one_shape},
       {"last_choice_whole", last_choice_whole},
       {"integer_product_as_sum", integer_product_as_sum},
+      {"ones_counted", ones_counted},
+      {"normal_from_uniform", normal_from_uniform},
       {"sums_by_a_product", sums_by_a_product},
       {"states_from_the_input", states_from_the_input},
       {"without_states_only", without_states_only},
@@ -276,8 +277,6 @@ RewriteTable portable_forms() {
       {"flip_by_moving", flip_by_moving},
       {"plain_interpolation_only", plain_interpolation_only},
       {"scaled_sizes_in_integers", scaled_sizes_in_integers},
-      {"constant_output_computed", constant_output_computed},
-      {"input_copied", input_copied},
   };
 }
 

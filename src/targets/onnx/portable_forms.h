@@ -8,7 +8,4 @@ namespace pirkit::onnx {
 /// name them. Each returns nothing if the op has that form already.
 RewriteTable portable_forms();
 
-/// The first element of the model's first input. No runtime can fold what depends on it.
-Expr corner_of_an_input(ExprBuilder& b);
-
 }  // namespace pirkit::onnx

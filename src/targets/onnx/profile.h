@@ -50,7 +50,7 @@ struct Quirks {
   bool misfuses_half_products = false;
   /// Where it knows the shape that a Reshape gives, it fuses the reshapes of the sizes into that.
   bool misfuses_computed_reshapes = false;
-  /// It moves transposes through a cubic Resize, and then cannot shrink with it.
+  /// A cubic Resize that shrinks fails after a Transpose, or misplaces a lone sample.
   bool cubic_resize_only_enlarges = false;
   /// GridSample takes a coordinate that overflows an integer for one inside the image.
   bool grid_coordinates_overflow = false;

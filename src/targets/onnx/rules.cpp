@@ -10,6 +10,7 @@
 #include "pirkit/ops/registry.h"
 #include "rewrite/formula.h"
 #include "support/text.h"
+#include "targets/onnx/barriers.h"
 #include "targets/onnx/hooks.h"
 #include "targets/onnx/portable_forms.h"
 
@@ -79,7 +80,7 @@ class RuleParser {
 
  private:
   std::vector<RewriteTable> rewrite_families() const {
-    std::vector<RewriteTable> families = {portable_forms(), common_rewrites()};
+    std::vector<RewriteTable> families = {portable_forms(), barrier_rewrites(), common_rewrites()};
     families.insert(families.end(), profile_.rewrites.begin(), profile_.rewrites.end());
     return families;
   }

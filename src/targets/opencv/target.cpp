@@ -4,6 +4,7 @@
 
 #include "decompose/forms.h"
 #include "targets/builtin.h"
+#include "targets/onnx/barriers.h"
 
 namespace pirkit {
 
@@ -30,7 +31,9 @@ Exprs product_apart_from_constant(const OpView& op) {
     const Expr constant = op[other];
     if (!producer(op[product], {"matmul"}) || !constant.constant() || constant.rank() == 0)
       continue;
-    if (element_count(constant.dims()) != constant.size(-1)) return {op[product] - -constant};
+    const bool is_a_bias =
+        constant.rank() <= 2 && element_count(constant.dims()) == constant.size(-1);
+    if (!is_a_bias) return {op[product] - -constant};
   }
   return {};
 }
@@ -38,15 +41,19 @@ Exprs product_apart_from_constant(const OpView& op) {
 /// OpenCV fuses a factor or a term into the product before it, and in float64 then leaves it out.
 Exprs float64_product_apart(const OpView& op) {
   if (op["x"].dtype() != DType::F64) return {};
-  const Expr product = op.remake().front();
-  return {apply("maximum", {product, product})};
+  return {onnx::kept_apart(op.remake().front())};
 }
 
-/// In float64, OpenCV fails if both operands have to be broadcast.
-Exprs one_float64_operand_whole(const OpView& op) {
-  const Ints& dims = op.result_type().dims();
-  if (op["x"].dtype() != DType::F64 || op["x"].dims() == dims || op["y"].dims() == dims) return {};
-  return op.remake(broadcast(op["x"], shape_of(op["y"])));
+/// In float64, OpenCV fails if both operands have to be broadcast. And it takes an operand with
+/// four rows and one column for a colour.
+Exprs float64_operands_whole(const OpView& op) {
+  if (op["x"].dtype() != DType::F64 || have_one_shape(op["x"], op["y"])) return {};
+  const auto is_number_for = [](Expr number, Expr other) {
+    return element_count(number.dims()) == 1 && number.rank() <= other.rank();
+  };
+  if (is_number_for(op["x"], op["y"]) || is_number_for(op["y"], op["x"])) return {};
+  const Exprs both = broadcast_together({op["x"], op["y"]});
+  return op.remake(both[0], {{"y", both[1]}});
 }
 
 /// After a loop that makes no trip, its results share their memory with later values.
@@ -81,13 +88,15 @@ Target opencv_target() {
       .rewrites = {{{"wrapped_to_int32", wrapped_to_int32},
                     {"outer_product_by_broadcasting", outer_product_by_broadcasting},
                     {"product_apart_from_constant", product_apart_from_constant},
-                    {"one_float64_operand_whole", one_float64_operand_whole},
+                    {"float64_operands_whole", float64_operands_whole},
                     {"float64_product_apart", float64_product_apart},
                     {"at_least_one_trip", at_least_one_trip}}},
       .highest_opset = 21,
       .quirks = {.loops_share_memory = true,
                  .loses_shared_outputs = true,
                  .computes_integers_in_double = true,
+                 .miscounts_float_ranges = true,
+                 .cubic_resize_only_enlarges = true,
                  .grid_coordinates_overflow = true}};
   return onnx::make_target("opencv", kProfile);
 }

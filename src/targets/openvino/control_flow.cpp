@@ -65,16 +65,24 @@ Exprs branches_of_one_shape(const OpView& op) {
   return {};
 }
 
+bool is_chosen_by(const Value& value, const Value& condition) {
+  const Operation* user = value.sole_user();
+  const Operation* choice = user && user->is("cf.yield") ? user->parent_op() : nullptr;
+  return choice && choice->is("pd_op.if") && choice->operand(0) == &condition;
+}
+
 /// After a loop that makes no trip, OpenVINO has lost each value that the body does not read.
 Exprs unread_values_kept(const OpView& op) {
   ExprBuilder& b = op.builder();
   Operation& loop = op.operation();
+  if (op.input().integer() == 1) return {};
   b.set_insertion_after(loop);
   for (std::size_t i = 0; i < loop.num_results(); ++i) {
     const LoopValue carried = loop_value(loop, i);
     const Type type = carried.result->type();
     if (carried.argument->has_uses() || !carried.result->has_uses() || !type.is<TensorType>())
       continue;
+    if (is_chosen_by(*carried.result, *loop.operand(0))) continue;
     Operation& choice = b.ops().create("pd_op.if", {loop.operand(0)}, {type}, {}, 2);
     carried.result->replace_all_uses_with(choice.result());
     OpBuilder(choice.body(0)).yield({carried.result});

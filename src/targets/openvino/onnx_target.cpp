@@ -7,17 +7,19 @@
 namespace pirkit {
 
 Target onnx_openvino_target() {
-  static const onnx::Profile kProfile = {.runtime = "OpenVINO",
-                                         .keyword = "onnx_openvino",
-                                         .rewrites = {legacy::openvino_tensor_rewrites()},
-                                         .highest_opset = 21,
-                                         .quirks = {.computes_in_32_bits = true,
-                                                    .divides_inexactly = true,
-                                                    .sorts_unstably = true,
-                                                    .keeps_initial_sizes = true,
-                                                    .loses_branch_results = true,
-                                                    .suppresses_at_threshold = true,
-                                                    .needs_static_ranks = true}};
+  static const onnx::Profile kProfile = {
+      .runtime = "OpenVINO",
+      .keyword = "onnx_openvino",
+      .rewrites = {legacy::openvino_tensor_rewrites(), legacy::openvino_control_flow_rewrites()},
+      .highest_opset = 21,
+      .quirks = {.computes_in_32_bits = true,
+                 .divides_inexactly = true,
+                 .sorts_unstably = true,
+                 .keeps_initial_sizes = true,
+                 .loses_branch_results = true,
+                 .suppresses_at_threshold = true,
+                 .needs_static_ranks = true,
+                 .cubic_resize_only_enlarges = true}};
   Target target = onnx::make_target("onnx-openvino", kProfile);
   target.twin = "openvino";
   return target;

@@ -87,6 +87,12 @@ Exprs negative_by_sign(const OpView& op) {
   return {minimum(apply("sign", negative->input()), 0)};
 }
 
+/// OpenVINO fuses a quotient by a float64 constant into a reduction, and then leaves most of it 0.
+Exprs float64_divisor_as_factor(const OpView& op) {
+  if (op["y"].dtype() != DType::F64 || !op["y"].constant()) return {};
+  return {op["x"] * (1 / op["y"])};
+}
+
 /// OpenVINO takes "greater" for "not less or equal", which a NaN is too.
 Exprs float_order_as_less(const OpView& op) {
   if (!is_float(op["x"].dtype())) return {};
@@ -238,6 +244,7 @@ RewriteTable openvino_tensor_rewrites() {
       {"integer_remainder_by_quotient", integer_remainder_by_quotient},
       {"angle_in_the_first_quadrant", angle_in_the_first_quadrant},
       {"negative_by_sign", negative_by_sign},
+      {"float64_divisor_as_factor", float64_divisor_as_factor},
       {"float_order_as_less", float_order_as_less},
       {"rounded_to_bf16_already", rounded_to_bf16_already},
       {"narrow_integers_in_i64", narrow_integers_in_i64},

@@ -3,6 +3,7 @@
 #include "targets/onnx/target.h"
 
 #include "targets/builtin.h"
+#include "targets/onnx/barriers.h"
 
 namespace pirkit {
 
@@ -20,6 +21,20 @@ Exprs number_with_few_axes(const OpView& op) {
   return {reshape(op.remake(as_matrix(op["x"]), {{"y", as_matrix(op["y"])}}).front(), dims)};
 }
 
+/// The toolkit joins two pools into one, and gets its padding wrong.
+Exprs pools_apart(const OpView& op) {
+  return producer(op["x"], {"pool2d"}) ? op.remake(onnx::kept_apart(op["x"])) : Exprs();
+}
+
+/// It folds any constant factor into the columns of a product.
+Exprs factor_apart_from_product(const OpView& op) {
+  for (const auto& [product, other] : {std::pair{op["x"], op["y"]}, {op["y"], op["x"]}}) {
+    if (!producer(product, {"matmul"}) || !other.constant() || other.rank() == 0) continue;
+    if (element_count(other.dims()) != other.size(-1)) return {onnx::kept_apart(product) * other};
+  }
+  return {};
+}
+
 Exprs without_lengths_only(const OpView& op) {
   if (op.has("sequence_length")) refuse("RKNN does not heed the lengths of sequences");
   return {};
@@ -32,6 +47,8 @@ Target rknn_target() {
       .runtime = "RKNN",
       .keyword = "rknn",
       .rewrites = {{{"number_with_few_axes", number_with_few_axes},
+                    {"pools_apart", pools_apart},
+                    {"factor_apart_from_product", factor_apart_from_product},
                     {"without_lengths_only", without_lengths_only}}},
       .highest_opset = 19,
       .dtypes = {DType::Bool, DType::I32, DType::I64, DType::F32},

@@ -143,3 +143,20 @@ fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target openvino
 pirkit: error: in.pir: cannot write a .pdmodel for OpenVINO: pd_op.squeeze (1 op, at line 4, column 1, %y): the rank of its result depends on a dynamic size
 [exit 1]
+
+=== ncnn gets a mean for a sum, and a barrier after a mask that serves all queries
+%x = data(name = "x", shape = [1, 2, 3, 3], dtype = float32, place = anywhere)
+%mask = sum(%x, axis = [2], dtype = float32, keepdim = true)
+%scores = add(%x, %mask)
+%y = softmax(%scores, axis = -1)
+fetch(%y, name = "y", col = 0)
+$ pirkit print in.pir --target ncnn
+pir 1
+%constant_27 = builtin.parameter(parameter_name = "constant_27") : f32[]
+%x = data(name = "x", shape = [1, 2, 3, 3], dtype = float32, place = anywhere) : f32[1,2,3,3]
+%"mask/ReduceMean" = onnx.ReduceMean(%x, axes = i64[2], keepdims = 1:i64, pirkit.node_name = "mask/ReduceMean") : f32[1,2,1,3]
+%mask = onnx.Mul(%"mask/ReduceMean", %constant_27, pirkit.node_name = "mask") : f32[1,2,1,3]
+%scores = onnx.Add(%x, %mask, pirkit.node_name = "scores") : f32[1,2,3,3]
+%"y/Max" = onnx.Max(%scores, %scores, pirkit.node_name = "y/Max") : f32[1,2,3,3]
+%y = onnx.Softmax(%"y/Max", axis = 3:i64, pirkit.node_name = "y") : f32[1,2,3,3]
+%fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,2,3,3]

@@ -187,6 +187,13 @@ def scan_directions(draw: Draw) -> Tensor:
     return paddle.clip(raw_op(name, inputs, {"Out": "float32"}, axis=axis, **order)[0], -99)
 
 
+@case
+def counted_ones(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3, 4], "int64", dynamic=[0, 1])
+    ones = paddle.ones_like(x)
+    return [x + paddle.cumsum(ones, axis) for axis in (1, draw.axis(3))]
+
+
 @case(releases=PIR)
 def cumprod_directions(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 1, 3)

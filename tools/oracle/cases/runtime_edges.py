@@ -453,3 +453,97 @@ def axes_that_are_fed(draw: Draw) -> list[Tensor]:
 @case
 def hard_sigmoid_without_offset(draw: Draw) -> Tensor:
     return F.hardsigmoid(draw.input([9], low=0, high=4, dynamic=[0]), slope=0.247, offset=0.0)
+
+
+@case
+def four_rows_of_float64(draw: Draw) -> list[Tensor]:
+    x, column = draw.input([2, 4, 3], "float64", dynamic=[0]), draw.input([4, 1], "float64")
+    return [x * column, column - x, x + column]
+
+
+@case
+def fill_around_every_axis(draw: Draw) -> Tensor:
+    return F.pad(draw.input([2, 2, 3, 2], dynamic=[0]), [1] * 8, value=-2.0)
+
+
+@case
+def convolution_of_a_weight(draw: Draw) -> Tensor:
+    image = F.conv2d(draw.weight([1, 2, 4, 4]), draw.weight([3, 2, 3, 3]))
+    return image + draw.input([2, 3, 2, 2], dynamic=[0])
+
+
+@case
+def number_filled_with_an_input(draw: Draw) -> Tensor:
+    return paddle.full([], fed(draw, [2.5], "float32"))
+
+
+@case
+def dilated_in_depth(draw: Draw) -> Tensor:
+    x = draw.input([1, 2, 7, 4, 5], dynamic=[0])
+    return F.conv3d(x, draw.weight([3, 2, 3, 1, 2]), padding=1, dilation=[2, 1, 2])
+
+
+@case
+def window_in_the_padding(draw: Draw) -> Tensor:
+    return F.max_pool2d(draw.input([1, 2, 4, 3]), [2, 1], [2, 2], [0, 1])
+
+
+@case
+def cubic_to_one_column(draw: Draw) -> Tensor:
+    return F.interpolate(draw.input([1, 2, 5, 6]), [2, 1], mode="bicubic")
+
+
+@case(releases=["3.3.1"])
+def scale_too_small_to_grow(draw: Draw) -> Tensor:
+    x = draw.given(draw.array([1, 2, 5, 6]), draw.array([1, 2, 5, 20]))
+    return F.interpolate(x, scale_factor=1.0625, mode="bilinear")
+
+
+@case
+def sizes_that_fit_the_wrong_axis(draw: Draw) -> list[Tensor]:
+    """With equal sizes, a runtime's fusion does not fail, and gives other numbers."""
+    x = draw.input([1, 4, 4, 4])
+
+    def convolved(y: Tensor) -> Tensor:
+        return F.conv2d(y, draw.weight([4, 4, 1, 1]))
+
+    return [
+        convolved(x) + draw.weight([4]),
+        convolved(x).transpose([0, 3, 1, 2]),
+        convolved(x.transpose([0, 2, 3, 1])),
+        F.prelu(x @ draw.weight([4, 4]), draw.weight([4])),
+    ]
+
+
+@case
+def batch_norm_after_a_constant_minuend(draw: Draw) -> Tensor:
+    x = F.conv2d(draw.input([2, 1, 2, 2]), draw.weight([2, 1, 1, 1]))
+    x = F.conv2d(draw.weight([1, 1, 2, 1]) - x, draw.weight([3, 2, 1, 1]), draw.weight([3]))
+    return F.batch_norm(x.tanh(), *(draw.weight([3], low=0.5) for _ in range(4)))
+
+
+@case
+def branches_of_weights(draw: Draw) -> Tensor:
+    x, weight = draw.given(np.float32([1]), np.float32([-1])), draw.weight([1])
+    return paddle.static.nn.cond(x.sum() > 0, lambda: weight * 2, lambda: weight + 1).sin()
+
+
+@case
+def float64_sum_over_a_constant(draw: Draw) -> Tensor:
+    return draw.input([4, 2, 2], "float64").sum(1) / paddle.full([], 2, "float64")
+
+
+@case
+def unread_value_without_a_trip(draw: Draw) -> list[Tensor]:
+    x, limit = draw.input([2, 3], dynamic=[0]), draw.given(np.float32([0]), np.float32([2]))
+    outer, start = x.cos(), [paddle.zeros([1]), x * 3]
+    _, last = paddle.static.nn.while_loop(
+        lambda count, _: count < limit, lambda count, _: [count + 1, outer * 2], start
+    )
+    return [last.sin()]
+
+
+@case
+def cubic_with_channels_last(draw: Draw) -> Tensor:
+    x = draw.input([1, 4, 5, 2], dynamic=[1, 2])
+    return F.interpolate(x, scale_factor=2, mode="bicubic", data_format="NHWC")

@@ -254,6 +254,7 @@ def dtypes_that_gained_kernels(draw: Draw) -> list[Tensor]:
     index = draw.input([3, 2], "int64", low=0, high=2, dynamic=[0])
     return [
         _C_ops.ceil(x),
+        _C_ops.round(index * 57, draw.choice(0, -1)),
         _C_ops.tile(x, [1, 2]),
         _C_ops.cumsum(x, 1, False, False, False),
         _C_ops.argsort(x, 1, False, True)[0],

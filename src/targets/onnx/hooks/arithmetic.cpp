@@ -45,6 +45,8 @@ Exprs lower_multiply(Graph& g, const OpView& op) {
     const std::optional<OpView> root = producer(y, {"rsqrt"});
     if (root) return {x / sqrt(root->input())};
   }
+  // MNN takes the layout of the product from its first factor.
+  if (op["x"].constant()) return {g.node("Mul", {op["y"], op["x"]})};
   return {g.node("Mul", {op["x"], op["y"]})};
 }
 

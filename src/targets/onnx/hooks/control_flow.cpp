@@ -7,8 +7,8 @@
 #include "decompose/forms.h"
 #include "formats/onnx/writer.h"
 #include "pirkit/ops/access.h"
+#include "targets/onnx/barriers.h"
 #include "targets/onnx/hooks.h"
-#include "targets/onnx/portable_forms.h"
 
 namespace pirkit::onnx {
 namespace {

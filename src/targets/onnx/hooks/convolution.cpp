@@ -62,11 +62,9 @@ Exprs lower_deformable_conv(Graph& g, const OpView& op) {
 Window native_window(const OpView& op) {
   if (!slides(op)) refuse("its windows are not of one size");
   Window window(op);
+  if (window.may_lie_in_padding()) refuse("a window may lie wholly in the padding");
   for (std::int64_t i = 0; !window.pads_at_run_time && i < window.rank(); ++i) {
-    const std::int64_t most = window.after[i] + (window.rounds_up ? window.strides[i] - 1 : 0);
-    window.after[i] = std::max(window.after[i], window.overhang(i).integer().value_or(most));
-    if (std::max(window.before[i], window.after[i]) >= window.kernel[i])
-      refuse("a window may lie wholly in the padding");
+    window.after[i] = window.most_after(i);
   }
   return window;
 }

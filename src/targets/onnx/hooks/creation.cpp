@@ -11,6 +11,7 @@ namespace {
 constexpr std::int64_t kLargestStoredFill = 1 << 10;
 
 Expr filled(Graph& g, Expr sizes, Expr value) {
+  if (sizes.size(0) == 0) return value;
   // Several runtimes misread the value of a ConstantOfShape in other dtypes.
   const bool is_common =
       value.dtype() == DType::F32 || value.dtype() == DType::I32 || value.dtype() == DType::I64;

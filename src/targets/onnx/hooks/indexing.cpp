@@ -37,7 +37,9 @@ Exprs lower_take_along_axis(Graph& g, const OpView& op) {
 
 Exprs lower_nonzero(Graph& g, const OpView& op) {
   const Expr x = op["condition"];
-  const Expr found = g.node("NonZero", {x.dtype() == DType::F32 ? x : cast(x, DType::Bool)});
+  // TensorRT takes only floats.
+  const Expr floats = x.dtype() == DType::F32 ? x : cast(cast(x, DType::Bool), DType::F32);
+  const Expr found = g.node("NonZero", {floats});
   return {swap_axes(assume(found, {x.rank() == 0 ? kDynamic : x.rank(), kDynamic}), 0, 1)};
 }
 

@@ -41,12 +41,22 @@ bool repeats_each_element(const Interpolation& how, std::int64_t i) {
                             [&](std::int64_t number) { return number / repeats; });
 }
 
-bool suits_resize(const Graph& g, const Interpolation& how, std::int64_t i) {
+/// Paddle copies an image that keeps its sizes, whatever the scales are, and ONNX does not say so.
+/// From a scale of 1.5 on, only a single element keeps its size, and all its samples are equal.
+bool may_keep_size_despite_scale(const Interpolation& how, std::int64_t i) {
+  const double scale = how.fixed_scales()[i];
+  return scale > 1 && scale < 1.5 && (how.size(i) == how.length(i)).integer() != 0;
+}
+
+bool suits_resize(const Graph& g, const Interpolation& how, Expr image, std::int64_t i) {
   if (how.is_scaled() &&
       (!how.is_sized_by_scales() || how.fixed_scales().empty() || !scale_gives_same_size(how, i)))
     return false;
   if (how.method() == Method::Nearest) return !how.aligns_corners() && repeats_each_element(how, i);
+  if (how.is_scaled() && may_keep_size_despite_scale(how, i)) return false;
   if (how.method() == Method::Linear || !g.quirks().cubic_resize_only_enlarges) return true;
+  // ONNX Runtime 1.16 moves the Transpose past it, and then fails whatever the scales are.
+  if (producer(image, {"transpose"})) return false;
   return how.is_scaled() ? how.fixed_scales()[i] >= 1
                          : (how.size(i) >= how.length(i)).integer() == 1;
 }
@@ -68,7 +78,8 @@ Exprs lower_interpolate(Graph& g, const OpView& op) {
   const Interpolation how(op);
   Exprs sizes = sizes_of(image, 0, 2);
   for (std::int64_t i = 0; i < how.rank(); ++i) {
-    if ((image.dtype() != DType::F32 && image.dtype() != DType::F16) || !suits_resize(g, how, i))
+    if ((image.dtype() != DType::F32 && image.dtype() != DType::F16) ||
+        !suits_resize(g, how, image, i))
       refuse("Resize samples otherwise");
     sizes.push_back(how.size(i));
   }

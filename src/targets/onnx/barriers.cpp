@@ -1,0 +1,86 @@
+#include "targets/onnx/barriers.h"
+
+#include <algorithm>
+
+#include "pirkit/decompose.h"
+#include "pirkit/ops/interface.h"
+#include "targets/onnx/sizes.h"
+
+namespace pirkit::onnx {
+namespace {
+
+/// `x`, in a form that seems to depend on an input.
+Expr tied_to_an_input(Expr x) {
+  const Expr never = with_rank(abs(corner_of_an_input(x.builder())) < 0, x.rank());
+  return x.dtype() == DType::Bool ? x || never : x + cast(never, x.dtype());
+}
+
+/// For an op that the runtime computes when it loads the model if it can, and then fails on.
+Exprs constant_input_computed(const OpView& op) {
+  const Expr x = op.input();
+  if (depends_only_on_sizes(x)) op.set({op.def().operands.front().name, tied_to_an_input(x)});
+  return {};
+}
+
+/// For a runtime that takes a constant from one branch for the result of both.
+Exprs constant_results_computed(const OpView& op) {
+  if (depends_only_on_sizes(op.input())) return {};
+  for (const std::size_t side : {0, 1}) {
+    Operation& yield = *op.operation().body(side).last_op();
+    op.builder().set_insertion_before(yield);
+    for (std::size_t i = 0; i < yield.num_operands(); ++i) {
+      const Expr x = op.builder().wrap(yield.operand(i));
+      if (x.has_rank() && depends_only_on_sizes(x))
+        yield.set_operand(i, tied_to_an_input(x).value());
+    }
+  }
+  return {};
+}
+
+/// Runtimes fuse a few elementwise ops into the product before them.
+bool follows_a_product(Expr x, int most_steps) {
+  if (producer(x, {"matmul"})) return true;
+  std::optional<OpView> step = producer_with(x, "elementwise");
+  if (!step) step = producer(x, {"prelu", "batch_norm", "scale"});
+  if (!step || most_steps == 0) return false;
+  return std::ranges::any_of(step->operation().operands(), [&](Value* operand) {
+    return operand && follows_a_product(x.builder().wrap(operand), most_steps - 1);
+  });
+}
+
+/// For a runtime that fuses the slopes into a product, as if they ran along its last axis.
+Exprs slopes_apart_from_product(const OpView& op) {
+  constexpr int kMostFusedSteps = 8;
+  const bool is_at_risk = op.text("mode") != "all" && op["x"].rank() > 2;
+  return is_at_risk && follows_a_product(op["x"], kMostFusedSteps) ? decompose(op) : Exprs();
+}
+
+/// For a runtime whose layer fails on an input of the model itself.
+Exprs input_copied(const OpView& op) {
+  const Expr x = op.input();
+  return producer(x, {"data", "feed"}) ? op.remake(kept_apart(x)) : Exprs();
+}
+
+}  // namespace
+
+Expr kept_apart(Expr x) {
+  return apply(x.dtype() == DType::Bool ? "logical_or" : "maximum", {x, x});
+}
+
+Expr corner_of_an_input(ExprBuilder& b) {
+  const std::vector<Port> inputs = inputs_of(b.ops().program());
+  if (inputs.empty()) refuse("the model has no input");
+  const Expr input = b.wrap(inputs.front().value);
+  return slice(input, axes_between(0, input.rank()), Ints(input.rank(), 0), Ints(input.rank(), 1));
+}
+
+RewriteTable barrier_rewrites() {
+  return {
+      {"constant_input_computed", constant_input_computed},
+      {"constant_results_computed", constant_results_computed},
+      {"slopes_apart_from_product", slopes_apart_from_product},
+      {"input_copied", input_copied},
+  };
+}
+
+}  // namespace pirkit::onnx

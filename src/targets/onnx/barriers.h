@@ -1,0 +1,17 @@
+// Ops that change no number, and stop a runtime from a fusion or a folding that it gets wrong.
+#pragma once
+
+#include "rewrite/hooks.h"
+
+namespace pirkit::onnx {
+
+/// The hooks that put one in, for the tables of the runtimes.
+RewriteTable barrier_rewrites();
+
+/// The first element of the model's first input. No runtime can fold what depends on it.
+Expr corner_of_an_input(ExprBuilder& b);
+
+/// `x` after an op that changes nothing, so that a runtime does not fuse its source and its reader.
+Expr kept_apart(Expr x);
+
+}  // namespace pirkit::onnx
