@@ -15,7 +15,8 @@ PYTEST := $(PYTHON) -m pytest --quiet --numprocesses auto
 WITH_PYTHON := -DPIRKIT_PYTHON=ON "-DPython_EXECUTABLE=$(CURDIR)/$(PYTHON)"
 CXX_FILES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
-BUILD_PACKAGES := g++ cmake ninja-build libsimdjson-dev libprotozero-dev libfmt-dev libcli11-dev
+BUILD_PACKAGES := g++ cmake ninja-build pkgconf libsimdjson-dev libprotozero-dev libfmt-dev \
+  libcli11-dev libarchive-dev libacl1-dev liblz4-dev libzstd-dev libyaml-dev zlib1g-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev librapidcheck-dev
 CLANG_PACKAGES := $(TEST_PACKAGES) clang-19 libclang-rt-19-dev
 

@@ -30,7 +30,7 @@ void add_records(Options& options, Request& request) {
 }
 
 void add_source(Options& options, Request& request) {
-  options.path("SRC", "A program file, its path without the extension, or its folder",
+  options.path("SRC", "A program file, its path without the extension, its folder, or an archive",
                request.source);
   add_records(options, request);
 }
@@ -44,7 +44,7 @@ void add_program_only(Options& options, Request& request) {
 
 void add_weights(Options& options, Request& request) {
   options.value(
-      "--weights", "PATH", "The weights file, or a folder with a file per variable",
+      "--weights", "PATH", "The weights file, a folder with a file per variable, or a .pdparams",
       [&](const std::string& path) { request.load.weights = parse_path("--weights", path); });
   add_program_only(options, request);
 }
@@ -99,8 +99,7 @@ void observe_passes(SaveOptions& save, PassObserver observer) {
   };
 }
 
-void add_edits(Options& options, SaveOptions& save) {
-  Surgery& surgery = save.surgery;
+void add_surgery(Options& options, Surgery& surgery) {
   options.repeated("--shape", "NAME=1,3,640,640",
                    "Fix an input's sizes, free them (-1) or name them",
                    [&](const std::string& text) { surgery.shapes.push_back(parse_shape(text)); });
@@ -108,6 +107,16 @@ void add_edits(Options& options, SaveOptions& save) {
   options.list("--outputs", "End the graph at these values", surgery.outputs);
   options.repeated("--rename", "OLD=NEW", "Rename an input or an output",
                    [&](const std::string& text) { surgery.renames.push_back(parse_rename(text)); });
+  options.repeated(
+      "--image", "NAME[:SETTING]...",
+      "Take this input as uint8 NHWC images, and compute (x * scale - mean) / std.\n"
+      "Settings: layout=nchw, dtype=float32, swap (red and blue, first),\n"
+      "scale=S, mean=A,B,C, std=A,B,C",
+      [&](const std::string& text) { surgery.images.push_back(Surgery::Image::parse(text)); });
+}
+
+void add_edits(Options& options, SaveOptions& save) {
+  add_surgery(options, save.surgery);
   options.flag("--optimize", "Run the standard passes (the default for ONNX)",
                [&] { save.optimize = true; });
   options.flag("--no-optimize", "Run no passes", [&] {
@@ -124,7 +133,8 @@ void add_edits(Options& options, SaveOptions& save) {
 
 void declare_convert(Options& options, Request& request) {
   add_source(options, request);
-  options.path("DST", "The file to write: .json, .pdmodel, .onnx or .pir", request.other);
+  options.path("DST", "The file to write: .json, .pdmodel, .onnx, .pir or .safetensors",
+               request.other);
   add_weights(options, request);
   add_target(options, request.save);
   options.repeated(
@@ -159,12 +169,17 @@ void declare_diff(Options& options, Request& request) {
   options.path("B", "Another, in any format", request.other);
   add_records(options, request);
   add_program_only(options, request);
+  options.flag("--all",
+               "Also show renamed parameters, stop_gradient, and types that follow from others",
+               [&] { request.shows_all = true; });
   add_quiet(options, request);
 }
 
 void declare_view(Options& options, Request& request) {
   add_source(options, request);
   options.path("OUT", "The picture to write: .svg or .html", request.other);
+  add_surgery(options, request.save.surgery);
+  options.flag("--unfold", "Draw every op in one picture", [&] { request.shows_all = true; });
   add_quiet(options, request);
 }
 

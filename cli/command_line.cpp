@@ -10,9 +10,10 @@
 namespace pirkit::cli {
 namespace {
 
-int run(std::vector<std::string> words) {
+int run(std::vector<std::string> words, CheckpointReader read_checkpoint) {
   try {
-    const Invocation invocation = parse_arguments(std::move(words));
+    Invocation invocation = parse_arguments(std::move(words));
+    invocation.request.load.read_checkpoint = std::move(read_checkpoint);
     return invocation.command ? invocation.command(invocation.request) : kDone;
   } catch (const Error& error) {
     tell("error", error.what());
@@ -29,8 +30,8 @@ int run(std::vector<std::string> words) {
 
 }  // namespace
 
-int run_command_line(std::vector<std::string> words) {
-  const int status = run(std::move(words));
+int run_command_line(std::vector<std::string> words, CheckpointReader read_checkpoint) {
+  const int status = run(std::move(words), std::move(read_checkpoint));
   raise_deferred_signal();
   return status;
 }

@@ -23,6 +23,7 @@ struct Request {
   LoadOptions load = {.mapped = true};
   SaveOptions save;
   bool json = false;
+  bool shows_all = false;  ///< Minor differences, or every op of a picture.
   bool quiet = false;
 };
 

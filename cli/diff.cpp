@@ -28,7 +28,14 @@ int diff(const Request& request) {
   const std::shared_ptr<Context> context = context_for(request);
   const Model before = load_what_is_there(request.source, request, context);
   const Model after = load_what_is_there(request.other, request, context);
-  const std::vector<Difference> differences = pirkit::diff(before.program(), after.program());
+  std::vector<Difference> differences = pirkit::diff(before.program(), after.program());
+  if (!request.quiet && !differences.empty()) {
+    show(summarize(differences, before.program(), after.program()) + '\n');
+  }
+  if (!request.shows_all) {
+    std::erase_if(differences,
+                  [](const Difference& each) { return each.minor != Difference::Minor::No; });
+  }
   if (!request.quiet) {
     for (const Difference& difference : differences) {
       show(difference.description + '\n');

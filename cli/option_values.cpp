@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstdlib>
 #include <sstream>
 
 #include "support/format.h"
@@ -34,6 +35,9 @@ std::string with_plain_line_ends(std::string_view text) {
 
 std::filesystem::path parse_path(std::string_view flag, std::string_view text) {
   if (text.empty()) fail(ErrorKind::Usage, "the path for {} is empty", flag);
+  // A shell leaves the tilde alone in `--weights=~/w`, and so does a program that starts pirkit.
+  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
+  if (home && (text == "~" || text.starts_with("~/"))) return home + std::string(text.substr(1));
   return text;
 }
 

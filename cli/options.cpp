@@ -9,6 +9,7 @@
 #include "option_values.h"
 #include "pirkit/model/model.h"
 #include "support/format.h"
+#include "support/text.h"
 #include "terminal.h"
 
 namespace pirkit::cli {
@@ -59,9 +60,23 @@ void Options::path(const std::string& name, const std::string& help, std::filesy
   add(*app_, name, "PATH", help, assign)->required();
 }
 
+std::string Options::spelled_out(const std::string& flag) const {
+  if (aliases_.contains(flag)) return aliases_.at(flag);
+  if (!abbreviates_ || !flag.starts_with("--") || flag == "--") return flag;
+  std::vector<std::string> matches;
+  for (const CLI::Option* option : std::as_const(*app_).get_options()) {
+    const std::string name = option->get_name();
+    if (name == flag) return flag;
+    if (name.starts_with(flag)) matches.push_back(name);
+  }
+  if (matches.size() > 1) fail(ErrorKind::Usage, "{} could be {}", flag, join(matches, " or "));
+  return matches.empty() ? flag : matches.front();
+}
+
 bool Options::parse(std::vector<std::string> words) {
   for (std::string& word : words) {
-    if (aliases_.contains(word)) word = aliases_[word];
+    const std::size_t end = std::min(word.find('='), word.size());
+    word.replace(0, end, spelled_out(word.substr(0, end)));
   }
   std::ranges::reverse(words);  // CLI11 takes them from the back.
   try {

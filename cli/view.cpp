@@ -14,7 +14,8 @@ int view(const Request& request) {
   const Model model = load_program(request);
   {
     const Progress progress("drawing");
-    save_picture(model, request.other, [](std::uint64_t) { stop_if_interrupted(); });
+    save_picture(model, request.other, [](std::uint64_t) { stop_if_interrupted(); },
+                 {.surgery = request.save.surgery, .unfold = request.shows_all});
   }
   if (!request.quiet) show(strformat("wrote {}\n", request.other.string()));
   return kDone;

@@ -32,3 +32,5 @@ find_package(simdjson 3 QUIET)
 if(NOT simdjson_FOUND)
   pirkit_fetch_sources(simdjson simdjson/simdjson v3.10.1 libsimdjson-dev)
 endif()
+
+include("${CMAKE_CURRENT_LIST_DIR}/CLibraries.cmake")

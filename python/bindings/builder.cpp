@@ -3,17 +3,21 @@
 #include "constants.h"
 #include "pirkit/ir/clone.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/model/transplant.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/support/limits.h"
 #include "pirkit/text.h"
 #include "support/format.h"
+#include "tensors.h"
 
 namespace pirkit::python {
 namespace {
 
 using namespace nb::literals;
+
+constexpr const char* kMappingOfValues = "mapping is from values to values";
 
 std::size_t height_of(const Operation& op) {
   std::size_t height = 0;
@@ -109,14 +113,62 @@ OpHandle create_op(const Cursor& self, std::string_view name, const ValueList& o
   });
 }
 
-OpHandle clone_op(const Cursor& self, const OpHandle& original,
-                  const std::vector<std::pair<ValueHandle, ValueHandle>>& pairs) {
+OpHandle clone_within(const Cursor& self, const OpHandle& original, const nb::dict& values) {
+  std::vector<std::pair<ValueHandle, ValueHandle>> pairs;
+  if (!nb::try_cast(values.items(), pairs)) throw nb::type_error(kMappingOfValues);
   return self.insert([&](OpBuilder& b) -> Operation& {
     ValueMapping mapping;
     for (const auto& [from, to] : pairs) {
       mapping.map(&self.block().admit(from), &self.block().admit(to));
     }
     return b.insert(clone(self.block().admit(original), b.program(), mapping));
+  });
+}
+
+OpHandle clone_across(const Cursor& self, const OpHandle& original, nb::dict values) {
+  // Always in one order, so that two threads that clone in opposite directions do not block.
+  Owner* first = self.block().owner().get();
+  Owner* second = original.owner().get();
+  if (first->model().context() > second->model().context()) std::swap(first, second);
+  const Owner::Lock first_lock = first->lock();
+  const Owner::Lock second_lock = second->lock();
+
+  // Only the values that it reads are looked up, since `values` grows with each op that is cloned.
+  ValueMapping mapping;
+  const auto map_operands = [&](const Operation& op) {
+    for (Value* operand : op.operands()) {
+      const nb::object key = nb::cast(original.to(operand));
+      if (!operand || !values.contains(key)) continue;
+      if (!nb::isinstance<ValueHandle>(values[key])) throw nb::type_error(kMappingOfValues);
+      mapping.map(operand, &self.block().admit(nb::cast<const ValueHandle&>(values[key])));
+    }
+  };
+  const Locked<Operation> op = original.read();
+  walk(*op, map_operands);
+  OpHandle copy =
+      self.insert([&](OpBuilder& b) -> Operation& { return transplant(*op, b, mapping); });
+  for (Value* result : op->results()) {
+    values[nb::cast(original.to(*result))] = copy.to(*mapping.lookup(result));
+  }
+  return copy;
+}
+
+OpHandle clone_op(const Cursor& self, const OpHandle& original,
+                  const std::optional<nb::dict>& values) {
+  const bool is_within = original.owner() == self.block().owner();
+  return (is_within ? clone_within(self, original, values.value_or(nb::dict()))
+                    : clone_across(self, original, values.value_or(nb::dict())));
+}
+
+/// A small tensor is a literal in the program, and a large one a weight.
+OpHandle build_constant(const Cursor& self, const nb::object& array) {
+  constexpr std::int64_t kMostLiteralElements = 64;
+  const Tensor tensor = to_tensor(array);
+  const bool is_plain = tensor.dtype() == DType::F32 || tensor.dtype() == DType::I32 ||
+                        tensor.dtype() == DType::I64 || tensor.dtype() == DType::Bool;
+  return self.insert([&](OpBuilder& b) -> Operation& {
+    const bool is_literal = is_plain && tensor.size() <= kMostLiteralElements;
+    return *(is_literal ? b.constant(tensor) : add_weight(b.program(), tensor))->defining_op();
   });
 }
 
@@ -140,12 +192,6 @@ void check_nesting(const Operation& op, const Block& block) {
 }
 
 void bind_builder(nb::module_& module) {
-  const auto clone_with_dict = [](const Cursor& self, const OpHandle& op, const nb::dict& mapping) {
-    std::vector<std::pair<ValueHandle, ValueHandle>> pairs;
-    if (!nb::try_cast(mapping.items(), pairs))
-      throw nb::type_error("mapping is from values to values");
-    return clone_op(self, op, pairs);
-  };
   nb::class_<Cursor>(module, "Builder")
       .def_static(
           "at_end", [](const BlockHandle& block) { return Cursor(block); }, "block"_a)
@@ -156,7 +202,8 @@ void bind_builder(nb::module_& module) {
            "types"_a = nb::tuple())
       .def("create", create_op, "name"_a, "operands"_a = nb::tuple(), "attrs"_a = nb::dict(),
            "types"_a = nb::tuple(), "num_regions"_a = 0)
-      .def("clone", clone_with_dict, "op"_a, "mapping"_a = nb::dict())
+      .def("clone", clone_op, "op"_a, "mapping"_a = nb::none())
+      .def("constant", build_constant, "array"_a)
       .def("parse", parse, "text"_a);
 }
 

@@ -6,6 +6,7 @@
 
 #include "bindings.h"
 #include "pirkit/diff.h"
+#include "pirkit/ir/clone.h"
 #include "pirkit/model/summary.h"
 #include "pirkit/model/view.h"
 #include "pirkit/ops/interface.h"
@@ -76,12 +77,9 @@ ModelHandle load(const fs::path& source, const LoadOptions& options) {
   return own(without_gil([&] { return Model::load(source, options); }));
 }
 
-ModelHandle load_bytes(const nb::bytes& program, const std::optional<nb::bytes>& weights,
-                       const LoadOptions& options) {
+ModelHandle load_bytes(const nb::bytes& program, const LoadOptions& options) {
   const std::string_view text(program.c_str(), program.size());
-  std::optional<std::string> data;
-  if (weights) data.emplace(weights->c_str(), weights->size());
-  return own(without_gil([&] { return Model::from_bytes(text, std::move(data), options); }));
+  return own(without_gil([&] { return Model::from_bytes(text, std::nullopt, options); }));
 }
 
 nb::tuple convert(const fs::path& source, const fs::path& destination,
@@ -110,9 +108,9 @@ nb::tuple save_bytes(Self self, const SaveOptions& options) {
   return nb::make_tuple(to_bytes(saved.program), to_bytes(saved.weights));
 }
 
-void view(Self self, const fs::path& path) {
+void view(Self self, const fs::path& path, const SaveOptions& options, bool unfold) {
   const Locked<Model> model = read_verified(self);
-  without_gil([&] { save_picture(*model, path, asking_python()); });
+  without_gil([&] { save_picture(*model, path, asking_python(), {options.surgery, unfold}); });
 }
 
 void check(Self self, const SaveOptions& options) {
@@ -132,15 +130,54 @@ std::unique_ptr<Program> copy_into(Context& context, Self from) {
   return copy;
 }
 
-std::vector<nb::str> differences(Self before, Self after) {
+std::vector<nb::str> differences(Self before, Self after, bool with_minor) {
   Context context;
   const std::unique_ptr<Program> first = copy_into(context, before);
   const std::unique_ptr<Program> second = copy_into(context, after);
   std::vector<nb::str> lines;
   for (const Difference& difference : diff(*first, *second)) {
-    lines.push_back(to_str(difference.description));
+    if (with_minor || difference.minor == Difference::Minor::No) {
+      lines.push_back(to_str(difference.description));
+    }
   }
   return lines;
+}
+
+// Pickling.
+
+/// The arguments of `restore`, after the options.
+nb::tuple state(Self self) {
+  const Locked<Model> model = read_verified(self);
+  const Origin& origin = model->origin();
+  nb::dict weights;
+  for (const auto& [name, tensor] : model->program().weights()) {
+    weights[to_str(name)] = share_tensor(tensor);
+  }
+  nb::list configuration;
+  for (const Configuration::File& file : origin.configuration.files()) {
+    configuration.append(nb::make_tuple(file.name, to_bytes(file.bytes)));
+  }
+  return nb::make_tuple(to_bytes(to_text(model->program())), weights, configuration,
+                        format_extension(origin.format), origin.writer, to_strs(origin.notes));
+}
+
+ModelHandle restore(const LoadOptions& options, const nb::bytes& text, const nb::dict& weights,
+                    const std::vector<std::pair<std::string, nb::bytes>>& configuration,
+                    const std::string& extension, std::string writer,
+                    std::vector<std::string> notes) {
+  const Model bare = Model::from_bytes({text.c_str(), text.size()}, std::nullopt, options);
+  std::unique_ptr<Program> program = clone(bare.program());
+  program->weights() = to_weights(weights);
+  std::vector<Configuration::File> files;
+  for (const auto& [name, bytes] : configuration) {
+    files.push_back({name, {bytes.c_str(), bytes.size()}});
+  }
+  return own({bare.context(),
+              std::move(program),
+              {.format = format_for_path("model" + extension),
+               .writer = std::move(writer),
+               .notes = std::move(notes),
+               .configuration = Configuration(std::move(files))}});
 }
 
 // What a model holds.
@@ -200,7 +237,10 @@ nb::str summary(Self self, bool as_json) {
 
 void bind_model(nb::module_& module) {
   module.def("load", load);
-  module.def("load_bytes", load_bytes, nb::arg(), nb::arg().none(), nb::arg());
+  module.def("load_bytes", load_bytes);
+  module.def("restore", restore);
+  module.def("configuration_beside",
+             [](const fs::path& model) { return summary_json(Configuration::beside(model)); });
   module.def("convert", convert);
 
   handle_class<Model>(module, "Model")
@@ -209,6 +249,8 @@ void bind_model(nb::module_& module) {
       .def_prop_ro("program_path", [](Self self) { return self->origin().program_path; })
       .def_prop_ro("weights_path", [](Self self) { return self->origin().weights_path; })
       .def_prop_ro("notes", [](Self self) { return to_strs(self->origin().notes); })
+      .def_prop_ro("is_from_archive", [](Self self) { return !self->origin().archive.empty(); })
+      .def("state", state)
       .def("clone", clone_model)
       .def("save", save)
       .def("save_bytes", save_bytes)

@@ -1,6 +1,7 @@
 #include "bindings.h"
 #include "command_line.h"
 #include "support/text.h"
+#include "tensors.h"
 
 namespace pirkit::python {
 namespace {
@@ -38,7 +39,7 @@ int run_command_line(const std::vector<nb::bytes>& arguments) {
   for (const nb::bytes& argument : arguments) {
     words.emplace_back(argument.c_str(), argument.size());
   }
-  return cli::run_command_line(std::move(words));
+  return cli::run_command_line(std::move(words), read_checkpoint);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "bindings.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "tensors.h"
 
 namespace pirkit::python {
 namespace {
@@ -13,8 +14,8 @@ namespace {
 using Names = std::vector<std::string>;
 
 void set_format(SaveOptions& self, std::string_view name) {
-  constexpr std::array kFormats = {Format::PirJson, Format::ProgramDesc, Format::Onnx,
-                                   Format::Text};
+  constexpr std::array kFormats = {Format::PirJson, Format::ProgramDesc, Format::Onnx, Format::Text,
+                                   Format::Safetensors};
   const auto name_of = [](Format format) { return format_extension(format).substr(1); };
   const auto* found = std::ranges::find(kFormats, name, name_of);
   if (found == kFormats.end()) {
@@ -46,13 +47,29 @@ void set_renames(SaveOptions& self, std::vector<std::pair<std::string, std::stri
   self.surgery.renames = std::move(renames);
 }
 
+void set_images(SaveOptions& self, const Names& images) {
+  for (const std::string& image : images) {
+    self.surgery.images.push_back(Surgery::Image::parse(image));
+  }
+}
+
+void make_load_options(LoadOptions* self, std::optional<std::filesystem::path> weights,
+                       const std::optional<nb::bytes>& weights_bytes, bool program_only,
+                       std::vector<std::filesystem::path> records, bool mapped) {
+  new (self) LoadOptions{.weights = std::move(weights),
+                         .program_only = program_only,
+                         .records = std::move(records),
+                         .mapped = mapped,
+                         .read_checkpoint = read_checkpoint};
+  if (weights_bytes) self->weights_bytes.emplace(weights_bytes->c_str(), weights_bytes->size());
+}
+
 }  // namespace
 
 void bind_options(nb::module_& module) {
-  using Path = std::filesystem::path;
   nb::class_<LoadOptions>(module, "LoadOptions")
-      .def(nb::init<std::optional<Path>, bool, std::vector<Path>, bool>(), nb::arg().none(),
-           nb::arg(), nb::arg(), nb::arg());
+      .def("__init__", make_load_options, nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg(),
+           nb::arg());
 
   // Those that are converted on the way in cannot be read back.
   nb::class_<SaveOptions>(module, "SaveOptions")
@@ -63,6 +80,7 @@ void bind_options(nb::module_& module) {
       .def_prop_rw("inputs", nullptr, set_inputs)
       .def_prop_rw("outputs", nullptr, set_outputs)
       .def_prop_rw("rename", nullptr, set_renames)
+      .def_prop_rw("images", nullptr, set_images)
       .def_rw("optimize", &SaveOptions::optimize)
       .def_rw("passes", &SaveOptions::passes)
       .def_rw("program_only", &SaveOptions::program_only)

@@ -15,4 +15,13 @@ nb::tuple share_tensor(const Tensor& tensor);
 
 Tensor copy_tensor(const RawBytes& bytes, std::string_view dtype, Ints dims);
 
+/// A copy of anything that NumPy takes for an array.
+Tensor to_tensor(nb::handle array);
+
+/// From a dict whose values are bytes, a dtype and a shape.
+Weights to_weights(const nb::dict& tensors);
+
+/// For `LoadOptions::read_checkpoint`. It may be called without the GIL.
+Weights read_checkpoint(std::string_view pickle);
+
 }  // namespace pirkit::python

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import signal
 import sys
 from pathlib import Path
@@ -11,40 +12,50 @@ from urllib.parse import quote
 
 import numpy as np
 
-from ._inputs import Feed, spell
+from ._input_files import read_arrays, with_files_read
+from ._inputs import Feed, match_inputs, spell
+from ._onnxruntime import CPU
+from ._sides import OnnxSide
 from .comparison import DEFAULT_TOLERANCE, compare
 from .errors import Error, FileError, InternalError, UsageError, printable
 from .model import load
 
 
-def read_inputs(assignments: list[str]) -> Feed:
-    feed = {}
-    for assignment in assignments:
+def given_inputs(options: argparse.Namespace) -> dict[str, Any]:
+    """Arrays, and the names of files."""
+    given: dict[str, Any] = read_arrays(options.inputs_from) if options.inputs_from else {}
+    for assignment in options.input:
         name, equals, file = assignment.partition("=")
         if not equals:
-            raise UsageError(f"expected --input NAME=FILE.npy, found {assignment!r}")
-        if name in feed:
+            raise UsageError(f"expected --input NAME=FILE, found {assignment!r}")
+        if name in given:
             raise UsageError(f"input {name!r} is given twice")
-        try:
-            with open(file, "rb") as stream:
-                feed[name] = np.lib.format.read_array(stream, allow_pickle=False)
-        except (OSError, ValueError, EOFError) as error:
-            raise FileError(f"cannot read it as a .npy file: {error}", file=file) from error
-    return feed
+        given[name] = file
+    return given
 
 
 def path_argument(text: str) -> Path:
     """Refuses an empty one, which is what an unset variable of the shell gives."""
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
-    return Path(text)
+    return Path(os.path.expanduser(text))
+
+
+def results_of(options: argparse.Namespace) -> Feed:
+    given, providers = given_inputs(options), options.provider or CPU
+    if options.SRC.suffix != ".onnx":
+        model = load(options.SRC, options.weights, records=options.records)
+        model.providers = providers
+        return model.run(with_files_read(given, model.inputs, model.configuration))
+    if options.weights or options.records:
+        raise UsageError("--weights and --records are for a Paddle model")
+    side = OnnxSide(options.SRC, providers)
+    feed = match_inputs(side.inputs, (), with_files_read(given, side.inputs, side.configuration))
+    return dict(zip(side.output_names, side.session.run(feed)))
 
 
 def run(options: argparse.Namespace) -> int:
-    model = load(options.SRC, options.weights, records=options.records)
-    if options.provider:
-        model.providers = options.provider
-    for name, values in model.run(read_inputs(options.input)).items():
+    for name, values in results_of(options).items():
         line = f"{printable(name)}: {spell(values.dtype, values.shape)}"
         if options.output_dir is None:
             print(line, np.array2string(values, threshold=24), sep="\n")
@@ -64,7 +75,7 @@ def compare_models(options: argparse.Namespace) -> int:
     comparison = compare(
         options.A,
         options.B,
-        read_inputs(options.input),
+        given_inputs(options),
         layers=options.layers,
         tolerance=options.tolerance,
         seed=options.seed,
@@ -83,7 +94,10 @@ class Parser(argparse.ArgumentParser):
 def make_parser() -> argparse.ArgumentParser:
     shared = Parser(add_help=False)
     repeated: dict[str, Any] = {"action": "append", "default": []}
-    shared.add_argument("--input", metavar="NAME=FILE.npy", help="an input's array", **repeated)
+    shared.add_argument("--input", metavar="NAME=FILE", help="a .npy file or an image", **repeated)
+    shared.add_argument(
+        "--inputs-from", type=path_argument, metavar="FILE.npz", help="arrays, by input name"
+    )
     shared.add_argument("--records", metavar="FILE", help="the records of custom ops", **repeated)
     parser = Parser(prog="pirkit")
     commands = parser.add_subparsers()
@@ -92,7 +106,7 @@ def make_parser() -> argparse.ArgumentParser:
     runner.add_argument(
         "SRC",
         type=path_argument,
-        help="a program file, its path without the extension, or its folder",
+        help="a Paddle model or an .onnx file",
     )
     runner.add_argument(
         "--weights",

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 __version__: str
 
@@ -168,8 +168,14 @@ class Builder:
         num_regions: int = 0,
     ) -> Operation:
         """Any op, exactly as given. Each region gets one empty block."""
-    def clone(self, op: Operation, mapping: dict[Value, Value] = {}) -> Operation:
-        """A deep copy, which uses `mapping[value]` in place of each value that is in it."""
+    def clone(self, op: Operation, mapping: dict[Value, Value] | None = None) -> Operation:
+        """A deep copy, which uses `mapping[value]` in place of each value that is in it.
+
+        `op` may be of another model. Then each value that it reads must be in `mapping`, and its
+        results are added there. A parameter brings its weight, under a new name if need be.
+        """
+    def constant(self, array: ArrayLike) -> Operation:
+        """An op that gives a copy of the array. A large one becomes a weight."""
     def parse(self, text: str) -> Operation:
         """One op in the text form, whose operands name values of the program."""
 
@@ -180,7 +186,13 @@ _Report = tuple[list[Path], list[str]]
 
 class LoadOptions:
     def __init__(
-        self, weights: _Path | None, program_only: bool, records: Sequence[_Path], mapped: bool, /
+        self,
+        weights: _Path | None,
+        weights_bytes: bytes | None,
+        program_only: bool,
+        records: Sequence[_Path],
+        mapped: bool,
+        /,
     ) -> None: ...
 
 class SaveOptions:
@@ -190,6 +202,7 @@ class SaveOptions:
     inputs: list[str]
     outputs: list[str]
     rename: list[tuple[str, str]]
+    images: list[str]
     optimize: bool | None
     passes: list[str]
     program_only: bool
@@ -213,12 +226,15 @@ class Model:
     def weights_path(self) -> Path: ...
     @property
     def notes(self) -> list[str]: ...
+    @property
+    def is_from_archive(self) -> bool: ...
+    def state(self) -> tuple[Any, ...]: ...
     def clone(self) -> Model: ...
     def save(self, destination: _Path, options: SaveOptions, /) -> _Report: ...
     def save_bytes(self, options: SaveOptions, /) -> tuple[bytes, bytes]: ...
-    def view(self, path: _Path, /) -> None: ...
+    def view(self, path: _Path, options: SaveOptions, unfold: bool, /) -> None: ...
     def check(self, options: SaveOptions, /) -> None: ...
-    def diff(self, other: Model, /) -> list[str]: ...
+    def diff(self, other: Model, with_minor: bool, /) -> list[str]: ...
     def summary(self, as_json: bool, /) -> str: ...
     def inputs(self) -> list[tuple[str, Value]]: ...
     def outputs(self) -> list[tuple[str, Value]]: ...
@@ -230,7 +246,9 @@ class Model:
     def remove_weight(self, name: str, /) -> bool: ...
 
 def load(source: _Path, options: LoadOptions, /) -> Model: ...
-def load_bytes(program: bytes, weights: bytes | None, options: LoadOptions, /) -> Model: ...
+def load_bytes(program: bytes, options: LoadOptions, /) -> Model: ...
+def restore(options: LoadOptions, /, *state: Any) -> Model: ...
+def configuration_beside(model: _Path, /) -> str: ...
 def convert(
     source: _Path, destination: _Path, load: LoadOptions, save: SaveOptions, /
 ) -> _Report: ...

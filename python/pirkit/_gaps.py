@@ -27,7 +27,16 @@ class Divergence(NamedTuple):
     gap: Gap
 
 
-def measure_gap(name: str, a: NDArray[Any], b: NDArray[Any], tolerance: float) -> Gap:
+def magnitude(values: NDArray[Any]) -> float:
+    """The largest finite one."""
+    import numpy as np
+
+    return float(np.abs(values[np.isfinite(values)].astype(complex)).max(initial=0))
+
+
+def measure_gap(
+    name: str, a: NDArray[Any], b: NDArray[Any], tolerance: float, least_scale: float = 0
+) -> Gap:
     import numpy as np
 
     if a.shape != b.shape and not a.size == b.size == 1:  # Paddle before 2.5 had no rank 0.
@@ -36,7 +45,7 @@ def measure_gap(name: str, a: NDArray[Any], b: NDArray[Any], tolerance: float) -
     with np.errstate(invalid="ignore"):
         distances = np.where(same, 0, np.abs(a.astype(complex) - b))
     absolute = float(np.nan_to_num(distances, nan=np.inf, posinf=np.inf).max(initial=0))
-    scale = float(np.abs(a[np.isfinite(a)].astype(complex)).max(initial=0))
+    scale = max(magnitude(a), least_scale)
     relative = absolute / scale if scale else absolute
     agrees = relative <= tolerance if a.dtype.kind in "fc" else bool(same.all())
     overflowed = int((np.isfinite(a) & ~np.isfinite(b)).sum())

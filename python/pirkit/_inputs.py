@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -68,13 +67,20 @@ def match_inputs(
     return {port.name: fitted(port, given[port.name]) for port in ports}
 
 
-def seeded(port: Port, seed: int) -> Array:
-    """Floats in [-1, 1), and zeros and ones otherwise, which are valid as indexes and as masks.
+def channel_axis(port: Port) -> int | None:
+    """None unless the input can be a batch of images."""
+    if port.shape is None or len(port.shape) != 4:
+        return None
+    return next((axis for axis in (1, 3) if port.shape[axis] in (1, 3)), None)
 
-    A dynamic size is 1 on the first axis and 64 on the others, which most strides divide.
-    """
-    shape = [size if size >= 0 else 64 if axis else 1 for axis, size in enumerate(port.shape or ())]
-    random = np.random.default_rng([seed, zlib.crc32(port.name.encode())])
-    dtype = numpy_dtype(port)
-    values = random.uniform(-1, 1, shape) if dtype.kind == "f" else random.integers(0, 2, shape)
-    return np.asarray(values, dtype)
+
+def image_facts(
+    ports: Sequence[Port], batch: int, original: Sequence[int], resized: Sequence[int]
+) -> Feed:
+    """The inputs that PaddleDetection's models take beside an image. Sizes are height and width."""
+    facts = {"im_shape": np.array(resized), "scale_factor": np.divide(resized, original)}
+    return {
+        port.name: np.tile(facts[port.name], (batch, 1)).astype(numpy_dtype(port))
+        for port in ports
+        if port.name in facts and port.shape is not None and port.shape[1:] == (2,)
+    }

@@ -7,7 +7,7 @@ from collections import Counter
 from ._core import Operation, Value
 from ._gaps import Divergence, Gap, measure_gap
 from ._inputs import Feed
-from ._sides import OnnxSide, PaddleSide
+from ._sides import OnnxSide, PaddleSide, Side
 from .model import Model
 
 Key = tuple[str, int, int]
@@ -45,7 +45,7 @@ def computed_values(model: Model) -> dict[Key, Value]:
     return values
 
 
-def counterparts(ours: dict[Key, Value], other: PaddleSide | OnnxSide) -> dict[Value, str]:
+def counterparts(ours: dict[Key, Value], other: Side) -> dict[Value, str]:
     """The name on the other side of each value: its own if it is there, else that of its twin."""
     if isinstance(other, OnnxSide):
         return {value: value.name for value in ours.values()}
@@ -58,7 +58,7 @@ def counterparts(ours: dict[Key, Value], other: PaddleSide | OnnxSide) -> dict[V
 
 
 def first_divergence(
-    sides: tuple[PaddleSide, PaddleSide | OnnxSide], feeds: tuple[Feed, Feed], tolerance: float
+    sides: tuple[PaddleSide, Side], feeds: tuple[Feed, Feed], tolerance: float
 ) -> Divergence | None:
     """Goes back from the outputs, and stops at each value on which the two agree.
 

@@ -11,6 +11,8 @@ from typing import Any
 from ._inputs import Array, Feed
 from .errors import MissingDependencyError, RunError, UsageError
 
+CPU = ["CPUExecutionProvider"]
+
 
 def require(module: str) -> Any:
     try:

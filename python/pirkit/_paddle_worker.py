@@ -1,7 +1,8 @@
 """Runs a model in real Paddle, in a process of its own, since Paddle can crash.
 
-usage: _paddle_worker.py PROGRAM WEIGHTS FEED.npz RESULTS.npz
-The arrays are in the order of the inputs and of the outputs. This imports nothing of pirkit.
+usage: _paddle_worker.py PROGRAM WEIGHTS ARRAYS.npz...
+Each file holds the inputs of one run, in order, and is replaced by its outputs.
+This imports nothing of pirkit.
 """
 
 import os
@@ -11,7 +12,7 @@ import numpy as np
 from paddle import inference
 
 
-def main(program: str, weights: str, feed: str, results: str) -> None:
+def main(program: str, weights: str, *files: str) -> None:
     config = (
         inference.Config(weights) if os.path.isdir(weights) else inference.Config(program, weights)
     )
@@ -24,13 +25,14 @@ def main(program: str, weights: str, feed: str, results: str) -> None:
         config.enable_new_executor()
         config.set_optimization_level(0)
     predictor = inference.create_predictor(config)
-    for name, values in zip(predictor.get_input_names(), np.load(feed).values()):
-        handle = predictor.get_input_handle(name)
-        handle.reshape(list(values.shape))
-        handle.copy_from_cpu(values)
-    predictor.run()
-    handles = map(predictor.get_output_handle, predictor.get_output_names())
-    np.savez(results, *(handle.copy_to_cpu() for handle in handles))
+    for file in files:
+        for name, values in zip(predictor.get_input_names(), np.load(file).values()):
+            handle = predictor.get_input_handle(name)
+            handle.reshape(list(values.shape))
+            handle.copy_from_cpu(values)
+        predictor.run()
+        handles = map(predictor.get_output_handle, predictor.get_output_names())
+        np.savez(file, *(handle.copy_to_cpu() for handle in handles))
 
 
 if __name__ == "__main__":

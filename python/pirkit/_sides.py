@@ -10,31 +10,34 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Union
 
 import numpy as np
 
+from . import _core
+from ._input_files import read_arrays
 from ._inputs import Array, Feed
-from ._onnxruntime import Session, require
+from ._onnxruntime import CPU, Session, require
 from ._ports import Port
 from .errors import FileError, RunError
 from .model import Model, PathLike, load
 
-CPU = ["CPUExecutionProvider"]
 NEWEST_TARGET = (3, 3)
 
 
 class Results(NamedTuple):
     engine: str
-    arrays: list[Array]
+    runs: list[list[Array]]
+    """The outputs for each set of inputs."""
 
 
 class OnnxSide:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, providers: Sequence[str] = CPU) -> None:
         if not path.is_file():
             raise FileError("there is no such file", file=str(path))
         self.path = path
-        self.session = Session(path, CPU)
+        self.session = Session(path, providers)
+        self.configuration = json.loads(_core.configuration_beside(path))
         self.output_names: list[str] = [port.name for port in self.session.native.get_outputs()]
         self.inputs: list[Port] = []
         for port in self.session.native.get_inputs():
@@ -43,8 +46,8 @@ class OnnxSide:
             shape = tuple(size if isinstance(size, int) else -1 for size in port.shape)
             self.inputs.append(Port(port.name, dtype, shape))
 
-    def run(self, feed: Feed) -> Results:
-        return Results(self.session.engine, self.session.run(feed))
+    def run(self, feeds: list[Feed]) -> Results:
+        return Results(self.session.engine, list(map(self.session.run, feeds)))
 
     def tap(self, feed: Feed, names: Sequence[str]) -> dict[str, Array]:
         """Those of the named values that the graph has."""
@@ -66,18 +69,22 @@ def paddle_release() -> str | None:
     return None
 
 
-def run_in_paddle(program: Path, weights: Path | None, feed: Feed) -> list[Array]:
+def run_in_paddle(program: Path, weights: Path | None, feeds: list[Feed]) -> list[list[Array]]:
     with tempfile.TemporaryDirectory() as folder:
-        feed_file, results = Path(folder, "feed.npz"), Path(folder, "results.npz")
-        np.savez(feed_file, *feed.values())
+        files = [Path(folder, f"{index}.npz") for index in range(len(feeds))]
+        for file, feed in zip(files, feeds):
+            np.savez(file, *feed.values())
         worker = [sys.executable, str(Path(__file__).with_name("_paddle_worker.py"))]
-        files = map(str, (program, weights or "", feed_file, results))
-        done = subprocess.run([*worker, *files], capture_output=True, errors="replace", check=False)
+        words = map(str, (program, weights or "", *files))
+        done = subprocess.run([*worker, *words], capture_output=True, errors="replace", check=False)
         if done.returncode != 0:
             last_words = "\n".join(done.stderr.strip().splitlines()[-4:])
             raise RunError(f"Paddle failed with status {done.returncode}: {last_words}")
-        with np.load(results) as arrays:
-            return list(arrays.values())
+        return [list(read_arrays(file).values()) for file in files]
+
+
+def restricted(feeds: list[Feed], ports: list[Port]) -> list[Feed]:
+    return [{port.name: feed[port.name] for port in ports} for feed in feeds]
 
 
 class PaddleSide:
@@ -93,25 +100,26 @@ class PaddleSide:
         )
         self.inputs = model.inputs
         self.output_names = [port.name for port in model.outputs]
+        self.configuration = model.configuration
         self.release = paddle_release() if use_paddle else None
 
-    def run(self, feed: Feed) -> Results:
+    def run(self, feeds: list[Feed]) -> Results:
         if self.release and self.paddle_reads_the_files(self.release):
             native = self.model._native
             weights = native.weights_path if self.model.weights else None
             return Results(
-                f"Paddle {self.release}", run_in_paddle(native.program_path, weights, feed)
+                f"Paddle {self.release}", run_in_paddle(native.program_path, weights, feeds)
             )
-        return self.run_converted(feed, outputs=[])
+        return self.run_converted(feeds, outputs=[])
 
     def tap(self, feed: Feed, names: Sequence[str]) -> dict[str, Array]:
-        return dict(zip(names, self.run_converted(feed, names).arrays))
+        return dict(zip(names, self.run_converted([feed], names).runs[0]))
 
     def paddle_reads_the_files(self, release: str) -> bool:
         """Whether the model came as files, in a format that this release is sure to read."""
-        if not self.is_as_its_files:
-            return False
         native = self.model._native
+        if not self.is_as_its_files or native.is_from_archive:
+            return False
         about = json.loads(native.summary(True))
         if about["format"] == "ProgramDesc":
             return True
@@ -119,30 +127,30 @@ class PaddleSide:
             about["writer"] == f"Paddle {release[:3]}" and native.program_path.suffix == ".json"
         )
 
-    def run_converted(self, feed: Feed, outputs: Sequence[str]) -> Results:
+    def run_converted(self, feeds: list[Feed], outputs: Sequence[str]) -> Results:
         with tempfile.TemporaryDirectory() as folder:
             if self.release is None:
                 path = Path(folder, "model.onnx")
                 self.model.save(path, outputs=outputs, optimize=not outputs)
                 side = OnnxSide(path)
-                engine, arrays = side.run({port.name: feed[port.name] for port in side.inputs})
-                return Results(f"{engine}, as exported by pirkit", arrays)
+                engine, runs = side.run(restricted(feeds, side.inputs))
+                return Results(f"{engine}, as exported by pirkit", runs)
 
             major, minor = min(tuple(map(int, self.release.split(".")[:2])), NEWEST_TARGET)
             target, name = (
                 (f"paddle-3.{minor}", "m.json") if major == 3 else ("paddle-2.6", "m.pdmodel")
             )
-            program, *weights = self.model.save(Path(folder, name), outputs=outputs, target=target)
-            needed = {
-                port.name: feed[port.name] for port in load(program, program_only=True).inputs
-            }
-            arrays = run_in_paddle(program, weights[0] if weights else None, needed)
-            return Results(f"Paddle {self.release}, as converted by pirkit", arrays)
+            program = self.model.save(Path(folder, name), outputs=outputs, target=target)[0]
+            weights = program.with_suffix(".pdiparams")
+            needed = restricted(feeds, load(program, program_only=True).inputs)
+            runs = run_in_paddle(program, weights if weights.exists() else None, needed)
+            return Results(f"Paddle {self.release}, as converted by pirkit", runs)
 
 
-def open_side(
-    source: Model | PathLike, use_paddle: bool, records: Sequence[PathLike]
-) -> PaddleSide | OnnxSide:
+Side = Union[PaddleSide, OnnxSide]
+
+
+def open_side(source: Model | PathLike, use_paddle: bool, records: Sequence[PathLike]) -> Side:
     if not isinstance(source, Model) and Path(source).suffix == ".onnx":
-        return OnnxSide(Path(source))
+        return OnnxSide(Path(source).expanduser())
     return PaddleSide(source, use_paddle, records)

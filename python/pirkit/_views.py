@@ -14,6 +14,15 @@ if TYPE_CHECKING:
 BITS = {"bfloat16": "uint16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
 
 
+def tensor_parts(values: ArrayLike) -> tuple[NDArray[Any], str, tuple[int, ...]]:
+    """The bytes, the dtype and the shape, as the native code takes a tensor."""
+    import numpy as np
+
+    array = np.asarray(values)
+    native = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
+    return native.reshape(-1).view(np.uint8), array.dtype.name, array.shape
+
+
 class Attributes(MutableMapping[str, Any]):
     def __init__(self, op: _core.Operation) -> None:
         self._op = op
@@ -51,14 +60,10 @@ class Weights(MutableMapping[str, "NDArray[Any]"]):
         return data.view(BITS.get(dtype, dtype)).reshape(shape)
 
     def __setitem__(self, name: str, values: ArrayLike) -> None:
-        import numpy as np
-
-        array = np.asarray(values)
-        dtype = array.dtype.name
+        data, dtype, shape = tensor_parts(values)
         if (old := self._model.weight(name)) and BITS.get(old[1]) == dtype:
             dtype = old[1]
-        native = np.ascontiguousarray(array, array.dtype.newbyteorder("="))
-        self._model.set_weight(name, native.reshape(-1).view(np.uint8), dtype, array.shape)
+        self._model.set_weight(name, data, dtype, shape)
 
     def __delitem__(self, name: str) -> None:
         if not self._model.remove_weight(name):

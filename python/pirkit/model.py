@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable, Mapping, MutableMapping, Sequence
+from os.path import expanduser
 from typing import TYPE_CHECKING, Any, Union
 
 from . import _core
@@ -12,7 +13,7 @@ from ._exiting import native_call
 from ._ports import Port
 from ._views import Weights
 from .errors import UsageError
-from .options import SaveOptions, native_options
+from .options import SaveOptions, Surgery, native_options
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -37,6 +38,30 @@ class Written(list["Path"]):
         """What the command would print, such as the releases that load the result."""
 
 
+def _load_options(
+    weights: PathLike | bytes | None, program_only: bool, records: Sequence[PathLike], mapped: bool
+) -> _core.LoadOptions:
+    if isinstance(records, (str, os.PathLike)):
+        raise TypeError("records is a list of files")
+    files = [expanduser(path) for path in records]
+    if weights is None or isinstance(weights, bytes):
+        return _core.LoadOptions(None, weights, program_only, files, mapped)
+    return _core.LoadOptions(expanduser(weights), None, program_only, files, mapped)
+
+
+def _restore(records: list[bytes], providers: Sequence[Any], *state: Any) -> Model:
+    import tempfile
+    from pathlib import Path
+
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"{index}.ops") for index in range(len(records))]
+        for file, text in zip(files, records):
+            file.write_bytes(text)
+        model = Model(_core.restore(_load_options(None, True, files, False), *state))
+    model._records, model.providers = records, providers
+    return model
+
+
 def _ports(named: list[tuple[str, _core.Value]]) -> list[Port]:
     return [Port(name, value.type.dtype, value.type.shape) for name, value in named]
 
@@ -48,6 +73,7 @@ class Model:
         if not isinstance(native, _core.Model):
             raise TypeError("a Model comes from pirkit.load or pirkit.parse")
         self._native = native
+        self._records: list[bytes] = []  # A pickle has to bring them along.
         self._session: tuple[object, Session] | None = None
         self.providers: Sequence[Any] = ("CPUExecutionProvider",)
         """ONNX Runtime's execution providers, for when the model is called."""
@@ -70,6 +96,16 @@ class Model:
         return Weights(self._native)
 
     @property
+    def configuration(self) -> dict[str, Any] | None:
+        """What the YAML files beside it say, as `pirkit info --json` shows it."""
+        import json
+
+        configuration: dict[str, Any] | None = json.loads(self._native.summary(True))[
+            "configuration"
+        ]
+        return configuration
+
+    @property
     def notes(self) -> list[str]:
         """What reading it found, such as a defect in the file that was repaired."""
         return self._native.notes
@@ -77,7 +113,7 @@ class Model:
     @native_call()
     def save(self, destination: PathLike, **options: Unpack[SaveOptions]) -> Written:
         """Writes all of the files or none, and returns their paths. The model stays as it is."""
-        return Written(*self._native.save(destination, native_options(options)))
+        return Written(*self._native.save(expanduser(destination), native_options(options)))
 
     @native_call()
     def to_bytes(self, **options: Unpack[SaveOptions]) -> tuple[bytes, bytes]:
@@ -90,19 +126,25 @@ class Model:
         self._native.check(native_options(options))
 
     @native_call()
-    def view(self, path: PathLike) -> None:
+    def view(self, path: PathLike, *, unfold: bool = False, **surgery: Unpack[Surgery]) -> None:
         """Draws the graph as an .svg or .html file. It needs Graphviz."""
-        self._native.view(path)
+        self._native.view(expanduser(path), native_options(surgery, Surgery), unfold)
 
     def clone(self) -> Model:
         """A copy that shares the data of the weights."""
         copy = Model(self._native.clone())
-        copy.providers = self.providers
+        copy._records, copy.providers = self._records, self.providers
         return copy
 
-    def diff(self, other: Model) -> list[str]:
-        """A line for each difference in ops, attributes, types and weights."""
-        return self._native.diff(other._native)
+    def __deepcopy__(self, memo: object) -> Model:
+        return self.clone()  # The data of a weight never changes.
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restore, (self._records, self.providers, *self._native.state())
+
+    def diff(self, other: Model, *, all: bool = False) -> list[str]:
+        """A line for each difference in ops, attributes, types and weights. `all` is `--all`."""
+        return self._native.diff(other._native, all)
 
     @native_call()
     def optimize(self) -> None:
@@ -175,7 +217,7 @@ def load(
     records: Sequence[PathLike] = (),
     mapped: bool = False,
 ) -> Model:
-    """Opens a model of any format: a program file, its prefix, its folder, or its bytes.
+    """Opens a model of any format: a program file, its prefix, folder or archive, or its bytes.
 
     The weights are looked for beside the program, unless they are given or `program_only` is set.
     `records` are files that describe custom ops. With `mapped`, the weights stay in their file and
@@ -183,14 +225,15 @@ def load(
     """
     if program_only and weights is not None:
         raise UsageError("weights and program_only conflict")
-    path, data = (None, weights) if isinstance(weights, bytes) else (weights, None)
-    options = _core.LoadOptions(path, program_only, records, mapped)
-    if data is not None and not isinstance(source, bytes):
-        bare = _core.load(source, _core.LoadOptions(None, True, records, mapped))
-        source = bare.program_path.read_bytes()
+    options = _load_options(weights, program_only, records, mapped)
     if isinstance(source, bytes):
-        return Model(_core.load_bytes(source, data, options))
-    return Model(_core.load(source, options))
+        model = Model(_core.load_bytes(source, options))
+    else:
+        model = Model(_core.load(expanduser(source), options))
+    for path in records:
+        with open(expanduser(path), "rb") as file:
+            model._records.append(file.read())
+    return model
 
 
 def parse(text: str, *, records: Sequence[PathLike] = ()) -> Model:
@@ -209,5 +252,6 @@ def convert(
 ) -> Written:
     """`pirkit convert`. Returns the paths of the files that were written."""
     save_options = native_options(options)
-    load_options = _core.LoadOptions(weights, save_options.program_only, records, True)
-    return Written(*_core.convert(source, destination, load_options, save_options))
+    load_options = _load_options(weights, save_options.program_only, records, True)
+    paths = expanduser(source), expanduser(destination)
+    return Written(*_core.convert(*paths, load_options, save_options))

@@ -9,14 +9,19 @@ from . import _core
 from .errors import UsageError
 
 
-class SaveOptions(TypedDict, total=False):
-    format: str
-    """One of json, pdmodel, onnx and pir. By default the destination's extension."""
-    target: str | None
+class Surgery(TypedDict, total=False):
     shapes: Mapping[str, Sequence[int | str]]
     inputs: Sequence[str]
     outputs: Sequence[str]
     rename: Mapping[str, str]
+    images: Sequence[str]
+    """Each as `--image` takes it: "x:scale=1/255:mean=0.5:std=0.5"."""
+
+
+class SaveOptions(Surgery, total=False):
+    format: str
+    """One of json, pdmodel, onnx, pir and safetensors. By default the destination's extension."""
+    target: str | None
     optimize: bool | None
     passes: Sequence[str]
     program_only: bool
@@ -44,8 +49,8 @@ def _native_value(name: str, value: Any) -> object:
     return list(value.items()) if name in ("rename", "metadata") else value
 
 
-def native_options(options: SaveOptions) -> _core.SaveOptions:
-    known = SaveOptions.__annotations__
+def native_options(options: Mapping[str, Any], kind: type = SaveOptions) -> _core.SaveOptions:
+    known = kind.__annotations__
     native = _core.SaveOptions()
     for name, value in options.items():
         if name not in known:

@@ -16,6 +16,7 @@ namespace pirkit {
 namespace {
 
 using Kind = Difference::Kind;
+using Minor = Difference::Minor;
 using comparison::is_floating;
 
 /// `text` up to its first line end, and no longer than a reader wants.
@@ -70,6 +71,11 @@ std::string how_values_differ(const Tensor& a, const Tensor& b) {
   return strformat("{}, by at most {:.6g}", text, largest);
 }
 
+bool have_same_operand_types(const Operation& a, const Operation& b) {
+  const auto type_of = [](const Value* value) { return value ? value->type() : Type(); };
+  return std::ranges::equal(a.operands(), b.operands(), {}, type_of, type_of);
+}
+
 class Comparer {
  public:
   Comparer(Program& before, Program& after)
@@ -99,10 +105,10 @@ class Comparer {
   }
 
   void report(Kind kind, const Operation* a, const Operation* b, std::string_view what,
-              const std::string& was, const std::string& is) {
+              const std::string& was, const std::string& is, Minor minor = Minor::No) {
     differences_.push_back(
-        {kind, a, b,
-         strformat("{}: {}: {} -> {}", place_of(a), what, abridged(was), abridged(is))});
+        {kind, a, b, strformat("{}: {}: {} -> {}", place_of(a), what, abridged(was), abridged(is)),
+         minor});
   }
 
   /// Returns whether they are equal.
@@ -174,7 +180,10 @@ class Comparer {
       const auto spell_in = [&](const Operation& op) {
         return op.has_attr(name) ? to_string(op.attr(name)) : "absent";
       };
-      report(Kind::Attribute, &a, &b, "attribute " + quote(name), spell_in(a), spell_in(b));
+      Minor minor = Minor::No;
+      if (name == "stop_gradient") minor = Minor::StopGradient;
+      if (name == "parameter_name" && a.is("builtin.parameter")) minor = Minor::RenamedParameter;
+      report(Kind::Attribute, &a, &b, "attribute " + quote(name), spell_in(a), spell_in(b), minor);
     };
     for (const NamedAttribute& attr : a.attrs()) {
       compare(attr.name);
@@ -191,7 +200,8 @@ class Comparer {
       if (was->type() == type) continue;
       const std::string what =
           a.num_results() == 1 ? "type" : strformat("type of result {}", was->index());
-      report(Kind::Type, &a, &b, what, to_string(was->type()), to_string(type));
+      report(Kind::Type, &a, &b, what, to_string(was->type()), to_string(type),
+             have_same_operand_types(a, b) ? Minor::No : Minor::FollowingType);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "model/bind_weights.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "formats/weights/weights.h"
 #include "model/locate.h"
@@ -56,6 +57,14 @@ Tensor fitted(Tensor tensor, const StoredWeight& weight) {
   return tensor;
 }
 
+/// NumPy has no bfloat16, so a checkpoint holds its bits as uint16.
+Tensor as_declared(const Tensor& tensor, Type declared) {
+  const TensorType* dense = declared ? declared.dense() : nullptr;
+  if (!dense || dense->dtype != DType::BF16 || tensor.dtype() != DType::U16) return tensor;
+  const Bytes bits = tensor.bytes();
+  return Tensor::from_bytes(DType::BF16, tensor.dims(), {bits.begin(), bits.end()});
+}
+
 Role role_of(const Use& use) {
   const std::string_view op = functional_name(use.user());
   const bool dequantizes = op == "pd_op.dequantize_linear" || op == "pirkit.dequantize_linear";
@@ -100,9 +109,10 @@ Tensor read_weight(WeightsReader& reader, const StoredWeight& weight) {
   fail_format("there are too many tensors: {}, and the program declares {}", count, declared);
 }
 
-Weights bind_file(const fs::path& path, std::span<const StoredWeight> stored, bool mapped) {
+Weights bind_file(const FileTree& tree, const fs::path& path,
+                  std::span<const StoredWeight> stored) {
   try {
-    return bind_combined(mapped ? map_file(path) : read_file(path), stored);
+    return bind_combined(tree.open(path), stored);
   } catch (Error& error) {
     error.add_file(path.string());
     throw;
@@ -130,22 +140,43 @@ Weights bind_combined(std::shared_ptr<const InputBytes> input,
   return weights;
 }
 
-Weights bind_weights(const fs::path& path, std::span<const StoredWeight> stored, bool mapped) {
-  std::error_code ignored;
-  if (!fs::is_directory(path, ignored)) return bind_file(path, stored, mapped);
+Weights bind_weights(const FileTree& tree, const fs::path& path,
+                     std::span<const StoredWeight> stored) {
+  if (!tree.is_folder(path)) return bind_file(tree, path, stored);
 
   Weights weights;
   for (const StoredWeight& weight : stored) {
     const std::optional<fs::path> file = variable_path(path, weight.name);
     if (!file) fail_format("the name of variable {} leads out of its folder", quote(weight.name));
-    if (!is_file(*file)) {
+    if (!tree.is_file(*file)) {
+      if (weight.is_optional) continue;
       throw Error(
           ErrorKind::Io,
           strformat("a folder of weights needs a file per variable, and this has none for {}",
                     quote(weight.name)),
           {}, path.string());
     }
-    weights.merge(bind_file(*file, {&weight, 1}, mapped));
+    weights.merge(bind_file(tree, *file, {&weight, 1}));
+  }
+  return weights;
+}
+
+Weights bind_by_name(const Weights& named, std::span<const StoredWeight> stored) {
+  Weights weights;
+  for (const StoredWeight& weight : stored) {
+    const auto found = named.find(weight.name);
+    if (found == named.end() && weight.is_optional) continue;
+    if (found == named.end()) {
+      const auto keys = std::views::keys(named);
+      fail_format("it has no tensor named {}{}", quote(weight.name),
+                  suggest(weight.name, {keys.begin(), keys.end()}));
+    }
+    try {
+      weights.emplace(weight.name, fitted(as_declared(found->second, weight.type), weight));
+    } catch (Error& error) {
+      error.add_place("tensor " + quote(weight.name));
+      throw;
+    }
   }
   return weights;
 }

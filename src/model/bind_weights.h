@@ -6,17 +6,20 @@
 #include <filesystem>
 #include <span>
 
+#include "model/file_tree.h"
 #include "model/sources.h"
-#include "support/mapped_file.h"
 
 namespace pirkit {
 
 Weights bind_combined(std::shared_ptr<const InputBytes> input,
                       std::span<const StoredWeight> stored);
 
-/// From a combined file, or from a folder with a file per variable. See `LoadOptions::mapped`.
-Weights bind_weights(const std::filesystem::path& path, std::span<const StoredWeight> stored,
-                     bool mapped = true);
+/// From a combined file, or from a folder with a file per variable.
+Weights bind_weights(const FileTree& tree, const std::filesystem::path& path,
+                     std::span<const StoredWeight> stored);
+
+/// From the tensors of a checkpoint, which have names. Those that are not `stored` are left out.
+Weights bind_by_name(const Weights& named, std::span<const StoredWeight> stored);
 
 /// Sets the role of each of `stored` from the ops of `program` that read it.
 void assign_roles(const Program& program, std::span<StoredWeight> stored);

@@ -32,6 +32,9 @@ void check_options(Format format, const Target& target, const SaveOptions& optio
     fail(ErrorKind::Usage,
          "--opset, --fp16, --int8 and --metadata are for ONNX: an .onnx file, or --target onnx");
   }
+  if (format == Format::Safetensors && options.program_only) {
+    fail(ErrorKind::Usage, "a .safetensors file holds only weights, so leave out --program-only");
+  }
   if (options.fp16 && options.int8) fail(ErrorKind::Usage, "--fp16 and --int8 conflict");
   if (format != Format::PirJson && options.readable) {
     fail(ErrorKind::Usage, "--readable is for JSON output");

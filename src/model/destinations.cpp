@@ -4,6 +4,7 @@
 
 #include "formats/weights/weights.h"
 #include "model/bind_weights.h"
+#include "model/configuration_files.h"
 #include "model/locate.h"
 #include "pirkit/ops/interface.h"
 
@@ -36,7 +37,7 @@ Sink& FileDestination::external_data() {
 }
 
 bool FileDestination::has_weights_file() const {
-  return is_file(weights_path_for(files_.main_path()));
+  return disk().is_file(weights_path_for(files_.main_path()));
 }
 
 void FileDestination::put_weights(const TensorList& tensors, const Neighbours& neighbours) {
@@ -48,7 +49,7 @@ void FileDestination::put_weights(const TensorList& tensors, const Neighbours& n
   decide_on_weights_ = [&tensors, neighbours, path, this] {
     if (neighbours.check_weights(tensors)) {
       files_.abandon(path);
-    } else if (tensors.empty() && is_file(path)) {
+    } else if (tensors.empty() && disk().is_file(path)) {
       files_.remove(path);
     }
   };
@@ -56,7 +57,7 @@ void FileDestination::put_weights(const TensorList& tensors, const Neighbours& n
 
 void FileDestination::decide_on_external_data() {
   const fs::path path = external_data_path();
-  if (!is_file(path)) return;
+  if (!disk().is_file(path)) return;
   const bool is_own = owns_external_data(files_.main_path(), path);
   if (writes_external_data_ && !is_own) {
     throw Error(ErrorKind::Io, "this file belongs to some other model; choose another name", {},
@@ -65,12 +66,30 @@ void FileDestination::decide_on_external_data() {
   if (!writes_external_data_ && is_own) files_.remove(path);
 }
 
-std::vector<fs::path> FileDestination::commit() {
+void FileDestination::put_configuration(const Configuration& configuration) {
+  configuration_ = configuration.files();
+  for (const Configuration::File& file : configuration_) {
+    files_.file(files_.main_path().parent_path() / file.name).write(file.bytes);
+  }
+}
+
+void FileDestination::decide_on_configuration(std::vector<std::string>& notes) {
+  for (const Configuration::File& file : configuration_) {
+    Placement placement = place_configuration(file, files_.main_path());
+    if (!placement.is_written) files_.abandon(files_.main_path().parent_path() / file.name);
+    if (!placement.note.empty()) notes.push_back(std::move(placement.note));
+  }
+}
+
+SaveReport FileDestination::commit() {
+  SaveReport report;
   // Only now is it sure that no other conversion changes the folder.
-  return files_.commit([this] {
+  report.files = files_.commit([&] {
     if (decide_on_weights_) decide_on_weights_();
     decide_on_external_data();
+    decide_on_configuration(report.notes);
   });
+  return report;
 }
 
 void FileDestination::leave_weights(const Program& program,
@@ -87,7 +106,7 @@ void FileDestination::leave_weights(const Program& program,
   }
   assign_roles(program, stored);
   try {
-    bind_weights(path, stored);
+    bind_weights(disk(), path, stored);
   } catch (const Error& misfit) {
     throw Error(
         ErrorKind::Io,

@@ -29,14 +29,20 @@ class FileDestination final : public Destination {
   /// fits the STEM.pdiparams that is there, with which it would be loaded.
   void leave_weights(const Program& program, const std::vector<std::string>& names) const;
 
-  std::vector<std::filesystem::path> commit();
+  /// Copies these files beside the program, where that changes no other model. They must live until
+  /// `commit`.
+  void put_configuration(const Configuration& configuration);
+
+  SaveReport commit();
 
  private:
   std::filesystem::path external_data_path() const;
   void decide_on_external_data();
+  void decide_on_configuration(std::vector<std::string>& notes);
 
   OutputSet files_;
   std::function<void()> decide_on_weights_;
+  std::span<const Configuration::File> configuration_;
   bool writes_external_data_ = false;
 };
 

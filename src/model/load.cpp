@@ -1,4 +1,5 @@
 #include "model/bind_weights.h"
+#include "model/configuration_files.h"
 #include "model/locate.h"
 #include "model/sniff.h"
 #include "pirkit/ir/clone.h"
@@ -55,6 +56,10 @@ BareProgram read_program(Context& context, std::string_view bytes, const LoadOpt
   if (!options.program_only) {
     stored = source.stored ? std::move(*source.stored) : declared_weights(*source.program);
     assign_roles(*source.program, stored);
+    const bool trains = is_training(*source.program);
+    for (StoredWeight& weight : stored) {
+      weight.is_optional = trains;
+    }
   }
   Origin origin = {
       .format = format, .writer = std::move(source.writer), .notes = std::move(source.notes)};
@@ -72,18 +77,68 @@ void check_runs_without_weights(const Program& program, std::string_view where_s
        count_of(count, "parameter"), where_sought);
 }
 
-void load_weights(BareProgram& bare, const LoadOptions& options) {
-  const fs::path& program_path = bare.origin.program_path;
-  std::optional<fs::path> path = options.weights;
-  if (!path && !bare.stored.empty()) path = locate_weights(program_path, bare.stored);
-  if (!path) {
-    check_runs_without_weights(
-        *bare.program, strformat("beside it is no {}, __params__, params or file per variable",
-                                 weights_path_for(program_path).filename().string()));
-    return;
+Weights read_weights(const FileTree& tree, const fs::path& path, const BareProgram& bare,
+                     const LoadOptions& options) {
+  if (!options.read_checkpoint || !tree.is_file(path) || !is_pickle(tree.map(path)->text())) {
+    return bind_weights(tree, path, bare.stored);
   }
-  attach_weights(*bare.program, bind_weights(*path, bare.stored, options.mapped));
-  bare.origin.weights_path = *path;
+  try {
+    return bind_by_name(options.read_checkpoint(tree.map(path)->text()), bare.stored);
+  } catch (Error& error) {
+    error.add_file(path.string());
+    throw;
+  }
+}
+
+void load_weights(const FileTree& tree, const fs::path& path, BareProgram& bare,
+                  const LoadOptions& options) {
+  const Weights weights = read_weights(tree, path, bare, options);
+  if (weights.empty() && !bare.stored.empty()) {
+    throw Error(ErrorKind::Io,
+                strformat("it has none of the program's weights, such as {}",
+                          quote(bare.stored.front().name)),
+                {}, path.string());
+  }
+  attach_weights(*bare.program, weights);
+  bare.origin.weights_path = path;
+}
+
+/// Takes the weights that `options` name, if there are any such, or if there are to be none.
+bool load_given_weights(BareProgram& bare, const LoadOptions& options) {
+  if (options.weights_bytes) {
+    attach_weights(*bare.program, bind_combined(hold_bytes(*options.weights_bytes), bare.stored));
+  } else if (options.weights) {
+    load_weights(*tree_with(*options.weights, options.mapped), *options.weights, bare, options);
+  }
+  return options.weights_bytes || options.weights || options.program_only;
+}
+
+void load_weights_beside(const FileTree& tree, BareProgram& bare, const LoadOptions& options) {
+  const fs::path& program = bare.origin.program_path;
+  const std::optional<fs::path> path =
+      bare.stored.empty() ? std::nullopt : locate_weights(tree, program, bare.stored);
+  if (path) return load_weights(tree, *path, bare, options);
+  check_runs_without_weights(
+      *bare.program, strformat("beside it is no {}, __params__, params or file per variable",
+                               weights_path_for(program).filename().string()));
+}
+
+BareProgram load_from(const FileTree& tree, const fs::path& source, Context& context,
+                      const LoadOptions& options) {
+  const fs::path path = locate_program(tree, source);
+  try {
+    BareProgram bare = read_program(context, tree.map(path)->text(), options);
+    bare.origin.program_path = path;
+    bare.origin.archive = tree.archive();
+    bare.origin.configuration = configuration_beside(tree, path);
+    const std::vector<std::string> faults = bare.origin.configuration.faults();
+    bare.origin.notes.insert(bare.origin.notes.end(), faults.begin(), faults.end());
+    if (!load_given_weights(bare, options)) load_weights_beside(tree, bare, options);
+    return bare;
+  } catch (Error& error) {
+    if (error.kind() != ErrorKind::Usage) error.add_file(path.string());
+    throw;
+  }
 }
 
 }  // namespace
@@ -103,31 +158,19 @@ Model Model::clone() const {
 
 Model Model::load(const fs::path& source, const LoadOptions& options,
                   std::shared_ptr<Context> context) {
-  const fs::path path = locate_program(source);
-  try {
-    BareProgram bare = read_program(*context, map_file(path)->text(), options);
-    bare.origin.program_path = path;
-    if (!options.program_only) load_weights(bare, options);
-    Model model(std::move(context), std::move(bare.program), std::move(bare.origin));
-    model.may_be_edited_ = false;
-    return model;
-  } catch (Error& error) {
-    if (error.kind() != ErrorKind::Usage) error.add_file(path.string());
-    throw;
-  }
+  BareProgram bare = load_from(*tree_with(source, options.mapped), source, *context, options);
+  Model model(std::move(context), std::move(bare.program), std::move(bare.origin));
+  model.may_be_edited_ = false;
+  return model;
 }
 
 Model Model::from_bytes(std::string_view program, std::optional<std::string> weights,
                         const LoadOptions& options, std::shared_ptr<Context> context) {
   BareProgram bare = read_program(*context, program, options);
-  if (!options.program_only) {
-    if (weights) {
-      attach_weights(*bare.program, bind_combined(hold_bytes(std::move(*weights)), bare.stored));
-    } else if (options.weights) {
-      load_weights(bare, options);
-    } else {
-      check_runs_without_weights(*bare.program, "no weights were given");
-    }
+  if (weights && !options.program_only) {
+    attach_weights(*bare.program, bind_combined(hold_bytes(std::move(*weights)), bare.stored));
+  } else if (!load_given_weights(bare, options)) {
+    check_runs_without_weights(*bare.program, "no weights were given");
   }
   return {std::move(context), std::move(bare.program), std::move(bare.origin)};
 }

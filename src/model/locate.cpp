@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "model/sniff.h"
-#include "pirkit/support/error.h"
-#include "support/mapped_file.h"
+#include "support/format.h"
 #include "support/output_set.h"
 #include "support/text.h"
 
@@ -13,72 +12,84 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// How many folders deep a model is looked for, and how many models are enough for a message.
+constexpr int kSearchDepth = 6;
+constexpr std::size_t kMostListed = 12;
+
 /// Such a file counts even if it is damaged, so that the user hears what is wrong with it.
-bool is_named_like_program(const fs::path& path) {
+bool is_named_like_program(const FileTree& tree, const fs::path& path) {
   return path.extension() == ".pdmodel" || path.stem() == "__model__" ||
-         (path.extension() == ".json" && is_file(weights_path_for(path)));
+         (path.extension() == ".json" && tree.is_file(weights_path_for(path)));
 }
 
-std::vector<fs::path> programs_in(const fs::path& folder) {
-  std::vector<fs::path> programs;
-  for (const fs::path& path : files_in(folder)) {
-    if (is_named_like_program(path) || holds_program(path)) programs.push_back(path);
+/// The folders below may hold a data set, so not each of their files is opened.
+bool is_worth_opening(const fs::path& path, int depth) {
+  return depth == 0 || !path.has_extension() || path.extension() == ".json" ||
+         path.extension() == ".pir";
+}
+
+/// The programs in `folder` or, if it has none, those in the folders below.
+void find_programs(const FileTree& tree, const fs::path& folder, int depth,
+                   std::vector<fs::path>& programs) {
+  const FileTree::Listing listing = tree.list(folder);
+  const std::size_t earlier = programs.size();
+  for (const fs::path& path : listing.files) {
+    const bool is_program = is_named_like_program(tree, path) ||
+                            (is_worth_opening(path, depth) && holds_program(tree, path));
+    if (is_program) programs.push_back(path);
   }
-  return programs;
+  if (programs.size() > earlier || depth == kSearchDepth) return;
+  for (const fs::path& inner : listing.folders) {
+    try {
+      if (programs.size() < kMostListed) find_programs(tree, inner, depth + 1, programs);
+    } catch (const Error& error) {
+      rethrow_if_internal(error);  // Otherwise it is a folder that may not be read.
+    }
+  }
 }
 
 }  // namespace
 
-bool is_file(const fs::path& path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
+bool holds_program(const FileTree& tree, const fs::path& path) {
+  return tree.is_file(path) && sniff_program(tree.map(path)->text());
 }
 
-bool holds_program(const fs::path& path) {
-  return is_file(path) && sniff_program(map_file(path)->text());
-}
-
-std::vector<fs::path> files_in(const fs::path& folder) {
-  std::vector<fs::path> files;
-  try {
-    for (const fs::path& path : fs::directory_iterator(folder)) {
-      if (!path.filename().string().starts_with('.') && is_file(path)) files.push_back(path);
-    }
-  } catch (const fs::filesystem_error& error) {
-    throw Error(ErrorKind::Io, "cannot list it: " + error.code().message(), {}, folder.string());
-  }
-  std::ranges::sort(files);
-  return files;
-}
-
-std::vector<fs::path> programs_with_stem(const fs::path& stem) {
+std::vector<fs::path> programs_with_stem(const FileTree& tree, const fs::path& stem) {
   std::vector<fs::path> programs;
   for (const Format format : {Format::PirJson, Format::ProgramDesc, Format::Text}) {
     fs::path path = fs::path(stem) += format_extension(format);
-    if (is_file(path)) programs.push_back(std::move(path));
+    if (tree.is_file(path)) programs.push_back(std::move(path));
   }
   return programs;
 }
 
-fs::path locate_program(const fs::path& source) {
-  std::error_code ignored;
-  const fs::file_type type = fs::status(source, ignored).type();
-  const bool is_folder = type == fs::file_type::directory;
+fs::path locate_program(const FileTree& tree, const fs::path& source) {
+  const bool is_folder = tree.is_folder(source);
   // If the type cannot be told, as in a folder that may not be entered, opening it will say why.
-  if (!is_folder && type != fs::file_type::not_found) return source;
+  if (!is_folder && tree.may_exist(source)) return source;
 
-  std::vector<fs::path> programs = is_folder ? programs_in(source) : std::vector<fs::path>();
-  if (programs.empty()) programs = programs_with_stem(source);
+  // A program of the folder's own name goes before those in the folders below.
+  const std::vector<fs::path> namesakes = programs_with_stem(tree, source);
+  std::vector<fs::path> programs;
+  if (is_folder) find_programs(tree, source, 0, programs);
+  const bool is_own = !programs.empty() && programs.front() == source / programs.front().filename();
+  if (!is_own && !namesakes.empty()) programs = namesakes;
   if (programs.size() == 1) return programs.front();
 
-  const auto file_name = [](const fs::path& path) { return path.filename().string(); };
   std::string cause = "there is no such file or folder";
   if (!programs.empty()) {
-    cause = "there are several programs, so name one: " + join(programs, ", ", file_name);
+    programs.resize(std::min(programs.size(), kMostListed));
+    const auto spell = [&](const fs::path& path) {
+      const bool is_inside = is_folder && programs != namesakes;
+      return (is_inside ? path.lexically_relative(source) : path.filename()).string();
+    };
+    cause = "there are several programs, so name one: " + join(programs, ", ", spell);
+    if (!tree.archive().empty()) cause += strformat("; as in {}", programs.front().string());
   } else if (is_folder) {
-    cause =
-        "the folder holds no Paddle program (.json, .pdmodel, .pir or __model__); an archive "
-        "must be unpacked first, and a .pdparams checkpoint exported with paddle.jit.save";
+    cause = strformat(
+        "the {} holds no Paddle program (.json, .pdmodel, .pir or __model__); a .pdparams "
+        "checkpoint has only weights, and must be exported with paddle.jit.save",
+        source == tree.archive() ? "archive" : "folder");
   }
   throw Error(ErrorKind::Io, cause, {}, source.string());
 }
@@ -96,19 +107,19 @@ std::optional<fs::path> variable_path(const fs::path& folder, std::string_view n
   return folder / relative;
 }
 
-std::optional<fs::path> locate_weights(const fs::path& program,
+std::optional<fs::path> locate_weights(const FileTree& tree, const fs::path& program,
                                        std::span<const StoredWeight> stored) {
   fs::path folder = folder_of(program);
   const auto is_variable = [&](const fs::path& path) {
     return std::ranges::count(stored, path.filename().string(), &StoredWeight::name) > 0;
   };
-  if (is_file(weights_path_for(program))) return weights_path_for(program);
+  if (tree.is_file(weights_path_for(program))) return weights_path_for(program);
   for (const fs::path& path : {folder / "__params__", folder / "params"}) {
-    if (is_file(path) && !is_variable(path)) return path;
+    if (tree.is_file(path) && !is_variable(path)) return path;
   }
   for (const StoredWeight& weight : stored) {
     const std::optional<fs::path> path = variable_path(folder, weight.name);
-    if (path && is_file(*path)) return folder;
+    if (path && tree.is_file(*path)) return folder;
   }
   return std::nullopt;
 }

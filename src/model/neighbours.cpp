@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/onnx/inspect.h"
+#include "formats/safetensors/safetensors.h"
 #include "formats/weights/weights.h"
 #include "model/bind_weights.h"
 #include "model/locate.h"
@@ -83,9 +84,13 @@ bool is_readable_and(FunctionRef<bool()> test) {
 }  // namespace
 
 void check_is_replaceable(const fs::path& path) {
-  if (!is_file(path)) return;
+  if (!disk().is_file(path)) return;
   const std::shared_ptr<const InputBytes> file = map_file(path);
-  if (file->text().empty() || looks_like_onnx(file->text()) || sniff_program(file->text())) return;
+  const std::string_view bytes = file->text();
+  if (bytes.empty() || looks_like_onnx(bytes) || sniff_program(bytes)) return;
+  if (looks_like_safetensors(bytes) && path.extension() == format_extension(Format::Safetensors)) {
+    return;
+  }
   throw Error(ErrorKind::Io,
               "it holds something other than a model; choose another name, or remove it first", {},
               path.string());
@@ -100,13 +105,13 @@ Neighbours::Neighbours(Context& context, fs::path program, const Origin& origin)
 /// The other programs that look for their weights in STEM.pdiparams first.
 std::vector<fs::path> Neighbours::namesakes() const {
   const fs::path stem = fs::path(program_).replace_extension();
-  std::vector<fs::path> programs = programs_with_stem(stem);
+  std::vector<fs::path> programs = programs_with_stem(disk(), stem);
   programs.push_back(stem);
   if (is_same_entry(weights_path_for(source_program_), weights_)) {
     programs.push_back(source_program_);
   }
   std::erase_if(programs, [&](const fs::path& path) {
-    const bool is_program = is_readable_and([&] { return holds_program(path); });
+    const bool is_program = is_readable_and([&] { return holds_program(disk(), path); });
     return !is_program || leads_through(path, program_);
   });
   return programs;
@@ -119,11 +124,13 @@ bool Neighbours::is_source_that_stays(const fs::path& program) const {
 
 /// A program such as `__model__` may have no weights but these, under a name that people pass in.
 bool Neighbours::needs_the_weights(const fs::path& program) const {
-  if (is_file(weights_path_for(program))) return leads_through(weights_path_for(program), weights_);
+  if (disk().is_file(weights_path_for(program)))
+    return leads_through(weights_path_for(program), weights_);
   return is_readable_and([&] {
-    if (!holds_program(program)) return false;
+    if (!holds_program(disk(), program)) return false;
     const std::vector<StoredWeight> stored = expected_weights(context_, program);
-    return !locate_weights(program, stored) && !bind_weights(weights_, stored).empty();
+    return !locate_weights(disk(), program, stored) &&
+           !bind_weights(disk(), weights_, stored).empty();
   });
 }
 
@@ -138,7 +145,7 @@ std::optional<std::string> Neighbours::other_reader() const {
   if (is_source_that_stays(source_program_) && leads_through(source_weights_, weights_)) {
     return uses(source_program_);
   }
-  for (const fs::path& path : files_in(folder_of(program_))) {
+  for (const fs::path& path : disk().list(folder_of(program_)).files) {
     const bool may_be_program =
         !path.has_extension() || path.extension() == ".json" || path.extension() == ".pdmodel";
     if (may_be_program && !leads_through(path, program_) && needs_the_weights(path)) {
@@ -146,7 +153,7 @@ std::optional<std::string> Neighbours::other_reader() const {
     }
   }
   std::error_code ignored;
-  if (is_file(program_) || fs::is_empty(weights_, ignored)) return std::nullopt;
+  if (disk().is_file(program_) || fs::is_empty(weights_, ignored)) return std::nullopt;
   return "this file belongs to some other program";
 }
 
@@ -154,18 +161,18 @@ std::optional<std::string> Neighbours::other_reader() const {
 bool Neighbours::would_keep_its_weights(const fs::path& program, const TensorList& tensors) const {
   return is_readable_and([&] {
     const std::vector<StoredWeight> stored = expected_weights(context_, program);
-    std::optional<fs::path> current = locate_weights(program, stored);
+    std::optional<fs::path> current = locate_weights(disk(), program, stored);
     if (is_source_that_stays(program) && !source_weights_.empty()) current = source_weights_;
     if (stored.empty() || !current) return true;
     const auto is_equal = [](const Weights::value_type& old, const Tensor* tensor) {
       return old.second == *tensor;
     };
-    return std::ranges::equal(bind_weights(*current, stored), tensors, is_equal);
+    return std::ranges::equal(bind_weights(disk(), *current, stored), tensors, is_equal);
   });
 }
 
 bool Neighbours::check_weights(const TensorList& tensors) const {
-  if (is_file(weights_)) {
+  if (disk().is_file(weights_)) {
     const std::optional<std::string> reader = other_reader();
     if (reader && !file_holds(weights_, tensors)) fail_for_neighbour(program_, *reader);
     return reader.has_value();
@@ -183,8 +190,8 @@ bool owns_external_data(const fs::path& model, const fs::path& data) {
     return is_readable_and(
         [&] { return names_external_data(map_file(path)->text(), data.filename().string()); });
   };
-  if (!is_file(data) || !names_it(model)) return false;
-  return std::ranges::none_of(files_in(folder_of(model)), [&](const fs::path& path) {
+  if (!disk().is_file(data) || !names_it(model)) return false;
+  return std::ranges::none_of(disk().list(folder_of(model)).files, [&](const fs::path& path) {
     return path.extension() == model.extension() && !leads_through(path, model) && names_it(path);
   });
 }

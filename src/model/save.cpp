@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "import/pir/versions.h"
 #include "model/bind_weights.h"
 #include "model/check_options.h"
@@ -20,7 +22,8 @@ namespace fs = std::filesystem;
 bool is_plain_copy(const Program& program, Format format, const SaveOptions& options) {
   if (options.target || options.optimize == true || !options.passes.empty()) return false;
   const bool has_version = program.header().version != kNoPirVersion;
-  return format == Format::Text || (format == Format::PirJson && has_version);
+  return format == Format::Text || format == Format::Safetensors ||
+         (format == Format::PirJson && has_version);
 }
 
 const Target& target_for(Context& context, Format format, const SaveOptions& options) {
@@ -36,6 +39,22 @@ Written transform_and_write(Program& program, const Target& target, const SaveOp
     if (!options.passes.empty()) run_passes(program, options.passes, options.after_each_pass);
   }
   return target.write(program, options, destination);
+}
+
+/// RapidOCR reads a recogniser's dictionary from this key, a line for each entry.
+SaveOptions with_dictionary(SaveOptions options, Format format,
+                            const Configuration& configuration) {
+  constexpr std::string_view kKey = "character";
+  if (format != Format::Onnx) return options;
+  const bool is_given = std::ranges::count(std::views::keys(options.metadata), kKey) > 0;
+  const std::vector<std::string> characters = configuration.characters();
+  const auto is_one_line = [](const std::string& entry) {
+    return !entry.empty() && entry.find_first_of("\r\n") == std::string::npos;
+  };
+  if (!is_given && !characters.empty() && std::ranges::all_of(characters, is_one_line)) {
+    options.metadata.emplace_back(kKey, join(characters, "\n"));
+  }
+  return options;
 }
 
 /// Takes a verified `program` through surgery and passes to `destination`, all but Paddle's weights
@@ -61,10 +80,14 @@ std::vector<std::string> weight_names(const Program& program, const Written& wri
   return names;
 }
 
+bool has_weights_file(Format format) {
+  return format != Format::Onnx && format != Format::Safetensors;
+}
+
 /// The contents of Paddle's weights file. Nothing if no such file is to be written.
 std::optional<TensorList> weights_to_write(const Program& program, const Written& written,
                                            Format format, const SaveOptions& options) {
-  if (format == Format::Onnx || options.program_only) return std::nullopt;
+  if (!has_weights_file(format) || options.program_only) return std::nullopt;
   if (program.weights().empty() && is_startup_or_training(program)) return std::nullopt;
   TensorList tensors;
   for (const std::string& name : weight_names(program, written)) {
@@ -106,14 +129,24 @@ SaveReport Model::save(const fs::path& destination, const SaveOptions& options) 
     const Format format = options.format ? *options.format : format_for_path(destination);
     verify_edits();
     FileDestination files(destination, options);
-    Written written = write_program(*program_, format, options, files);
+    Written written = write_program(*program_, format,
+                                    with_dictionary(options, format, origin_.configuration), files);
     const std::optional<TensorList> tensors = weights_to_write(*program_, written, format, options);
     if (tensors) {
       files.put_weights(*tensors, Neighbours(*context_, destination, origin_));
-    } else if (format != Format::Onnx && files.has_weights_file()) {
+    } else if (has_weights_file(format) && files.has_weights_file()) {
       files.leave_weights(*program_, weight_names(*program_, written));
     }
-    return SaveReport{files.commit(), std::move(written.notes)};
+    const bool takes_other_inputs =
+        !options.surgery.inputs.empty() || !options.surgery.images.empty();
+    if (takes_other_inputs && !origin_.configuration.files().empty()) {
+      written.notes.emplace_back("the configuration is not copied, since the inputs have changed");
+    } else if (format != Format::Safetensors) {
+      files.put_configuration(origin_.configuration);
+    }
+    SaveReport report = files.commit();
+    report.notes.insert(report.notes.begin(), written.notes.begin(), written.notes.end());
+    return report;
   });
 }
 
@@ -123,7 +156,8 @@ SavedBytes Model::to_bytes(Format format, const SaveOptions& options) const {
     copy.verify_edits();
     SavedBytes saved;
     MemoryDestination memory(saved.program);
-    Written written = write_program(copy.program(), format, options, memory);
+    Written written = write_program(
+        copy.program(), format, with_dictionary(options, format, origin_.configuration), memory);
     if (const auto tensors = weights_to_write(copy.program(), written, format, options)) {
       StringSink sink(saved.weights);
       write_weights(*tensors, sink);

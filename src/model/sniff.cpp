@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "formats/archive/archive.h"
 #include "formats/onnx/inspect.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -13,40 +14,28 @@ namespace {
 using namespace std::string_view_literals;
 
 struct Lookalike {
-  std::size_t offset;
   std::string_view magic;
   std::string_view explanation;
 };
 
-constexpr std::string_view kPickle =
-    "this is pickled Python data, such as a .pdparams checkpoint, which pirkit never loads; export "
-    "the model with paddle.jit.save, which writes a program and a .pdiparams file";
 constexpr std::string_view kWebPage = "this is a web page, not the file that it links to";
 constexpr std::string_view kUtf16 = "this text is UTF-16; save it as UTF-8";
 
 constexpr auto kLookalikes = std::to_array<Lookalike>({
-    {0, "version https://git-lfs",
+    {"version https://git-lfs",
      "this is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"},
-    {0, "PK\x03\x04", "this is a zip archive; unpack it first"},
-    {0, "\x1f\x8b", "this is a gzip archive; unpack it first"},
-    {0, "BZh", "this is a bzip2 archive; unpack it first"},
-    {0,
-     "\xfd"
+    {"BZh", "this is a bzip2 archive; unpack it first"},
+    {"\xfd"
      "7zXZ",
      "this is an xz archive; unpack it first"},
-    {0, "7z\xbc\xaf", "this is a 7z archive; unpack it first"},
-    {0, "Rar!", "this is a RAR archive; unpack it first"},
-    {0, "\x28\xb5\x2f\xfd", "this is a zstd archive; unpack it first"},
-    {257, "ustar", "this is a tar archive; unpack it first"},
-    {0, "\x80\x02", kPickle},
-    {0, "\x80\x03", kPickle},
-    {0, "\x80\x04", kPickle},
-    {0, "\x80\x05", kPickle},
-    {0, "<!DOCTYPE", kWebPage},
-    {0, "<!doctype", kWebPage},
-    {0, "<html", kWebPage},
-    {0, "\xff\xfe", kUtf16},
-    {0, "\xfe\xff", kUtf16},
+    {"7z\xbc\xaf", "this is a 7z archive; unpack it first"},
+    {"Rar!", "this is a RAR archive; unpack it first"},
+    {"\x28\xb5\x2f\xfd", "this is a zstd archive; unpack it first"},
+    {"<!DOCTYPE", kWebPage},
+    {"<!doctype", kWebPage},
+    {"<html", kWebPage},
+    {"\xff\xfe", kUtf16},
+    {"\xfe\xff", kUtf16},
 });
 
 /// Field 1, its length, and then the first block's `idx`.
@@ -79,12 +68,22 @@ std::optional<Format> sniff_program(std::string_view bytes) {
   return std::nullopt;
 }
 
+bool is_pickle(std::string_view bytes) {
+  // The opcode that gives the protocol, and one of the protocols that have it.
+  return bytes.size() > 1 && bytes[0] == '\x80' && bytes[1] >= 2 && bytes[1] <= 5;
+}
+
 void reject_lookalikes(std::string_view bytes) {
   if (bytes.empty()) fail_format("the file is empty");
-  for (const auto& [offset, magic, explanation] : kLookalikes) {
-    if (bytes.substr(std::min(offset, bytes.size())).starts_with(magic)) {
-      fail_format("{}", explanation);
-    }
+  if (is_archive(bytes)) fail_format("this is an archive where a file of the model belongs");
+  if (is_pickle(bytes)) {
+    fail_format(
+        "this is pickled Python data, such as a .pdparams checkpoint. The Python package's "
+        "pirkit command takes it with --weights, beside a program that has the same names; "
+        "otherwise export the model with paddle.jit.save");
+  }
+  for (const auto& [magic, explanation] : kLookalikes) {
+    if (bytes.starts_with(magic)) fail_format("{}", explanation);
   }
 }
 

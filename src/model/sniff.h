@@ -15,6 +15,8 @@ std::optional<Format> sniff_program(std::string_view bytes);
 /// The same, but throws what the file is instead.
 Format require_program(std::string_view bytes);
 
+bool is_pickle(std::string_view bytes);
+
 /// Throws if `bytes` are one of the things that people mistake for a model file: an empty file, a
 /// Git LFS pointer, an archive, a pickle or a web page.
 void reject_lookalikes(std::string_view bytes);

@@ -28,6 +28,8 @@ struct StoredWeight {
     Scale,   ///< It may have more axes of size 1.
   };
   Role role = Role::Plain;
+  /// Whether a source with names may lack it, as a checkpoint lacks the state of the optimiser.
+  bool is_optional = false;
 };
 
 struct Source {

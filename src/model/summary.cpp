@@ -81,13 +81,58 @@ std::vector<Port> ports_of(const NmsInputs& nms) {
   return ports;
 }
 
+std::string configuration_text(const Configuration& configuration) {
+  constexpr std::size_t kLabelsShown = 10;
+  if (configuration.files().empty()) return {};
+  std::string text =
+      strformat("configuration: {}\n",
+                join(configuration.files(), ", ", std::mem_fn(&Configuration::File::name)));
+  if (const std::string name = configuration.model_name(); !name.empty()) {
+    text += strformat("  name: {}\n", shown(name));
+  }
+  const std::vector<Configuration::Step> steps = configuration.preprocessing();
+  if (!steps.empty()) text += "  pre-processing:\n";
+  for (const Configuration::Step& step : steps) {
+    text += strformat("    {}{}{}\n", shown(step.name), step.arguments.empty() ? "" : " ",
+                      step.arguments);
+  }
+  const std::vector<std::string> labels = configuration.labels();
+  if (labels.empty()) return text;
+  const std::span first(labels.data(), std::min(labels.size(), kLabelsShown));
+  return text + strformat("  {}: {}{}\n", count_of(labels.size(), "label"),
+                          join(first, ", ", quote), first.size() < labels.size() ? ", ..." : "");
+}
+
 }  // namespace
+
+std::string summary_json(const Configuration& configuration) {
+  if (configuration.files().empty()) return "null";
+  std::vector<std::string> files;
+  for (const Configuration::File& file : configuration.files()) {
+    files.push_back(json_string(file.name));
+  }
+  std::vector<std::string> steps;
+  for (const Configuration::Step& step : configuration.preprocessing()) {
+    steps.push_back(
+        json_object({{"name", json_string(step.name)}, {"arguments", step.arguments_json}}));
+  }
+  std::vector<std::string> labels = configuration.labels();
+  std::ranges::transform(labels, labels.begin(), json_string);
+  return json_object({
+      {"files", json_array(files)},
+      {"name", json_string(configuration.model_name())},
+      {"channels", json_string(configuration.starts_from_bgr() ? "BGR" : "RGB")},
+      {"preprocessing", json_array(steps)},
+      {"labels", json_array(labels)},
+  });
+}
 
 std::string summary_text(const Model& model) {
   const Program& program = model.program();
   const ParameterTotals parameters = total_parameters(program);
   std::string text = strformat("format: {}\n", format_name(model.origin().format));
   if (!model.origin().writer.empty()) text += strformat("writer: {}\n", model.origin().writer);
+  text += configuration_text(model.origin().configuration);
   text += "inputs:\n" + port_lines(inputs_of(program));
   text += "outputs:\n" + port_lines(outputs_of(program));
   for (const NmsInputs& nms : nms_inputs(program)) {
@@ -119,6 +164,7 @@ std::string summary_json(const Model& model) {
   return json_object({
       {"format", json_string(format_name(model.origin().format))},
       {"writer", json_string(model.origin().writer)},
+      {"configuration", summary_json(model.origin().configuration)},
       {"inputs", ports_json(inputs_of(program))},
       {"outputs", ports_json(outputs_of(program))},
       {"nms", json_array(suppressions)},

@@ -44,11 +44,17 @@ std::vector<Port> parameters_of(const Program& program) {
   return parameters;
 }
 
+bool computes_gradient(const Operation& op) {
+  return functional_name(op).ends_with("_grad");
+}
+
+bool is_training(const Program& program) {
+  return any_op(program, computes_gradient);
+}
+
 bool is_startup_or_training(const Program& program) {
-  const auto trains = [](const Operation& op) {
-    return op.is("builtin.set_parameter") || functional_name(op).ends_with("_grad");
-  };
-  return outputs_of(program).empty() || any_op(program, trains);
+  const auto sets_parameter = [](const Operation& op) { return op.is("builtin.set_parameter"); };
+  return outputs_of(program).empty() || is_training(program) || any_op(program, sets_parameter);
 }
 
 }  // namespace pirkit

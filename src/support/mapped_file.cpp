@@ -18,6 +18,20 @@ class HeldBytes final : public InputBytes {
   std::string bytes_;
 };
 
+class Slice final : public InputBytes {
+ public:
+  Slice(std::shared_ptr<const InputBytes> whole, std::string_view part)
+      : whole_(std::move(whole)), part_(part) {}
+
+  std::string_view text() const override { return part_; }
+  void prefetch(std::span<const std::byte> part) const override { whole_->prefetch(part); }
+  void release(std::span<const std::byte> part) const override { whole_->release(part); }
+
+ private:
+  std::shared_ptr<const InputBytes> whole_;
+  std::string_view part_;
+};
+
 class Mapping final : public InputBytes {
  public:
   Mapping(void* start, std::size_t size) : start_(static_cast<char*>(start)), size_(size) {}
@@ -96,6 +110,11 @@ std::shared_ptr<const InputBytes> read_file(const std::filesystem::path& path) {
 
 std::shared_ptr<const InputBytes> hold_bytes(std::string bytes) {
   return std::make_shared<HeldBytes>(std::move(bytes));
+}
+
+std::shared_ptr<const InputBytes> slice_bytes(std::shared_ptr<const InputBytes> whole,
+                                              std::string_view part) {
+  return std::make_shared<Slice>(std::move(whole), part);
 }
 
 }  // namespace pirkit

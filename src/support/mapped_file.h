@@ -32,4 +32,8 @@ std::shared_ptr<const InputBytes> read_file(const std::filesystem::path& path);
 
 std::shared_ptr<const InputBytes> hold_bytes(std::string bytes);
 
+/// `part`, which lies in `whole`, without a copy.
+std::shared_ptr<const InputBytes> slice_bytes(std::shared_ptr<const InputBytes> whole,
+                                              std::string_view part);
+
 }  // namespace pirkit

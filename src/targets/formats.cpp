@@ -20,6 +20,7 @@ constexpr auto kFormats = std::to_array<FormatFacts>({
     {Format::ProgramDesc, "ProgramDesc", ".pdmodel"},
     {Format::Text, "PIR text", ".pir"},
     {Format::Onnx, "ONNX", ".onnx"},
+    {Format::Safetensors, "safetensors", ".safetensors"},
 });
 
 const FormatFacts& facts(Format format) {

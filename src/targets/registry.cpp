@@ -2,6 +2,8 @@
 #include <array>
 #include <deque>
 
+#include "formats/safetensors/safetensors.h"
+#include "pirkit/ops/interface.h"
 #include "pirkit/text.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -19,6 +21,25 @@ Written write_text(Program& program, const SaveOptions& /*options*/, Destination
   destination.show(program);
   destination.program().write(to_text(program));
   return {};
+}
+
+Written write_weights_alone(Program& program, const SaveOptions& /*options*/,
+                            Destination& destination) {
+  Weights weights;
+  std::vector<std::string> missing;
+  for (const Port& parameter : parameters_of(program)) {
+    const auto found = program.weights().find(parameter.name);
+    if (found == program.weights().end()) {
+      missing.push_back(parameter.name);
+    } else {
+      weights.insert(*found);
+    }
+  }
+  if (weights.empty() && !missing.empty()) fail_invalid("the model has no weights; give --weights");
+  write_safetensors(weights, destination.program());
+  if (missing.empty()) return {};
+  return {.notes = {strformat("left out for want of a weight: {}, such as {}",
+                              count_of(missing.size(), "parameter"), quote(missing.front()))}};
 }
 
 }  // namespace
@@ -46,7 +67,8 @@ std::span<const Target> builtin_targets() {
 const Target& default_target(Format format) {
   // In the order of the enum.
   static const std::array kTargets = {paddle3_target("", std::nullopt), paddle2_target(),
-                                      Target{"", Format::Text, write_text}, onnxruntime_target()};
+                                      Target{"", Format::Text, write_text}, onnxruntime_target(),
+                                      Target{"", Format::Safetensors, write_weights_alone}};
   return kTargets.at(static_cast<std::size_t>(format));
 }
 

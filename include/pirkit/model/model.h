@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "pirkit/ir/program.h"
+#include "pirkit/model/configuration.h"
 #include "pirkit/model/options.h"
 #include "pirkit/support/version.h"
 
@@ -22,6 +23,9 @@ struct Origin {
   std::vector<std::string> notes;      ///< Such as a defect in the file that was repaired.
   /// Where the two paths start if they are relative: the working directory at the time of loading.
   std::filesystem::path base;
+  /// The archive that it came in, if any. `program_path` then goes on from this path.
+  std::filesystem::path archive;
+  Configuration configuration;
 };
 
 struct SaveReport {
@@ -38,8 +42,8 @@ struct SavedBytes {
 /// A verified program with its weights, whatever format it came in.
 class Model {
  public:
-  /// `source` is a program file, its path without the extension, or its folder. Models that are to
-  /// be compared or to exchange ops need the same `context`.
+  /// `source` is a program file, its path without the extension, its folder, or an archive. Models
+  /// that are to be compared or to exchange ops need the same `context`.
   static Model load(const std::filesystem::path& source, const LoadOptions& options = {},
                     std::shared_ptr<Context> context = std::make_shared<Context>());
 
@@ -62,7 +66,7 @@ class Model {
   Model clone() const;
 
   /// Writes the format that the extension of `destination` names, with Paddle weights in
-  /// STEM.pdiparams beside it. All of it is written, or nothing changes.
+  /// STEM.pdiparams and the configuration beside it. All of it is written, or nothing changes.
   SaveReport save(const std::filesystem::path& destination, const SaveOptions& options = {}) const&;
   /// The same without the copy, for a model that is not needed afterwards.
   SaveReport save(const std::filesystem::path& destination, const SaveOptions& options = {}) &&;

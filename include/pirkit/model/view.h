@@ -20,11 +20,20 @@ enum class PictureFormat : std::uint8_t {
 /// The format that a file of this name is written in. Throws for an unknown extension.
 PictureFormat picture_format_for_path(const std::filesystem::path& path);
 
-std::string draw_picture(const Model& model, PictureFormat format);
+struct PictureOptions {
+  /// It is applied to a copy, which is then drawn.
+  Surgery surgery;
+  /// Draw every op in one picture. By default the layers of a large model are folded.
+  bool unfold = false;
+};
+
+std::string draw_picture(const Model& model, PictureFormat format,
+                         const PictureOptions& options = {});
 
 /// Writes the format that the extension of `path` names: all of it, or nothing changes.
 /// `on_progress` is as in `SaveOptions`.
 void save_picture(const Model& model, const std::filesystem::path& path,
-                  std::function<void(std::uint64_t)> on_progress = {});
+                  std::function<void(std::uint64_t)> on_progress = {},
+                  const PictureOptions& options = {});
 
 }  // namespace pirkit

@@ -25,6 +25,10 @@ std::vector<Port> outputs_of(const Program& program);
 /// What the weights file holds: each persistable parameter or `data`, once, in the file's order.
 std::vector<Port> parameters_of(const Program& program);
 
+bool computes_gradient(const Operation& op);
+/// Whether any op of the program does.
+bool is_training(const Program& program);
+
 /// Whether the program runs without weights: it sets its parameters itself, as a startup program
 /// does, or it takes them from one, and computes gradients or has no outputs.
 bool is_startup_or_training(const Program& program);

@@ -16,17 +16,34 @@ struct Surgery {
     std::vector<std::string> dims;  ///< Each a size, "-1", or a name for a dynamic size.
   };
 
+  /// An input of shape [N, C, H, W] that is to take an image, and compute
+  /// `(x * scale - mean) / std` from it.
+  struct Image {
+    std::string input;
+    bool channels_last = true;
+    DType dtype = DType::U8;
+    bool swaps_red_and_blue = false;  ///< Before the arithmetic.
+    double scale = 1;
+    /// One for all channels, or one for each.
+    std::vector<double> mean = {0};
+    std::vector<double> std = {1};
+
+    /// From the value of `--image`.
+    static Image parse(std::string_view text);
+  };
+
   std::vector<std::string> inputs;  ///< If any are given, these are all the inputs.
   std::vector<std::string> outputs;
   std::vector<InputShape> shapes;
   std::vector<std::pair<std::string, std::string>> renames;  ///< Old name, new name.
+  std::vector<Image> images;
 
   bool empty() const {
-    return inputs.empty() && outputs.empty() && shapes.empty() && renames.empty();
+    return inputs.empty() && outputs.empty() && shapes.empty() && renames.empty() && images.empty();
   }
 };
 
-/// Cuts, then sets shapes, then renames.
+/// Cuts, then sets shapes, then makes inputs take images, then renames.
 void apply_surgery(Program& program, const Surgery& surgery);
 
 /// A non-maximum suppression, and the tensors that it reads: where most detectors are cut.

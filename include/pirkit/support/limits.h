@@ -17,4 +17,12 @@ inline constexpr std::size_t kAttributes = 1024;  ///< Of one op, since they are
 inline constexpr std::size_t kListedTensors = std::size_t{1} << 20;  ///< In all the lists of ops.
 inline constexpr std::int64_t kSplitParts = 1 << 16;
 
+inline constexpr std::size_t kArchiveMembers = 100000;
+/// What an archive may unpack to: this many bytes, and `kUnpackedRatio` for each of its own.
+inline constexpr std::uint64_t kUnpackedBytes = std::uint64_t{256} << 20;
+inline constexpr std::uint64_t kUnpackedRatio = 20;
+
+inline constexpr std::size_t kYamlBytes = std::size_t{16} << 20;  ///< With its aliases expanded.
+inline constexpr std::size_t kYamlDepth = 64;
+
 }  // namespace pirkit::limits

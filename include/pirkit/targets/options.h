@@ -7,7 +7,7 @@
 
 namespace pirkit {
 
-enum class Format : std::uint8_t { PirJson, ProgramDesc, Text, Onnx };
+enum class Format : std::uint8_t { PirJson, ProgramDesc, Text, Onnx, Safetensors };
 
 /// "PIR JSON" and the like.
 std::string_view format_name(Format format);

@@ -90,6 +90,7 @@ class Sketcher {
 
  private:
   void add_block(const Block& block, Frame& frame, std::size_t least_depth) {
+    frame.span.first = diagram_.boxes.size();
     for (const ValueRange arguments : {block.arguments(), block.keyword_arguments()}) {
       for (const Value* value : arguments) {
         add(frame, {.kind = Box::Kind::Control,
@@ -106,6 +107,7 @@ class Sketcher {
         add_op(op, frame, least_depth);
       }
     }
+    frame.span.end = diagram_.boxes.size();
   }
 
   void add_op(const Operation& op, Frame& frame, std::size_t least_depth) {
@@ -144,7 +146,7 @@ class Sketcher {
       closing.depth = std::max(closing.depth, diagram_.boxes[end].depth + 1);
       diagram_.steps.push_back({end, diagram_.boxes.size()});
     }
-    add(frame, std::move(closing));
+    frame.span = {start, add(frame, std::move(closing)) + 1};
   }
 
   void give_inflows(Box& box, const Operation& op) const {
@@ -159,19 +161,6 @@ class Sketcher {
         give_inflow(box, operand_role(op, index), value);
       }
     }
-    for (Inflow& inflow : box.inflows) {
-      if (is_far(box, inflow)) {
-        inflow.inline_text = strformat("← {}", inflow.value->name().str());
-      }
-    }
-  }
-
-  bool is_far(const Box& box, const Inflow& inflow) const {
-    if (!inflow.source) return false;
-    const Box& source = diagram_.boxes[*inflow.source];
-    // Graphviz moves such a box down to its user.
-    if (!source.follows_input && inflow.value->sole_user()) return false;
-    return box.depth - source.depth > kLongestArrow;
   }
 
   void give_inflow(Box& box, std::string role, const Value* value) const {
@@ -193,6 +182,9 @@ class Sketcher {
     for (const Value* result : box.results) {
       sources_[result->id()] = id;
     }
+    for (const Inflow& inflow : box.inflows) {
+      if (inflow.source) diagram_.boxes[*inflow.source].last_reader = id;
+    }
     diagram_.boxes.push_back(std::move(box));
     frame.boxes.push_back(id);
     return id;
@@ -208,6 +200,20 @@ class Sketcher {
 
 Diagram diagram_of(const Program& program) {
   return Sketcher(program).take();
+}
+
+void name_far_values(Diagram& diagram) {
+  for (Box& box : diagram.boxes) {
+    for (Inflow& inflow : box.inflows) {
+      if (!inflow.source) continue;
+      const Box& source = diagram.boxes[*inflow.source];
+      // Graphviz moves such a box down to its user.
+      if (!source.follows_input && inflow.value->sole_user()) continue;
+      if (box.depth - source.depth > kLongestArrow) {
+        inflow.inline_text = strformat("← {}", inflow.value->name().str());
+      }
+    }
+  }
 }
 
 }  // namespace pirkit::view

@@ -38,6 +38,8 @@ struct Box {
   std::size_t depth = 0;
   /// False if it is computed from constants and parameters alone.
   bool follows_input = false;
+  /// The last box that has an arrow from this one, or 0.
+  BoxId last_reader = 0;
 };
 
 /// Control passes into or out of a region.
@@ -46,11 +48,22 @@ struct Step {
   BoxId to;
 };
 
+/// Boxes that follow each other in the program.
+struct Span {
+  BoxId first = 0;
+  BoxId end = 0;
+
+  std::size_t size() const { return end - first; }
+  bool contains(BoxId id) const { return first <= id && id < end; }
+  bool contains(Span inner) const { return first <= inner.first && inner.end <= end; }
+};
+
 /// The program, an op with regions, or one block of such an op.
 struct Frame {
   std::string label;
   std::vector<BoxId> boxes;
   std::vector<Frame> frames;
+  Span span;  ///< With the boxes of its frames.
 };
 
 struct Diagram {
@@ -61,5 +74,8 @@ struct Diagram {
 
 /// The values of `program` must have names.
 Diagram diagram_of(const Program& program);
+
+/// For a picture of every op: the user of a value from far above names it, in place of an arrow.
+void name_far_values(Diagram& diagram);
 
 }  // namespace pirkit::view

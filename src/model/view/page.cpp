@@ -51,6 +51,23 @@ std::string box_json(const Box& box) {
   });
 }
 
+std::string sheet_json(const Sheet& sheet) {
+  return json_object(
+      {{"title", json_string(sheet.title)}, {"parent", std::to_string(sheet.parent)}});
+}
+
+/// Graphviz writes a whole document for each graph.
+std::string svg_elements(std::string_view documents) {
+  constexpr std::string_view kEndTag = "</svg>";
+  std::string elements;
+  for (std::size_t start = documents.find("<svg"); start != std::string_view::npos;
+       start = documents.find("<svg", start + 1)) {
+    elements += documents.substr(start, documents.find(kEndTag, start) - start);
+    elements += kEndTag;
+  }
+  return elements;
+}
+
 /// Without a `<`, nothing in it can end the script element that holds it.
 std::string inert(std::string_view json) {
   std::string text;
@@ -62,14 +79,16 @@ std::string inert(std::string_view json) {
 
 }  // namespace
 
-std::string to_page(const Diagram& diagram, std::string_view svg, std::string_view title) {
+std::string to_page(const Diagram& diagram, const std::vector<Sheet>& sheets, std::string_view svg,
+                    std::string_view title) {
   constexpr std::string_view kMarker = "<!-- model -->";
-  const std::string details =
-      json_object({{"title", json_string(title)}, {"boxes", json_list(diagram.boxes, box_json)}});
+  const std::string details = json_object({{"title", json_string(title)},
+                                           {"sheets", json_list(sheets, sheet_json)},
+                                           {"boxes", json_list(diagram.boxes, box_json)}});
   std::string page(page_template());
   return page.replace(page.find(kMarker), kMarker.size(),
                       strformat(R"({}<script id="model" type="application/json">{}</script>)",
-                                svg.substr(svg.find("<svg")), inert(details)));
+                                svg_elements(svg), inert(details)));
 }
 
 }  // namespace pirkit::view

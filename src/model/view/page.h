@@ -3,12 +3,13 @@
 #include <string>
 #include <string_view>
 
-#include "model/view/diagram.h"
+#include "model/view/sheets.h"
 
 namespace pirkit::view {
 
-/// page.html, filled in with `svg`, the picture of `diagram`, and with the details of each box.
-std::string to_page(const Diagram& diagram, std::string_view svg, std::string_view title);
+/// page.html, filled in with `svg`, the pictures of `sheets`, and with the details of each box.
+std::string to_page(const Diagram& diagram, const std::vector<Sheet>& sheets, std::string_view svg,
+                    std::string_view title);
 
 /// The text of page.html, which cmake/EmbedPage.cmake puts in the library.
 std::string_view page_template();

@@ -7,6 +7,7 @@
 
 #include "ops/control_flow.h"
 #include "ops/storage.h"
+#include "passes/surgery/inference_mode.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
@@ -207,6 +208,7 @@ void cut(Program& program, const std::vector<std::string>& inputs,
 
   if (!outputs.empty()) set_outputs(program, output_points);
   const std::vector<Operation*> given = set_inputs(program, input_points);
+  if (!outputs.empty()) reduce_to_forward_pass(program);
   std::vector<Operation*> roots = given;
   for (const Port& output : outputs_of(program)) {
     roots.push_back(output.op);

@@ -8,7 +8,8 @@
 namespace pirkit {
 
 /// Makes the named values the inputs and the outputs, and removes what lies outside them. An empty
-/// list leaves that end of the program where it is.
+/// list leaves that end of the program where it is. The forward pass that is cut from a training
+/// program works as in inference.
 void cut(Program& program, const std::vector<std::string>& inputs,
          const std::vector<std::string>& outputs);
 

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "passes/surgery/cut.h"
+#include "passes/surgery/image.h"
 #include "passes/surgery/regrouping.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/shape_analysis.h"
@@ -166,7 +167,19 @@ void apply_surgery(Program& program, const Surgery& surgery) {
       return surgery.inputs.empty() && before.contains(shape.input) && !after.contains(shape.input);
     });
   }
+  for (const Surgery::Image& image : surgery.images) {
+    if (std::ranges::count(surgery.images, image.input, &Surgery::Image::input) > 1) {
+      fail(ErrorKind::Usage, "--image names {} twice", quote(image.input));
+    }
+    const auto shape = std::ranges::find(shapes, image.input, &Surgery::InputShape::input);
+    if (shape == shapes.end()) continue;
+    shape->dims =
+        in_layout_of(find_port(inputs_of(program), image.input, "input"), image, shape->dims);
+  }
   if (!shapes.empty()) set_shapes(program, shapes);
+  for (const Surgery::Image& image : surgery.images) {
+    take_image(find_port(inputs_of(program), image.input, "input"), image);
+  }
   if (!surgery.renames.empty()) rename(program, surgery.renames);
   name_values(program);
 }

@@ -26,8 +26,10 @@ class ChannelMap {
   /// Follows the map by the addition of `bias`, on the same terms.
   bool append_bias(const Value* bias);
 
- private:
+  /// Follows the map by `x * factors + offsets`, on the same terms.
   bool append_step(const Reals& factors, const Reals& offsets);
+
+ private:
   bool append_batch_norm(const Operation& op);
   bool append_affine_channel(const Operation& op);
   bool append_scale(const Operation& op);

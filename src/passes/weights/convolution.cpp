@@ -129,17 +129,27 @@ void Convolution::precede_by(const ChannelMap& map) {
   }
 }
 
+void Convolution::swap_inputs(std::int64_t first, std::int64_t second) {
+  for (std::int64_t output = 0; output < outputs(); ++output) {
+    const std::span<double> filter = weights_of(output);
+    std::ranges::swap_ranges(filter.subspan(first * area(), area()),
+                             filter.subspan(second * area(), area()));
+  }
+}
+
 void Convolution::replace(Value& replaced, Value* input, ConstantMaker& maker) const {
   const std::string& name = op_->operand(1)->defining_op()->attr("parameter_name").as_string();
   Value* filter = maker.weight(Tensor::from_doubles(dtype(), dims_, weights()), name);
-  Value* bias =
-      maker.weight(Tensor::from_doubles(dtype(), {1, outputs(), 1, 1}, bias_), name + ".bias");
   OpBuilder builder(*replaced.defining_op());
-  Value* product =
+  Value* result =
       builder.create(op_->name(), {input, filter}, {replaced.type()}, op_->attrs()).result();
-  Value* sum = builder.op("add", {product, bias}, {}, {replaced.type()}).result();
-  sum->set_name(replaced.name());
-  replaced.replace_all_uses_with(sum);
+  if (std::ranges::any_of(bias_, std::identity())) {
+    Value* bias =
+        maker.weight(Tensor::from_doubles(dtype(), {1, outputs(), 1, 1}, bias_), name + ".bias");
+    result = builder.op("add", {result, bias}, {}, {replaced.type()}).result();
+  }
+  result->set_name(replaced.name());
+  replaced.replace_all_uses_with(result);
 }
 
 }  // namespace pirkit

@@ -21,6 +21,7 @@ class Convolution {
   LinearLayer input_layer() const;
   DType dtype() const { return op_->result()->dtype(); }
   bool is_padded() const;
+  bool is_grouped() const { return groups_ > 1; }
 
   /// Each of these makes it give the sum, or returns false and changes nothing.
   /// `other` has the same input, and a window that lies within this one's.
@@ -31,6 +32,9 @@ class Convolution {
   /// Makes it apply `map` to its input first. With padding, that is right
   /// only if the map has no offsets.
   void precede_by(const ChannelMap& map);
+
+  /// Makes it read each of these two channels in the place of the other. It must not be grouped.
+  void swap_inputs(std::int64_t first, std::int64_t second);
 
   /// Builds it, on `input`, in the place of `replaced`.
   void replace(Value& replaced, Value* input, ConstantMaker& maker) const;

@@ -44,7 +44,8 @@ void check_has_weights(const Program& program) {
     if (!op.is("builtin.parameter")) continue;
     if (program.weights().contains(op.attr("parameter_name").as_string())) continue;
     fail_invalid(
-        "an ONNX file holds its weights, and parameter {} has none; leave out --program-only",
+        "an ONNX file holds its weights, and parameter {} has none; give --weights, and not "
+        "--program-only",
         quote(op.result()->name()));
   }
 }

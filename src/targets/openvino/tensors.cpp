@@ -5,6 +5,8 @@
 
 #include "decompose/tensors/slicing.h"
 #include "decompose/tensors/sorting.h"
+#include "targets/onnx/barriers.h"
+#include "targets/onnx/sizes.h"
 #include "targets/openvino/rewrites.h"
 
 namespace pirkit::legacy {
@@ -205,11 +207,26 @@ Exprs nothing_to_join(const OpView& op) {
   return parts.size() == 1 ? parts : Exprs();
 }
 
+/// The tensor that `x` is if OpenVINO drops the op that gives it, as it drops a product with 1.
+Expr source_if_dropped(Expr x) {
+  std::optional<OpView> op = producer_with(x, "rearranges");
+  if (!op) op = producer(x, {"scale", "pow", "transpose", "dropout", "pad", "strided_slice"});
+  if (op) return op->input();
+  op = producer(x, {"add", "subtract", "multiply", "divide", "elementwise_pow"});
+  if (!op) return {};
+  if (onnx::depends_only_on_sizes((*op)["y"])) return (*op)["x"];
+  return onnx::depends_only_on_sizes((*op)["x"]) ? (*op)["y"] : Expr();
+}
+
 /// An output that is an input may be left unwritten in OpenVINO once its size changes.
 Exprs fetched_input_copied(const OpView& op) {
   const Expr x = op["x"];
-  if (!producer(x, {"data", "feed"}) || is_static(x.dims())) return {};
-  op.set({"x", x.dtype() == DType::Bool ? x || x : maximum(x, x)});
+  Expr source = x;
+  while (source.exists() && !producer(source, {"data", "feed"})) {
+    source = source_if_dropped(source);
+  }
+  if (!source.exists() || source.dtype() != x.dtype() || source.rank() != x.rank()) return {};
+  if (!is_static(x.dims())) op.set({"x", onnx::kept_apart(x)});
   return {};
 }
 

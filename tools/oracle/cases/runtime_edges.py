@@ -547,3 +547,10 @@ def unread_value_without_a_trip(draw: Draw) -> list[Tensor]:
 def cubic_with_channels_last(draw: Draw) -> Tensor:
     x = draw.input([1, 4, 5, 2], dynamic=[1, 2])
     return F.interpolate(x, scale_factor=2, mode="bicubic", data_format="NHWC")
+
+
+@case
+def inputs_fetched_through_idle_ops(draw: Draw) -> list[Tensor]:
+    a, b, c, d = (draw.input([2, 3], dynamic=[0]) for _ in range(4))
+    one = paddle.full([1], 1.0)
+    return [a * 1, one * b + 0, c.transpose([1, 0]).transpose([1, 0]), d.unsqueeze(0).squeeze(0)]

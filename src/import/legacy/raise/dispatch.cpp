@@ -81,9 +81,17 @@ const OpDef* undeclared_counterpart(Translator& translator, const OpDesc& desc) 
   return def && def->has_fixed_values ? def : nullptr;
 }
 
+/// A reader is a queue of batches, which Python fills. In PIR the batches are the program's inputs.
+bool makes_reader(Translator& translator, const OpDesc& desc) {
+  if (desc.outputs.size() != 1 || desc.outputs.front().variables.size() != 1) return false;
+  const Variable* made = translator.variables().find(desc.outputs.front().variables.front());
+  return made && made->desc->kind == VarKind::Reader;
+}
+
 }  // namespace
 
 void raise_op(Translator& translator, const OpDesc& desc) {
+  if (makes_reader(translator, desc)) return;
   Context& context = translator.context();
   const std::span<const Rule> rules = Rules::of(context).reading(desc.type);
   if (!rules.empty()) {

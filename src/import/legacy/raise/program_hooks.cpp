@@ -28,6 +28,15 @@ void data(LegacyOp& op) {
   take_input(op, "out", op.builder().location().inner);
 }
 
+void read_batch(LegacyOp& op) {
+  const Location location = op.builder().location();
+  if (location.outer != 0) refuse("a reader can give inputs only in the top block");
+  for (Variable* variable : op.output_variables("Out")) {
+    if (variable) op.translator().add_input(*variable, location.inner);
+  }
+  op.set_output("Out", nullptr);
+}
+
 void fetch(LegacyOp& op) {
   const Identifier name = sole(op.input_variables("X"), "X").desc->name;
   op.translator().add_output(name, op.input("X"), op.attr("col").as_int());
@@ -125,6 +134,7 @@ HookTable<Raiser> program_hooks() {
       {"feed", feed},
       {"fetch", fetch},
       {"nothing", nothing},
+      {"read_batch", read_batch},
       {"read_from_array", read_from_array},
       {"shadow_output", shadow_output},
       {"share_buffer", share_buffer},

@@ -1,0 +1,15 @@
+#pragma once
+
+// The safetensors format: the length of a JSON header, the header, and the tensors back to back.
+
+#include "pirkit/ir/tensor.h"
+#include "pirkit/support/sink.h"
+
+namespace pirkit {
+
+bool looks_like_safetensors(std::string_view bytes);
+
+/// Refuses a dtype or a name that the format cannot hold.
+void write_safetensors(const Weights& weights, Sink& sink);
+
+}  // namespace pirkit
