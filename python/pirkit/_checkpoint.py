@@ -151,7 +151,8 @@ def _array(value: _Object) -> np.ndarray[Any, Any]:
         is_fortran = order == "F"
     else:
         _, shape, dtype, is_fortran, data = value.state
-    return np.frombuffer(_raw(data), _dtype(dtype)).reshape(shape, order="F" if is_fortran else "C")
+    element = _dtype(dtype)
+    return np.frombuffer(_raw(data), element).reshape(shape, order="F" if is_fortran else "C")
 
 
 def _is_array(value: object) -> bool:

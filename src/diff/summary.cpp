@@ -53,7 +53,8 @@ std::string weight_summary(const Differences& differences, const Program& before
     return op && op->is("builtin.parameter") && has_no_peer;
   };
   const std::string counts = spell_counts(
-      {{std::ranges::count(differences, Difference::Kind::Weight, &Difference::kind), "with other values"},
+      {{std::ranges::count(differences, Difference::Kind::Weight, &Difference::kind),
+        "with other values"},
        {std::ranges::count_if(differences, is_lost), "added, removed or of another type"}});
   return counts.empty() ? strformat("the same, all {}", before.weights().size()) : counts;
 }
@@ -70,9 +71,10 @@ std::string summarize(const Differences& differences, const Program& before, con
   const auto count = [&](Difference::Minor minor) -> std::size_t {
     return std::ranges::count(differences, minor, &Difference::minor);
   };
-  const std::string minor = spell_counts({{count(RenamedParameter), "in the names of parameters"},
-                                          {count(StopGradient), "in stop_gradient"},
-                                          {count(FollowingType), "in types that follow from others"}});
+  const std::string minor =
+      spell_counts({{count(RenamedParameter), "in the names of parameters"},
+                    {count(StopGradient), "in stop_gradient"},
+                    {count(FollowingType), "in types that follow from others"}});
   return minor.empty() ? text : text + strformat("minor differences: {}\n", minor);
 }
 

@@ -47,7 +47,8 @@ Configuration::Configuration(std::vector<File> files) : files_(std::move(files))
       documents_.push_back(yaml::parse(file.bytes));
     } catch (const Error& error) {
       rethrow_if_internal(error);
-      faults_.push_back(strformat("{} is kept as it is, but not read: {}", file.name, error.what()));
+      faults_.push_back(
+          strformat("{} is kept as it is, but not read: {}", file.name, error.what()));
     }
   }
 }

@@ -75,7 +75,8 @@ class ArchiveTree final : public FileTree {
     for (auto member = members_.upper_bound(folder); member != members_.end(); ++member) {
       const std::optional<Path> child = child_toward(folder, member->first);
       if (!child) break;
-      std::vector<Path>& entries = folder / *child == member->first ? listing.files : listing.folders;
+      std::vector<Path>& entries =
+          folder / *child == member->first ? listing.files : listing.folders;
       const bool is_listed = !entries.empty() && entries.back().filename() == *child;
       if (!is_listed && !is_hidden(*child)) entries.push_back(path / *child);
     }

@@ -14,7 +14,8 @@ class FileTree {
  public:
   using Path = std::filesystem::path;
 
-  /// What a folder holds, sorted by name. Hidden entries are left out, macOS's `._` files with them.
+  /// What a folder holds, sorted by name. Hidden entries are left out, macOS's `._` files with
+  /// them.
   struct Listing {
     std::vector<Path> files;
     std::vector<Path> folders;

@@ -32,13 +32,23 @@ const Target& target_for(Context& context, Format format, const SaveOptions& opt
 
 Written transform_and_write(Program& program, const Target& target, const SaveOptions& options,
                             Destination& destination) {
-  if (!options.surgery.empty()) apply_surgery(program, options.surgery);
+  Surgery surgery = options.surgery;
+  std::vector<std::string> notes;
+  for (Surgery::Image& image : surgery.images) {
+    if (target.takes_bytes || image.dtype != DType::U8) continue;
+    image.dtype = DType::F32;
+    notes.push_back(strformat("{} has no uint8 inputs, so {} takes the pixels as float32, 0 to 255",
+                              target.name, quote(image.input)));
+  }
+  apply_surgery(program, surgery);
   if (!is_plain_copy(program, target.format, options)) fit_attributes_to_records(program);
   if (!target.runs_passes_itself) {
     if (options.optimize.value_or(false)) optimize(program, options.after_each_pass);
     if (!options.passes.empty()) run_passes(program, options.passes, options.after_each_pass);
   }
-  return target.write(program, options, destination);
+  Written written = target.write(program, options, destination);
+  written.notes.insert(written.notes.end(), notes.begin(), notes.end());
+  return written;
 }
 
 /// RapidOCR reads a recogniser's dictionary from this key, a line for each entry.

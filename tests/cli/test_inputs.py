@@ -1,12 +1,9 @@
 """Finding a model's files, and what is said about files that are not what they should be."""
 
-import gzip
-import io
+import bz2
 import json
 import pickle
 import struct
-import tarfile
-import zipfile
 
 import pytest
 
@@ -59,21 +56,12 @@ def refusal(pirkit, tmp_path):
     return convert
 
 
-def zip_archive():
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        archive.writestr("model.json", "{}")
-    return buffer.getvalue()
-
-
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         (b"", "the file is empty"),
         (LFS_POINTER, "Git LFS pointer"),
-        (zip_archive(), "zip archive"),
-        (gzip.compress(b"model", mtime=0), "gzip archive"),
-        (tarfile.TarInfo("model").tobuf(), "tar archive"),
+        (bz2.compress(b"model"), "bzip2 archive"),
         (b"<!DOCTYPE html>", "web page"),
         ("{}".encode("utf-16"), "UTF-16"),
         (record([1]), "looks like a weights file"),

@@ -65,11 +65,11 @@ DRIVER = """<script>{
 def draw(pirkit, tmp_path):
     """Draws a model, given as a path or as text, and returns the picture's path."""
 
-    def picture(model, extension):
+    def picture(model, extension, *flags):
         if isinstance(model, str):
             (tmp_path / "model.pir").write_text(model, encoding="utf-8")
             model = tmp_path / "model.pir"
-        pirkit.ok("view", model, tmp_path / f"picture.{extension}")
+        pirkit.ok("view", model, tmp_path / f"picture.{extension}", *flags)
         return tmp_path / f"picture.{extension}"
 
     return picture
@@ -136,9 +136,57 @@ def test_regions_are_nested_boxes(draw):
 
 
 def test_a_far_value_is_named_in_its_user(draw):
-    svg = draw(chain([f"v{i}" for i in range(50)]) + "\n%sum = add(%v49, %x)", "svg")
+    svg = draw(chain([f"v{i}" for i in range(50)]) + "\n%sum = add(%v49, %x)", "svg", "--unfold")
     assert ["add", "sum", "y ← x"] in groups(svg, "node")
     assert len(groups(svg, "edge")) == 51
+
+
+def layered(names):
+    """A chain of layers with these names, each with two inner layers of 20 ops."""
+    paths = [f"/Net/{name}/{inner}/" for name in names for inner in "AB" for _ in range(20)]
+    ops = [f'%v{i + 1} = relu(%v{i}, struct_name = "{path}")' for i, path in enumerate(paths)]
+    return "\n".join(["pir 1", INPUT.replace("%x", "%v0"), *ops])
+
+
+def test_layers_are_folded(draw):
+    names = [f"Stage_{i}" for i in range(19)]
+    nodes = groups(draw(layered(names), "svg"), "node")
+    assert nodes == [["input", "x"], *([name, "in Net/", "40 ops: 40 relu"] for name in names)]
+
+
+def test_ops_without_layers_are_folded_in_stretches(draw):
+    source = NESTED.replace("%up = exp(%so_far)", "%up = exp(%so_far)" + "\nexp(%up)" * 500)
+    page = draw(source, "html")
+    counts = """return [all("svg").map((svg) => svg.querySelectorAll(".node").length),
+                        all("[id^=box]").map((box) => box.id)]"""
+    sizes, boxes = browse(page, counts)
+    assert max(sizes) <= 40
+    assert len(boxes) == len(set(boxes)) == len(groups(draw(source, "svg", "--unfold"), "node"))
+
+
+def test_opening_a_layer(draw):
+    script = """
+      const state = () => [one("#trail").textContent, all(".shown [id^=fold]").length];
+      const seen = [state()];
+      click(node("<b>&"));
+      seen.push(state());
+      type("v70");
+      seen.push([...state(), one("#details dd").textContent]);
+      one("#fit").click();
+      click(all(".shown .node").find((box) => box.textContent.trim() === "v60"));
+      seen.push([...state(), one("#details dd").textContent]);
+      one("#trail button").click();
+      return [...seen, state()];
+    """
+    seen = browse(draw(layered(["S", "<b>&", *"cdefghijklmnopqrs"]), "html"), script)
+    trail = "Model\u203a<b>&"
+    inner = [[f"{trail}\u203aB", 0, "v70"], [f"{trail}\u203aA", 0, "v60"]]
+    assert seen == [["", 19], [trail, 2], *inner, ["", 19]]
+
+
+def test_surgery_comes_first(draw, example):
+    nodes = groups(draw(example, "svg", "--outputs", "relu_0.tmp_0", "--image", "x0"), "node")
+    assert [node[0] for node in nodes[:2] + nodes[-2:]] == ["input", "cast", "relu", "output"]
 
 
 def test_names_stay_text_in_the_svg(draw):

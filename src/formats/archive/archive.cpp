@@ -88,12 +88,12 @@ class ArchiveReader {
       *start = piece.data();
       return static_cast<la_ssize_t>(piece.size());
     };
-    const int status =
-        is_gzip(bytes)
-            ? archive_read_open(get(), &gzip_.emplace(bytes), nullptr, next_piece, nullptr)
-            : archive_read_open_memory(get(), bytes.data(), bytes.size());
+    const int status = is_gzip(bytes) ? archive_read_open(get(), &gzip_.emplace(bytes), nullptr,
+                                                          next_piece, nullptr)
+                                      : archive_read_open_memory(get(), bytes.data(), bytes.size());
     if (status == ARCHIVE_OK) return;
-    if (gzip_ && !gzip_->fault()) fail_format("this gzip file holds no tar archive; unpack it first");
+    if (gzip_ && !gzip_->fault())
+      fail_format("this gzip file holds no tar archive; unpack it first");
     fail_damaged("its index is missing");
   }
 
@@ -133,7 +133,8 @@ class ArchiveReader {
     } else if (const char* symbolic = archive_entry_symlink(entry)) {
       links_[path] = (path.parent_path() / symbolic).lexically_normal();
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
-      if (archive_entry_is_encrypted(entry)) fail_format("the archive is encrypted; unpack it first");
+      if (archive_entry_is_encrypted(entry))
+        fail_format("the archive is encrypted; unpack it first");
       members_[path] = read_data(size);
     }
   }

@@ -14,10 +14,21 @@ using HeaderLength = std::uint64_t;
 using Named = Weights::value_type;
 
 constexpr auto kDTypeNames = std::to_array<std::pair<DType, std::string_view>>({
-    {DType::Bool, "BOOL"}, {DType::U8, "U8"}, {DType::I8, "I8"}, {DType::U16, "U16"},
-    {DType::I16, "I16"}, {DType::U32, "U32"}, {DType::I32, "I32"}, {DType::U64, "U64"},
-    {DType::I64, "I64"}, {DType::F8E4M3, "F8_E4M3"}, {DType::F8E5M2, "F8_E5M2"},
-    {DType::F16, "F16"}, {DType::BF16, "BF16"}, {DType::F32, "F32"}, {DType::F64, "F64"},
+    {DType::Bool, "BOOL"},
+    {DType::U8, "U8"},
+    {DType::I8, "I8"},
+    {DType::U16, "U16"},
+    {DType::I16, "I16"},
+    {DType::U32, "U32"},
+    {DType::I32, "I32"},
+    {DType::U64, "U64"},
+    {DType::I64, "I64"},
+    {DType::F8E4M3, "F8_E4M3"},
+    {DType::F8E5M2, "F8_E5M2"},
+    {DType::F16, "F16"},
+    {DType::BF16, "BF16"},
+    {DType::F32, "F32"},
+    {DType::F64, "F64"},
     {DType::C64, "C64"},
 });
 
@@ -31,9 +42,10 @@ std::string describe_tensor(const std::string& name, const Tensor& tensor, std::
     refuse("safetensors cannot hold a weight named {}", quote(name));
   }
   const auto spell = [](std::int64_t dim) { return std::to_string(dim); };
-  return json_object({{"dtype", json_string(dtype->second)},
-                      {"shape", '[' + join(tensor.dims(), ", ", spell) + ']'},
-                      {"data_offsets", strformat("[{}, {}]", offset, offset + tensor.byte_size())}});
+  return json_object(
+      {{"dtype", json_string(dtype->second)},
+       {"shape", '[' + join(tensor.dims(), ", ", spell) + ']'},
+       {"data_offsets", strformat("[{}, {}]", offset, offset + tensor.byte_size())}});
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ namespace {
 
 constexpr std::size_t kMostLineBytes = 80;
 constexpr std::size_t kMostLines = 8;
+constexpr std::size_t kMostArrowsOfFolds = 4;  ///< Between one pair of boxes.
 
 /// The limits on iterations keep a large graph to seconds, and a small one stays below them.
 constexpr std::string_view kPreamble = R"(digraph model {
@@ -232,7 +233,9 @@ class DotWriter {
   void write_edge(BoxId from, BoxId to, const Value* value, std::string_view attributes) {
     const std::string tail = node_of(from);
     const std::string head = node_of(to);
-    if (tail == head || !edges_.emplace(tail, head, value).second) return;
+    std::set<const Value*>& drawn = edges_[{tail, head}];
+    const bool is_crowded = drawn.size() >= kMostArrowsOfFolds && (fold_of(from) || fold_of(to));
+    if (tail == head || is_crowded || !drawn.insert(value).second) return;
     text_ += strformat("{} -> {} [class=\"from{} to{}\" {}]\n", tail, head, from, to, attributes);
   }
 
@@ -241,7 +244,7 @@ class DotWriter {
   std::string text_;
   std::size_t frames_ = 0;
   std::set<std::string> nodes_;
-  std::set<std::tuple<std::string, std::string, const Value*>> edges_;
+  std::map<std::pair<std::string, std::string>, std::set<const Value*>> edges_;
 };
 
 }  // namespace

@@ -115,8 +115,10 @@ class Grouper {
     // A few inputs and outputs stay in sight.
     std::size_t first = 0;
     std::size_t end = parts.size();
-    while (first < kMostStretches / 2 && is_port(parts[first])) ++first;
-    while (parts.size() - end < kMostStretches / 2 && is_port(parts[end - 1])) --end;
+    while (first < kMostStretches / 2 && is_port(parts[first]))
+      ++first;
+    while (parts.size() - end < kMostStretches / 2 && is_port(parts[end - 1]))
+      --end;
 
     const auto take = [&](std::size_t from, std::size_t to) {
       return std::vector<Layer>(std::make_move_iterator(parts.begin() + from),
@@ -136,7 +138,8 @@ class Grouper {
   }
 
   /// Of the parts within `reach` of `near`, the one before which the fewest values pass.
-  std::size_t narrowest(const std::vector<Layer>& parts, std::size_t near, std::size_t reach) const {
+  std::size_t narrowest(const std::vector<Layer>& parts, std::size_t near,
+                        std::size_t reach) const {
     return std::ranges::min(std::views::iota(near - reach, near + reach), {},
                             [&](std::size_t index) { return passing_[parts[index].span.first]; });
   }

@@ -88,8 +88,8 @@ std::int64_t channels_of(const Port& input, const Surgery::Image& image) {
   return channels;
 }
 
-/// Moves into the one convolution that reads `x` all that it can do exactly. The zeros with which it
-/// pads stand for the mean, so with padding the shifts have to stay before it.
+/// Moves into the one convolution that reads `x` all that it can do exactly. The zeros with which
+/// it pads stand for the mean, so with padding the shifts have to stay before it.
 bool fold_into_convolution(Value& x, Normalisation& steps, bool swaps) {
   Operation* user = x.sole_user();
   if (!user || user->num_results() != 1 || user->operand(0) != &x) return false;
@@ -122,8 +122,10 @@ Value* declare_image(const Port& old, const Surgery::Image& image, std::int64_t 
   const std::int64_t to = channel_axis_of(image);
   Ints dims = with_item_moved(old.value->dims(), from, to);
   dims[to] = channels;
-  Value* input = OpBuilder(*old.op).create(old.op->name(), {},
-                                           {context.tensor_type(image.dtype, dims)}, old.op->attrs()).result();
+  Value* input =
+      OpBuilder(*old.op)
+          .create(old.op->name(), {}, {context.tensor_type(image.dtype, dims)}, old.op->attrs())
+          .result();
   Operation& op = *input->defining_op();
   input->set_name(old.value->name());
   if (op.is("pd_op.data")) {
@@ -155,9 +157,10 @@ void take_image(const Port& input, const Surgery::Image& image) {
   Expr x = cast(b.wrap(declare_image(input, image, channels)), dtype);
   x = move_axis(x, channel_axis_of(image), axis);
   if (image.swaps_red_and_blue && !is_folded) {
-    Ints order = axes_between(0, channels);
-    std::swap(order[0], order[2]);
-    x = gather(x, order, axis);
+    // More runtimes have these two ops than have a gather.
+    Exprs planes = split_evenly(x, axis, channels);
+    std::swap(planes[0], planes[2]);
+    x = concat(planes, axis);
   }
   if (steps.shifts != Reals(channels, 0)) x = x + per_channel(steps.shifts);
   if (steps.factors != Reals(channels, 1)) x = x * per_channel(steps.factors);

@@ -28,7 +28,8 @@ void switch_to_inference(Operation& op) {
 }
 
 bool is_fetched(const Value* value) {
-  return std::ranges::any_of(value->uses(), [](const Use& use) { return use.user().is("pd_op.fetch"); });
+  return std::ranges::any_of(value->uses(),
+                             [](const Use& use) { return use.user().is("pd_op.fetch"); });
 }
 
 /// The ops of the top block that come after the last output has been computed, the last first.

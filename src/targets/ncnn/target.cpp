@@ -165,6 +165,7 @@ Target ncnn_target() {
       .quirks = {.computes_in_32_bits = true,
                  .has_no_loops = true,
                  .computes_no_constants = true,
+                 .takes_no_bytes = true,
                  .has_no_batch_axis = true,
                  .needs_static_ranks = true}};
   return onnx::make_target("ncnn", kProfile);

@@ -36,6 +36,8 @@ struct Quirks {
   /// It fails on a node whose operands are all constants, and on a constant of bools.
   bool computes_no_constants = false;
   bool needs_every_input_read = false;
+  /// No input can be uint8.
+  bool takes_no_bytes = false;
   /// A tensor is one item of a batch, so the first size of each is 1.
   bool has_no_batch_axis = false;
   /// A Cast to int64 gives a type of its own for sizes, which few nodes and no output may have.

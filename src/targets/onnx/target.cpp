@@ -129,7 +129,8 @@ Target make_target(std::string name, const Profile& profile) {
           .check_record = std::bind_front(check_rules, std::cref(profile)),
           .lowest_opset = std::bind_front(lowest_opset, std::cref(profile)),
           .runs_passes_itself = true,
-          .computes_in_32_bits = profile.quirks.computes_in_32_bits};
+          .computes_in_32_bits = profile.quirks.computes_in_32_bits,
+          .takes_bytes = !profile.quirks.takes_no_bytes};
 }
 
 }  // namespace pirkit::onnx

@@ -106,6 +106,7 @@ Target opencv4_target() {
                  .reads_a_constant_once = true,
                  .computes_no_constants = true,
                  .needs_every_input_read = true,
+                 .takes_no_bytes = true,
                  .needs_static_ranks = true}};
   return onnx::make_target("opencv-4", kProfile);
 }

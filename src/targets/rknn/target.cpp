@@ -53,7 +53,10 @@ Target rknn_target() {
       .highest_opset = 19,
       .dtypes = {DType::Bool, DType::I32, DType::I64, DType::F32},
       .needs_fixed_sizes = true,
-      .quirks = {.computes_in_32_bits = true, .has_no_loops = true, .needs_static_ranks = true}};
+      .quirks = {.computes_in_32_bits = true,
+                 .has_no_loops = true,
+                 .takes_no_bytes = true,
+                 .needs_static_ranks = true}};
   return onnx::make_target("rknn", kProfile);
 }
 

@@ -28,6 +28,11 @@ fetch(%y, name = "y", col = 0)
 %y = subtract(%c, %b) : f32[2]
 fetch(%y, name = "y", col = 0)
 $ pirkit diff in.pir other.pir
+inputs: the same
+outputs: the same
+ops: 4 changed
+weights: not compared
+
 %a (pd_op.softmax): attribute "axis": 0 -> -1
 %full_0 (pd_op.full): attribute "value": 2.0:f64 -> 3.0:f64
 %c (pd_op.tanh): type: f32[2] -> f32[?]
@@ -47,6 +52,11 @@ fetch(%y, name = "y", col = 0)
 %y = relu(%t)
 fetch(%y, name = "y", col = 0)
 $ pirkit diff in.pir other.pir
+inputs: the same
+outputs: the same
+ops: 1 added
+weights: not compared
+
 added %t = tanh(%a) : f32[2]
 1 difference
 [exit 1]
@@ -63,6 +73,11 @@ fetch(%y, name = "y", col = 0)
 %y = exp(%a)
 fetch(%y, name = "y", col = 0)
 $ pirkit diff in.pir other.pir
+inputs: the same
+outputs: the same
+ops: 1 removed, 1 changed
+weights: not compared
+
 %a (pd_op.relu): replaced: %a = relu(%x) : f32[2] -> %a = tanh(%x) : f32[2]
 removed %unused = abs(%y) : f32[2]
 2 differences
@@ -79,6 +94,11 @@ fetch(%y, name = "y", col = 0)
 %y = subtract(%x, %z)
 fetch(%y, name = "y", col = 0)
 $ pirkit diff in.pir other.pir
+inputs: differ
+outputs: the same
+ops: 1 changed
+weights: not compared
+
 moved %x = data(name = "x", shape = [2], dtype = float32, place = anywhere) : f32[2]
 1 difference
 [exit 1]
@@ -102,6 +122,11 @@ fetch(%y, name = "y", col = 0)
 }
 fetch(%y, name = "y", col = 0)
 $ pirkit diff in.pir other.pir
+inputs: the same
+outputs: the same
+ops: 1 changed
+weights: not compared
+
 %n (pd_op.add): operand 1: %x -> %i
 1 difference
 [exit 1]
@@ -119,6 +144,11 @@ b f32[2] 3 4
 a f32[2] 1 2
 b f32[2] 3 4.5
 $ pirkit diff in.pir other.pir
+inputs: the same
+outputs: the same
+ops: the same
+weights: 1 with other values
+
 %b (builtin.parameter): weight: 1 of 2 elements differ, by at most 0.5
 1 difference
 [exit 1]
