@@ -152,3 +152,53 @@ weights: 1 with other values
 %b (builtin.parameter): weight: 1 of 2 elements differ, by at most 0.5
 1 difference
 [exit 1]
+
+=== minor differences are only counted
+%a = builtin.parameter(parameter_name = "a") : f32[2] (persistable, stop_gradient)
+fetch(%a, name = "y", col = 0)
+--- other.pir
+%b = builtin.parameter(parameter_name = "b") : f32[2] (persistable, !stop_gradient)
+fetch(%b, name = "y", col = 0)
+--- in.pdiparams
+a f32[2] 1 2
+--- other.pdiparams
+b f32[2] 1 2
+$ pirkit diff in.pir other.pir
+inputs: the same
+outputs: the same
+ops: the same
+weights: the same, all 1
+minor differences: 1 in the names of parameters, 1 in stop_gradient
+
+no differences
+$ pirkit diff in.pir other.pir --all
+inputs: the same
+outputs: the same
+ops: the same
+weights: the same, all 1
+minor differences: 1 in the names of parameters, 1 in stop_gradient
+
+%a (builtin.parameter): attribute "parameter_name": "a" -> "b"
+%a (builtin.parameter): attribute "stop_gradient": [true] -> [false]
+2 differences
+[exit 1]
+
+=== a type is shown where it starts to differ
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere)
+%y = exp(%x)
+fetch(%y, name = "y", col = 0)
+--- other.pir
+%x = data(name = "x", shape = [-1], dtype = float32, place = anywhere)
+%y = exp(%x)
+fetch(%y, name = "y", col = 0)
+$ pirkit diff in.pir other.pir
+inputs: differ
+outputs: differ
+ops: 1 changed
+weights: not compared
+minor differences: 2 in types that follow from others
+
+%x (pd_op.data): attribute "shape": ints[2] -> ints[-1]
+%x (pd_op.data): type: f32[2] -> f32[?]
+2 differences
+[exit 1]

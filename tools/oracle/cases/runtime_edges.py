@@ -551,6 +551,11 @@ def cubic_with_channels_last(draw: Draw) -> Tensor:
 
 @case
 def inputs_fetched_through_idle_ops(draw: Draw) -> list[Tensor]:
-    a, b, c, d = (draw.input([2, 3], dynamic=[0]) for _ in range(4))
-    one = paddle.full([1], 1.0)
-    return [a * 1, one * b + 0, c.transpose([1, 0]).transpose([1, 0]), d.unsqueeze(0).squeeze(0)]
+    """Each input has a second reader, without which OpenVINO does write the output."""
+    a, b, c = (draw.input([2, 1, 3], dynamic=[0]) for _ in range(3))
+    idle = [
+        paddle.full([], 1.0) * a,
+        b + paddle.zeros([]),
+        c.transpose([2, 1, 0]).transpose([2, 1, 0]),
+    ]
+    return [*((x - draw.weight([3])).sigmoid() for x in (a, b, c)), *map(paddle.assign, idle)]
