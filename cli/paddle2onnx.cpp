@@ -40,15 +40,15 @@ std::string target_for_backend(std::string backend) {
 
 /// Reads a dict in Python's syntax, whose keys are strings. `None` is an empty one.
 void read_dict(std::string_view flag, std::string text,
-               FunctionRef<void(std::string key, Lexer& value)> read_entry) {
+               FunctionRef<void(const std::string& key, Lexer& value)> read_entry) {
   std::ranges::replace(text, '\'', '"');
   if (text == "None") return;
   try {
     Lexer lexer(text);
     lexer.list("{", "}", [&] {
-      std::string key = lexer.string();
+      const std::string key = lexer.string();
       lexer.expect(":");
-      read_entry(std::move(key), lexer);
+      read_entry(key, lexer);
     });
     lexer.expect_end();
   } catch (const Error& error) {
@@ -58,8 +58,8 @@ void read_dict(std::string_view flag, std::string text,
 
 /// The flags that only Paddle2ONNX 1 has.
 void add_edits_of_release_1(Options& options, Surgery& surgery) {
-  const auto read_shape = [&surgery](std::string input, Lexer& lexer) {
-    Surgery::InputShape& shape = surgery.shapes.emplace_back(Surgery::InputShape{std::move(input)});
+  const auto read_shape = [&surgery](const std::string& input, Lexer& lexer) {
+    Surgery::InputShape& shape = surgery.shapes.emplace_back(Surgery::InputShape{input});
     const bool is_tuple = lexer.at("(");
     lexer.list(is_tuple ? "(" : "[", is_tuple ? ")" : "]", [&] {
       shape.dims.push_back(std::to_string(lexer.accept("None") ? kDynamic : lexer.integer()));
@@ -70,8 +70,8 @@ void add_edits_of_release_1(Options& options, Surgery& surgery) {
       [=](const std::string& text) { read_dict("--input_shape_dict", text, read_shape); });
   options.alias("-isd", "--input_shape_dict");
 
-  const auto read_name = [&surgery](std::string output, Lexer& lexer) {
-    surgery.renames.emplace_back(std::move(output), lexer.string());
+  const auto read_name = [&surgery](const std::string& output, Lexer& lexer) {
+    surgery.renames.emplace_back(output, lexer.string());
   };
   options.value("--output_names", "DICT", "New names of outputs: \"{'old': 'new'}\" (-on)",
                 [=](const std::string& text) { read_dict("--output_names", text, read_name); });

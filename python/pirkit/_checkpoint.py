@@ -142,7 +142,7 @@ def _dtype(dtype: _Object) -> np.dtype[Any]:
     is_text = isinstance(code, str) and isinstance(order, str)
     if not (is_text and re.fullmatch(r"[<>|=][biufc]\d+", order + code)):
         raise FormatError("it holds an array of something other than numbers")
-    return np.dtype(order + code)
+    return np.dtype(f"{order}{code}")
 
 
 def _array(value: _Object) -> np.ndarray[Any, Any]:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .model import PathLike
 
 NPY_MAGIC = b"\x93NUMPY"
+LUMA = np.array([[0.299], [0.587], [0.114]], np.float32)
 
 
 def read_arrays(path: PathLike) -> Feed:
@@ -55,7 +56,7 @@ def prepare(picture: Picture, port: Port, configuration: Mapping[str, Any] | Non
         raise InputError(f"it is {spell(port.dtype, port.shape)}, which is no image", place)
     channels, sizes = port.shape[axis], port.shape[1:3] if axis == 3 else port.shape[2:]
     if channels == 1:
-        picture.pixels = (picture.pixels @ np.float32([[0.299], [0.587], [0.114]])).round()
+        picture.pixels = (picture.pixels @ LUMA).round()
     if port.dtype == "uint8":
         height, width = (size if size > 0 else own for size, own in zip(sizes, picture.size))
         if (height, width) != picture.size:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ._inputs import Array
+from ._inputs import Array, Feed
 from ._onnxruntime import CPU, Session, require
 from .errors import InputError
 
@@ -63,7 +63,7 @@ class Picture:
         self.content_size = max(round(height), 1), max(round(width), 1)
         check_size(*self.content_size)
         sizes = np.array([1, self.pixels.shape[2], *self.content_size], np.int64)
-        feed = {"x": self.pixels.transpose(2, 0, 1)[None], "sizes": sizes}
+        feed: Feed = {"x": self.pixels.transpose(2, 0, 1)[None], "sizes": sizes}
         pixels = resizer(INTERPOLATIONS[interpolation.lower()]).run(feed)[0][0].transpose(1, 2, 0)
         self.pixels = pixels if self.is_normalised else pixels.round().clip(0, 255)
 

@@ -65,8 +65,8 @@ def compare(
     """Runs two models, each a Paddle model or an .onnx file, on the same inputs.
 
     An input is an array, a .npy file or an image file. Those that are not given are drawn from
-    `seed`. Floats agree within `tolerance` of A's largest value, and other types must be equal. Inputs
-    that test nothing never agree. With `layers`, it also finds the first op that diverges.
+    `seed`. Floats agree within `tolerance` of A's largest value, and other types must be equal.
+    Inputs that test nothing never agree. With `layers`, it also finds the first op that diverges.
     A Paddle model runs in real Paddle if that is installed and `use_paddle` is set.
     """
     from ._layers import first_divergence

@@ -118,7 +118,8 @@ const FileTree& disk() {
   return kDisk;
 }
 
-std::unique_ptr<FileTree> archive_tree(fs::path name, std::shared_ptr<const InputBytes> archive) {
+std::unique_ptr<FileTree> archive_tree(const fs::path& name,
+                                       std::shared_ptr<const InputBytes> archive) {
   try {
     return std::make_unique<ArchiveTree>(name, read_archive(std::move(archive)));
   } catch (Error& error) {

@@ -51,6 +51,15 @@ Written transform_and_write(Program& program, const Target& target, const SaveOp
   return written;
 }
 
+/// As Python's `splitlines` sees it.
+bool is_one_line(std::string_view text) {
+  const auto has = [text](std::string_view end) {
+    return text.find(end) != std::string_view::npos;
+  };
+  return !text.empty() && text.find_first_of("\n\v\f\r\x1c\x1d\x1e") == std::string_view::npos &&
+         !has("\xc2\x85") && !has("\xe2\x80\xa8") && !has("\xe2\x80\xa9");
+}
+
 /// RapidOCR reads a recogniser's dictionary from this key, a line for each entry.
 SaveOptions with_dictionary(SaveOptions options, Format format,
                             const Configuration& configuration) {
@@ -58,9 +67,6 @@ SaveOptions with_dictionary(SaveOptions options, Format format,
   if (format != Format::Onnx) return options;
   const bool is_given = std::ranges::count(std::views::keys(options.metadata), kKey) > 0;
   const std::vector<std::string> characters = configuration.characters();
-  const auto is_one_line = [](const std::string& entry) {
-    return !entry.empty() && entry.find_first_of("\r\n") == std::string::npos;
-  };
   if (!is_given && !characters.empty() && std::ranges::all_of(characters, is_one_line)) {
     options.metadata.emplace_back(kKey, join(characters, "\n"));
   }

@@ -29,7 +29,7 @@ CHARACTERS = ["\u3000", "#", "一", "~", "0"]
 TOOLKITS = {
     "inference.yml": (OCR, "小 reader", ["DecodeImage", "RecResizeImg", "ToCHWImage"], CHARACTERS),
     "infer_cfg.yml": (
-        "arch: YOLO\nPreprocess:\n- {interp: 2, type: Resize}\n- type: Permute\nlabel_list: [a, no]",
+        "arch: YOLO\nPreprocess:\n- {a: 2, type: Resize}\n- type: Permute\nlabel_list: [a, no]",
         "YOLO",
         ["Resize", "Permute"],
         ["a", "no"],

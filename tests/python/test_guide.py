@@ -1,4 +1,4 @@
-"""The examples in the README, the Python guide and the recipe run, in order, and give what they say."""
+"""The examples in the README, the Python guide and the recipe run, and give what they say."""
 
 import doctest
 import re

@@ -160,3 +160,20 @@ pir 1
 %"y/Max" = onnx.Max(%scores, %scores, pirkit.node_name = "y/Max") : f32[1,2,3,3]
 %y = onnx.Softmax(%"y/Max", axis = 3:i64, pirkit.node_name = "y") : f32[1,2,3,3]
 %fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,2,3,3]
+
+=== for OpenVINO, an input that is fetched through ops which it drops is copied
+%x = data(name = "x", shape = [-1, 3], dtype = float32, place = anywhere)
+%one = full(shape = [], value = 1.0, dtype = float32, place = anywhere)
+%same = multiply(%one, %x)
+%other = sigmoid(%x)
+fetch(%same, name = "same", col = 0)
+fetch(%other, name = "other", col = 1)
+$ pirkit print in.pir --target openvino
+pir 1, json_version = 1
+%x = data(name = "x", shape = [-1, 3], dtype = float32, place = anywhere) : f32[?,3]
+%one = full(shape = [], value = 1.0, dtype = float32, place = anywhere) : f32[]
+%same@1 = multiply(%one, %x) : f32[?,3]
+%other = sigmoid(%x) : f32[?,3]
+%same = maximum(%same@1, %same@1) : f32[?,3]
+%fetch_0 = fetch(%same, name = "same", col = 0) : f32[?,3]
+%fetch_1 = fetch(%other, name = "other", col = 1) : f32[?,3]

@@ -551,8 +551,7 @@ def cubic_with_channels_last(draw: Draw) -> Tensor:
 
 @case
 def inputs_fetched_through_idle_ops(draw: Draw) -> list[Tensor]:
-    """Each input has a second reader, without which OpenVINO does write the output."""
-    a, b, c = (draw.input([2, 1, 3], dynamic=[0]) for _ in range(3))
+    a, b, c = (draw.input([3, 1, 3], dynamic=[0]) for _ in range(3))
     idle = [
         paddle.full([], 1.0) * a,
         b + paddle.zeros([]),
