@@ -23,14 +23,19 @@ include(cmake/Dependencies.cmake)
 # Warnings, private include paths and unity groups, for the library and for everything that tests its insides.
 function(pirkit_internal_target target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
-  target_include_directories(${target} SYSTEM PRIVATE
-    "${fmt_INCLUDE_DIR}" "${protozero_INCLUDE_DIR}")
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
-    # GCC gives these for std::variant, and for anonymous namespaces in a unity build.
-    "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-subobject-linkage>"
-    # Clang gives this inside the std::stable_sort of libstdc++ 12.
-    "$<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>"
-    $<$<BOOL:${PIRKIT_WERROR}>:-Werror>)
+  target_include_directories(${target} SYSTEM PRIVATE ${PIRKIT_INCLUDE_DIRS})
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /utf-8 /bigobj /permissive- /Zc:__cplusplus)
+  else()
+    target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+      # A fused multiply-add rounds otherwise, and folded weights would differ on ARM.
+      -ffp-contract=off
+      # GCC gives these for std::variant, and for anonymous namespaces in a unity build.
+      "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-subobject-linkage>"
+      # Clang gives this inside the std::stable_sort of libstdc++ 12.
+      "$<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>"
+      $<$<BOOL:${PIRKIT_WERROR}>:-Werror>)
+  endif()
 
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PIRKIT_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
@@ -48,11 +53,16 @@ file(GLOB_RECURSE record_files CONFIGURE_DEPENDS ops/*.ops src/targets/*.ops)
 add_custom_command(OUTPUT embedded_records.cpp
   COMMAND "${CMAKE_COMMAND}" -DOUTPUT=embedded_records.cpp "-DROOT=${PROJECT_SOURCE_DIR}"
           "-DFILES=${record_files}" -P "${PROJECT_SOURCE_DIR}/cmake/EmbedRecords.cmake"
-  DEPENDS ${record_files} cmake/EmbedRecords.cmake
+  DEPENDS ${record_files} cmake/EmbedRecords.cmake cmake/StringLiteral.cmake
   COMMENT "Embedding the op records"
   VERBATIM)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+if(WIN32)
+  list(FILTER library_sources EXCLUDE REGEX "_posix\\.cpp$")
+else()
+  list(FILTER library_sources EXCLUDE REGEX "_windows\\.cpp$")
+endif()
 add_library(pirkit STATIC ${library_sources} embedded_records.cpp)
 add_library(pirkit::pirkit ALIAS pirkit)
 include(cmake/EmbedPage.cmake)
@@ -85,12 +95,18 @@ target_link_options(pirkit INTERFACE "$<$<PLATFORM_ID:Linux>:LINKER:--as-needed,
 
 # Loading the C++ runtime takes a third of a small conversion. A shared simdjson would load it anyway.
 function(pirkit_link_for_quick_start target)
-  if(NOT simdjson_FOUND AND LINUX)
+  if(MINGW)
+    target_link_options(${target} PRIVATE -static)
+  elseif(NOT simdjson_FOUND AND LINUX)
     target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
   endif()
 endfunction()
 
 add_subdirectory(cli)
+
+if(EMSCRIPTEN)
+  add_subdirectory(web)
+endif()
 
 if(PIRKIT_PYTHON)
   add_subdirectory(python)

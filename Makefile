@@ -8,6 +8,13 @@
 #   make race      two threads under ThreadSanitizer
 #   make fuzz      each fuzzer for ten minutes
 #   make bench     pirkit beside its peers; SECTIONS=... picks some
+#
+# For other platforms, each with a tool chain of its own. `make test-windows` and so on test them.
+#
+#   make windows   build-windows/pirkit.exe
+#   make arm64     build-arm64/pirkit
+#   make web       build-web/site/index.html
+#   make wheels    dist/*.whl, for Linux and Windows
 
 INSTALL := tools/install_packages.sh
 PYTHON := .venv/bin/python
@@ -16,11 +23,12 @@ WITH_PYTHON := -DPIRKIT_PYTHON=ON "-DPython_EXECUTABLE=$(CURDIR)/$(PYTHON)"
 CXX_FILES = $(shell git ls-files '*.cpp' '*.h' '*.c')
 
 BUILD_PACKAGES := g++ cmake ninja-build pkgconf libsimdjson-dev libprotozero-dev libfmt-dev \
-  libcli11-dev libarchive-dev libacl1-dev liblz4-dev libzstd-dev libyaml-dev zlib1g-dev
+  libcli11-dev libfast-float-dev libarchive-dev libacl1-dev liblz4-dev libzstd-dev libyaml-dev zlib1g-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev librapidcheck-dev
 CLANG_PACKAGES := $(TEST_PACKAGES) clang-19 libclang-rt-19-dev
 
 .PHONY: all package demo test lint format sanitize race fuzz bench clean
+.PHONY: windows arm64 web wheels test-windows test-arm64 test-web test-wheels
 
 all:
 	@$(INSTALL) $(BUILD_PACKAGES)
@@ -61,7 +69,7 @@ lint: .venv/ready
 	cmake --preset lint $(WITH_PYTHON)
 	run-clang-tidy-22 -quiet -hide-progress -p build-lint '/Unity/|/format\.cpp|/cli/main\.cpp'
 	clang-tidy-22 --quiet examples/*/*.cpp -- -std=c++20 -Iinclude
-	clang-tidy-22 --quiet tests/cli/*.c --
+	clang-tidy-22 --quiet tests/*/*.c --
 
 format: .venv/ready
 	@$(INSTALL) clang-format-19
@@ -96,5 +104,53 @@ bench: package
 	cmake --build --preset release --target bench_stages bench_floor
 	$(PYTHON) -m bench $(SECTIONS)
 
+windows:
+	@$(INSTALL) cmake ninja-build g++-mingw-w64-x86-64-posix
+	cmake --preset windows
+	cmake --build build-windows --target pirkit-cli
+
+arm64:
+	@$(INSTALL) cmake ninja-build g++-aarch64-linux-gnu
+	cmake --preset arm64
+	cmake --build build-arm64 --target pirkit-cli
+
+EMSCRIPTEN = $(shell tools/conda_env.sh emscripten emscripten=4.0.9)
+
+web:
+	@$(INSTALL) cmake ninja-build
+	micromamba run --prefix "$(EMSCRIPTEN)" emcmake cmake --preset web
+	micromamba run --prefix "$(EMSCRIPTEN)" cmake --build build-web --target site
+
+.venv/ready-platforms: .venv/ready requirements-platforms.txt
+	$(PYTHON) -m pip install --quiet --requirement requirements-platforms.txt
+	@touch $@
+
+wheels: .venv/ready-platforms
+	@$(INSTALL) ninja-build g++-mingw-w64-x86-64-posix
+	PATH="$(CURDIR)/.venv/bin:$$PATH" $(PYTHON) -m tools.make_wheels $(WHEELS)
+
+# The command's own suite, less the tests that link against it or measure it.
+EMULATED_SUITE := tests/cli --ignore tests/cli/test_install.py --ignore tests/cli/test_growth.py
+
+test-windows: package windows
+	@$(INSTALL) wine wine64
+	tests/platforms/wine --start
+	PIRKIT=tests/platforms/windows $(PYTEST) $(EMULATED_SUITE)
+	$(PYTEST) tests/platforms/test_windows.py tests/platforms/test_same_bytes.py -k windows
+
+test-arm64: package arm64
+	@$(INSTALL) qemu-user graphviz chromium fonts-liberation
+	PIRKIT=tests/platforms/arm64 $(PYTEST) $(EMULATED_SUITE)
+	$(PYTEST) tests/platforms/test_same_bytes.py -k arm64
+
+test-web: package web .venv/ready-platforms
+	@$(INSTALL) chromium fonts-liberation
+	PATH="$$PATH:$(EMSCRIPTEN)/bin" $(PYTEST) tests/platforms/test_web.py tests/platforms/test_same_bytes.py -k web
+
+test-wheels: wheels
+	@$(INSTALL) wine wine64
+	tests/platforms/wine --start
+	$(PYTEST) tests/platforms/test_wheels.py
+
 clean:
-	rm -rf build build-* .venv
+	rm -rf build build-* dist .venv

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iostream>
 
 #include "option_values.h"
 #include "options.h"
@@ -10,6 +9,7 @@
 #include "pirkit/passes/pass_manager.h"
 #include "pirkit/text.h"
 #include "support/format.h"
+#include "support/paths.h"
 #include "support/text.h"
 #include "terminal.h"
 
@@ -84,11 +84,11 @@ std::string spell_pass(const Pass& pass) {
 }
 
 void say_time(const Pass& pass, Program& /*program*/, std::chrono::duration<double> time) {
-  std::cerr << strformat("{:<12}{:>9.3f} ms\n", pass.name, 1000 * time.count());
+  remark(strformat("{:<12}{:>9.3f} ms\n", pass.name, 1000 * time.count()));
 }
 
 void say_program(const Pass& pass, Program& program, std::chrono::duration<double> /*time*/) {
-  std::cerr << "# after " << pass.name << '\n' << to_text(program);
+  remark(strformat("# after {}\n{}", pass.name, to_text(program)));
 }
 
 void observe_passes(SaveOptions& save, PassObserver observer) {
@@ -226,7 +226,7 @@ void show_overview() {
 }
 
 const Command& find_command(std::string_view name) {
-  const auto* found = std::ranges::find(kCommands, name, &Command::name);
+  const auto found = std::ranges::find(kCommands, name, &Command::name);
   if (found != kCommands.end()) return *found;
   fail(ErrorKind::Usage, "there is no command {}; the commands are {}", quote(name),
        join(kCommands, ", ", [](const Command& command) { return command.name; }));
@@ -235,7 +235,7 @@ const Command& find_command(std::string_view name) {
 }  // namespace
 
 Invocation parse_arguments(std::vector<std::string> words) {
-  if (!words.empty() && std::filesystem::path(words[0]).filename() == "paddle2onnx") {
+  if (!words.empty() && to_path(words[0]).stem() == "paddle2onnx") {
     words[0] = "paddle2onnx";  // The program's name serves as the command.
   } else if (!words.empty()) {
     words.erase(words.begin());

@@ -3,8 +3,8 @@
 #include <new>
 
 #include "arguments.h"
-#include "interrupts.h"
 #include "pirkit/support/error.h"
+#include "support/os/process.h"
 #include "terminal.h"
 
 namespace pirkit::cli {
@@ -32,7 +32,7 @@ int run(std::vector<std::string> words, CheckpointReader read_checkpoint) {
 
 int run_command_line(std::vector<std::string> words, CheckpointReader read_checkpoint) {
   const int status = run(std::move(words), std::move(read_checkpoint));
-  raise_deferred_signal();
+  os::end_if_interrupted();
   return status;
 }
 

@@ -1,6 +1,5 @@
 #include "commands.h"
 
-#include "interrupts.h"
 #include "pirkit/model/catalog.h"
 #include "pirkit/model/records.h"
 #include "pirkit/model/summary.h"
@@ -8,6 +7,8 @@
 #include "progress.h"
 #include "support/format.h"
 #include "support/mapped_file.h"
+#include "support/os/process.h"
+#include "support/paths.h"
 #include "support/text.h"
 #include "terminal.h"
 
@@ -33,10 +34,14 @@ SaveReport save(Model model, const Request& request) {
 
 }  // namespace
 
+void stop_if_interrupted() {
+  if (os::is_interrupted()) throw Error(ErrorKind::Io, "interrupted; nothing was written");
+}
+
 std::shared_ptr<Context> context_for(const Request& request) {
   auto context = std::make_shared<Context>();
   for (const std::filesystem::path& file : request.records) {
-    load_records(*context, std::string(map_file(file)->text()), file.string());
+    load_records(*context, std::string(map_file(file)->text()), to_utf8(file));
   }
   return context;
 }
@@ -62,7 +67,7 @@ int convert(const Request& request) {
   if (!request.save.format) format_for_path(request.other);
   const SaveReport report = save(load(request.source, request, context_for(request)), request);
   if (request.quiet) return kDone;
-  const auto spell = [](const std::filesystem::path& path) { return path.string(); };
+  const auto spell = [](const std::filesystem::path& path) { return to_utf8(path); };
   show(strformat("wrote {}\n", join(report.files, " and ", spell)));
   for (const std::string& note : report.notes) {
     show(note + '\n');
@@ -94,7 +99,7 @@ int check(const Request& request) {
     model.check(request.save);
   }
   const std::optional<std::string>& target = request.save.target;
-  show(strformat("{}: ok{}\n", model.origin().program_path.string(),
+  show(strformat("{}: ok{}\n", to_utf8(model.origin().program_path),
                  target ? strformat(" for {}", *target) : ""));
   return kDone;
 }

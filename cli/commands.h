@@ -35,6 +35,10 @@ int diff(const Request& request);
 int view(const Request& request);
 int ops(const Request& request);
 
+/// While files are being written, Ctrl-C and its kin wait for a call of this, which throws, so that
+/// the temporary files are removed. Before the first call they end the process at once.
+void stop_if_interrupted();
+
 /// A context that has the records of `request`.
 std::shared_ptr<Context> context_for(const Request& request);
 

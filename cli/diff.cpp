@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "pirkit/support/error.h"
+#include "support/paths.h"
 #include "support/text.h"
 #include "terminal.h"
 
@@ -18,7 +19,7 @@ Model load_what_is_there(const std::filesystem::path& source, Request request,
   }
   request.load.program_only = true;
   Model model = load(source, request, context);
-  tell("note", source.string() + " has no weights that can be read, so only programs are compared");
+  tell("note", to_utf8(source) + " has no weights that can be read, so only programs are compared");
   return model;
 }
 

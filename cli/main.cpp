@@ -1,7 +1,7 @@
 #include "command_line.h"
-#include "heap.h"
+#include "support/os/process.h"
 
 int main(int count, char** arguments) {
-  pirkit::cli::prepare_heap();
-  return pirkit::cli::run_command_line({arguments, arguments + count});
+  pirkit::os::prepare_heap();
+  return pirkit::cli::run_command_line(pirkit::os::arguments(count, arguments));
 }

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <cstdlib>
 #include <sstream>
 
 #include "support/format.h"
 #include "support/mapped_file.h"
+#include "support/numbers.h"
+#include "support/os/process.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace pirkit::cli {
@@ -36,9 +37,10 @@ std::string with_plain_line_ends(std::string_view text) {
 std::filesystem::path parse_path(std::string_view flag, std::string_view text) {
   if (text.empty()) fail(ErrorKind::Usage, "the path for {} is empty", flag);
   // A shell leaves the tilde alone in `--weights=~/w`, and so does a program that starts pirkit.
-  const char* home = std::getenv("HOME");  // NOLINT(concurrency-mt-unsafe): nothing sets it.
-  if (home && (text == "~" || text.starts_with("~/"))) return home + std::string(text.substr(1));
-  return text;
+  std::filesystem::path path = to_path(text);
+  const std::optional<std::filesystem::path> home = os::home_folder();
+  if (!home || *path.begin() != "~") return path;
+  return std::filesystem::path(*home) += to_path(text.substr(1));
 }
 
 Surgery::InputShape parse_shape(std::string_view text) {
@@ -65,12 +67,8 @@ std::pair<std::string, std::string> parse_metadata(std::string_view text) {
 }
 
 int parse_opset(std::string_view text) {
-  int opset = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), opset);
-  if (error != std::errc() || end != text.end()) {
-    fail(ErrorKind::Usage, "an opset is a number, not {}", quote(text));
-  }
-  return opset;
+  if (const std::optional<int> opset = parse_number<int>(text)) return *opset;
+  fail(ErrorKind::Usage, "an opset is a number, not {}", quote(text));
 }
 
 bool parse_truth(std::string_view flag, std::string_view text) {

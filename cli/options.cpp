@@ -29,6 +29,7 @@ std::string version_line() {
 Options::Options(const std::string& command, const std::string& help)
     : app_(std::make_unique<CLI::App>(help, command)) {
   app_->set_version_flag("-v,--version", version_line(), "Print the version and exit");
+  app_->allow_windows_style_options(false);  // Or a path that starts with / would be a flag.
   app_->get_formatter()->column_width(34);
 }
 

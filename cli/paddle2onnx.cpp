@@ -6,6 +6,7 @@
 #include "option_values.h"
 #include "support/format.h"
 #include "support/lexer.h"
+#include "support/paths.h"
 
 namespace pirkit::cli {
 namespace {
@@ -20,10 +21,10 @@ void add_files(Options& options, Request& request) {
   // Before --model_filename, while `source` is still the folder.
   options.value("--params_filename", "FILE", "The weights file in that folder (-pf)",
                 [&](const std::string& file) {
-                  if (!file.empty()) request.load.weights = request.source / file;
+                  if (!file.empty()) request.load.weights = request.source / to_path(file);
                 });
   options.value("--model_filename", "FILE", "The program file in that folder (-mf)",
-                [&](const std::string& file) { request.source /= file; });
+                [&](const std::string& file) { request.source /= to_path(file); });
   options.path("-s,--save_file", "The ONNX file to write", request.other);
   options.alias("-mf", "--model_filename");
   options.alias("-pf", "--params_filename");

@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <cstdint>
+#include <future>
 #include <string>
-#include <thread>
 
 namespace pirkit::cli {
 
@@ -11,15 +11,19 @@ namespace pirkit::cli {
 class Progress {
  public:
   explicit Progress(std::string task);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress();
 
   void set_written(std::uint64_t bytes) { written_ = bytes; }
 
  private:
-  void show_until(const std::stop_token& stop) const;
+  void show_until(const std::future<void>& end) const;
 
   std::string task_;
   std::atomic<std::uint64_t> written_ = 0;
-  std::jthread display_;
+  std::promise<void> end_;
+  std::future<void> display_;  // Its destructor waits for the thread.
 };
 
 }  // namespace pirkit::cli

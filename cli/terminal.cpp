@@ -1,20 +1,24 @@
 #include "terminal.h"
 
-#include <cstdio>
-
-#include "support/file_descriptor.h"
+#include "support/format.h"
+#include "support/os/files.h"
+#include "support/os/process.h"
 #include "support/text.h"
 
 namespace pirkit::cli {
 
 void show(std::string_view text) {
-  const std::string safe = printable_lines(text);
-  const bool written = std::fwrite(safe.data(), 1, safe.size(), stdout) == safe.size();
-  if (!written || std::fflush(stdout) != 0) fail_system({}, "write to standard output");
+  if (const std::error_code error = os::write(os::Stream::Output, printable_lines(text))) {
+    os::fail_system({}, "write to standard output", error);
+  }
+}
+
+void remark(std::string_view text) {
+  os::write(os::Stream::Errors, printable_lines(text));
 }
 
 void tell(std::string_view kind, std::string_view message) {
-  std::fputs(printable_lines(strformat("pirkit: {}: {}\n", kind, message)).c_str(), stderr);
+  remark(strformat("pirkit: {}: {}\n", kind, message));
 }
 
 }  // namespace pirkit::cli

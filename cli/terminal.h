@@ -9,6 +9,9 @@ namespace pirkit::cli {
 /// To standard output, as it is. Throws if that fails.
 void show(std::string_view text);
 
+/// To standard error.
+void remark(std::string_view text);
+
 /// "pirkit: `kind`: `message`", to standard error.
 void tell(std::string_view kind, std::string_view message);
 

@@ -1,9 +1,9 @@
 #include "pirkit/model/view.h"
 
 #include "commands.h"
-#include "interrupts.h"
 #include "progress.h"
 #include "support/format.h"
+#include "support/paths.h"
 #include "terminal.h"
 
 namespace pirkit::cli {
@@ -17,7 +17,7 @@ int view(const Request& request) {
     save_picture(model, request.other, [](std::uint64_t) { stop_if_interrupted(); },
                  {.surgery = request.save.surgery, .unfold = request.shows_all});
   }
-  if (!request.quiet) show(strformat("wrote {}\n", request.other.string()));
+  if (!request.quiet) show(strformat("wrote {}\n", to_utf8(request.other)));
   return kDone;
 }
 

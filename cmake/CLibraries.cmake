@@ -1,7 +1,9 @@
 # libarchive, libyaml and zlib. Sets PIRKIT_C_INCLUDE_DIRS, and PIRKIT_C_LIBRARIES to link or
 # PIRKIT_C_OBJECTS to take into the library.
 
-find_package(PkgConfig QUIET)
+if(NOT PIRKIT_PINNED_DEPENDENCIES)
+  find_package(PkgConfig QUIET)
+endif()
 if(PKG_CONFIG_FOUND)
   pkg_check_modules(system QUIET libarchive>=3.3 yaml-0.1 zlib)
 endif()
@@ -26,33 +28,33 @@ endif()
 
 enable_language(C)
 
-pirkit_fetch_sources(zlib madler/zlib v1.3.1 zlib1g-dev)
+pirkit_fetch_sources(zlib)
 file(GLOB zlib_sources "${zlib_SOURCE_DIR}/*.c")
 list(FILTER zlib_sources EXCLUDE REGEX "/gz[a-z]+\\.c$")
 add_library(pirkit-zlib OBJECT ${zlib_sources})
 
-pirkit_fetch_sources(libyaml yaml/libyaml 0.2.5 libyaml-dev)
+pirkit_fetch_sources(libyaml)
 file(GLOB yaml_sources "${libyaml_SOURCE_DIR}/src/*.c")
 add_library(pirkit-yaml OBJECT ${yaml_sources})
 target_include_directories(pirkit-yaml PRIVATE "${libyaml_SOURCE_DIR}/include")
-target_compile_definitions(pirkit-yaml PRIVATE YAML_DECLARE_STATIC
+target_compile_definitions(pirkit-yaml PRIVATE
   YAML_VERSION_MAJOR=0 YAML_VERSION_MINOR=2 YAML_VERSION_PATCH=5 YAML_VERSION_STRING="0.2.5")
 
-pirkit_fetch_sources(libarchive libarchive/libarchive v3.8.7 libarchive-dev)
-block()
-  set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
-  set(BUILD_SHARED_LIBS OFF)
-  foreach(feature ACL BZip2 CAT CNG CPIO EXPAT ICONV INSTALL LIBB2 LIBXML2 LZ4 LZMA OPENSSL PCREPOSIX
-                  PCRE2POSIX TAR TEST UNZIP WERROR XATTR ZSTD ZLIB)
-    set(ENABLE_${feature} OFF)
-  endforeach()
-  add_subdirectory("${libarchive_SOURCE_DIR}" libarchive EXCLUDE_FROM_ALL)
-endblock()
-# Its own search would not find a zlib that is yet to be built.
-target_compile_definitions(archive_static PRIVATE HAVE_ZLIB_H HAVE_LIBZ)
-target_include_directories(archive_static PRIVATE "${zlib_SOURCE_DIR}")
+# Only the readers of tar and zip. libarchive's own build takes minutes to probe for what the rest needs.
+pirkit_fetch_sources(libarchive)
+set(archive_sources acl check_magic cryptor entry entry_sparse entry_stat entry_xattr hmac ppmd8 random rb
+  read read_add_passphrase read_open_memory read_support_format_tar read_support_format_zip string
+  string_sprintf util virtual windows)
+list(TRANSFORM archive_sources REPLACE "(.+)" "${libarchive_SOURCE_DIR}/libarchive/archive_\\1.c")
+add_library(pirkit-archive OBJECT ${archive_sources})
+target_include_directories(pirkit-archive PRIVATE "${CMAKE_CURRENT_LIST_DIR}" "${zlib_SOURCE_DIR}")
+target_compile_definitions(pirkit-archive PRIVATE PLATFORM_CONFIG_H="libarchive_config.h")
 
+add_compile_definitions(LIBARCHIVE_STATIC YAML_DECLARE_STATIC)
 set(PIRKIT_C_INCLUDE_DIRS
   "${zlib_SOURCE_DIR}" "${libyaml_SOURCE_DIR}/include" "${libarchive_SOURCE_DIR}/libarchive")
 set(PIRKIT_C_OBJECTS
-  $<TARGET_OBJECTS:pirkit-zlib> $<TARGET_OBJECTS:pirkit-yaml> $<TARGET_OBJECTS:archive_static>)
+  $<TARGET_OBJECTS:pirkit-zlib> $<TARGET_OBJECTS:pirkit-yaml> $<TARGET_OBJECTS:pirkit-archive>)
+if(WIN32)
+  set(PIRKIT_C_LIBRARIES advapi32 shell32)
+endif()

@@ -1,4 +1,6 @@
 # Script: writes OUTPUT, a source file that holds the record files FILES, named relative to ROOT.
+include("${CMAKE_CURRENT_LIST_DIR}/StringLiteral.cmake")
+
 file(WRITE "${OUTPUT}" "// Generated from ops/ by cmake/EmbedRecords.cmake.
 #include \"ops/record_text.h\"
 
@@ -7,8 +9,8 @@ std::vector<pirkit::RecordFile> pirkit::embedded_record_files() {
   return {
 ")
 foreach(path IN LISTS FILES)
-  file(READ "${path}" text)
+  pirkit_string_literal(text "${path}")
   file(RELATIVE_PATH name "${ROOT}" "${path}")
-  file(APPEND "${OUTPUT}" "    {\"${name}\", R\"records(${text})records\"sv},\n")
+  file(APPEND "${OUTPUT}" "    {\"${name}\", ${text}sv},\n")
 endforeach()
 file(APPEND "${OUTPUT}" "  };\n}\n")

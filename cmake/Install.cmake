@@ -3,7 +3,9 @@ include(CMakePackageConfigHelpers)
 
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/pirkit")
 install(TARGETS pirkit EXPORT pirkitTargets)
-install(TARGETS pirkit-cli)
+install(TARGETS pirkit-cli COMPONENT command)
+install(FILES LICENSE TYPE DOC COMPONENT command)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/licenses" TYPE DOC OPTIONAL COMPONENT command)
 install(DIRECTORY include/pirkit TYPE INCLUDE)
 install(EXPORT pirkitTargets NAMESPACE pirkit:: DESTINATION "${package_dir}")
 

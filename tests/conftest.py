@@ -12,8 +12,12 @@ class Command:
     """The pirkit executable."""
 
     path = Path(os.environ.get("PIRKIT", ROOT / "build/pirkit")).resolve()
+    # tests/platforms has a script for each platform that runs in an emulator.
+    platform = path.name if path.parent.name == "platforms" else "native"
 
     def run(self, *words, **options):
+        if words[:1] == ("view",) and self.platform == "windows":
+            pytest.skip("Wine has no Graphviz")
         command = [self.path, *map(str, words)]
         return subprocess.run(command, capture_output=True, text=True, check=False, **options)
 
@@ -29,6 +33,14 @@ class Command:
         assert done.returncode == status, done.stderr + done.stdout
         assert "pirkit: error: " in done.stderr
         return done.stderr
+
+
+needs_posix = pytest.mark.skipif(
+    Command.platform == "windows", reason="it uses what only POSIX has"
+)
+needs_native = pytest.mark.skipif(
+    Command.platform != "native", reason="it would reach the emulator"
+)
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ void set_format(SaveOptions& self, std::string_view name) {
   constexpr std::array kFormats = {Format::PirJson, Format::ProgramDesc, Format::Onnx, Format::Text,
                                    Format::Safetensors};
   const auto name_of = [](Format format) { return format_extension(format).substr(1); };
-  const auto* found = std::ranges::find(kFormats, name, name_of);
+  const auto found = std::ranges::find(kFormats, name, name_of);
   if (found == kFormats.end()) {
     fail(ErrorKind::Usage, "there is no format {}; the formats are {}", quote(name),
          join(kFormats, ", ", name_of));

@@ -11,7 +11,8 @@ from . import _core
 def main(words: Sequence[str] = ()) -> int:
     """`words` starts with the name of the program."""
     words = list(words or sys.argv)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if words[1:2] in (["run"], ["compare"]):
         from . import _commands
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -140,6 +141,10 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main(words: list[str]) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        # As the other commands write. On Windows a pipe would get a legacy code page.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         options = make_parser().parse_args(words)
         status = int(options.command(options))

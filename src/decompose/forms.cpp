@@ -28,7 +28,7 @@ Exprs nothing_to_reduce(const OpView& op) {
 Exprs tile_in_one_rank(const OpView& op) {
   const Expr x = op["x"];
   const Exprs counts = elements_of(op.int_list("repeat_times"));
-  const std::int64_t rank = std::max(x.rank(), std::ssize(counts));
+  const std::int64_t rank = std::max<std::int64_t>(x.rank(), std::ssize(counts));
   if (counts.empty()) return {x};
   if (x.rank() == std::ssize(counts)) return {};
   return {apply("tile", {with_rank(x, rank), op.builder().int_array({Ints(rank - counts.size(), 1),

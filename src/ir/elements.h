@@ -11,7 +11,47 @@
 
 namespace pirkit {
 
-using Float16 = _Float16;
+/// IEEE binary16, rounded to nearest even. Not every compiler has such a type.
+class Float16 {
+ public:
+  Float16() = default;
+  explicit Float16(double value) {
+    const double size = std::abs(value);
+    if (size < 0x1p-14) {
+      // The sum has the last place of a subnormal half, so the addition does the rounding.
+      bits_ = static_cast<std::uint16_t>(std::bit_cast<std::uint64_t>(size + 0x1p28));
+    } else if (size < kOverflow) {
+      const auto wide = std::bit_cast<std::uint64_t>(size);
+      const std::uint64_t half_place = (std::uint64_t{1} << (kDroppedBits - 1)) - 1;
+      const std::uint64_t rounded = wide + half_place + (wide >> kDroppedBits & 1);
+      bits_ = static_cast<std::uint16_t>((rounded >> kDroppedBits) - kBiasDifference);
+    } else {
+      bits_ = std::isnan(value) ? kQuietNan : kInfinite;
+    }
+    if (std::signbit(value)) bits_ |= kSign;
+  }
+
+  explicit operator double() const {
+    const std::uint64_t rest = bits_ & ~kSign;
+    double size = std::bit_cast<double>((rest + kBiasDifference) << kDroppedBits);
+    if (rest < kSmallestNormal) size = static_cast<double>(rest) * 0x1p-24;
+    if (rest == kInfinite) size = std::numeric_limits<double>::infinity();
+    if (rest > kInfinite) size = std::numeric_limits<double>::quiet_NaN();
+    return (bits_ & kSign) != 0 ? -size : size;
+  }
+
+ private:
+  static constexpr std::uint16_t kSign = 0x8000;
+  static constexpr std::uint16_t kInfinite = 0x7c00;
+  static constexpr std::uint16_t kQuietNan = 0x7e00;
+  static constexpr std::uint16_t kSmallestNormal = 0x0400;
+  static constexpr double kOverflow = 65520;
+  // Against a double: the bits of its fraction that a half lacks, and the bias of its exponent.
+  static constexpr int kDroppedBits = 42;
+  static constexpr std::uint64_t kBiasDifference = (1023 - 15) << 10;
+
+  std::uint16_t bits_ = 0;
+};
 
 /// The upper half of a float, rounded to nearest even.
 class BFloat16 {

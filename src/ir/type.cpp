@@ -26,7 +26,7 @@ std::string_view layout_name(Layout layout) {
 }
 
 std::optional<Layout> layout_from_name(std::string_view name) {
-  const auto* found = std::ranges::find(kLayoutNames, name);
+  const auto found = std::ranges::find(kLayoutNames, name);
   if (found == kLayoutNames.end()) return std::nullopt;
   return static_cast<Layout>(found - kLayoutNames.begin());
 }

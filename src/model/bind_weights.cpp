@@ -10,6 +10,7 @@
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
 #include "support/format.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -114,7 +115,7 @@ Weights bind_file(const FileTree& tree, const fs::path& path,
   try {
     return bind_combined(tree.open(path), stored);
   } catch (Error& error) {
-    error.add_file(path.string());
+    error.add_file(to_utf8(path));
     throw;
   }
 }
@@ -154,7 +155,7 @@ Weights bind_weights(const FileTree& tree, const fs::path& path,
           ErrorKind::Io,
           strformat("a folder of weights needs a file per variable, and this has none for {}",
                     quote(weight.name)),
-          {}, path.string());
+          {}, to_utf8(path));
     }
     weights.merge(bind_file(tree, *file, {&weight, 1}));
   }

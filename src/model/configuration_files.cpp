@@ -5,6 +5,7 @@
 
 #include "support/format.h"
 #include "support/output_set.h"
+#include "support/paths.h"
 
 namespace pirkit {
 namespace {
@@ -20,9 +21,9 @@ constexpr auto kModelExtensions =
 /// A configuration does not name its model. The toolkits take it for that of the model with the
 /// usual name. A model of another name has it if it is the only one in the folder.
 bool is_described_by_folder(const FileTree& tree, const fs::path& model) {
-  if (std::ranges::count(kUsualStems, model.stem().string()) > 0) return true;
+  if (std::ranges::count(kUsualStems, to_utf8(model.stem())) > 0) return true;
   return std::ranges::none_of(tree.list(folder_of(model)).files, [&](const fs::path& path) {
-    const bool is_model = std::ranges::count(kModelExtensions, path.extension().string()) > 0 ||
+    const bool is_model = std::ranges::count(kModelExtensions, to_utf8(path.extension())) > 0 ||
                           path.filename() == "__model__";
     return is_model && path.stem() != model.stem();
   });
@@ -65,10 +66,10 @@ Placement place_configuration(const Configuration::File& file, const fs::path& m
     throw Error(ErrorKind::Io,
                 strformat("it describes another model, and {} would be read with it; remove it, "
                           "or choose another folder",
-                          model.filename().string()),
-                {}, path.string());
+                          to_utf8(model.filename())),
+                {}, to_utf8(path));
   }
-  return {.note = strformat("{} differs from the source's, and stays as it is", path.string())};
+  return {.note = strformat("{} differs from the source's, and stays as it is", to_utf8(path))};
 }
 
 }  // namespace pirkit

@@ -7,6 +7,7 @@
 #include "model/configuration_files.h"
 #include "model/locate.h"
 #include "pirkit/ops/interface.h"
+#include "support/paths.h"
 
 namespace pirkit {
 
@@ -28,7 +29,7 @@ fs::path FileDestination::external_data_path() const {
 }
 
 std::string FileDestination::external_data_name() const {
-  return external_data_path().filename().string();
+  return to_utf8(external_data_path().filename());
 }
 
 Sink& FileDestination::external_data() {
@@ -43,7 +44,7 @@ bool FileDestination::has_weights_file() const {
 void FileDestination::put_weights(const TensorList& tensors, const Neighbours& neighbours) {
   const fs::path path = weights_path_for(files_.main_path());
   if (path == files_.main_path()) {
-    throw Error(ErrorKind::Usage, "that is the name of the weights file", {}, path.string());
+    throw Error(ErrorKind::Usage, "that is the name of the weights file", {}, to_utf8(path));
   }
   if (!tensors.empty()) write_weights(tensors, files_.file(path));
   decide_on_weights_ = [&tensors, neighbours, path, this] {
@@ -61,7 +62,7 @@ void FileDestination::decide_on_external_data() {
   const bool is_own = owns_external_data(files_.main_path(), path);
   if (writes_external_data_ && !is_own) {
     throw Error(ErrorKind::Io, "this file belongs to some other model; choose another name", {},
-                path.string());
+                to_utf8(path));
   }
   if (!writes_external_data_ && is_own) files_.remove(path);
 }
@@ -112,7 +113,7 @@ void FileDestination::leave_weights(const Program& program,
         ErrorKind::Io,
         strformat("it would stand beside weights that do not fit it ({}); choose another name",
                   misfit.what()),
-        {}, files_.main_path().string());
+        {}, to_utf8(files_.main_path()));
   }
 }
 

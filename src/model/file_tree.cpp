@@ -4,6 +4,8 @@
 
 #include "formats/archive/archive.h"
 #include "pirkit/support/error.h"
+#include "support/os/files.h"
+#include "support/paths.h"
 
 namespace pirkit {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_hidden(const fs::path& path) {
-  return path.filename().string().starts_with('.');
+  return to_utf8(path.filename()).starts_with('.');
 }
 
 class Disk final : public FileTree {
@@ -36,7 +38,7 @@ class Disk final : public FileTree {
         if (is_folder(entry) && !entry.is_symlink()) listing.folders.push_back(entry);
       }
     } catch (const fs::filesystem_error& error) {
-      throw Error(ErrorKind::Io, "cannot list it: " + error.code().message(), {}, folder.string());
+      os::fail_system(folder, "list it", error.code());
     }
     std::ranges::sort(listing.files);
     std::ranges::sort(listing.folders);
@@ -86,7 +88,7 @@ class ArchiveTree final : public FileTree {
   std::shared_ptr<const InputBytes> map(const Path& path) const override {
     const auto found = members_.find(inner(path));
     if (found != members_.end()) return found->second;
-    throw Error(ErrorKind::Io, "the archive has no such file", {}, path.string());
+    throw Error(ErrorKind::Io, "the archive has no such file", {}, to_utf8(path));
   }
 
   Path archive() const override { return name_; }
@@ -123,7 +125,7 @@ std::unique_ptr<FileTree> archive_tree(const fs::path& name,
   try {
     return std::make_unique<ArchiveTree>(name, read_archive(std::move(archive)));
   } catch (Error& error) {
-    error.add_file(name.string());
+    error.add_file(to_utf8(name));
     throw;
   }
 }

@@ -9,6 +9,7 @@
 #include "pirkit/ops/verify.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -42,7 +43,7 @@ BareProgram read_program(Context& context, std::string_view bytes, const LoadOpt
     fail(ErrorKind::Usage, "--weights and --program-only conflict");
   }
   for (const fs::path& records : options.records) {
-    load_records(context, std::string(map_file(records)->text()), records.string());
+    load_records(context, std::string(map_file(records)->text()), to_utf8(records));
   }
   const Format format = require_program(bytes);
   if (bytes.size() > limits::kProgramBytes) {
@@ -85,7 +86,7 @@ Weights read_weights(const FileTree& tree, const fs::path& path, const BareProgr
   try {
     return bind_by_name(options.read_checkpoint(tree.map(path)->text()), bare.stored);
   } catch (Error& error) {
-    error.add_file(path.string());
+    error.add_file(to_utf8(path));
     throw;
   }
 }
@@ -97,7 +98,7 @@ void load_weights(const FileTree& tree, const fs::path& path, BareProgram& bare,
     throw Error(ErrorKind::Io,
                 strformat("it has none of the program's weights, such as {}",
                           quote(bare.stored.front().name)),
-                {}, path.string());
+                {}, to_utf8(path));
   }
   attach_weights(*bare.program, weights);
   bare.origin.weights_path = path;
@@ -120,7 +121,7 @@ void load_weights_beside(const FileTree& tree, BareProgram& bare, const LoadOpti
   if (path) return load_weights(tree, *path, bare, options);
   check_runs_without_weights(
       *bare.program, strformat("beside it is no {}, __params__, params or file per variable",
-                               weights_path_for(program).filename().string()));
+                               to_utf8(weights_path_for(program).filename())));
 }
 
 BareProgram load_from(const FileTree& tree, const fs::path& source, Context& context,
@@ -136,7 +137,7 @@ BareProgram load_from(const FileTree& tree, const fs::path& source, Context& con
     if (!load_given_weights(bare, options)) load_weights_beside(tree, bare, options);
     return bare;
   } catch (Error& error) {
-    if (error.kind() != ErrorKind::Usage) error.add_file(path.string());
+    if (error.kind() != ErrorKind::Usage) error.add_file(to_utf8(path));
     throw;
   }
 }

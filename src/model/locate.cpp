@@ -5,6 +5,7 @@
 #include "model/sniff.h"
 #include "support/format.h"
 #include "support/output_set.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -81,17 +82,17 @@ fs::path locate_program(const FileTree& tree, const fs::path& source) {
     programs.resize(std::min(programs.size(), kMostListed));
     const auto spell = [&](const fs::path& path) {
       const bool is_inside = is_folder && programs != namesakes;
-      return (is_inside ? path.lexically_relative(source) : path.filename()).string();
+      return to_utf8(is_inside ? path.lexically_relative(source) : path.filename());
     };
     cause = "there are several programs, so name one: " + join(programs, ", ", spell);
-    if (!tree.archive().empty()) cause += strformat("; as in {}", programs.front().string());
+    if (!tree.archive().empty()) cause += strformat("; as in {}", to_utf8(programs.front()));
   } else if (is_folder) {
     cause = strformat(
         "the {} holds no Paddle program (.json, .pdmodel, .pir or __model__); a .pdparams "
         "checkpoint has only weights, and must be exported with paddle.jit.save",
         source == tree.archive() ? "archive" : "folder");
   }
-  throw Error(ErrorKind::Io, cause, {}, source.string());
+  throw Error(ErrorKind::Io, cause, {}, to_utf8(source));
 }
 
 fs::path weights_path_for(const fs::path& program) {
@@ -99,7 +100,7 @@ fs::path weights_path_for(const fs::path& program) {
 }
 
 std::optional<fs::path> variable_path(const fs::path& folder, std::string_view name) {
-  const fs::path relative(name);
+  const fs::path relative = to_path(name);
   const bool climbs = std::find(relative.begin(), relative.end(), "..") != relative.end();
   if (climbs || relative.has_root_path() || name.find('\0') != std::string_view::npos) {
     return std::nullopt;
@@ -111,7 +112,7 @@ std::optional<fs::path> locate_weights(const FileTree& tree, const fs::path& pro
                                        std::span<const StoredWeight> stored) {
   fs::path folder = folder_of(program);
   const auto is_variable = [&](const fs::path& path) {
-    return std::ranges::count(stored, path.filename().string(), &StoredWeight::name) > 0;
+    return std::ranges::count(stored, to_utf8(path.filename()), &StoredWeight::name) > 0;
   };
   if (tree.is_file(weights_path_for(program))) return weights_path_for(program);
   for (const fs::path& path : {folder / "__params__", folder / "params"}) {

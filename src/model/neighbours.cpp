@@ -10,6 +10,7 @@
 #include "model/sniff.h"
 #include "support/format.h"
 #include "support/output_set.h"
+#include "support/paths.h"
 
 namespace pirkit {
 namespace {
@@ -74,11 +75,11 @@ bool is_readable_and(FunctionRef<bool()> test) {
 
 [[noreturn]] void fail_for_neighbour(const fs::path& program, std::string_view reason) {
   const fs::path suggestion = fs::path(program).replace_extension() +=
-      "_converted" + program.extension().string();
+      to_path("_converted" + to_utf8(program.extension()));
   throw Error(ErrorKind::Io,
               strformat("{}, and {} needs other weights; choose another name, such as {}", reason,
-                        program.filename().string(), suggestion.string()),
-              {}, weights_path_for(program).string());
+                        to_utf8(program.filename()), to_utf8(suggestion)),
+              {}, to_utf8(weights_path_for(program)));
 }
 
 }  // namespace
@@ -93,7 +94,7 @@ void check_is_replaceable(const fs::path& path) {
   }
   throw Error(ErrorKind::Io,
               "it holds something other than a model; choose another name, or remove it first", {},
-              path.string());
+              to_utf8(path));
 }
 
 Neighbours::Neighbours(Context& context, fs::path program, const Origin& origin)
@@ -137,7 +138,7 @@ bool Neighbours::needs_the_weights(const fs::path& program) const {
 /// Says who reads the STEM.pdiparams that is there, if that is not only the program to be replaced.
 std::optional<std::string> Neighbours::other_reader() const {
   const auto uses = [](const fs::path& reader) {
-    return strformat("{} uses this file", reader.filename().string());
+    return strformat("{} uses this file", to_utf8(reader.filename()));
   };
   if (const std::vector<fs::path> programs = namesakes(); !programs.empty()) {
     return uses(programs.front());
@@ -180,7 +181,7 @@ bool Neighbours::check_weights(const TensorList& tensors) const {
   for (const fs::path& program : namesakes()) {
     if (tensors.empty() || would_keep_its_weights(program, tensors)) continue;
     fail_for_neighbour(program_, strformat("{} would read this file in place of its own weights",
-                                           program.filename().string()));
+                                           to_utf8(program.filename())));
   }
   return false;
 }
@@ -188,7 +189,7 @@ bool Neighbours::check_weights(const TensorList& tensors) const {
 bool owns_external_data(const fs::path& model, const fs::path& data) {
   const auto names_it = [&](const fs::path& path) {
     return is_readable_and(
-        [&] { return names_external_data(map_file(path)->text(), data.filename().string()); });
+        [&] { return names_external_data(map_file(path)->text(), to_utf8(data.filename())); });
   };
   if (!disk().is_file(data) || !names_it(model)) return false;
   return std::ranges::none_of(disk().list(folder_of(model)).files, [&](const fs::path& path) {

@@ -11,6 +11,7 @@
 #include "pirkit/ops/verify.h"
 #include "pirkit/passes/pipeline.h"
 #include "support/format.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -123,7 +124,7 @@ auto naming_the_file(const Origin& origin, Work work) {
   try {
     return work();
   } catch (Error& error) {
-    if (error.kind() != ErrorKind::Usage) error.add_file(origin.program_path.string());
+    if (error.kind() != ErrorKind::Usage) error.add_file(to_utf8(origin.program_path));
     throw;
   }
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr std::int64_t kMostHoistedElements = 4096;
 
 std::size_t mix(std::size_t seed, const void* pointer) {
-  const std::size_t product = (seed ^ std::hash<const void*>()(pointer)) * 0x9e3779b97f4a7c15;
+  const std::uint64_t product = (seed ^ std::hash<const void*>()(pointer)) * 0x9e3779b97f4a7c15;
   return product ^ (product >> 32);
 }
 

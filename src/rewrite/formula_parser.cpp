@@ -177,7 +177,7 @@ std::string_view op_name_of(const Token& token) {
                                                                     {"<=", "less_equal"},
                                                                     {">", "greater_than"},
                                                                     {">=", "greater_equal"}});
-  const auto* found =
+  const auto found =
       std::ranges::find(kOperators, token.text, [](const auto& row) { return row.first; });
   return found == kOperators.end() ? token.text : found->second;
 }

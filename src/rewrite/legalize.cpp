@@ -9,6 +9,7 @@
 #include "ops/obstacles.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
+#include "rewrite/dataflow_order.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -160,7 +161,7 @@ class Legalizer::Run {
     if (program_.op_id_limit() == first_op) return outcome;
     legalizer_.ancestries_.resize(first_op);
     legalizer_.ancestries_.resize(program_.op_id_limit(), {&op, &rewrite});
-    if (outcome != Outcome::Replaced) erase_unused_before(op);
+    if (outcome != Outcome::Replaced) tidy_before(op, op.operands());
     return outcome;
   }
 
@@ -222,7 +223,7 @@ class Legalizer::Run {
       if (value && value->name().empty()) value->set_name(old->name());
       if (value) forward_parts(*value);
     }
-    erase_unused_before(op);
+    tidy_before(op, values);
     last_made_ = op.previous();
     op.erase();
     released_.insert(released_.end(), operands.begin(), operands.end());
@@ -245,12 +246,13 @@ class Legalizer::Run {
   }
 
   /// A formula may make a size or a constant that it then finds no use for.
-  void erase_unused_before(Operation& op) const {
+  void tidy_before(Operation& op, ValueRange results) const {
     Operation* made = op.previous();
     while (made && made->id() >= first_of_rewrite_) {
       Operation* each = std::exchange(made, made->previous());
       if (is_dead(*each)) each->erase();
     }
+    put_in_dataflow_order(*op.block(), &op, first_of_rewrite_, results);
   }
 
   /// Of the user's own ops, only the literals that a replaced op read are erased.

@@ -1,10 +1,10 @@
 #include "support/lexer.h"
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 
 #include "support/format.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -32,13 +32,13 @@ std::size_t word_length(std::string_view text) {
 
 std::size_t number_length(std::string_view text) {
   double ignored = 0;
-  return std::from_chars(text.data(), text.data() + text.size(), ignored).ptr - text.data();
+  return read_number(text, ignored).ptr - text.data();
 }
 
 template <class Number, class... Base>
 bool parse_whole(std::string_view text, Number& number, Base... base) {
   const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
+  const auto [stop, error] = read_number(text, number, base...);
   return error == std::errc() && stop == end;
 }
 

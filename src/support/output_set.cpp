@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <cstdio>
 #include <thread>
 
-#include <fcntl.h>
-#include <sys/file.h>
+#include "support/format.h"
+#include "support/paths.h"
 
 namespace pirkit {
 namespace {
@@ -17,30 +16,30 @@ namespace fs = std::filesystem;
 class SetAside {
  public:
   void add_if_present(const fs::path& path) {
-    fs::path hidden = hidden_sibling(path, ".old" + path.extension().string());
-    if (std::rename(path.c_str(), hidden.c_str()) == 0) {
+    fs::path hidden = hidden_sibling(path, ".old" + to_utf8(path.extension()));
+    const std::error_code error = os::rename(path, hidden);
+    if (!error) {
       files_.emplace_back(path, std::move(hidden));
-    } else if (errno != ENOENT) {
-      fail_system(path, "replace it");
+    } else if (error != std::errc::no_such_file_or_directory) {
+      os::fail_system(path, "replace it", error);
     }
   }
 
   /// Last in, first out. Returns what to tell the user of any file that stays hidden.
   std::string restore() {
-    while (!files_.empty() &&
-           std::rename(files_.back().second.c_str(), files_.back().first.c_str()) == 0) {
+    while (!files_.empty() && !os::rename(files_.back().second, files_.back().first)) {
       files_.pop_back();
     }
     std::string stranded;
     for (const auto& [path, hidden] : files_) {
-      stranded += strformat("; the earlier {} is kept as {}", path.string(), hidden.string());
+      stranded += strformat("; the earlier {} is kept as {}", to_utf8(path), to_utf8(hidden));
     }
     return stranded;
   }
 
   void discard() const {
     for (const auto& [path, hidden] : files_) {
-      unlink(hidden.c_str());
+      os::remove_file(hidden);
     }
   }
 
@@ -60,7 +59,8 @@ OutputSet::OutputSet(fs::path main_path, std::function<void(std::uint64_t)> on_p
 OutputSet::~OutputSet() {
   files_.clear();
   for (const fs::path& folder : created_folders_) {
-    rmdir(folder.c_str());
+    std::error_code ignored;  // Another conversion may have put files there.
+    if (fs::is_directory(fs::symlink_status(folder, ignored))) fs::remove(folder, ignored);
   }
 }
 
@@ -78,10 +78,7 @@ void OutputSet::create_folders() {
   }
   if (created_folders_.empty()) return;
   fs::create_directories(main_path_.parent_path(), error);
-  if (error) {
-    throw Error(ErrorKind::Io, "cannot create its folder: " + error.message(), {},
-                main_path_.string());
-  }
+  if (error) os::fail_system(main_path_, "create its folder", error);
 }
 
 Sink& OutputSet::file(const fs::path& path) {
@@ -114,7 +111,7 @@ void OutputSet::swap_files() {
     }
   } catch (const Error& error) {
     for (const fs::path& path : published) {
-      unlink(path.c_str());
+      os::remove_file(path);
     }
     throw Error(error.kind(), error.cause() + old_files.restore(), {}, error.file());
   }
@@ -129,8 +126,8 @@ std::vector<fs::path> OutputSet::commit(const std::function<void()>& check) {
 
   // Conversions into one folder take turns, where the file system has locks. The wait is in short
   // steps, so that the caller can stop it.
-  const FileDescriptor folder(open(folder_of(main_path_).c_str(), O_RDONLY | O_CLOEXEC));
-  while (flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  os::FolderLock folder(folder_of(main_path_));
+  while (!folder.try_lock()) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
     report(0);
   }

@@ -1,11 +1,10 @@
 #include "support/pending_file.h"
 
-#include <cstdio>
+#include <random>
 #include <utility>
 
-#include <fcntl.h>
-#include <sys/random.h>
-#include <sys/stat.h>
+#include "support/format.h"
+#include "support/paths.h"
 
 namespace pirkit {
 namespace {
@@ -17,22 +16,21 @@ constexpr std::size_t kLargestWrite = std::size_t{16} << 20;  // So that progres
 }  // namespace
 
 std::filesystem::path hidden_sibling(const std::filesystem::path& path, std::string_view suffix) {
-  std::uint64_t random = 0;
-  if (getentropy(&random, sizeof(random)) != 0) fail_system(path, "pick a temporary name");
-  return path.parent_path() / strformat(".pirkit-{:016x}{}", random, suffix);
+  std::random_device device;
+  const std::uint64_t random = std::uniform_int_distribution<std::uint64_t>()(device);
+  return path.parent_path() / to_path(strformat(".pirkit-{:016x}{}", random, suffix));
 }
 
 PendingFile::PendingFile(std::filesystem::path path, std::function<void(std::size_t)> on_written)
     : path_(std::move(path)),
       hidden_path_(hidden_sibling(path_, ".new")),
-      file_(open(hidden_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)),
+      file_(os::File::create(hidden_path_, path_)),
       on_written_(std::move(on_written)) {
-  if (!file_.is_open()) fail_system(path_, "create it");
   buffer_.reserve(kBufferSize);
 }
 
 PendingFile::~PendingFile() {
-  if (!published_) unlink(hidden_path_.c_str());
+  if (!published_) os::remove_file(hidden_path_);
 }
 
 void PendingFile::write(std::span<const std::byte> bytes) {
@@ -51,30 +49,31 @@ void PendingFile::write(std::span<const std::byte> bytes) {
 
 void PendingFile::write_through(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
-    const ssize_t count = ::write(file_.get(), bytes.data(), std::min(bytes.size(), kLargestWrite));
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail_system(path_, "write it");
-    bytes = bytes.subspan(static_cast<std::size_t>(count));
-    on_written_(static_cast<std::size_t>(count));
+    const std::size_t count = file_.write(bytes.first(std::min(bytes.size(), kLargestWrite)));
+    bytes = bytes.subspan(count);
+    on_written_(count);
   }
 }
 
 void PendingFile::finish() {
   write_through(buffer_);
   buffer_.clear();
-  struct stat replaced = {};
-  if (stat(path_.c_str(), &replaced) == 0) {
-    if (!S_ISREG(replaced.st_mode)) {
-      throw Error(ErrorKind::Io, "it exists and is not a regular file", {}, path_.string());
+  std::error_code ignored;
+  const std::filesystem::file_status replaced = std::filesystem::status(path_, ignored);
+  if (exists(replaced)) {
+    if (!is_regular_file(replaced)) {
+      throw Error(ErrorKind::Io, "it exists and is not a regular file", {}, to_utf8(path_));
     }
-    fchmod(file_.get(), replaced.st_mode & 0777);  // Some file systems have no permissions.
-    if (fsync(file_.get()) != 0) fail_system(path_, "sync it");
+    file_.take_permissions_of(path_);
+    file_.sync();
   }
-  if (!file_.close()) fail_system(path_, "write it");
+  file_.close();
 }
 
 void PendingFile::publish() {
-  if (std::rename(hidden_path_.c_str(), path_.c_str()) != 0) fail_system(path_, "put it in place");
+  if (const std::error_code error = os::rename(hidden_path_, path_)) {
+    os::fail_system(path_, "put it in place", error);
+  }
   published_ = true;
 }
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "pirkit/support/sink.h"
-#include "support/file_descriptor.h"
+#include "support/os/files.h"
 
 namespace pirkit {
 
@@ -33,7 +33,7 @@ class PendingFile final : public Sink {
 
   std::filesystem::path path_;
   std::filesystem::path hidden_path_;
-  FileDescriptor file_;
+  os::File file_;
   std::function<void(std::size_t)> on_written_;
   std::vector<std::byte> buffer_;
   bool published_ = false;

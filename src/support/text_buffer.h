@@ -28,8 +28,8 @@ class TextBuffer {
 
   TextBuffer& operator<<(std::int64_t number) {
     std::array<char, 24> digits;
-    char* end = std::to_chars(digits.begin(), digits.end(), number).ptr;
-    return *this << std::string_view(digits.begin(), end);
+    char* end = std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr;
+    return *this << std::string_view(digits.data(), end);
   }
 
   void flush() {

@@ -3,6 +3,7 @@
 
 #include "pirkit/targets/options.h"
 #include "support/format.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -38,12 +39,12 @@ std::string_view format_extension(Format format) {
 }
 
 Format format_for_path(const std::filesystem::path& path) {
-  const std::string extension = path.extension().string();
-  const auto* found = std::ranges::find(kFormats, extension, &FormatFacts::extension);
+  const std::string extension = to_utf8(path.extension());
+  const auto found = std::ranges::find(kFormats, extension, &FormatFacts::extension);
   if (found != kFormats.end()) return found->format;
   const std::string choices = join(kFormats, ", ", [](const auto& row) { return row.extension; });
   throw Error(ErrorKind::Usage, "the extension picks the format, and must be one of " + choices, {},
-              path.string());
+              to_utf8(path));
 }
 
 }  // namespace pirkit

@@ -10,8 +10,9 @@ from tests.conftest import Command
 GIB = 2**30
 
 needs_caps = pytest.mark.skipif(
-    Command.path.exists() and b"__asan_init" in Command.path.read_bytes(),
-    reason="AddressSanitizer reserves terabytes of address space",
+    Command.platform != "native"
+    or (Command.path.exists() and b"__asan_init" in Command.path.read_bytes()),
+    reason="AddressSanitizer and the emulators reserve a vast address space",
 )
 
 

@@ -7,6 +7,8 @@ import struct
 
 import pytest
 
+from tests.conftest import needs_posix
+
 FLOAT32, INT64 = 5, 3
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 1\n"
 
@@ -80,6 +82,7 @@ def test_a_missing_file(refusal, tmp_path):
     assert "no such file" in refusal(tmp_path / "absent")
 
 
+@needs_posix
 def test_a_path_that_cannot_be_followed(refusal, tmp_path):
     (tmp_path / "loop").symlink_to("loop")
     assert "symbolic links" in refusal(tmp_path / "loop")

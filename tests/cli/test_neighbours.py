@@ -10,6 +10,8 @@ import time
 import onnx
 import pytest
 
+from tests.conftest import needs_posix
+
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
@@ -63,6 +65,7 @@ def test_weights_without_a_program_are_kept(pirkit, example, other):
     assert_refused(pirkit, other, example.with_suffix(".json"), saying="some other program")
 
 
+@needs_posix
 def test_weights_that_a_neighbour_links_to_are_kept(pirkit, example, other):
     shutil.copy(example, example.with_name("latest.pdmodel"))
     example.with_name("latest.pdiparams").symlink_to("model.pdiparams")
@@ -115,6 +118,7 @@ def test_external_data_of_another_model_stays(pirkit, example, with_external_dat
     onnx.checker.check_model(onnx.load(backup))
 
 
+@needs_posix
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_ends_the_wait_for_a_folder(pirkit, example, tmp_path, number):
     folder = tmp_path / "out"

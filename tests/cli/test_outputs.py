@@ -5,11 +5,14 @@ import itertools
 import os
 import resource
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
+
+from tests.conftest import needs_posix
 
 
 def contents(folder):
@@ -21,7 +24,9 @@ def visible(files):
 
 
 @pytest.fixture(scope="session")
-def failing_calls(tmp_path_factory):
+def failing_calls(pirkit, tmp_path_factory):
+    if pirkit.platform != "native":
+        pytest.skip("the library would be loaded into the emulator")
     library = tmp_path_factory.mktemp("preload") / "failing_calls.so"
     source = Path(__file__).with_name("failing_calls.c")
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
@@ -92,6 +97,8 @@ def test_what_cannot_be_undone_loses_nothing(overwriting, mode):
 def test_a_full_disk_leaves_no_trace(pirkit, example, tmp_path):
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
+        if pirkit.platform == "windows":  # Wine itself would end on the signal.
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
 
     message = pirkit.fails("convert", example, tmp_path / "a/b/m.json", preexec_fn=limit_file_size)
     assert "cannot write it" in message
@@ -105,7 +112,7 @@ def test_converting_a_model_onto_itself(pirkit, example, tmp_path):
     before = contents(model.parent)
     pirkit.ok("convert", model, model)
     assert contents(model.parent) == before
-    assert model.stat().st_mode & 0o777 == 0o600
+    assert model.stat().st_mode & 0o777 == 0o600 or pirkit.platform == "windows"
 
 
 def test_shared_weights_that_would_not_change_are_left_alone(pirkit, example):
@@ -161,6 +168,7 @@ def test_a_bare_program_stands_only_beside_weights_that_fit(pirkit, example, tmp
     pirkit.ok("check", model)
 
 
+@needs_posix
 def test_a_link_is_replaced_and_what_it_points_to_is_kept(pirkit, example, tmp_path):
     before = contents(example.parent)
     for file in example.parent.iterdir():
@@ -179,6 +187,7 @@ def test_conversions_may_race_for_one_destination(pirkit, example, tmp_path):
     pirkit.ok("check", model)
 
 
+@needs_posix
 def test_a_program_that_arrives_during_a_conversion_keeps_its_weights(pirkit, example, tmp_path):
     folder = tmp_path / "out"
     folder.mkdir()

@@ -7,6 +7,8 @@ import subprocess
 import onnx
 import pytest
 
+from tests.conftest import needs_native
+
 RECORD = """op custom_op.my_relu(x; slope: f32) -> (out)
   shape same(x)
   onnx LeakyRelu(x, alpha = slope)
@@ -92,6 +94,7 @@ def test_records(pirkit, tmp_path, line):
     assert 'my.ops: line 4: there is no clause "efects"; did you mean "effects"' in message
 
 
+@needs_native
 @pytest.mark.parametrize(
     "line",
     [

@@ -47,15 +47,15 @@ class Context {
   /// here, so that nothing is process-wide.
   template <class T>
   T& extension() {
-    static constexpr char kKey = 0;
+    static char own_key = 0;  // Not a constant, since a linker may give equal ones one address.
     for (const auto& [key, object] : extensions_) {
-      if (key == &kKey) return *static_cast<T*>(object.get());
+      if (key == &own_key) return *static_cast<T*>(object.get());
     }
     // Out of line, so that the search above, which every op goes through, stays small.
     const auto make = [](Context& context) -> std::shared_ptr<void> {
       return std::make_shared<T>(context);
     };
-    return *static_cast<T*>(add_extension(&kKey, make));
+    return *static_cast<T*>(add_extension(&own_key, make));
   }
 
  private:

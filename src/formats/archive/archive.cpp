@@ -1,6 +1,5 @@
 #include "formats/archive/archive.h"
 
-#include <clocale>
 #include <optional>
 
 #include <archive.h>
@@ -9,6 +8,8 @@
 #include "formats/archive/gzip.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
+#include "support/os/process.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -30,24 +31,21 @@ bool is_zip(std::string_view bytes) {
   return bytes.starts_with("PK\x03\x04") || bytes.starts_with("PK\x05\x06");
 }
 
-/// libarchive spells names in the thread's locale, and loses those that the "C" locale lacks.
-class Utf8Locale {
- public:
-  Utf8Locale() : own_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), earlier_(uselocale(own_)) {}
-  Utf8Locale(const Utf8Locale&) = delete;
-  Utf8Locale& operator=(const Utf8Locale&) = delete;
-  ~Utf8Locale() {
-    uselocale(earlier_);
-    if (own_) freelocale(own_);
+/// libarchive loses nothing of a name only in the characters that the system's paths have. A name
+/// in another encoding than UTF-8, such as GBK, has its bytes spelled as in a URL.
+fs::path path_of(const char* narrow, const wchar_t* wide) {
+  if (std::is_same_v<fs::path::value_type, wchar_t> && wide) return wide;
+  const std::string_view name = narrow ? narrow : "";
+  if (is_utf8(name)) return to_path(name);
+  std::string spelled;
+  for (const unsigned char byte : name) {
+    spelled += byte < 0x80 ? std::string(1, static_cast<char>(byte)) : strformat("%{:02X}", byte);
   }
+  return spelled;
+}
 
- private:
-  locale_t own_;
-  locale_t earlier_;
-};
-
-fs::path inner_path(const char* name) {
-  return fs::path(name ? name : "").relative_path().lexically_normal();
+fs::path within_archive(const fs::path& name) {
+  return name.relative_path().lexically_normal();
 }
 
 class ArchiveReader {
@@ -126,15 +124,18 @@ class ArchiveReader {
     const std::uint64_t size = archive_entry_size(entry);
     check_limit(size);
     check_limit(unpacked_ += size);
-    const fs::path path = inner_path(archive_entry_pathname(entry));
+    const fs::path path =
+        within_archive(path_of(archive_entry_pathname(entry), archive_entry_pathname_w(entry)));
     if (!path.has_filename() || *path.begin() == "..") return;
     if (const char* hard = archive_entry_hardlink(entry)) {
-      links_[path] = inner_path(hard);
+      links_[path] = within_archive(path_of(hard, archive_entry_hardlink_w(entry)));
     } else if (const char* symbolic = archive_entry_symlink(entry)) {
-      links_[path] = (path.parent_path() / symbolic).lexically_normal();
+      links_[path] = (path.parent_path() / path_of(symbolic, archive_entry_symlink_w(entry)))
+                         .lexically_normal();
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
       if (archive_entry_is_encrypted(entry))
         fail_format("the archive is encrypted; unpack it first");
+      if (size > std::string().max_size()) throw std::bad_alloc();
       members_[path] = read_data(size);
     }
   }
@@ -198,7 +199,8 @@ class ArchiveReader {
   std::shared_ptr<const InputBytes> input_;
   std::uint64_t limit_;
   std::uint64_t unpacked_ = 0;
-  Utf8Locale locale_;
+  // libarchive spells names in the thread's locale, and loses those that the "C" locale lacks.
+  std::shared_ptr<void> locale_ = os::use_utf8_locale();
   std::optional<GzipReader> gzip_;
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
   Members members_;

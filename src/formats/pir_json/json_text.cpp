@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 
 #include "formats/pir_json/path.h"
 #include "support/format.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 namespace pirkit::pir_json {
@@ -119,9 +119,9 @@ class SyntaxChecker {
   void check_number() const {
     Number number = 0;
     const char* end = token_.data() + token_.size();
-    const auto [stop, error] = std::from_chars(token_.data(), end, number);
-    if (stop != end || !std::isfinite(number)) fail_expected("a value");
-    if (error != std::errc()) fail(strformat("{} is out of range", shown_token()));
+    const auto [stop, error] = read_number(token_, number);
+    if (stop == end && error != std::errc()) fail(strformat("{} is out of range", shown_token()));
+    if (stop != end || !std::isfinite(static_cast<double>(number))) fail_expected("a value");
   }
 
   bool accept(std::string_view symbol) {

@@ -120,7 +120,7 @@ std::optional<TypeData> read_compound_type(Context& context, std::string_view ta
 
 std::optional<TypeData> read_bare_type(std::string_view tag) {
   if (const std::optional<DType> dtype = dtype_from_element_tag(tag)) return ElementType{*dtype};
-  const auto* stack = std::ranges::find(kStackTags, tag);
+  const auto stack = std::ranges::find(kStackTags, tag);
   if (stack == kStackTags.end()) return std::nullopt;
   return static_cast<StackType>(stack - kStackTags.begin());
 }

@@ -33,7 +33,7 @@ constexpr auto kDTypeNames = std::to_array<std::pair<DType, std::string_view>>({
 });
 
 std::string describe_tensor(const std::string& name, const Tensor& tensor, std::uint64_t offset) {
-  const auto* dtype =
+  const auto dtype =
       std::ranges::find(kDTypeNames, tensor.dtype(), &std::pair<DType, std::string_view>::first);
   if (dtype == kDTypeNames.end()) {
     refuse("weight {} is {}, which safetensors lacks", quote(name), long_name(tensor.dtype()));

@@ -2,12 +2,11 @@
 
 #include "formats/text/parse_constants.h"
 
-#include <charconv>
-
 #include "formats/text/syntax.h"
 #include "pirkit/support/limits.h"
 #include "pirkit/text.h"
 #include "support/format.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -23,11 +22,9 @@ struct Digits {
 
   template <class Number>
   std::optional<Number> as() const {
-    Number number = 0;
-    const char* end = token.text.data() + token.text.size();
-    const auto [stop, error] = std::from_chars(token.text.data(), end, number);
-    if (error != std::errc() || stop != end) return std::nullopt;
-    return is_negated ? -number : number;
+    const std::optional<Number> number = parse_number<Number>(token.text);
+    if (!number) return std::nullopt;
+    return is_negated ? -*number : *number;
   }
 };
 

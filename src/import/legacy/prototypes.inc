@@ -49,7 +49,7 @@ asinh_grad(Out@GRAD?, X?) -> (X@GRAD?) of asinh
 assert(Cond, Data[]; summarize: long = -1) -> ()
 assign(X?) -> (Out)
 assign_pos(X, cum_count, eff_num_len) -> (Out)
-assign_value(; shape: ints, dtype: int, bool_values: ints = [], fp32_values: floats = [], fp64_values: float64s = [], int32_values: ints = [], int64_values: longs = []) -> (Out)
+assign_value(; shape: ints, dtype: int, bool_values: ints = [], fp32_values: floats = [], fp64_values: float64s = [], int32_values: ints = [], int64_values: longs = []) -> (Out))prototypes" R"prototypes(
 atan(X) -> (Out)
 atan2(X1, X2) -> (Out)
 atan2_grad(Out@GRAD?, X1?, X2?) -> (X1@GRAD?, X2@GRAD?) of atan2
@@ -99,7 +99,7 @@ bpr_loss(X, Label) -> (Y)
 bpr_loss_grad(Label?, X?, Y@GRAD?) -> (X@GRAD?) of bpr_loss
 brelu(X; t_min: float = 0.0, t_max: float = 24.0) -> (Out)
 brelu_grad(Out@GRAD?, X?) -> (X@GRAD?) of brelu
-broadcast(x; ring_id: int = 0, root: int = 0) -> (out)
+broadcast(x; ring_id: int = 0, root: int = 0) -> (out))prototypes" R"prototypes(
 broadcast_tensors(X[]) -> (Out[])
 broadcast_tensors_grad(Out@GRAD[]?, X[]?) -> (X@GRAD[]?) of broadcast_tensors
 c_allgather(X; ring_id: int = 0, use_calc_stream: boolean = false, nranks: int) -> (Out)
@@ -149,7 +149,7 @@ class_center_sample(Label; num_classes: int, num_samples: int, ring_id: int = 0,
 clear_float_status(FloatStatus) -> (FloatStatusOut)
 clip(X, Min?, Max?; min: float, max: float, ~mkldnn_data_type: string = "float32", ~use_mkldnn: boolean = false) -> (Out) version 1
 clip_by_norm(X; max_norm: float) -> (Out)
-clip_double_grad(Max?, Min?, X?, grad_x@GRAD?) -> (grad_out@GRAD?) of clip
+clip_double_grad(Max?, Min?, X?, grad_x@GRAD?) -> (grad_out@GRAD?) of clip)prototypes" R"prototypes(
 clip_grad(Max?, Min?, Out@GRAD?, X?) -> (X@GRAD?) of clip
 coalesce_tensor(Input[]; dtype: int, copy_data: boolean = false, set_constant: boolean = false, persist_output: boolean = false, constant: float = 0.0, use_align: boolean = true, align_size: int = -1, user_defined_size_of_dtype: int = -1, concated_shapes: longs = [], concated_ranks: longs = []) -> (Output[], FusedOutput) version 2
 collect_fpn_proposals(MultiLevelRois[], MultiLevelScores[], MultiLevelRoIsNum[]?; post_nms_topN: int) -> (FpnRois, RoisNum?) version 1
@@ -199,7 +199,7 @@ cross_grad(Out@GRAD?, X?, Y?) -> (X@GRAD?, Y@GRAD?) of cross
 ctc_align(Input, InputLength?; blank: int = 0, merge_repeated: boolean = true, padding_value: int = 0) -> (Output, OutputLength?)
 cudnn_lstm(Input, InitH, InitC, W?, WeightList[]?, SequenceLength?; dropout_prob: float = 0.0, is_bidirec: boolean = false, input_size: int = 10, hidden_size: int = 100, num_layers: int = 1, is_test: boolean = false, seed: int = 0) -> (Reserve, StateOut, Out, LastH, LastC) version 1
 cudnn_lstm_grad(InitC?, InitH?, Input?, LastC@GRAD?, LastH@GRAD?, Out?, Out@GRAD?, Reserve?, SequenceLength?, StateOut?, WeightList[]?) -> (InitC@GRAD?, InitH@GRAD?, Input@GRAD?, WeightList@GRAD[]?) of cudnn_lstm
-cummax(x; axis: int = -1, dtype: int = 3) -> (out, indices)
+cummax(x; axis: int = -1, dtype: int = 3) -> (out, indices))prototypes" R"prototypes(
 cummax_grad(indices?, out@GRAD?, x?) -> (x@GRAD?) of cummax
 cummin(x; axis: int = -1, dtype: int = 3) -> (out, indices)
 cummin_grad(indices?, out@GRAD?, x?) -> (x@GRAD?) of cummin
@@ -249,7 +249,7 @@ digamma_grad(Out@GRAD?, X?) -> (X@GRAD?) of digamma
 dirichlet(Alpha) -> (Out)
 dist(X, Y; p: float = 2.0) -> (Out)
 dist_concat(x; ring_id: int = 0, nranks: int = 1) -> (out)
-dist_grad(Out?, Out@GRAD?, X?, Y?) -> (X@GRAD?, Y@GRAD?) of dist
+dist_grad(Out?, Out@GRAD?, X?, Y?) -> (X@GRAD?, Y@GRAD?) of dist)prototypes" R"prototypes(
 distribute_fpn_proposals(FpnRois, RoisNum?; min_level: int, max_level: int, refer_level: int, refer_scale: int, pixel_offset: boolean = true) -> (MultiFpnRois[], RestoreIndex, MultiLevelRoIsNum[]?) version 2
 distributed_fused_lamb(Param[], Grad[], FP32FusedParam?, FP32FusedGrad?, FP16FusedParam?, FP16FusedGrad?, Moment1, Moment2, Beta1Pow, Beta2Pow, FusedParamOffsets, FP32ShardFusedParamOffsets, FP16ShardFusedParamOffsets, ParamInfo, ParamOrder, LearningRate, GlobalScale; acc_steps: int = 1, beta1: float, beta2: float, epsilon: float, max_global_grad_norm: float, weight_decay: float, clip_after_allreduce: boolean, use_master_param_norm: boolean = true, use_master_acc_grad: boolean = true, is_grad_scaled_by_nranks: boolean = true, nranks: long = 1, ring_ids: ints = [0], use_hierarchical_allreduce: boolean = false) -> (FP32FusedParamOut?, FP16FusedParamOut?, FP32AccFusedGrad?, FP16AccFusedGrad?, Moment1Out, Moment2Out, Beta1PowOut, Beta2PowOut, ParamOut[], FoundInf, AccStep?, StopUpdate?, Step)
 distributed_fused_lamb_init(Param[], Grad[]; beta1: float, beta2: float, apply_weight_decay: ints, alignment: int, rank: int, nranks: int) -> (FP32FusedParam?, FP32FusedGrad?, FP16FusedParam?, FP16FusedGrad?, Moment1, Moment2, Beta1Pow, Beta2Pow, FusedParamOffsets, FP32ShardFusedParamOffsets, FP16ShardFusedParamOffsets, ParamInfo, ParamOrder, ParamOut[], MasterParamOut[], GradOut[], GlobalScale, Step)
@@ -299,7 +299,7 @@ elementwise_pow(X, Y; axis: int = -1, ~Scale_out: float = 1.0, ~Scale_x: float =
 elementwise_pow_grad(Out@GRAD?, X?, Y?) -> (X@GRAD?, Y@GRAD?) of elementwise_pow
 elementwise_sub(X, Y; axis: int = -1, ~Scale_out: float = 1.0, ~Scale_x: float = 1.0, ~Scale_y: float = 1.0, ~mkldnn_data_type: string = "float32", ~use_mkldnn: boolean = false, ~use_quantizer: boolean = false) -> (Out) version 1
 elementwise_sub_grad(Out@GRAD?, X?, Y?) -> (X@GRAD?, Y@GRAD?) of elementwise_sub
-elementwise_sub_grad_grad(DDX?, DDY?, DOut?, Y?) -> (DDOut?) of elementwise_sub
+elementwise_sub_grad_grad(DDX?, DDY?, DOut?, Y?) -> (DDOut?) of elementwise_sub)prototypes" R"prototypes(
 elu(X; alpha: float = 1.0, ~use_mkldnn: boolean = false) -> (Out)
 elu_grad(Out?, Out@GRAD?, X?) -> (X@GRAD?) of elu
 elu_grad_grad(X?, grad_out?, grad_x@GRAD?) -> (X@GRAD?, grad_out@GRAD?) of elu
@@ -349,7 +349,7 @@ fft_c2r(X; axes: longs, normalization: string, forward: boolean, last_dim_size: 
 fft_c2r_grad(Out@GRAD?) -> (X@GRAD?) of fft_c2r
 fft_r2c(X; axes: longs, normalization: string, forward: boolean, onesided: boolean) -> (Out)
 fft_r2c_grad(Out@GRAD?, X?) -> (X@GRAD?) of fft_r2c
-fill(; value: floats, shape: ints, dtype: int = 5, force_cpu: boolean = false) -> (Out)
+fill(; value: floats, shape: ints, dtype: int = 5, force_cpu: boolean = false) -> (Out))prototypes" R"prototypes(
 fill_any(X; *value: float = 0.0) -> (Out)
 fill_any_grad(Out@GRAD?) -> (X@GRAD?) of fill_any
 fill_any_like(X; *value: float = 0.0, dtype: int = -1) -> (Out)
@@ -399,7 +399,7 @@ fused_elementwise_mul(X, Y; axis: int = -1, fuse_activation: string = "", fuse_a
 fused_elementwise_sub(X, Y; axis: int = -1, fuse_activation: string = "", fuse_alpha: float = 0.0, fuse_beta: float = 0.0, fused_output_scale: float = 1.0, fused_unsqueeze2_axes: ints = [], scale_x: float = 1.0, scale_y: float = 1.0, scale_out: float = 1.0) -> (Out)
 fused_elemwise_activation(X, Y; axis: int = -1, scale: float = 0.0, save_intermediate_out: boolean = false, functor_list: strings) -> (Out, IntermediateOut)
 fused_elemwise_activation_grad(IntermediateOut?, Out?, Out@GRAD?, X?, Y?) -> (IntermediateOut@GRAD?, X@GRAD?, Y@GRAD?) of fused_elemwise_activation
-fused_elemwise_add_activation(X, Y; axis: int = -1, scale: float = 0.0, save_intermediate_out: boolean = false, functor_list: strings) -> (Out, IntermediateOut)
+fused_elemwise_add_activation(X, Y; axis: int = -1, scale: float = 0.0, save_intermediate_out: boolean = false, functor_list: strings) -> (Out, IntermediateOut))prototypes" R"prototypes(
 fused_elemwise_add_activation_grad(IntermediateOut?, Out?, Out@GRAD?, X?, Y?) -> (IntermediateOut@GRAD?, X@GRAD?, Y@GRAD?) of fused_elemwise_add_activation
 fused_embedding_eltwise_layernorm(Ids[], Embs[], Bias, Scale; epsilon: float = 1e-05) -> (Out)
 fused_embedding_fc_lstm(Ids, Embeddings, WeightH, Bias, H0?, C0?; use_peepholes: boolean = true, is_reverse: boolean = false, use_seq: boolean = true, gate_activation: string = "sigmoid", cell_activation: string = "tanh", candidate_activation: string = "tanh") -> (Hidden, Cell, XX, BatchedInput, BatchedHidden, BatchedCell, ReorderedH0, ReorderedC0)
@@ -449,7 +449,7 @@ generate_proposals_v2(Scores, BboxDeltas, ImShape, Anchors, Variances; pre_nms_t
 generate_sequence_xpu(x; dtype: int) -> (out)
 get_float_status(FloatStatus) -> (FloatStatusOut)
 get_places(; device_count: int = 0, device_type: string = "AUTO") -> (Out)
-get_tensor_from_selected_rows(X) -> (Out)
+get_tensor_from_selected_rows(X) -> (Out))prototypes" R"prototypes(
 global_gather(X, local_count, global_count; ring_id: int = 0, use_calc_stream: boolean = false) -> (Out)
 global_scatter(X, local_count, global_count; ring_id: int = 0, use_calc_stream: boolean = false) -> (Out)
 grad_add(X, Y; axis: int = -1, ~Scale_out: float = 1.0, ~Scale_x: float = 1.0, ~Scale_y: float = 1.0, ~mkldnn_data_type: string = "float32", ~use_mkldnn: boolean = false, ~use_quantizer: boolean = false) -> (Out)
@@ -499,7 +499,7 @@ i1e(x) -> (out)
 i1e_grad(out?, out@GRAD?, x?) -> (x@GRAD?) of i1e
 identity_loss(X; reduction: int = 1) -> (Out)
 identity_loss_grad(Out@GRAD?, X?) -> (X@GRAD?) of identity_loss
-im2sequence(X, Y?; kernels: ints, strides: ints = [1, 1], paddings: ints = [0, 0, 0, 0], out_stride: ints = [1, 1]) -> (Out)
+im2sequence(X, Y?; kernels: ints, strides: ints = [1, 1], paddings: ints = [0, 0, 0, 0], out_stride: ints = [1, 1]) -> (Out))prototypes" R"prototypes(
 im2sequence_grad(Out@GRAD?, X?) -> (X@GRAD?) of im2sequence
 imag(X) -> (Out)
 imag_grad(Out@GRAD?) -> (X@GRAD?) of imag
@@ -549,7 +549,7 @@ lerp(X, Y, Weight) -> (Out)
 lerp_grad(Out?, Out@GRAD?, Weight?, X?, Y?) -> (X@GRAD?, Y@GRAD?) of lerp
 less_equal(X, Y; axis: int = -1, force_cpu: boolean = false) -> (Out) version 1
 less_than(X, Y; axis: int = -1, force_cpu: boolean = false) -> (Out) version 1
-lgamma(X) -> (Out)
+lgamma(X) -> (Out))prototypes" R"prototypes(
 lgamma_grad(Out@GRAD?, X?) -> (X@GRAD?) of lgamma
 limit_by_capacity(expert_count, capacity; n_worker: int) -> (Out)
 linear_chain_crf(Emission, Transition, Label, Length?) -> (Alpha, EmissionExps, TransitionExps, LogLikelihood)
@@ -599,7 +599,7 @@ lookup_table(W, Ids; is_sparse: boolean = false, is_distributed: boolean = false
 lookup_table_dequant(W, Ids; padding_idx: long = -1) -> (Out)
 lookup_table_grad(Ids?, Out@GRAD?, W?) -> (W@GRAD?) of lookup_table
 lookup_table_v2(Ids, W; padding_idx: long = -1, ~epmap: ints = [], ~height_sections: ints = [], ~is_distributed: boolean = false, ~is_sparse: boolean = false, ~remote_prefetch: boolean = false, ~slot: int = 0, ~table_names: ints = [], ~trainer_id: int = 0) -> (Out) version 1
-lookup_table_v2_grad(Ids?, Out@GRAD?, W?) -> (W@GRAD?) of lookup_table_v2
+lookup_table_v2_grad(Ids?, Out@GRAD?, W?) -> (W@GRAD?) of lookup_table_v2)prototypes" R"prototypes(
 lrn(X; n: int = 5, k: float = 2.0, alpha: float = 1e-04, beta: float = 0.75, data_format: string = "AnyLayout", ~is_test: boolean = false, ~use_mkldnn: boolean = false) -> (Out, MidOut)
 lrn_grad(MidOut?, Out?, Out@GRAD?, X?) -> (X@GRAD?) of lrn
 lstm(Input, H0?, C0?, Weight, Bias; use_peepholes: boolean = true, is_reverse: boolean = false, is_test: boolean = false, gate_activation: string = "sigmoid", cell_activation: string = "tanh", candidate_activation: string = "tanh") -> (Hidden, Cell, BatchGate, BatchCellPreAct)
@@ -649,7 +649,7 @@ merged_momentum(Param[], Grad[], Velocity[], LearningRate[], MasterParam[]?; mu:
 meshgrid(X[]) -> (Out[])
 meshgrid_grad(X[]?, outputs@GRAD[]?) -> (X@GRAD[]?) of meshgrid
 mine_hard_examples(ClsLoss, LocLoss?, MatchIndices, MatchDist; neg_pos_ratio: float = 1.0, neg_dist_threshold: float = 0.5, sample_size: int = 0, mining_type: string = "max_negative") -> (NegIndices, UpdatedMatchIndices)
-minus(X, Y) -> (Out)
+minus(X, Y) -> (Out))prototypes" R"prototypes(
 mish(X; threshold: float = 20.0, ~use_mkldnn: boolean = false) -> (Out) version 1
 mish_grad(Out@GRAD?, X?) -> (X@GRAD?) of mish
 mode(X; axis: int = -1, keepdim: boolean = false) -> (Out, Indices)
@@ -699,7 +699,7 @@ overlap_add(X; hop_length: int, axis: int = -1) -> (Out)
 overlap_add_grad(Out@GRAD?, X?) -> (X@GRAD?) of overlap_add
 p_norm(X; porder: float = 2.0, axis: int = -1, epsilon: float = 1e-12, keepdim: boolean = false, asvector: boolean = false) -> (Out) version 1
 p_norm_grad(Out?, Out@GRAD?, X?) -> (X@GRAD?) of p_norm
-p_recv(; ring_id: int = 0, peer: int = 0, dtype: int = 5, dynamic_shape: boolean = false) -> (out)
+p_recv(; ring_id: int = 0, peer: int = 0, dtype: int = 5, dynamic_shape: boolean = false) -> (out))prototypes" R"prototypes(
 p_recv_array(; ring_id: int = 0, peer: int = 0, dtype: int = 5, out_shape: ints = []) -> (out)
 p_send(x; ring_id: int = 0, peer: int = 0, dynamic_shape: boolean = false) -> ()
 p_send_array(x[]; ring_id: int = 0, peer: int = 0) -> ()
@@ -749,7 +749,7 @@ psroi_pool_grad(Out@GRAD?, ROIs?, RoisNum?, X?) -> (X@GRAD?) of psroi_pool
 pull_box_extended_sparse(Ids[]; emb_size: int = 1, emb_extended_size: int = 128) -> (Out[], OutExtend[])
 pull_box_sparse(W?, Ids[]; is_sparse: boolean = false, is_distributed: boolean = false, size: int = 1) -> (Out[])
 pull_gpups_sparse(W?, Ids[]; size: ints = [], is_sparse: boolean = false, is_distributed: boolean = false) -> (Out[])
-pull_sparse(Ids[], W[]; EmbeddingDim: int = 11, TableId: int = 0, AccessorClass: string = "", CtrLabelName: string = "", PaddingId: int = 0, ScaleSparseGrad: boolean = true, InputNames: strings = [], is_distributed: boolean = true) -> (Out[])
+pull_sparse(Ids[], W[]; EmbeddingDim: int = 11, TableId: int = 0, AccessorClass: string = "", CtrLabelName: string = "", PaddingId: int = 0, ScaleSparseGrad: boolean = true, InputNames: strings = [], is_distributed: boolean = true) -> (Out[]))prototypes" R"prototypes(
 pull_sparse_v2(Ids[], W[]; EmbeddingDim: int = 11, TableId: int = 0, AccessorClass: string = "", CtrLabelName: string = "", PaddingId: int = 0, ScaleSparseGrad: boolean = true, InputNames: strings = [], is_distributed: boolean = true) -> (Out[])
 push_box_extended_sparse(Ids[]?, Out@GRAD[]?, OutExtend@GRAD[]?) -> (Out@GRAD[]?) of pull_box_extended_sparse
 push_box_sparse(Ids[]?, Out@GRAD[]?) -> (Out@GRAD[]?) of pull_box_sparse
@@ -799,7 +799,7 @@ reduce_max_grad(Out?, Out@GRAD?, X?) -> (X@GRAD?) of reduce_max
 reduce_mean(X; *dim: ints = [0], keep_dim: boolean = false, reduce_all: boolean = false, in_dtype: int = -1, out_dtype: int = -1, ~use_mkldnn: boolean = false) -> (Out)
 reduce_mean_grad(Out@GRAD?, X?) -> (X@GRAD?) of reduce_mean
 reduce_min(X; *dim: ints = [0], keep_dim: boolean = false, reduce_all: boolean = false, in_dtype: int = -1, out_dtype: int = -1, ~use_mkldnn: boolean = false) -> (Out)
-reduce_min_grad(Out?, Out@GRAD?, X?) -> (X@GRAD?) of reduce_min
+reduce_min_grad(Out?, Out@GRAD?, X?) -> (X@GRAD?) of reduce_min)prototypes" R"prototypes(
 reduce_prod(X; *dim: ints = [0], keep_dim: boolean = false, reduce_all: boolean = false, in_dtype: int = -1, out_dtype: int = -1, ~use_mkldnn: boolean = false) -> (Out)
 reduce_prod_grad(Out?, Out@GRAD?, X?) -> (X@GRAD?) of reduce_prod
 reduce_scatter(x; ring_id: int = 0, nranks: int = 1) -> (out)
@@ -849,7 +849,7 @@ run_program(X[], Params[]?; global_block: block, start_op_index: long, end_op_in
 sampling_id(X; min: float = 0.0, max: float = 1.0, seed: int = 0) -> (Out)
 save(X; overwrite: boolean = true, save_as_fp16: boolean = false, file_path: string) -> (kLookupTablePath?)
 save_combine(X[]; overwrite: boolean = true, save_as_fp16: boolean = false, file_path: string, save_to_memory: boolean = false) -> (Y?)
-scale(X, ScaleTensor?; scale: float = 1.0, bias: float = 0.0, bias_after_scale: boolean = true, ~use_mkldnn: boolean = false) -> (Out)
+scale(X, ScaleTensor?; scale: float = 1.0, bias: float = 0.0, bias_after_scale: boolean = true, ~use_mkldnn: boolean = false) -> (Out))prototypes" R"prototypes(
 scatter(X, Ids, Updates; overwrite: boolean = true) -> (Out)
 scatter_grad(Ids?, Out@GRAD?, Updates?) -> (Updates@GRAD?, X@GRAD?) of scatter
 scatter_nd_add(X, Index, Updates) -> (Out)
@@ -899,7 +899,7 @@ sgd(Param, LearningRate, Grad, MasterParam?; multi_precision: boolean = false, ~
 shadow_output(x; name: string) -> (out)
 shape(Input; ~mkldnn_data_type: string = "float32", ~use_mkldnn: boolean = false) -> (Out)
 shard_index(X; index_num: int, nshards: int, shard_id: int, ignore_value: int = -1) -> (Out)
-share_buffer(X[]; share_dims_and_dtype: booleans = []) -> (Out[], XOut[])
+share_buffer(X[]; share_dims_and_dtype: booleans = []) -> (Out[], XOut[]))prototypes" R"prototypes(
 share_data(X) -> (Out)
 shrink_rnn_memory(X, RankTable, I) -> (Out)
 shrink_rnn_memory_grad(Out@GRAD?, X?) -> (X@GRAD?) of shrink_rnn_memory
@@ -949,7 +949,7 @@ sparse_acos(x) -> (out)
 sparse_acosh(x) -> (out)
 sparse_add(x, y) -> (out)
 sparse_addmm(input, x, y; beta: float = 1.0, alpha: float = 1.0) -> (out)
-sparse_asin(x) -> (out)
+sparse_asin(x) -> (out))prototypes" R"prototypes(
 sparse_asinh(x) -> (out)
 sparse_atan(x) -> (out)
 sparse_atanh(x) -> (out)
@@ -999,7 +999,7 @@ spectral_norm_grad(Out@GRAD?, U?, V?, Weight?) -> (Weight@GRAD?) of spectral_nor
 split(X, AxisTensor?, SectionsTensorList[]?; sections: ints = [], num: int = 0, axis: int = 0, ~use_mkldnn: boolean = false, ~mkldnn_data_type: string = "float32") -> (Out[])
 split_lod_tensor(X, Mask; level: int = 0) -> (OutTrue, OutFalse)
 spp(X; pyramid_height: int, pooling_type: string) -> (Out)
-spp_grad(Out?, Out@GRAD?, X?) -> (X@GRAD?) of spp
+spp_grad(Out?, Out@GRAD?, X?) -> (X@GRAD?) of spp)prototypes" R"prototypes(
 sqrt(X; ~use_cudnn: boolean = false, ~use_mkldnn: boolean = false) -> (Out)
 sqrt_grad(Out?, Out@GRAD?) -> (X@GRAD?) of sqrt
 sqrt_grad_grad(Out?, grad_x?, grad_x@GRAD?) -> (Out@GRAD?, grad_out@GRAD?) of sqrt
@@ -1049,7 +1049,7 @@ thresholded_relu(X; threshold: float = 1.0) -> (Out)
 thresholded_relu_grad(Out@GRAD?, X?) -> (X@GRAD?) of thresholded_relu
 tile(X, RepeatTimes?, repeat_times_tensor[]?; *repeat_times: ints = []) -> (Out)
 tile_grad(Out@GRAD?, RepeatTimes?, X?, repeat_times_tensor[]?) -> (X@GRAD?) of tile
-top_k(X, K?; k: int = 1) -> (Out, Indices)
+top_k(X, K?; k: int = 1) -> (Out, Indices))prototypes" R"prototypes(
 top_k_grad(Indices?, Out@GRAD?, X?) -> (X@GRAD?) of top_k
 top_k_v2(X, K?; k: int = 1, axis: int = -1, largest: boolean = true, sorted: boolean = true) -> (Out, Indices)
 top_k_v2_grad(Indices?, K?, Out@GRAD?, X?) -> (X@GRAD?) of top_k_v2
@@ -1099,7 +1099,7 @@ update_loss_scaling(X[], FoundInfinite, PrevLossScaling, InGoodSteps, InBadSteps
 var_conv_2d(X, ROW, COLUMN, W; InputChannel: int = 1, OutputChannel: int = 1, StrideH: int = 1, StrideW: int = 1, KernelH: int = 1, KernelW: int = 1) -> (Out, Col)
 var_conv_2d_grad(COLUMN?, Col?, Out?, Out@GRAD?, ROW?, W?, X?) -> (W@GRAD?, X@GRAD?) of var_conv_2d
 variable_length_memory_efficient_attention(query, key, value, seq_lens, kv_seq_lens, mask?; scale: float, causal: boolean, pre_cache_length: int) -> (out)
-view_dtype(input; dtype: int) -> (out)
+view_dtype(input; dtype: int) -> (out))prototypes" R"prototypes(
 view_dtype_grad(input?, out@GRAD?) -> (input@GRAD?) of view_dtype
 view_shape(input; dims: longs = []) -> (out)
 view_shape_grad(input?, out@GRAD?) -> (input@GRAD?) of view_shape

@@ -6,6 +6,7 @@
 #include "pirkit/ops/interface.h"
 #include "pirkit/support/error.h"
 #include "support/output_set.h"
+#include "support/paths.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -13,7 +14,7 @@ namespace pirkit {
 PictureFormat picture_format_for_path(const std::filesystem::path& path) {
   if (path.extension() == ".svg") return PictureFormat::Svg;
   if (path.extension() == ".html") return PictureFormat::Html;
-  throw Error(ErrorKind::Usage, "a picture's name must end in .svg or .html", {}, path.string());
+  throw Error(ErrorKind::Usage, "a picture's name must end in .svg or .html", {}, to_utf8(path));
 }
 
 std::string draw_picture(const Model& model, PictureFormat format, const PictureOptions& options) {
@@ -28,7 +29,7 @@ std::string draw_picture(const Model& model, PictureFormat format, const Picture
     return view::run_graphviz(view::to_dot(diagram, sheets.front()));
   const auto graph_of = [&](const view::Sheet& sheet) { return view::to_dot(diagram, sheet); };
   return view::to_page(diagram, sheets, view::run_graphviz(join(sheets, "", graph_of)),
-                       model.origin().program_path.filename().string());
+                       to_utf8(model.origin().program_path.filename()));
 }
 
 void save_picture(const Model& model, const std::filesystem::path& path,

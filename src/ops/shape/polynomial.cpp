@@ -1,6 +1,7 @@
 #include "ops/shape/polynomial.h"
 
 #include <algorithm>
+#include <limits>
 
 #include "support/format.h"
 #include "support/text.h"
@@ -106,16 +107,20 @@ std::string spell(const Monomial& term, bool leads) {
 
 std::optional<std::int64_t> checked_sum(std::optional<std::int64_t> left,
                                         std::optional<std::int64_t> right) {
-  std::int64_t sum = 0;
-  if (!left || !right || __builtin_add_overflow(*left, *right, &sum)) return std::nullopt;
-  return sum;
+  using Limits = std::numeric_limits<std::int64_t>;
+  if (!left || !right) return std::nullopt;
+  const bool fits = *right < 0 ? *left >= Limits::min() - *right : *left <= Limits::max() - *right;
+  return fits ? std::optional(*left + *right) : std::nullopt;
 }
 
 std::optional<std::int64_t> checked_product(std::optional<std::int64_t> left,
                                             std::optional<std::int64_t> right) {
-  std::int64_t product = 0;
-  if (!left || !right || __builtin_mul_overflow(*left, *right, &product)) return std::nullopt;
-  return product;
+  if (!left || !right) return std::nullopt;
+  const auto product = static_cast<std::int64_t>(static_cast<std::uint64_t>(*left) *
+                                                 static_cast<std::uint64_t>(*right));
+  // The one quotient that would overflow itself.
+  if (*left == -1 && *right == std::numeric_limits<std::int64_t>::min()) return std::nullopt;
+  return *left == 0 || product / *left == *right ? std::optional(product) : std::nullopt;
 }
 
 Terms terms_of(const Dim& dim) {

@@ -13,7 +13,8 @@ ValueShape reduce(const ShapeQuery& query) {
   const bool keeps = query.flag(2);
   const std::optional<Ints> axes = query.flag(3) ? Ints() : query.known_constants(1);
   if (!axes) {
-    const std::int64_t dropped = keeps ? 0 : std::min(std::ssize(query.integers(1)), x.rank());
+    const std::int64_t dropped =
+        keeps ? 0 : std::min<std::int64_t>(std::ssize(query.integers(1)), x.rank());
     return ValueShape::tensor(x.dtype, Dims(x.rank() - dropped));
   }
   std::vector<bool> is_reduced = marked_axes(*axes, x.rank());

@@ -1,10 +1,10 @@
 // The text of `--image`.
 
 #include <algorithm>
-#include <charconv>
 
 #include "pirkit/passes/surgery.h"
 #include "support/format.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -18,13 +18,12 @@ namespace {
 }
 
 /// A decimal, or a quotient such as 1/255.
-double parse_number(std::string_view text, std::string_view setting) {
+double parse_quotient(std::string_view text, std::string_view setting) {
   const auto decimal = [&](std::string_view digits) {
     digits.remove_prefix(std::min(digits.size(), digits.find_first_not_of(' ')));
-    double value = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (error != std::errc() || end != digits.data() + digits.size()) fail_on_setting(setting);
-    return value;
+    const std::optional<double> value = parse_number<double>(digits);
+    if (!value) fail_on_setting(setting);
+    return *value;
   };
   const std::size_t slash = text.find('/');
   if (slash == std::string_view::npos) return decimal(text);
@@ -35,7 +34,7 @@ std::vector<double> parse_numbers(std::string_view text, std::string_view settin
   std::vector<double> numbers;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
-    numbers.push_back(parse_number(text.substr(start, end - start), setting));
+    numbers.push_back(parse_quotient(text.substr(start, end - start), setting));
     start = end + 1;
   }
   return numbers;
@@ -51,7 +50,7 @@ void apply_setting(Surgery::Image& image, std::string_view setting) {
   } else if (key == "dtype" && (value == "uint8" || value == "float32")) {
     image.dtype = value == "uint8" ? DType::U8 : DType::F32;
   } else if (key == "scale") {
-    image.scale = parse_number(value, setting);
+    image.scale = parse_quotient(value, setting);
   } else if (key == "mean" || key == "std") {
     (key == "mean" ? image.mean : image.std) = parse_numbers(value, setting);
   } else {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <map>
 #include <set>
 
@@ -13,6 +12,7 @@
 #include "pirkit/ops/shape_analysis.h"
 #include "pirkit/ops/verify.h"
 #include "support/format.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 namespace pirkit {
@@ -51,13 +51,12 @@ bool is_dim_name(std::string_view text) {
 
 std::int64_t parse_size(std::string_view text, std::string_view input) {
   if (is_dim_name(text) || is_free_size(text)) return kDynamic;
-  std::int64_t size = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
-  if (error != std::errc() || end != text.data() + text.size() || size < kDynamic) {
+  const std::optional<std::int64_t> size = parse_number<std::int64_t>(text);
+  if (!size || *size < kDynamic) {
     fail(ErrorKind::Usage, "the shape of {} has {} where a size, -1 or a name belongs",
          quote(input), quote(text));
   }
-  return size;
+  return *size;
 }
 
 void set_shape(const Port& input, const std::vector<std::string>& dims) {

@@ -111,7 +111,7 @@ void TypeSet::keep_only(const std::vector<DType>& dtypes) {
 }
 
 std::optional<DType> TypeSet::fit(DType dtype) const {
-  const auto* found = std::ranges::find_if(kDTypes, [&](DType wide) {
+  const auto found = std::ranges::find_if(kDTypes, [&](DType wide) {
     return has(wide) && is_float(wide) == is_float(dtype) && holds_all_of(wide, dtype);
   });
   return found == kDTypes.end() ? std::nullopt : std::optional(*found);

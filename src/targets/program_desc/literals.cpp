@@ -98,7 +98,7 @@ void literal(Emitter& emitter, Operation& op) {
     return write_fill(emitter, op, dims, list.as_array()[0]);
   }
   if (*count == 0) return write_fill(emitter, op, dims, op.context().attribute(0));
-  if (*count > std::max(kLongestSpelledFill, std::ssize(list.as_array()))) {
+  if (*count > std::max<std::int64_t>(kLongestSpelledFill, std::ssize(list.as_array()))) {
     refuse("it must be written as a list, and is past the limit of {} elements",
            kLongestSpelledFill);
   }

@@ -116,13 +116,13 @@ wrote out.pdmodel
 $ pirkit print out.pdmodel
 pir 1, json_version = 0
 %x = data(name = "x", shape = [5], dtype = float32, place = anywhere) : f32[5] (!persistable, stop_gradient)
-%full_int_array_0 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0] (!persistable, stop_gradient)
-%max = max(%x, %full_int_array_0, keepdim = true) : f32[1] (!persistable, !stop_gradient)
 %abs = abs(%x) : f32[5] (!persistable, !stop_gradient)
-%full_int_array_1 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0] (!persistable, stop_gradient)
-%sum = sum(%abs, %full_int_array_1, dtype = undefined, keepdim = true) : f32[1] (!persistable, !stop_gradient)
+%full_int_array_0 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0] (!persistable, stop_gradient)
+%sum = sum(%abs, %full_int_array_0, dtype = undefined, keepdim = true) : f32[1] (!persistable, !stop_gradient)
 %full = full(shape = [], value = 0.0, dtype = float32, place = anywhere) : f32[] (!persistable, !stop_gradient)
 %greater_equal = greater_equal(%sum, %full) : bool[1] (!persistable, !stop_gradient)
+%full_int_array_1 = full_int_array(value = [], dtype = int64, place = cpu) : i64[0] (!persistable, stop_gradient)
+%max = max(%x, %full_int_array_1, keepdim = true) : f32[1] (!persistable, !stop_gradient)
 %y = where(%greater_equal, %max, %sum) : f32[1] (!persistable, !stop_gradient)
 %fetch_0 = fetch(%y, name = "y", col = 0) : f32[1] (persistable, !stop_gradient)
 

@@ -1,12 +1,12 @@
 // The part of LegacyOp that runs a rule forwards.
 
 #include <algorithm>
-#include <charconv>
 
 #include "import/legacy/raise/legacy_op.h"
 #include "import/legacy/raise/raise.h"
 #include "pirkit/ops/infer.h"
 #include "support/format.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 namespace pirkit::legacy {
@@ -35,7 +35,7 @@ std::string_view newer_slot(const std::vector<SlotDesc>& slots,
 /// The tolerances of `allclose` are text, since there was no attribute for a double.
 Attribute number_from(Context& context, const std::string& text) {
   double value = 0;
-  if (std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
+  if (read_number(text, value).ec != std::errc()) {
     fail_format("{} is not a number", quote(text));
   }
   return context.attribute(value);

@@ -10,6 +10,7 @@
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/rewrite/functions.h"
+#include "rewrite/dataflow_order.h"
 
 namespace pirkit::legacy {
 namespace {
@@ -162,8 +163,10 @@ void spell_out_copied_sizes(Program& program) {
 void truncate_casts_to_bf16(Program& program) {
   walk(program, [](Operation& op) {
     if (!casts_on_cpu_to(op, DType::BF16)) return;
+    const std::uint32_t first_made = op.program().op_id_limit();
     ExprBuilder b(op);
     op.set_operand(0, truncated_to_bf16(cast(b.wrap(op.operand(0)), DType::F32)).value());
+    put_in_dataflow_order(*op.block(), &op, first_made, op.operands());
   });
 }
 

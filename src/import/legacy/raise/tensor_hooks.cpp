@@ -1,10 +1,9 @@
 // Ops that make tensors, or rearrange them.
 
-#include <charconv>
-
 #include "import/legacy/raise/hooks.h"
 #include "import/legacy/raise/pieces.h"
 #include "support/format.h"
+#include "support/numbers.h"
 #include "support/text.h"
 
 namespace pirkit::legacy {
@@ -15,15 +14,9 @@ Attribute fill_value(LegacyOp& op) {
   const Attribute rounded = op.attr("value");
   const std::string& text = op.attr("str_value").as_string();
   if (text.empty()) return rounded;
-  const auto parses_as = [&](auto& number) {
-    const char* end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data(), end, number);
-    return error == std::errc() && stop == end;
-  };
-  if (std::int64_t whole = 0; is_integer(op.dtype_attr("dtype")) && parses_as(whole)) {
-    return op.context().attribute(whole);
-  }
-  if (double real = 0; parses_as(real)) return op.context().attribute(real);
+  const std::optional<std::int64_t> whole = parse_number<std::int64_t>(text);
+  if (is_integer(op.dtype_attr("dtype")) && whole) return op.context().attribute(*whole);
+  if (const auto real = parse_number<double>(text)) return op.context().attribute(*real);
   if (text == "True" || text == "False") return op.context().attribute(text == "True");
   fail_format(R"(attribute "str_value" is {}, which is no number)", quote(text));
 }

@@ -19,6 +19,7 @@
 #include "pirkit/ops/verify.h"
 #include "pirkit/passes/passes.h"
 #include "pirkit/support/limits.h"
+#include "rewrite/dataflow_order.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -201,8 +202,12 @@ void Translator::translate(const OpDesc& op) {
   const std::size_t depth = depth_;
   const Operation* last_op = builder.block().last_op();
   const std::size_t mark = variables_.mark();
+  const std::uint32_t first_made = program_.op_id_limit();
   try {
+    has_used_formulas_ = false;
     raise_op(*this, op);
+    if (std::exchange(has_used_formulas_, false))
+      put_in_dataflow_order(builder.block(), nullptr, first_made);
   } catch (const Error& error) {
     rethrow_if_internal(error);
     if (error.kind() == ErrorKind::Format) throw;

@@ -24,7 +24,10 @@ class Translator {
   Context& context() const { return program_.context(); }
   OpBuilder& builder() { return builder_; }
   /// It builds where `builder` does.
-  ExprBuilder& formulas() { return formulas_; }
+  ExprBuilder& formulas() {
+    has_used_formulas_ = true;
+    return formulas_;
+  }
   Variables& variables() { return variables_; }
 
   /// What `variable` holds here; null if nothing has given it a value.
@@ -86,6 +89,7 @@ class Translator {
   Program& program_;
   ExprBuilder formulas_;
   OpBuilder& builder_ = formulas_.ops();
+  bool has_used_formulas_ = false;  // For the op at hand.
   Variables variables_;
   Cursor cursor_;
   std::size_t depth_ = 0;

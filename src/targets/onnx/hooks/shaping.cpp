@@ -124,7 +124,8 @@ Expr take_run(std::span<const Expr>& numbers) {
     return first ? next && next->tensor.is(first->tensor) && next->axis == first->axis + count
                  : number.real().has_value();
   };
-  while (count < std::min(std::ssize(numbers), kFollowedElements) && continues(numbers[count])) {
+  while (count < std::min<std::int64_t>(std::ssize(numbers), kFollowedElements) &&
+         continues(numbers[count])) {
     ++count;
   }
   const Exprs run(numbers.begin(), numbers.begin() + std::max<std::int64_t>(count, 1));

@@ -63,7 +63,7 @@ class Readers {
     walk(program, [this](const Operation& op) { add(op); });
   }
 
-  std::size_t hash_of(const Value* value) const {
+  std::uint64_t hash_of(const Value* value) const {
     if (!value) return 0;
     return value->defining_op() ? hashes_[value->id()] : value->id();
   }
@@ -74,12 +74,12 @@ class Readers {
   }
 
  private:
-  static std::size_t mixed(std::size_t hash, std::size_t more) {
+  static std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
     return (hash ^ (hash >> 29) ^ more) * 0x9e3779b97f4a7c15;
   }
 
   void add(const Operation& op) {
-    std::size_t hash = mixed(op.name().index(), op.num_regions() > 0 ? op.id() : 0);
+    std::uint64_t hash = mixed(op.name().index(), op.num_regions() > 0 ? op.id() : 0);
     for (const Value* operand : op.operands()) {
       hash = mixed(hash, hash_of(operand));
       ++counts_[hash_of(operand)];
@@ -93,8 +93,8 @@ class Readers {
     }
   }
 
-  std::vector<std::size_t> hashes_;  // By value id.
-  std::unordered_map<std::size_t, int> counts_;
+  std::vector<std::uint64_t> hashes_;  // By value id.
+  std::unordered_map<std::uint64_t, int> counts_;
 };
 
 /// `tile` copies, runs outside oneDNN, and has no in-place form.

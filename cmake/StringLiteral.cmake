@@ -1,0 +1,16 @@
+# Sets `result` to the text of a file as a C++ literal. It is in pieces of whole lines, since MSVC
+# takes no piece over 16 KB.
+function(pirkit_string_literal result path)
+  file(READ "${path}" rest)
+  set(literal "")
+  string(LENGTH "${rest}" length)
+  while(length GREATER 16000)
+    string(SUBSTRING "${rest}" 0 16000 piece)
+    string(FIND "${piece}" "\n" end REVERSE)
+    string(SUBSTRING "${rest}" 0 ${end} piece)
+    string(SUBSTRING "${rest}" ${end} -1 rest)
+    string(APPEND literal "R\"text(${piece})text\"\n")
+    string(LENGTH "${rest}" length)
+  endwhile()
+  set(${result} "${literal}R\"text(${rest})text\"" PARENT_SCOPE)
+endfunction()

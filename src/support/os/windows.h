@@ -1,0 +1,28 @@
+#pragma once
+
+// What the files for Windows share.
+
+#define NOMINMAX 1
+#define WIN32_LEAN_AND_MEAN
+#include <windows.h>
+
+namespace pirkit::os {
+
+/// Closes a handle of either kind of invalid value.
+class OwnedHandle {
+ public:
+  explicit OwnedHandle(HANDLE handle) : handle_(handle) {}
+  OwnedHandle(const OwnedHandle&) = delete;
+  OwnedHandle& operator=(const OwnedHandle&) = delete;
+  ~OwnedHandle() {
+    if (is_valid()) CloseHandle(handle_);
+  }
+
+  HANDLE get() const { return handle_; }
+  bool is_valid() const { return handle_ && handle_ != INVALID_HANDLE_VALUE; }
+
+ private:
+  HANDLE handle_;
+};
+
+}  // namespace pirkit::os
