@@ -28,7 +28,7 @@ TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev librapidcheck-dev
 CLANG_PACKAGES := $(TEST_PACKAGES) clang-19 libclang-rt-19-dev
 
 .PHONY: all package demo test lint format sanitize race fuzz bench clean
-.PHONY: windows arm64 web wheels test-windows test-arm64 test-web test-wheels
+.PHONY: windows arm64 web wheels test-windows test-arm64 test-web test-wheels check-release
 
 all:
 	@$(INSTALL) $(BUILD_PACKAGES)
@@ -131,12 +131,12 @@ wheels: .venv/ready-platforms
 
 # The command's own suite, less the tests that link against it or measure it.
 EMULATED_SUITE := tests/cli --ignore tests/cli/test_install.py --ignore tests/cli/test_growth.py
+WITH_WINE := tests/platforms/wine --during
 
 test-windows: package windows
 	@$(INSTALL) wine wine64
-	tests/platforms/wine --start
-	PIRKIT=tests/platforms/windows $(PYTEST) $(EMULATED_SUITE)
-	$(PYTEST) tests/platforms/test_windows.py tests/platforms/test_same_bytes.py -k windows
+	PIRKIT=tests/platforms/windows $(WITH_WINE) $(PYTEST) $(EMULATED_SUITE)
+	$(WITH_WINE) $(PYTEST) tests/platforms/test_windows.py tests/platforms/test_same_bytes.py -k windows
 
 test-arm64: package arm64
 	@$(INSTALL) qemu-user graphviz chromium fonts-liberation
@@ -149,8 +149,12 @@ test-web: package web .venv/ready-platforms
 
 test-wheels: wheels
 	@$(INSTALL) wine wine64
-	tests/platforms/wine --start
-	$(PYTEST) tests/platforms/test_wheels.py
+	$(WITH_WINE) $(PYTEST) tests/platforms/test_wheels.py
+
+# What can be checked of the release workflow without running it.
+check-release: .venv/ready-platforms
+	"$$(tools/conda_env.sh actionlint actionlint)/bin/actionlint"
+	tools/check_macos.sh
 
 clean:
 	rm -rf build build-* dist .venv

@@ -121,7 +121,8 @@ function showFailure(key, errors) {
 }
 
 function showDownloads({ files, output, errors }, seconds) {
-  const links = files.map((file) => {
+  const isModel = ({ name }) => Number(name.endsWith(`.${extension()}`));
+  const links = files.toSorted((a, b) => isModel(b) - isModel(a)).map((file) => {
     const link = element("a", { className: "download", download: file.name, href: URL.createObjectURL(file) },
       saying(element("span"), "download", file.name));
     link.append(element("small", {}, `${megabytes(file.size)} MB`));
@@ -276,7 +277,8 @@ addEventListener("dragleave", () => document.body.classList.remove("dragging"));
 addEventListener("drop", async (event) => {
   event.preventDefault();
   document.body.classList.remove("dragging");
-  openModel(await droppedFiles(event.dataTransfer));
+  // Chromium lets no page that was opened as a file look into a dropped folder.
+  await droppedFiles(event.dataTransfer).then(openModel, () => showOutcome("failed", heading("noDrop")));
 });
 
 translate();

@@ -42,6 +42,7 @@ const WORDS = {
   keepTogether: ["Keep these files in one folder.", "请将这些文件放在同一个文件夹中。"],
   download: ["Download {0}", "下载 {0}"],
   unreadable: ["This cannot be opened", "无法打开"],
+  noDrop: ["The browser does not let this page read that folder. Use “Choose a folder”.", "浏览器不允许本页面读取该文件夹。请使用“选择文件夹”。"],
   refused: ["This cannot be converted as it is", "当前设置下无法转换"],
   apply: ["Convert with {0}", "使用 {0} 转换"],
   tooLarge: [

@@ -129,7 +129,7 @@ def test_the_folder_that_it_was_unpacked_into(pirkit, expected, tmp_path, layout
 @pytest.mark.parametrize("pack", [tar, zipped])
 def test_one_of_several_models_is_named_by_its_path(convert, refusal, expected, pack):
     packed = pack(inside("检测") | inside("识别"))
-    assert "name one: 检测/model.pdmodel, 识别/model.pdmodel" in refusal(packed)
+    assert "name one: 检测/model.pdmodel, 识别/model.pdmodel" in refusal(packed).replace("\\", "/")
     for member in ("识别", "识别/model", "识别/model.pdmodel"):
         assert convert(packed, member) == expected
 

@@ -12,6 +12,7 @@ import pytest
 
 from tests.conftest import ROOT
 
+os.environ["UV_NATIVE_TLS"] = os.environ["UV_SYSTEM_CERTS"] = "1"  # As pip does, trust the system.
 WHEELS = sorted((ROOT / "dist").glob("*.whl"))
 LICENSED = {
     "CLI11",
@@ -45,7 +46,6 @@ def fresh_python(wheel, folder):
     install = [
         "pip",
         "install",
-        "--native-tls",
         "--python-platform",
         platform,
         "--python-version",
@@ -57,7 +57,8 @@ def fresh_python(wheel, folder):
     environment = os.environ | {"PYTHONPATH": str(folder)}
     if not is_windows:
         return [prefix / "bin/python"], environment
-    # Wine's own runtime libraries lack functions that NumPy and ONNX Runtime call.
+    # Wine's own runtime libraries lack functions that Python, NumPy and ONNX Runtime call.
+    (folder / "sitecustomize.py").write_text("import sys; sys.modules['_wmi'] = None")
     environment["WINEDLLOVERRIDES"] = "ucrtbase,msvcp140,vcruntime140,vcruntime140_1=n"
     return [Path(__file__).with_name("wine"), prefix / "python.exe"], environment
 
