@@ -6,7 +6,6 @@ target_link_libraries(bench_stages PRIVATE pirkit-commands benchmark::benchmark)
 
 add_executable(bench_floor floor.cpp)
 pirkit_internal_target(bench_floor)
-target_include_directories(bench_floor PRIVATE "${PROJECT_SOURCE_DIR}/cli")
-target_compile_features(bench_floor PRIVATE cxx_std_20)
+target_link_libraries(bench_floor PRIVATE pirkit)
 pirkit_use_simdjson(bench_floor)
 pirkit_link_for_quick_start(bench_floor)

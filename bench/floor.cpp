@@ -6,10 +6,10 @@
 
 #include <simdjson.h>
 
-#include "heap.h"
+#include "support/os/process.h"
 
 int main(int count, char** words) {
-  pirkit::cli::prepare_heap();
+  pirkit::os::prepare_heap();
   simdjson::padded_string text;
   if (count != 3 || simdjson::padded_string::load(words[1]).get(text) != simdjson::SUCCESS) {
     std::fputs("usage: bench_floor MODEL.json OUTPUT.json\n", stderr);

@@ -7,10 +7,10 @@
 
 #include <benchmark/benchmark.h>
 
-#include "heap.h"
 #include "pirkit/model/model.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/passes/pipeline.h"
+#include "support/os/process.h"
 
 namespace pirkit {
 namespace {
@@ -68,7 +68,7 @@ void time_optimize(benchmark::State& state, const fs::path& path) {
 }  // namespace pirkit
 
 int main(int count, char** words) {
-  pirkit::cli::prepare_heap();
+  pirkit::os::prepare_heap();
   benchmark::Initialize(&count, words);
   if (count != 4) {
     std::fputs("usage: bench_stages MODEL.json MODEL.pdmodel OUTPUT.json\n", stderr);

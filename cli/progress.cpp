@@ -1,6 +1,7 @@
 #include "progress.h"
 
 #include <chrono>
+#include <tuple>
 
 #include "support/format.h"
 #include "support/os/process.h"
@@ -28,11 +29,11 @@ void Progress::show_until(const std::future<void>& end) const {
   for (bool has_ended = false; !has_ended; elapsed += 200ms) {
     line = strformat("\r{}: {} s", task_, elapsed / 1s);
     if (written_ > 0) line += strformat(", {} MB written", written_ / 1'000'000);
-    os::write(os::Stream::Errors, line);
+    std::ignore = os::write(os::Stream::Errors, line);
     has_ended = ends_within(200ms);
   }
   // With spaces, since an older console on Windows knows no escape sequences.
-  os::write(os::Stream::Errors, '\r' + std::string(line.size(), ' ') + '\r');
+  std::ignore = os::write(os::Stream::Errors, '\r' + std::string(line.size(), ' ') + '\r');
 }
 
 }  // namespace pirkit::cli

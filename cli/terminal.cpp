@@ -1,5 +1,7 @@
 #include "terminal.h"
 
+#include <tuple>
+
 #include "support/format.h"
 #include "support/os/files.h"
 #include "support/os/process.h"
@@ -14,7 +16,7 @@ void show(std::string_view text) {
 }
 
 void remark(std::string_view text) {
-  os::write(os::Stream::Errors, printable_lines(text));
+  std::ignore = os::write(os::Stream::Errors, printable_lines(text));
 }
 
 void tell(std::string_view kind, std::string_view message) {

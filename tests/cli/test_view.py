@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.conftest import needs_native
+
 SVG = "{http://www.w3.org/2000/svg}"
 INPUT = '%x = data(name = "x", shape = [4], dtype = float32, place = anywhere) : f32[4]'
 
@@ -280,12 +282,14 @@ def test_an_unknown_extension_is_bad_usage(pirkit, tmp_path):
     assert ".svg or .html" in pirkit.fails("view", "absent", tmp_path / "x.png", status=2)
 
 
+@needs_native
 def test_without_graphviz_the_error_names_the_package(pirkit, example, tmp_path):
     message = pirkit.fails("view", example, tmp_path / "x.svg", env={"PATH": str(tmp_path)})
     assert "apt-get install graphviz" in message
     assert not (tmp_path / "x.svg").exists()
 
 
+@needs_native
 def test_a_failing_dot_leaves_the_old_picture(pirkit, example, tmp_path):
     (tmp_path / "dot").write_text("#!/bin/sh\necho '<svg'\necho out of ink >&2\nexit 1\n")
     (tmp_path / "dot").chmod(0o755)
