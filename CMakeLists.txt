@@ -91,7 +91,7 @@ pirkit_use_simdjson(pirkit)
 target_sources(pirkit PRIVATE ${PIRKIT_C_OBJECTS})
 target_include_directories(pirkit SYSTEM PRIVATE ${PIRKIT_C_INCLUDE_DIRS})
 target_link_libraries(pirkit PRIVATE ${PIRKIT_C_LIBRARIES})
-target_link_options(pirkit INTERFACE "$<$<PLATFORM_ID:Linux>:LINKER:--as-needed,--exclude-libs,ALL>")
+target_link_options(pirkit INTERFACE "$<$<PLATFORM_ID:Linux>:LINKER:--as-needed>")
 
 # Loading the C++ runtime takes a third of a small conversion. A shared simdjson would load it anyway.
 function(pirkit_link_for_quick_start target)

@@ -13,6 +13,8 @@ file(GLOB sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN pirkit ${sources})
 pirkit_internal_target(_core)
 target_link_libraries(_core PRIVATE pirkit-commands)
+# The static libraries in it must not meet the copies that another extension has.
+target_link_options(_core PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>")
 if(WIN32)
   # In a cross build, nanobind would take the suffix from the Python of the machine that builds.
   set_target_properties(_core PROPERTIES SUFFIX .pyd)
