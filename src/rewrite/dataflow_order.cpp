@@ -72,16 +72,13 @@ class Ranks {
   int next_ = 0;
 };
 
-}  // namespace
-
-void put_in_dataflow_order(Block& block, Operation* end, std::uint32_t first_id,
-                           ValueRange results) {
+void order_ops(Block& block, Operation* end, std::uint32_t first_id, ValueRange results) {
   Operation* last = end ? end->previous() : block.last_op();
   if (!last || last->id() < first_id) return;
   std::vector<Operation*> ops;
   for (Operation* op = last; op && op->id() >= first_id; op = op->previous()) {
     ops.push_back(op);
-    for_each_block(*op, [&](Block& inner) { put_in_dataflow_order(inner, nullptr, first_id); });
+    for_each_block(*op, [&](Block& inner) { order_ops(inner, nullptr, first_id, {}); });
   }
   if (ops.size() < 2) return;
   std::ranges::reverse(ops);
@@ -117,6 +114,34 @@ void put_in_dataflow_order(Block& block, Operation* end, std::uint32_t first_id,
     }
     first = stop + 1;
   }
+}
+
+/// The weights that a formula computes go to the top of the program, each before the earlier ones.
+void order_weights(Block& block, Operation* end, std::uint32_t first_id, ValueRange results) {
+  Block& top = block.program().body();
+  const auto is_new_weight = [&](const Operation* op) {
+    return op && op->id() >= first_id && op->is("builtin.parameter") && op->block() == &top;
+  };
+  if (!is_new_weight(top.first_op())) return;
+  std::vector<Value*> read = results.to_vector();
+  for (Operation* op = end ? end->previous() : block.last_op(); op && op->id() >= first_id;
+       op = op->previous()) {
+    walk(*op, [&](const Operation& inner) {
+      std::ranges::copy(inner.operands(), std::back_inserter(read));
+    });
+  }
+  for (const Value* value : read) {
+    Operation* source = value ? value->defining_op() : nullptr;
+    if (is_new_weight(source) && source != top.first_op()) top.insert(top.first_op(), *source);
+  }
+}
+
+}  // namespace
+
+void put_in_dataflow_order(Block& block, Operation* end, std::uint32_t first_id,
+                           ValueRange results) {
+  order_ops(block, end, first_id, results);
+  order_weights(block, end, first_id, results);
 }
 
 }  // namespace pirkit
