@@ -13,5 +13,6 @@ done
 cmake -S . -B build-macos -G Ninja -DCMAKE_SYSTEM_NAME=Darwin -DCMAKE_BUILD_TYPE=Check \
   "-DCMAKE_C_COMPILER=$PWD/build-macos/zig-cc" "-DCMAKE_CXX_COMPILER=$PWD/build-macos/zig-c++" \
   "-DCMAKE_AR=$PWD/build-macos/zig-ar" "-DCMAKE_RANLIB=$PWD/build-macos/zig-ranlib" \
-  -DCMAKE_INSTALL_NAME_TOOL:FILEPATH=/bin/false "-DCMAKE_CXX_FLAGS=-g0 -fno-sanitize=undefined"
+  -DCMAKE_INSTALL_NAME_TOOL:FILEPATH=/bin/false \
+  "-DCMAKE_C_FLAGS=-g0 -fno-sanitize=undefined" "-DCMAKE_CXX_FLAGS=-g0 -fno-sanitize=undefined"
 cmake --build build-macos --target pirkit-cli
