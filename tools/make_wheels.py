@@ -14,7 +14,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 # nanobind keeps to the stable ABI from 3.12 on, so that wheel serves every later Python too.
-PYTHONS = ["3.9", "3.10", "3.11", "3.12"]
+PYTHONS = ["3.10", "3.11", "3.12"]
 PLATFORM_TAGS = {"linux": "manylinux_2_28_x86_64", "windows": "win_amd64"}
 
 
