@@ -90,6 +90,7 @@ def main() -> None:
             "--no-deps",
             "--no-build-isolation",
             "--config-settings=wheel.cmake=false",
+            "--config-settings=wheel.py-api=py3",
         ]
         run(sys.executable, "-m", "pip", "wheel", *flags, "--wheel-dir", folder, ".")
         (pure,) = Path(folder).iterdir()
