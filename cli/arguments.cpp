@@ -113,6 +113,11 @@ void add_surgery(Options& options, Surgery& surgery) {
       "Settings: layout=nchw, dtype=float32, swap (red and blue, first),\n"
       "scale=S, mean=A,B,C, std=A,B,C",
       [&](const std::string& text) { surgery.images.push_back(Surgery::Image::parse(text)); });
+  options.list("--grad", "Add as outputs the gradients of the sum of these values", surgery.grad);
+  options.list("--wrt", "With respect to these values (default: every float input)",
+               surgery.with_respect_to);
+  options.flag("--grad-weights", "Add an input NAME@GRAD that weights each element of NAME",
+               [&] { surgery.takes_grad_weights = true; });
 }
 
 void add_edits(Options& options, SaveOptions& save) {

@@ -18,7 +18,7 @@ ALLOWED = {
     "formats": CORE,
     "rewrite": CORE,
     "decompose": CORE | {"rewrite"},
-    "passes": CORE | {"rewrite"},
+    "passes": CORE | {"rewrite", "decompose"},
     "import": CORE | {"formats", "rewrite", "decompose", "passes"},
     "targets": CORE | {"formats", "rewrite", "decompose", "passes", "import"},
     "diff": CORE | {"formats", "passes", "import"},

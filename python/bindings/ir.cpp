@@ -9,6 +9,7 @@
 #include "pirkit/ops/shape_analysis.h"
 #include "pirkit/ops/traits.h"
 #include "pirkit/ops/verify.h"
+#include "pirkit/passes/grad.h"
 #include "pirkit/passes/pipeline.h"
 #include "pirkit/rewrite/pattern.h"
 #include "pirkit/text.h"
@@ -252,6 +253,14 @@ void transform(const ProgramHandle& self, FunctionRef<void(Program&)> pass) {
   pass(*program);
 }
 
+ValueList differentiate(const ProgramHandle& self, const ValueList& of,
+                        const ValueList& with_respect_to, const ValueList& weights) {
+  const Locked<Program> program = self.edit();
+  verify(*program);
+  return handles_to(self, grad(*program, admit_all(self, of), admit_all(self, with_respect_to),
+                               admit_all(self, weights)));
+}
+
 ValueHandle find_value(const ProgramHandle& self, std::string_view name) {
   const Locked<Program> program = self.read();
   name_values(*program);
@@ -298,6 +307,7 @@ void bind_program(nb::class_<ProgramHandle>& program) {
       .def("infer_types",
            [](Self self) { transform(self, [](Program& p) { recompute_types(p); }); })
       .def("_optimize", [](Self self) { transform(self, [](Program& p) { optimize(p); }); })
+      .def("_grad", differentiate)
       .def("_run_pass", run_pass)
       .def("_apply_pattern", apply_pattern, "source"_a, "result"_a, "where"_a.none())
       .def("_isolate_storage",

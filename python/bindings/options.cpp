@@ -53,6 +53,18 @@ void set_images(SaveOptions& self, const Names& images) {
   }
 }
 
+void set_grad(SaveOptions& self, Names names) {
+  self.surgery.grad = std::move(names);
+}
+
+void set_with_respect_to(SaveOptions& self, Names names) {
+  self.surgery.with_respect_to = std::move(names);
+}
+
+void set_grad_weights(SaveOptions& self, bool takes_weights) {
+  self.surgery.takes_grad_weights = takes_weights;
+}
+
 void make_load_options(LoadOptions* self, std::optional<std::filesystem::path> weights,
                        const std::optional<nb::bytes>& weights_bytes, bool program_only,
                        std::vector<std::filesystem::path> records, bool mapped) {
@@ -81,6 +93,9 @@ void bind_options(nb::module_& module) {
       .def_prop_rw("outputs", nullptr, set_outputs)
       .def_prop_rw("rename", nullptr, set_renames)
       .def_prop_rw("images", nullptr, set_images)
+      .def_prop_rw("grad", nullptr, set_grad)
+      .def_prop_rw("wrt", nullptr, set_with_respect_to)
+      .def_prop_rw("grad_weights", nullptr, set_grad_weights)
       .def_rw("optimize", &SaveOptions::optimize)
       .def_rw("passes", &SaveOptions::passes)
       .def_rw("program_only", &SaveOptions::program_only)

@@ -17,6 +17,7 @@ from .errors import (
     UnconvertibleError,
     UsageError,
 )
+from .gradients import grad
 from .model import Model, Written, convert, load, parse
 from .patterns import Pattern
 
@@ -47,6 +48,7 @@ __all__ = [
     "__version__",
     "compare",
     "convert",
+    "grad",
     "load",
     "paddle2onnx",
     "parse",

@@ -137,6 +137,9 @@ class Program:
     ) -> int: ...
     def _isolate_storage(self) -> None: ...
     def _optimize(self) -> None: ...
+    def _grad(
+        self, of: list[Value], with_respect_to: list[Value], weights: list[Value], /
+    ) -> list[Value]: ...
     def _run_pass(self, name: str) -> None: ...
 
 class Builder:
@@ -203,6 +206,9 @@ class SaveOptions:
     outputs: list[str]
     rename: list[tuple[str, str]]
     images: list[str]
+    grad: list[str]
+    wrt: list[str]
+    grad_weights: bool
     optimize: bool | None
     passes: list[str]
     program_only: bool

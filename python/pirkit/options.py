@@ -16,6 +16,9 @@ class Surgery(TypedDict, total=False):
     rename: Mapping[str, str]
     images: Sequence[str]
     """Each as `--image` takes it: "x:scale=1/255:mean=0.5:std=0.5"."""
+    grad: Sequence[str]
+    wrt: Sequence[str]
+    grad_weights: bool
 
 
 class SaveOptions(Surgery, total=False):

@@ -4,6 +4,7 @@
 
 #include "decompose/families.h"
 #include "decompose/forms.h"
+#include "decompose/gradients/gradient_ops.h"
 #include "decompose/math/complex.h"
 #include "ops/record_parser.h"
 #include "pirkit/ops/registry.h"
@@ -38,14 +39,17 @@ Rewrite parse_decomposition(Context& context, const OpDef& def, const Clause& cl
                                deformable_decompositions(),
                                diagonals_decompositions(),
                                fourier_decompositions(),
-                               indexing_decompositions(),
+                               fusions_decompositions(),
+ indexing_decompositions(),
                                interpolation_decompositions(),
                                layers_decompositions(),
                                linear_algebra_decompositions(),
                                losses_decompositions(),
                                manipulation_decompositions(),
                                normalization_decompositions(),
-                               pooling_decompositions(),
+                               onednn_decompositions(),
+ polygons_decompositions(),
+ pooling_decompositions(),
                                proposals_decompositions(),
                                quantization_decompositions(),
                                random_decompositions(),
@@ -63,7 +67,9 @@ Rewrite parse_decomposition(Context& context, const OpDef& def, const Clause& cl
                                solvers_decompositions(),
                                sorting_decompositions(),
                                special_functions_decompositions(),
-                               suppression_decompositions()};
+                               spectra_decompositions(),
+ suppression_decompositions()};
+  if (Rewrite gradient = accept_gradient_of(context, def, lexer)) return gradient;
   if (Rewrite hook = accept_rewrite(context, def, lexer, families)) return hook;
 
   Formula formula = parse_clause_formula(context, def, lexer);

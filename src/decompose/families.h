@@ -28,6 +28,7 @@ RewriteTable decoding_decompositions();
 RewriteTable deformable_decompositions();
 RewriteTable diagonals_decompositions();
 RewriteTable fourier_decompositions();
+RewriteTable fusions_decompositions();
 RewriteTable indexing_decompositions();
 RewriteTable interpolation_decompositions();
 RewriteTable layers_decompositions();
@@ -35,6 +36,8 @@ RewriteTable linear_algebra_decompositions();
 RewriteTable losses_decompositions();
 RewriteTable manipulation_decompositions();
 RewriteTable normalization_decompositions();
+RewriteTable onednn_decompositions();
+RewriteTable polygons_decompositions();
 RewriteTable pooling_decompositions();
 RewriteTable proposals_decompositions();
 RewriteTable quantization_decompositions();
@@ -53,6 +56,7 @@ RewriteTable slicing_decompositions();
 RewriteTable solvers_decompositions();
 RewriteTable sorting_decompositions();
 RewriteTable special_functions_decompositions();
+RewriteTable spectra_decompositions();
 RewriteTable suppression_decompositions();
 
 /// Throws if a `decompose` clause of the record is wrong, or leads back to the op.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "decompose/families.h"
+#include "decompose/gradients/rules.h"
 #include "import/legacy/rule.h"
 #include "import/pir/history.h"
 #include "ops/effects.h"
@@ -23,7 +24,7 @@ constexpr auto kKeywords = std::to_array<std::string_view>(
      "view",          "shares",   "effects",     "commutative", "infallible", "fold",
      "linear",        "scatters", "lod",         "integers",    "legacy",     "added",
      "inplace_added", "widened",  "gained",      "changed",     "patched",    "threshold",
-     "scales",        "neutral",  "migrate",     "displaces",   "diverges",   "upcoming"});
+     "scales",        "neutral",  "migrate",     "displaces",   "diverges",   "upcoming", "gradient"});
 
 void check_keywords(Context& context, const OpDef& def) {
   std::vector<std::string_view> known(kKeywords.begin(), kKeywords.end());
@@ -48,6 +49,7 @@ void check_record(Context& context, const OpDef& def) {
   parse_traits(def);
   parse_linear_rule(def);
   check_decomposition(context, def);
+  check_gradient_rule(context, def);
   versions::parse_history(context, def);
   legacy::check_legacy_clauses(context, def);
   for (const Target* target : targets_of(context)) {

@@ -41,8 +41,10 @@ Written transform_and_write(Program& program, const Target& target, const SaveOp
     notes.push_back(strformat("{} has no uint8 inputs, so {} takes the pixels as float32, 0 to 255",
                               target.name, quote(image.input)));
   }
+  const bool is_copy = is_plain_copy(program, target.format, options);
+  if (!is_copy) replace_onednn_ops(program);
   apply_surgery(program, surgery);
-  if (!is_plain_copy(program, target.format, options)) fit_attributes_to_records(program);
+  if (!is_copy) fit_attributes_to_records(program);
   if (!target.runs_passes_itself) {
     if (options.optimize.value_or(false)) optimize(program, options.after_each_pass);
     if (!options.passes.empty()) run_passes(program, options.passes, options.after_each_pass);

@@ -122,6 +122,10 @@ class OpRegistry::Index {
 
   Entry& add(const RecordText& record) {
     Entry& entry = entries_[record_name(record.op_name)];
+    // Anyone may have given a custom op that name, with another meaning.
+    if (!record.is_extension && entry.record.is_builtin && entry.name.starts_with("custom_op.")) {
+      entry.record = {};
+    }
     if (record.is_extension != entry.exists()) {
       fail_at(record, record.is_extension ? "has no record to extend" : kRepeated);
     }

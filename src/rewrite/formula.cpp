@@ -156,6 +156,8 @@ class Interpreter {
   std::map<std::string_view, Datum> locals_;
 };
 
+}  // namespace
+
 Datum field_of(const OpView& op, std::string_view name) {
   const std::optional<std::size_t> index = op.def().operand_index(name);
   if (!index) return op.attr(name);
@@ -175,8 +177,6 @@ Datum field_of(const OpView& op, std::string_view name) {
   const bool is_index = type->usual_scalar == AttrKind::I32 || type->usual_scalar == AttrKind::I64;
   return is_index ? op.index(name) : op.scalar(name, op.input().dtype());
 }
-
-}  // namespace
 
 std::vector<Datum> evaluate(const Formula& formula, ExprBuilder& builder,
                             FunctionRef<Datum(std::string_view)> given,

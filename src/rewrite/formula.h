@@ -46,6 +46,9 @@ void check_formula(Context& context, const Lexer& lexer, const Formula& formula,
 /// What a term stands for: a value of the program, or a number, a list or a text.
 using Datum = std::variant<Expr, Attribute>;
 
+/// What the name of an operand or an attribute of `op` stands for.
+Datum field_of(const OpView& op, std::string_view name);
+
 /// Builds the op of a target's own dialect that a call with a capital names.
 using NodeBuilder = std::function<Expr(std::string_view, ListRef<Input>, ListRef<Setting>)>;
 

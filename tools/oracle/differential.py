@@ -47,6 +47,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--only", default="", help="a regular expression for FAMILY/CASE")
     parser.add_argument("--seeds", type=int, default=5, help="draws of each case")
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--order", type=int, default=0, help="add derivatives up to this order")
     parser.add_argument("--flags", default="", help="more flags for pirkit convert")
     parser.add_argument("--hide-refused", action="store_true")
     options = parser.parse_args()
@@ -61,8 +62,9 @@ def main() -> int:
     seeds = range(options.first_seed, options.first_seed + options.seeds)
     samples: list[Path] = []
     for release in options.release:
-        drawn = draw_samples(options.only, release, seeds)
-        report_idle_cases(drawn)
+        drawn = draw_samples(options.only, release, seeds, options.order)
+        if not options.order:  # Paddle cannot differentiate every op.
+            report_idle_cases(drawn)
         samples += filter(is_usable, drawn)
 
     hidden = {"ok", "refused", "limit"} if options.hide_refused else {"ok"}

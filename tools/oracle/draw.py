@@ -19,7 +19,9 @@ Shape = Sequence[builtins.int]
 class Draw:
     """The random choices of one model, and the inputs of its two runs."""
 
-    def __init__(self, seed: Sequence[builtins.int]) -> None:
+    def __init__(self, seed: Sequence[builtins.int], differentiable: builtins.bool = False) -> None:
+        self.differentiable = differentiable
+        self.variables: list[Tensor] = []  # The inputs and weights that take gradients.
         self.random = np.random.default_rng(seed)
         self.inputs: list[Tensor] = []
         self.feeds: list[Feed] = [{}, {}]
@@ -95,7 +97,13 @@ class Draw:
             if lod:
                 feed[name + "@lod"] = np.array([lod[index]])
         self.inputs.append(paddle.static.data(name, shape, str(first.dtype), 1 if lod else 0))
-        return self.inputs[-1]
+        return self.noted(self.inputs[-1], first)
+
+    def noted(self, tensor: Tensor, values: np.ndarray) -> Tensor:
+        if self.differentiable and values.dtype.kind == "f":
+            tensor.stop_gradient = False
+            self.variables.append(tensor)
+        return tensor
 
     def weight(
         self,
@@ -112,7 +120,16 @@ class Draw:
         self.weights[name] = values
         zeros = paddle.nn.initializer.Constant(0)
         attr = paddle.ParamAttr(name=name, initializer=zeros)
-        return paddle.create_parameter(list(values.shape), str(values.dtype), attr=attr)
+        made = paddle.create_parameter(list(values.shape), str(values.dtype), attr=attr)
+        return self.noted(made, values)
+
+
+@dataclass(frozen=True)
+class Fused:
+    """An op that has no kernel for a CPU, and the same in plain ops, which give the results."""
+
+    fused: Any
+    plain: Any
 
 
 @dataclass(frozen=True)
@@ -120,6 +137,8 @@ class Case:
     build: Callable[[Draw], Any]
     releases: Sequence[str] | None
     compare: str
+    order: builtins.int
+    saved: str
 
     @property
     def name(self) -> str:
@@ -131,12 +150,17 @@ def case(
     *,
     releases: Sequence[str] | None = None,
     compare: str = "values",
+    order: builtins.int = 0,
+    saved: str = "plain",
 ) -> Any:
     """Marks a function as a case.
 
     `compare` is "values", "unit" (values, on a scale of at least 1), "rows" (in any order) or
-    "shapes".
+    "shapes". With an `order`, the model also gives the derivatives of its outputs up to that one.
+
+    `saved` is "plain"; or "onednn", for the model that the predictor's passes make; or "fused", for
+    a case that returns a `Fused`.
     """
     if build is None:
-        return lambda function: Case(function, releases, compare)
-    return Case(build, releases, compare)
+        return lambda function: Case(function, releases, compare, order, saved)
+    return Case(build, releases, compare, order, saved)

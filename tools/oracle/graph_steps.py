@@ -19,6 +19,22 @@ def activation(graph: Graph, x: Node) -> list[Node]:
     return [x.computed(graph.draw.choice(*functions)(x.tensor), max(x.bound, 1))]
 
 
+def smooth_activation(graph: Graph, x: Node) -> list[Node]:
+    """One of those that Paddle can differentiate twice."""
+    functions = [F.sigmoid, paddle.tanh, paddle.sin, paddle.cos, lambda t: (-t.square()).exp()]
+    functions += [lambda t: (t * t + 1).rsqrt(), lambda t: (t * t + 1).log() * 0.25]
+    return [x.computed(graph.draw.choice(*functions)(x.tensor), 1)]
+
+
+def smooth_binary(graph: Graph, x: Node) -> list[Node]:
+    y = graph.partner(x)
+    function = graph.draw.choice(
+        paddle.add, paddle.subtract, paddle.multiply, lambda a, b: a / (b * b + 1)
+    )
+    bound = max(x.bound + y.bound, x.bound * y.bound)
+    return [Node(function(x.tensor, y.tensor), broadcast(x.sizes, y.sizes) or [], bound)]
+
+
 def scale(graph: Graph, x: Node) -> list[Node]:
     draw = graph.draw
     factor, bias = draw.choice(1.0, -1.0, 0.0, draw.float(-2, 2)), draw.choice(0.0, 1.0, -0.3)
@@ -373,3 +389,4 @@ LAYOUT: list[Step] = [transposes, unit_axis, reshape, reshape, flatten_and_back,
 LAYOUT += [split, join_with_nothing, rearrange, from_sizes, from_sizes]
 LAYERS: list[Step] = [linear, similarity, convolution, convolution, resample]
 CONTROL: list[Step] = [write_in_place, branch, loop]
+SMOOTH: list[Step] = [smooth_activation, smooth_activation, smooth_binary, similarity, transposes]

@@ -33,20 +33,24 @@ def families() -> list[str]:
     return sorted(path.stem for path in CASES.glob("[a-z]*.py"))
 
 
-def draw_samples(pattern: str, release: str, seeds: range) -> list[Path]:
-    """The samples of each FAMILY/CASE that matches. Those that Paddle rejects hold rejected.txt."""
+def draw_samples(pattern: str, release: str, seeds: range, order: int = 0) -> list[Path]:
+    """The samples of each FAMILY/CASE that matches. Those that Paddle rejects hold rejected.txt.
+
+    With an `order`, each also gives its derivatives up to that one.
+    """
     folders, jobs = [], []
     for family in families():
         for name, source in case_sources(family).items():
             if not re.search(pattern, f"{family}/{name}"):
                 continue
-            digest = hashlib.sha256(source.encode()).hexdigest()[:6]
+            digest = hashlib.sha256(source.encode()).hexdigest()[:6] + "d" * order
             for seed in seeds:
                 folder = ROOT / f"build/oracle/{family}/{name}-{seed}@{release}-{digest}"
                 folders.append(folder)
                 if not (folder / "about.json").exists() and not (folder / "rejected.txt").exists():
                     folder.mkdir(parents=True, exist_ok=True)
-                    jobs.append({"family": family, "name": name, "seed": seed, "folder": folder})
+                    job = {"family": family, "name": name, "seed": seed, "order": order}
+                    jobs.append(job | {"folder": folder})
     for job, failure in zip(jobs, run_jobs(release, "save_model", jobs)):
         if failure:
             Path(str(job["folder"]), "rejected.txt").write_text(failure)

@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import paddle
 
+from .derivatives import derivatives
 from .draw import Case, Draw
 from .jobs import read_jobs, serve
+from .raw import is_legacy
 from .run_model import run_model
 
 
@@ -23,29 +25,53 @@ def remove_tracebacks(path: Path) -> None:
     path.write_bytes(program.serialize_to_string())
 
 
-def save_model(family: str, name: str, seed: int, folder: str) -> None:
+def optimize_for_onednn(program: Path) -> None:
+    """Puts what `save_optimized_model` writes in the place of the model."""
+    weights = program.with_suffix(".pdiparams")
+    config = paddle.inference.Config(str(program), str(weights))
+    config.enable_mkldnn()
+    config.set_optim_cache_dir(str(program.parent))
+    config.enable_save_optim_model(True)
+    paddle.inference.create_predictor(config)
+    for path in (program, weights):
+        path.with_stem("_optimized").replace(path)
+
+
+def save_model(family: str, name: str, seed: int, folder: str, order: int = 0) -> None:
     case: Case = getattr(importlib.import_module(f"tools.oracle.cases.{family}"), name)
     if case.releases and paddle.__version__ not in case.releases:
         raise ValueError("not for this release")
-    draw = Draw([seed, zlib.crc32(name.encode())])
+    order = max(order, case.order)
+    draw = Draw([seed, zlib.crc32(name.encode())], differentiable=order > 0)
     paddle.seed(seed)
     main, startup = paddle.static.Program(), paddle.static.Program()
     with paddle.static.program_guard(main, startup):
-        outputs: list[Any] = paddle.utils.flatten(case.build(draw))
+        built = case.build(draw)
+        outputs: list[Any] = paddle.utils.flatten(built.plain if case.saved == "fused" else built)
+        outputs += derivatives(draw, outputs, order)
 
     executor = paddle.static.Executor(paddle.CPUPlace())
     executor.run(startup)
     for weight, values in draw.weights.items():
         paddle.static.global_scope().var(weight).get_tensor().set(values, paddle.CPUPlace())
-    prefix = Path(folder, "model")
-    paddle.static.save_inference_model(str(prefix), draw.inputs, outputs, executor, program=main)
+    program = Path(folder, "model.pdmodel" if is_legacy() else "model.json")
+    if not is_legacy():
+        paddle.set_flags({"FLAGS_save_cf_stack_op": True})
 
+    def save(fetched: list[Any]) -> None:
+        prefix = str(program.with_suffix(""))
+        paddle.static.save_inference_model(prefix, draw.inputs, fetched, executor, program=main)
+        if is_legacy():
+            remove_tracebacks(program)
+
+    save(outputs)
     for index, feed in enumerate(draw.feeds):
         np.savez(Path(folder, f"feed{index}.npz"), **feed)
-    suffix = ".pdmodel" if paddle.__version__.startswith("2.") else ".json"
-    if suffix == ".pdmodel":
-        remove_tracebacks(prefix.with_suffix(suffix))
-    run_model("paddle", prefix.with_suffix(suffix), folder)
+    run_model("paddle", program, folder)
+    if case.saved == "fused":
+        save(paddle.utils.flatten(built.fused))
+    elif case.saved == "onednn":
+        optimize_for_onednn(program)
     first, second = draw.feeds
     names = (value.name for value in draw.inputs)
     dynamic = {name: first[name].shape for name in names if first[name].shape != second[name].shape}

@@ -18,7 +18,8 @@ enum class RunsIn : std::uint8_t { Paddle, Onnx };
 /// Turns in-place ops into functional ones, so that every value is fixed once it is defined. An
 /// outer value that a region overwrites becomes a result of the `if` or a value that the `while`
 /// carries. Ops with no functional form, such as `array_write_`, keep their names, and nothing
-/// reads the value that they overwrite afterwards.
+/// reads the value that they overwrite afterwards. The stacks that carry values to the gradient of
+/// an `if` or a `while` become such values and arrays too.
 ///
 /// A write stays as it is if it changes a parameter, or if it depends on the path taken which other
 /// values see it. `find_visible_writes` lists those.

@@ -38,12 +38,19 @@ struct Surgery {
   std::vector<std::pair<std::string, std::string>> renames;  ///< Old name, new name.
   std::vector<Image> images;
 
+  /// Adds as outputs the gradients of the sum of these values.
+  std::vector<std::string> grad;
+  std::vector<std::string> with_respect_to;  ///< By default, every float input.
+  /// Adds an input for each of `grad`, which says how much each of its elements counts.
+  bool takes_grad_weights = false;
+
   bool empty() const {
-    return inputs.empty() && outputs.empty() && shapes.empty() && renames.empty() && images.empty();
+    return inputs.empty() && outputs.empty() && shapes.empty() && renames.empty() &&
+           images.empty() && grad.empty() && with_respect_to.empty() && !takes_grad_weights;
   }
 };
 
-/// Cuts, then sets shapes, then makes inputs take images, then renames.
+/// Cuts, then sets shapes, then makes inputs take images, then adds gradients, then renames.
 void apply_surgery(Program& program, const Surgery& surgery);
 
 /// A non-maximum suppression, and the tensors that it reads: where most detectors are cut.

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "decompose/detection/polygons.h"
+#include "decompose/tensors/scatter.h"
+
 namespace pirkit {
 namespace {
 
@@ -12,6 +15,20 @@ Expr any(Expr mask) {
   return count_true(flatten(mask)) > 0;
 }
 
+/// How each polygon overlaps the `best` of its group. That is dear, so it is worked out only where
+/// it `matters`, and is 0 elsewhere.
+Expr overlap_with_best(Expr polygons, Expr best, Expr matters) {
+  const Expr all = merge_axes(polygons, 0, 2);
+  const Expr count = dim(polygons, 1);
+  // With one more pair, no tensor is ever empty.
+  const Expr cells = pad(positions_of(matters), Ints{1}, Ints{0});
+  const Expr groups = cells / count;
+  const Expr winners = gather(all, groups * count + gather(flatten(best), groups));
+  const Expr zeros = all.builder().full({dim(all, 0)}, 0, all.dtype());
+  const Expr overlaps = polygon_overlap(winners, gather(all, cells));
+  return reshape(scatter_rows(zeros, cells, overlaps, Combine::Replace), shape_of(matters));
+}
+
 }  // namespace
 
 bool adapts(const Suppression& rule) {
@@ -20,7 +37,7 @@ bool adapts(const Suppression& rule) {
 
 Expr suppress_in_loop(Expr boxes, Expr eligible, const Suppression& rule) {
   ExprBuilder& b = boxes.builder();
-  const Edges all = Edges::of(boxes);
+  const Edges all = Edges::of(are_polygons(boxes) ? bounding_boxes(boxes) : boxes);
   const Expr ranks = b.range(0, dim(boxes, 1));
 
   const auto keep_best = [&](Expr, const Exprs& carried) {
@@ -30,6 +47,7 @@ Expr suppress_in_loop(Expr boxes, Expr eligible, const Suppression& rule) {
     const Expr kept = carried[1] || (is_best && left);
     const Edges winner = all.transformed([&](Expr edge) { return take_along(edge, best, 1); });
     Expr shared = overlap(all, winner, rule.units);
+    if (are_polygons(boxes)) shared = overlap_with_best(boxes, best, left && shared > 0);
     if (rule.empty_boxes_stay) shared = where(is_nan(shared), 0, shared);
     if (!adapts(rule)) {
       const Expr still_left = left && !is_best && shared <= rule.threshold;

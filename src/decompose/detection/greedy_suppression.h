@@ -15,8 +15,8 @@ struct Suppression {
   bool empty_boxes_stay = false;  ///< Otherwise two that touch overlap by NaN, and one goes.
 };
 
-/// Which of `boxes` [G, K, 4] Paddle keeps, of those that are `eligible` [G, K]. It builds a
-/// `pirkit.suppress`, for which a target may have an op of its own.
+/// Which of `boxes` [G, K, 4] Paddle keeps, of those that are `eligible` [G, K]. They may also be
+/// polygons. It builds a `pirkit.suppress`, for which a target may have an op of its own.
 Expr suppress(Expr boxes, Expr eligible, const Suppression& rule);
 
 /// The rule of such an op, or of a `multiclass_nms3`.

@@ -2,6 +2,9 @@
 
 #include "decompose/layers/activations.h"
 
+#include <algorithm>
+#include <array>
+
 #include "decompose/forms.h"
 #include "decompose/math/random.h"
 
@@ -65,7 +68,8 @@ Exprs decompose_dropout(const OpView& op) {
 }  // namespace
 
 Expr activate(std::string_view function, Expr x) {
-  if (function == "sigmoid" || function == "tanh" || function == "relu") return apply(function, x);
+  constexpr std::array kPlain = {"sigmoid", "tanh", "relu", "relu6", "gelu", "swish", "silu"};
+  if (std::ranges::count(kPlain, function) > 0) return apply(function, x);
   if (function == "identity" || function == "none" || function.empty()) return x;
   refuse("its activation '{}' is unknown", function);
 }

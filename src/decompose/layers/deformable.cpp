@@ -1,5 +1,5 @@
 // Deformable convolution, as a sampling of the input for each tap of the kernel, and then a 1 x 1
-// convolution over the samples.
+// convolution over the samples. Deformable attention is a sampling too.
 
 #include "decompose/families.h"
 
@@ -58,10 +58,35 @@ Exprs decompose_deformable_conv(const OpView& op) {
                {{"groups", op.integer("groups")}})};
 }
 
+/// Each query of each head is a weighted sum of a few points of each level. `value` is [batch,
+/// position, head, feature], with the positions of all levels in a row. The points are [batch,
+/// query, head, level, point, 2], with x and y from 0 to 1.
+Exprs decompose_deformable_attention(const OpView& op) {
+  const bool is_detections = op.has("level_index");
+  const Expr starts = to_index(op[is_detections ? "level_index" : "level_start_index"]);
+  const Expr points = op["sampling_locations"];
+  if (points.rank() != 6 || op["value"].rank() != 4) refuse("its operands have other ranks");
+  if (points.size(3) == kDynamic) refuse("its number of levels is not known before the model runs");
+  const auto by_head = [](Expr x) { return merge_axes(swap_axes(x, 1, 2), 0, 2); };
+  const Expr features = swap_axes(by_head(op["value"]), 1, 2);
+  Expr sum = op.builder().constant(0, features.dtype());
+  for (const std::int64_t level : axes_between(0, points.size(3))) {
+    const Exprs sizes = elements_of(assume(to_index(gather(op["spatial_shapes"], level)), {2}));
+    const Expr start = gather(starts, level);
+    const Expr image = reshape(narrow(features, 2, start, start + sizes[0] * sizes[1]),
+                               {shape_of(features, 0, 2), sizes[0], sizes[1]});
+    const Expr samples = apply("grid_sample", {image, by_head(gather(points, level, 3)) * 2 - 1},
+                               {{"align_corners", false}});
+    const Expr weights = unsqueeze(by_head(gather(op["attention_weights"], level, 3)), {1});
+    sum = sum + reduce_sum(samples * weights, {3});
+  }
+  return {swap_axes(reshape(sum, {dim(points, 0), size_of_axes(op["value"], {2, 3}), dim(points, 1)}), 1, 2)};
+}
+
 }  // namespace
 
 RewriteTable deformable_decompositions() {
-  return {
+  return {{"deformable_attention", decompose_deformable_attention}, 
       {"deformable_conv", decompose_deformable_conv},
   };
 }

@@ -25,19 +25,24 @@ Exprs decompose_flattened_product(const OpView& op) {
   return {y_axes == y.rank() - 1 ? rows : reshape(rows, {Ints(x_axes, 0), shape_of(y, y_axes)})};
 }
 
+/// The GELU that cuBLAS applies to a product is the approximate one.
+Expr cublas_epilogue(std::string_view activation, Expr x) {
+  return activation == "gelu" ? apply("gelu", x, {{"approximate", true}}) : activate(activation, x);
+}
+
 Exprs decompose_fully_connected(const OpView& op) {
   if (op.flag("padding_weights")) refuse("its weights are padded");
-  if (!op.text("activation_type").empty() && op.text("activation_type") != "relu")
-    refuse("its activation is not relu");
+  const std::string& activation = op.text("activation_type");
+  if (op.is("fc") && !activation.empty() && activation != "relu") refuse("its activation is not relu");
   const Expr y = product_of_rest(op["input"], op.integer("in_num_col_dims"), op["w"]);
-  return {activate(op.text("activation_type"), op.has("bias") ? y + flatten(op["bias"]) : y)};
+  return {cublas_epilogue(activation, op.has("bias") ? y + flatten(op["bias"]) : y)};
 }
 
 Exprs decompose_product_with_epilogue(const OpView& op) {
   const Expr y = op.remake_as("matmul", {{"transpose_x", op.attr("trans_x")},
                                          {"transpose_y", op.attr("trans_y")}})
                      .front();
-  return {activate(op.text("activation"), y + op["bias"])};
+  return {cublas_epilogue(op.text("activation"), y + op["bias"])};
 }
 
 /// The sines or cosines, named by `wave`, that turn each feature: [position, feature], or with

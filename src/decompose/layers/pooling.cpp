@@ -263,6 +263,11 @@ bool counts_padding(const OpView& pool, const Window& window) {
   return pool.text("pooling_type") == "avg" && !pool.flag("exclusive") && is_padded_before;
 }
 
+Expr first_maxima(const OpView& pool, Expr image) {
+  if (slides(pool) && Window(pool).may_lie_in_padding()) refuse("a window may be all padding");
+  return max_with_index(image, [&](std::int64_t axis) { return spans_of(pool, axis); }).front();
+}
+
 Exprs pool_without_index(const OpView& op) {
   if (op.is_used("mask")) return {};
   const bool is_flat = op["x"].rank() == 4;

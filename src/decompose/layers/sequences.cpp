@@ -224,7 +224,11 @@ Exprs decompose_lod_reset(const OpView& op) {
   const bool has_offsets = y.exists() && y.dtype() == DType::I32 && y.rank() == 1;
   const bool divides =
       y.exists() ? has_offsets && y.size(0) != 2 : op.ints("target_lod").size() > 2;
-  if (divides) refuse("it may divide its input into several sequences, and the target has no LoD");
+  if (divides) {
+    const bool may_be_one = y.exists() && y.size(0) == kDynamic;
+    refuse("it may divide its input into several sequences, and the target has no LoD{}",
+           may_be_one ? "; give each input a batch of 1 with --shape" : "");
+  }
   return {op["x"]};
 }
 

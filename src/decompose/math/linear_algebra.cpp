@@ -7,6 +7,8 @@
 
 #include "support/text.h"
 
+#include "decompose/gradients/sweep.h"
+
 namespace pirkit {
 namespace {
 
@@ -241,6 +243,23 @@ Exprs decompose_einsum(const OpView& op) {
   return {einsum_as_products(parse_equation(op.text("equation"), op.list("x")))};
 }
 
+/// Paddle hands the gradient op a result of the einsum that repeats its operands.
+Exprs decompose_einsum_gradient(const OpView& op) {
+  ExprBuilder& b = op.builder();
+  Exprs operands = op.list("x_shape");
+  for (Expr& operand : operands) {
+    const std::optional<OpView> parting = producer(operand, {"builtin.split"});
+    const std::optional<OpView> einsum = parting ? producer(parting->input(), {"einsum"}) : std::nullopt;
+    if (einsum) operand = einsum->list("x").at(operand.value()->index());
+  }
+  const auto product = [&](const Exprs& factors) {
+    return Exprs{einsum_as_products(parse_equation(op.text("equation"), factors))};
+  };
+  Exprs gradients = pull_back(operands, product, {op["out_grad"]});
+  std::ranges::transform(gradients, operands, gradients.begin(), gradient_or_zeros);
+  return {b.list(gradients)};
+}
+
 Exprs decompose_multi_dot(const OpView& op) {
   const Exprs factors = op.list("x");
   if (factors.size() < 2) refuse("it has fewer than two operands");
@@ -269,6 +288,7 @@ RewriteTable linear_algebra_decompositions() {
       {"cross", decompose_cross},
       {"kron", decompose_kron},
       {"einsum", decompose_einsum},
+      {"einsum_grad", decompose_einsum_gradient},
       {"multi_dot", decompose_multi_dot},
   };
 }

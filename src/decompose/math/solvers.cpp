@@ -1,35 +1,12 @@
-// Determinants, inverses and linear systems. Each is a loop over the columns,
-// which works on all the matrices of a batch at once.
+// Determinants, inverses, triangular factors and linear systems. Each is a loop over the columns.
 
 #include <algorithm>
 
-#include "decompose/families.h"
+#include "decompose/math/matrices.h"
 #include "decompose/tensors/diagonals.h"
 
 namespace pirkit {
 namespace {
-
-// Both keep the axis, so that what they give broadcasts against the matrices.
-
-Expr row_of(Expr matrices, Expr index) {
-  return gather(matrices, at_least_1d(index), -2);
-}
-
-Expr column_of(Expr matrices, Expr index) {
-  return gather(matrices, at_least_1d(index), -1);
-}
-
-/// Each row's number, as a column.
-Expr row_numbers(Expr matrices) {
-  return unsqueeze(positions(matrices, -2), {1});
-}
-
-/// Calls `step` for each of `count` columns.
-Exprs for_each_column(Expr count, const Exprs& initial,
-                      FunctionRef<Exprs(Expr column, const Exprs& carried)> step) {
-  const auto trip = [&](Expr column, const Exprs& carried) { return Trip{step(column, carried)}; };
-  return count.builder().loop(count, Expr(), initial, trip);
-}
 
 /// `a` and `b` with their leading axes broadcast together.
 Exprs with_one_batch(Expr a, Expr b) {
@@ -47,11 +24,7 @@ Eliminated eliminate(Expr matrices) {
   ExprBuilder& b = matrices.builder();
   const Expr rows = row_numbers(matrices);
   const auto step = [&](Expr k, const Exprs& carried) {
-    const Expr candidates = where(rows < k, -1, abs(column_of(carried[0], k)));
-    const Expr best = argmax(candidates, -2, true);
-    const Expr order =
-        expand(where(rows == k, best, where(rows == best, k, rows)), shape_of(matrices));
-    const Expr swapped = take_along(carried[0], order, -2);
+    const auto [best, swapped] = Pivoted(carried[0], k);
     const Expr pivot = column_of(row_of(swapped, k), k);
     const Expr unit_row = row_of(swapped, k) / pivot;
     // After a pivot of 0 the matrix is all NaN, but its determinant is known.
@@ -140,6 +113,70 @@ Exprs decompose_cholesky(const OpView& op) {
   return {is_upper ? swap_axes(lower, -2, -1) : lower};
 }
 
+Exprs decompose_qr(const OpView& op) {
+  const Expr x = op["x"];
+  const Householder factored(x);
+  const Expr kept = op.text("mode") == "complete" ? dim(x, -2) : shorter_side(x);
+  const Expr q = op.text("mode") == "r" ? op.builder().full({0}, 0, x.dtype()) : factored.q(kept);
+  return {q, narrow(factored.r, -2, 0, kept)};
+}
+
+/// L below the diagonal and U from it on, the rows that were picked, and the first pivot that is 0.
+/// The last two count from 1.
+Exprs decompose_lu(const OpView& op) {
+  if (!op.flag("pivot")) refuse("it does not pivot, which Paddle cannot do on a CPU");
+  ExprBuilder& b = op.builder();
+  const Expr x = op["x"];
+  const Expr rows = row_numbers(x);
+  const Expr columns = positions(x, -1);
+  const Expr count = shorter_side(x);
+  const auto step = [&](Expr k, const Exprs& carried) {
+    const auto [best, swapped] = Pivoted(carried[0], k);
+    const Expr pivot = column_of(row_of(swapped, k), k);
+    const Expr multiples = where(rows > k, column_of(swapped, k) / where(pivot == 0, 1, pivot), 0);
+    const Expr rest = swapped - multiples * where(columns > k, row_of(swapped, k), 0);
+    return Exprs{where(rows > k && columns == k, multiples, rest),
+                 where(b.range(0, count) == k, squeeze(best, {-1}) + 1, carried[1]),
+                 where(carried[2] == 0 && squeeze(pivot, {-2, -1}) == 0, k + 1, carried[2])};
+  };
+  const Expr batch = shape_of(x, 0, -2);
+  const Exprs initial = {x, b.full({batch, count}, 0, b.index_dtype()),
+                         b.full(batch, 0, b.index_dtype())};
+  return for_each_column(count, initial, step);
+}
+
+/// The matrices that put the rows of a product of L and U back in their order.
+Expr permutation_of(Expr factors, Expr pivots) {
+  const auto swap = [&](Expr k, const Exprs& carried) {
+    const Expr other = unsqueeze(to_index(gather(pivots, at_least_1d(k), -1)), {-1}) - 1;
+    return Exprs{with_rows_swapped(carried[0], k, other)};
+  };
+  const Expr identity = identities(factors, dim(factors, -2), dim(factors, -2));
+  return swap_axes(for_each_column(dim(pivots, -1), {identity}, swap)[0], -2, -1);
+}
+
+Exprs decompose_lu_unpack(const OpView& op) {
+  const Expr x = op["x"];
+  const Expr offsets = diagonal_offsets(x);
+  const Expr lower = where(offsets < 0, x, cast(offsets == 0, x.dtype()));
+  Exprs results = {permutation_of(x, op["y"]), narrow(lower, -1, 0, shorter_side(x)),
+                   narrow(where(offsets < 0, 0, x), -2, 0, shorter_side(x))};
+  if (!op.flag("unpack_pivots")) results[0] = {};
+  if (!op.flag("unpack_ludata")) results.resize(1);
+  return results;
+}
+
+Exprs decompose_lu_solve(const OpView& op) {
+  const bool is_transposed = op.text("trans") != "N";
+  const auto substitute = [&](Expr right, bool is_upper) {
+    return apply("triangular_solve", {op["lu"], right},
+                 {{"upper", is_upper}, {"transpose", is_transposed}, {"unitriangular", !is_upper}});
+  };
+  const Expr permutation = permutation_of(op["lu"], op["pivots"]);
+  if (is_transposed) return {matmul(permutation, substitute(substitute(op["b"], true), false))};
+  return {substitute(substitute(matmul(adjoint(permutation), op["b"]), false), true)};
+}
+
 Exprs decompose_matrix_power(const OpView& op) {
   const Expr x = op["x"];
   std::int64_t exponent = op.integer("n");
@@ -158,6 +195,10 @@ RewriteTable solvers_decompositions() {
   return {
       {"det", decompose_det},           {"inverse", decompose_inverse},
       {"solve", decompose_solve},       {"triangular_solve", decompose_triangular_solve},
+      {"qr", decompose_qr},
+      {"lu", decompose_lu},
+      {"lu_unpack", decompose_lu_unpack},
+      {"lu_solve", decompose_lu_solve},
       {"cholesky", decompose_cholesky}, {"matrix_power", decompose_matrix_power},
   };
 }

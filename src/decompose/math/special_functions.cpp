@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "decompose/families.h"
+#include "decompose/detection/selection.h"
 
 namespace pirkit {
 namespace {
@@ -133,6 +133,64 @@ Expr digamma_float64(Expr x) {
   return where(x > 0, value, where(x == 0, -1 / x, reflected));
 }
 
+/// The sum of (x + k)^-s over all k from 0 on, for a positive x, by Euler and Maclaurin.
+Expr hurwitz_zeta(double s, Expr x) {
+  Reals coefficients;
+  double factor = s / 2;
+  for (const double bernoulli : kBernoulli) {
+    coefficients.push_back(bernoulli * factor);
+    const double n = 2.0 * static_cast<double>(coefficients.size());
+    factor *= (s + n - 1) * (s + n) / ((n + 1) * (n + 2));
+  }
+  const Expr far = x + kGammaShift;
+  const Expr tail = far / (s - 1) + 0.5 + power_series(1 / (far * far), coefficients) / far;
+  return reduce_sum(pow(steps_from(x), -s), {-1}) + tail * pow(far, -s);
+}
+
+Expr polygamma_float64(Expr x, std::int64_t order) {
+  if (order == 0) return digamma_float64(x);
+  const auto s = static_cast<double>(order + 1);
+  const double parity = order % 2 == 0 ? -1 : 1;
+  // For a negative x, the terms before the first positive one are the start of another such sum.
+  const Expr fraction = where(x > 0, x, x - floor(x));
+  const Expr negative_terms = hurwitz_zeta(s, 1 - fraction) - hurwitz_zeta(s, 1 - x);
+  const Expr sum = hurwitz_zeta(s, fraction) + where(x > 0, 0, negative_terms * parity);
+  return sum * (parity * std::tgamma(s));
+}
+
+/// The regularised upper incomplete gamma function: from a series while `x` is below `a + 1`, and
+/// from a continued fraction beyond.
+Expr gammaincc_float64(Expr a, Expr x) {
+  // Both take a number of steps that grows with the root of `a`.
+  constexpr int kMostSteps = 20000;
+  constexpr double kPrecision = 1e-15;
+  const Expr is_near = x < a + 1;
+  const auto step = [&](Expr trip, const Exprs& carried) {
+    const Expr n = cast(trip + 1, DType::F64);
+    const Expr term = where(is_near, carried[0] * x / (a + n), 0);
+    // Lentz's method, which keeps the ratios of successive numerators and denominators.
+    const Expr above = n * (a - n);
+    const Expr below = x - a + (n * 2 + 1);
+    const Expr numerators = below + above / carried[2];
+    const Expr denominators = 1 / (below + above * carried[3]);
+    const Expr change = where(is_near, 1, numerators * denominators);
+    const Expr goes_on = term > carried[1] * kPrecision || abs(change - 1) > kPrecision;
+    return Trip{{term, (carried[1] + term) * change, numerators, denominators},
+                count_true(flatten(goes_on)) > 0};
+  };
+  const Expr first = where(is_near, 1 / a, 1 / (x - a + 1));
+  const Expr sum =
+      a.builder().loop(kMostSteps, Expr(), {first, first, full_like(a, kInfinity), first}, step)[1];
+  const Expr part = sum * exp(a * log(x) - x - lgamma_float64(a));
+  const Expr value = where(x == kInfinity || (a == 0 && x > 0), 0, where(is_near, 1 - part, part));
+  return where(a < 0 || x < 0, kNan, value);
+}
+
+Exprs decompose_gammaincc(const OpView& op) {
+  const Exprs both = broadcast_together({in_float64(op["x"]), in_float64(op["y"])});
+  return {cast(gammaincc_float64(both[0], both[1]), op["x"].dtype())};
+}
+
 /// The modified Bessel function of order 0 or 1, times exp(-|x|).
 Expr scaled_bessel_float64(Expr x, int order) {
   constexpr double kAsymptoticFrom = 20;
@@ -157,6 +215,7 @@ Exprs decompose_erf(const OpView& op) {
 Expr special_function(const OpView& op, Expr x) {
   if (op.is("erfinv")) return erfinv_float64(x);
   if (op.is("digamma")) return digamma_float64(x);
+  if (op.is("polygamma")) return polygamma_float64(x, op.integer("n"));
   if (op.is("lgamma") || op.is("gammaln")) return lgamma_float64(x);
   const Expr scaled = scaled_bessel_float64(x, op.is("i0") || op.is("i0e") ? 0 : 1);
   return op.is("i0e") || op.is("i1e") ? scaled : scaled * exp(abs(x));
@@ -171,6 +230,7 @@ Exprs decompose_special_function(const OpView& op) {
 RewriteTable special_functions_decompositions() {
   return {
       {"atan", decompose_atan},
+      {"gammaincc", decompose_gammaincc},
       {"erf", decompose_erf},
       {"special_function", decompose_special_function},
   };

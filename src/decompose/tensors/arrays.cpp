@@ -9,15 +9,41 @@ Expr position_in(Expr array, Expr index) {
   return index.integer() >= 0 ? index : from_the_front(index, length_of(array));
 }
 
-/// A new array of `count` elements, each taken from the place that `source_of` gives for it.
-Expr selection_of(Expr array, Expr count, FunctionRef<Expr(Expr)> source_of) {
-  ExprBuilder& b = array.builder();
-  Value* empty =
-      b.ops().op("create_array", {}, {{"dtype", array.dtype()}}, {array.type()}).result();
+/// A new array of the type of `like`, with `count` elements.
+Expr array_of(Expr like, Expr count, FunctionRef<Expr(Expr index)> element) {
+  ExprBuilder& b = like.builder();
   const auto trip = [&](Expr number, const Exprs& carried) {
-    return Trip{{append(carried[0], element_of(array, source_of(number)))}};
+    return Trip{{append(carried[0], element(number))}};
   };
-  return b.loop(count, Expr(), {b.wrap(empty)}, trip)[0];
+  return b.loop(count, Expr(), {empty_array(b, like.type())}, trip)[0];
+}
+
+/// The same, with each element taken from the place that `source_of` gives for it.
+Expr selection_of(Expr array, Expr count, FunctionRef<Expr(Expr)> source_of) {
+  return array_of(array, count, [&](Expr index) { return element_of(array, source_of(index)); });
+}
+
+Exprs decompose_create_array_like(const OpView& op) {
+  const Expr array = op["input"];
+  const auto filled = [&](Expr index) { return full_like(element_of(array, index), op.real("val")); };
+  return {array_of(array, length_of(array), filled)};
+}
+
+/// Cuts `out_grad` into the pieces that the elements of `x` would be joined from.
+Exprs decompose_tensor_to_array(const OpView& op) {
+  ExprBuilder& b = op.builder();
+  const Expr array = op["x"];
+  const Expr joined = op["out_grad"];
+  const std::int64_t axis = joined.axis(op.integer("axis"));
+  if (op.flag("use_stack")) {
+    const auto row = [&](Expr index) { return gather(joined, index, axis); };
+    return {array_of(array, length_of(array), row)};
+  }
+  const auto cut = [&](Expr number, const Exprs& carried) {
+    const Expr end = carried[1] + dim(element_of(array, number), axis);
+    return Trip{{append(carried[0], narrow(joined, axis, carried[1], end)), end}};
+  };
+  return {b.loop(length_of(array), Expr(), {empty_array(b, array.type()), b.index(0)}, cut)[0]};
 }
 
 Exprs decompose_slice_array_dense(const OpView& op) {
@@ -43,14 +69,22 @@ Exprs decompose_array_pop(const OpView& op) {
 
 /// `x` under a type in which `axis` is dynamic, for a value that grows in a loop.
 Expr growing_along(Expr x, std::int64_t axis) {
-  ExprBuilder& b = x.builder();
   Ints dims = x.dims();
   dims[axis] = kDynamic;
-  return b.wrap(
-      b.ops().op("assign", {x.value()}, {}, {b.context().tensor_type(x.dtype(), dims)}).result());
+  return with_declared_sizes(x, dims);
 }
 
 }  // namespace
+
+Expr empty_array(ExprBuilder& b, Type type) {
+  return b.wrap(b.ops().op("create_array", {}, {{"dtype", type.dtype()}}, {type}).result());
+}
+
+Expr with_declared_sizes(Expr x, const Ints& dims) {
+  ExprBuilder& b = x.builder();
+  return b.wrap(
+      b.ops().op("assign", {x.value()}, {}, {b.context().tensor_type(x.dtype(), dims)}).result());
+}
 
 Expr length_of(Expr array) {
   return to_index(to_scalar(apply("array_length", array)));
@@ -88,6 +122,8 @@ RewriteTable arrays_decompositions() {
   return {
       {"slice_array_dense", decompose_slice_array_dense},
       {"slice_array", decompose_slice_array},
+      {"create_array_like", decompose_create_array_like},
+      {"tensor_to_array", decompose_tensor_to_array},
       {"array_pop", decompose_array_pop},
       {"ragged_array_to_tensor", concatenate_in_a_loop},
   };

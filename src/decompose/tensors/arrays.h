@@ -5,6 +5,11 @@
 
 namespace pirkit {
 
+Expr empty_array(ExprBuilder& b, Type type);
+
+/// `x` under a type with these sizes, for a value that changes its shape in a loop.
+Expr with_declared_sizes(Expr x, const Ints& dims);
+
 /// Of rank 0.
 Expr length_of(Expr array);
 

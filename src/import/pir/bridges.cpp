@@ -1,6 +1,7 @@
 // Ops that kept their name and form, and give other results from some release on.
 
 #include "decompose/forms.h"
+#include "decompose/gradients/rules.h"
 #include "decompose/math/arithmetic.h"
 #include "import/pir/history.h"
 #include "import/pir/interpolation.h"
@@ -89,6 +90,25 @@ Exprs width_of_rank(const OpView& op, Side origin) {
   return {rank};
 }
 
+/// Up to Paddle 3.0, a gradient is not shared among equal values, and a bound passes none on.
+Exprs gradient_at_ties(const OpView& op, Side origin) {
+  if (origin == Side::Newer) return decompose(op);
+  const Expr x = op["x"];
+  if (op.is("clip_grad")) {
+    return {where(x > op.scalar("min", x.dtype()) && x < op.scalar("max", x.dtype()), op["out_grad"], 0)};
+  }
+  if (op.is("hardshrink_grad")) return {where(abs(x) > op.real("threshold"), op["out_grad"], 0)};
+  if (!op.has("y")) {
+    const Ints axes = axes_or_all(x, op.flag("reduce_all") ? Ints{} : op.ints("axis"));
+    return {where(x == with_reduced_axes(op["out"], x, axes),
+                  with_reduced_axes(op["out_grad"], x, axes), 0)};
+  }
+  const Expr y = op["y"];
+  const Expr takes_x = op.is("maximum_grad") ? x > y : x < y;
+  return {summed_to(where(takes_x, op["out_grad"], 0), x, {y}),
+          summed_to(where(takes_x, 0, op["out_grad"]), y, {x})};
+}
+
 // Dtypes for which older releases have no CPU kernel.
 
 Exprs rounding_of_integers(const OpView& op, Side origin) {
@@ -123,6 +143,7 @@ HookTable<Bridge> bridges() {
       {"bools", bools},
       {"equality_of_tensors", equality_of_tensors},
       {"float_equality", float_equality},
+      {"gradient_at_ties", gradient_at_ties},
       {"int8_fill", int8_fill},
       {"interpolation", bridge_interpolation},
       {"narrow_integers", narrow_integers},

@@ -31,6 +31,9 @@ bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute);
 /// leaves what is amiss to the verifier. Returns notes for the user.
 std::vector<std::string> upgrade(Program& program);
 
+/// Puts plain ops in the place of those of the `onednn_op` dialect, as far as Paddle has any.
+void replace_onednn_ops(Program& program);
+
 /// For a verified program that is to be rewritten or written for a target. Gives attributes the
 /// widths of their records, and refuses those that a record lacks unless they are known to be
 /// harmless.

@@ -67,6 +67,23 @@ ValueShape sign_and_determinant(const ShapeQuery& query) {
   return out;
 }
 
+/// The singular values or the eigenvalues, which are real.
+ValueShape spectrum(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 2);
+  const bool is_wide = x.dtype == DType::F64 || x.dtype == DType::C128;
+  return ValueShape::tensor(is_complex(x.dtype) ? (is_wide ? DType::F64 : DType::F32) : x.dtype,
+                            concatenated(batch_of(x.dims), {min(x.dims.back(), x.dims.end()[-2])}));
+}
+
+/// `singular_vectors(x, full_matrices)`: the left ones as the first result, and else the right.
+ValueShape singular_vectors(const ShapeQuery& query) {
+  const ValueShape& x = query.tensor_from_rank(0, 2);
+  const bool are_left = query.result_index() == 0;
+  const Dim& length = are_left ? x.dims.end()[-2] : x.dims.back();
+  const Dim count = query.flag(1) ? length : spectrum(query).dims.back();
+  return ValueShape::tensor(x.dtype, concatenated(batch_of(x.dims), are_left ? Dims{length, count} : Dims{count, length}));
+}
+
 /// `solve(matrices, right-hand sides)`
 ValueShape solve(const ShapeQuery& query) {
   const ValueShape& matrices = query.tensor_from_rank(0, 2);
@@ -176,6 +193,8 @@ HookTable<ShapeRule> matrix_rules() {
       {"multi_dot", multi_dot},
       {"rnn", rnn},
       {"sign_and_determinant", sign_and_determinant},
+      {"singular_vectors", singular_vectors},
+      {"spectrum", spectrum},
       {"solve", solve},
       {"solve_vectors", solve_vectors},
   };

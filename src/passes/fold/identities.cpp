@@ -181,6 +181,7 @@ void remove_identities(Program& program, KnownShapes& shapes) {
       {"cast", drop_if_same_type},
       {"expand", drop_if_same_type},
       {"expand_as", drop_if_same_type},
+      {"pirkit.sum_to", drop_if_same_type},
       {"tile", drop_if_same_type},
       {"slice", drop_if_same_type},
       {"strided_slice", drop_whole_strided_slice},

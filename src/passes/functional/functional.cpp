@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "ops/control_flow.h"
+#include "passes/functional/stacks.h"
 #include "passes/functional/variables.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
@@ -222,6 +223,7 @@ void rename_ops_that_write_nothing(Program& program) {
 }  // namespace
 
 void make_functional(Program& program) {
+  replace_stacks_by_variables(program);
   rename_ops_that_write_nothing(program);
   const SharedStorage storage(program);
   if (!storage.writes().empty()) Threader(program, storage).visit(program.body());

@@ -22,7 +22,9 @@ namespace {
 
 class NamedValues {
  public:
-  explicit NamedValues(const Program& program) {
+  /// `purpose` is for messages.
+  explicit NamedValues(const Program& program, std::string_view purpose = "cut at")
+      : purpose_(purpose) {
     walk(program, [this](const Operation& op) {
       add(op.results());
       for_each_block(op, [this](const Block& block) { add(block.arguments()); });
@@ -44,11 +46,11 @@ class NamedValues {
       value = fetch->operand(0);
     }
     if (const Operation* owner = value->block()->parent_op()) {
-      fail_invalid("cannot cut at {}: it lies in a region of {}; cut before or after that op",
-                   quote(name), describe(outermost(*owner)));
+      fail_invalid("cannot {} {}: it lies in a region of {}; name a value before or after that op",
+                   purpose_, quote(name), describe(outermost(*owner)));
     }
     if (!value->type().is<TensorType>()) {
-      fail_invalid("cannot cut at {}: it is {}, not a tensor", quote(name),
+      fail_invalid("cannot {} {}: it is {}, not a tensor", purpose_, quote(name),
                    to_string(value->type()));
     }
     return value;
@@ -70,6 +72,7 @@ class NamedValues {
     return all;
   }
 
+  std::string_view purpose_;
   std::unordered_map<std::string_view, Value*> values_;
 };
 
@@ -194,6 +197,14 @@ void correct_types(const Program& program, const std::vector<CutPoint>& inputs,
 }
 
 }  // namespace
+
+std::vector<Value*> find_values(const Program& program, const std::vector<std::string>& names,
+                                std::string_view purpose) {
+  const NamedValues named(program, purpose);
+  std::vector<Value*> values(names.size());
+  std::ranges::transform(names, values.begin(), std::bind_front(&NamedValues::find, &named));
+  return values;
+}
 
 void cut(Program& program, const std::vector<std::string>& inputs,
          const std::vector<std::string>& outputs) {

@@ -7,6 +7,10 @@
 
 namespace pirkit {
 
+/// The tensors of the top block that have these names. Otherwise it throws "cannot `purpose` ...".
+std::vector<Value*> find_values(const Program& program, const std::vector<std::string>& names,
+                                std::string_view purpose);
+
 /// Makes the named values the inputs and the outputs, and removes what lies outside them. An empty
 /// list leaves that end of the program where it is. The forward pass that is cut from a training
 /// program works as in inference.

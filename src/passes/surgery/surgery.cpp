@@ -6,6 +6,7 @@
 #include <set>
 
 #include "passes/surgery/cut.h"
+#include "passes/surgery/grad.h"
 #include "passes/surgery/image.h"
 #include "passes/surgery/regrouping.h"
 #include "pirkit/ops/interface.h"
@@ -178,6 +179,9 @@ void apply_surgery(Program& program, const Surgery& surgery) {
   if (!shapes.empty()) set_shapes(program, shapes);
   for (const Surgery::Image& image : surgery.images) {
     take_image(find_port(inputs_of(program), image.input, "input"), image);
+  }
+  if (!surgery.grad.empty() || !surgery.with_respect_to.empty() || surgery.takes_grad_weights) {
+    add_gradient_outputs(program, surgery);
   }
   if (!surgery.renames.empty()) rename(program, surgery.renames);
   name_values(program);

@@ -28,18 +28,6 @@
 namespace pirkit::onnx {
 namespace {
 
-Capabilities capabilities_of(const Quirks& quirks) {
-  return {.index_dtype = DType::I64,
-          .widest_float = quirks.computes_in_32_bits ? DType::F32 : DType::F64,
-          .has_complex = false,
-          .divides_exactly = !quirks.divides_inexactly,
-          .compares_floats_exactly = true,
-          .sorts_stably = !quirks.sorts_unstably,
-          .has_constant_weights = true,
-          .takes_one_sequence = true,
-          .has_loops = !quirks.has_no_loops};
-}
-
 /// A lowering of the whole program, for one opset.
 class Attempt {
  public:
@@ -215,6 +203,18 @@ int first_opset(const Profile& profile, const ExportOptions& options) {
 }
 
 }  // namespace
+
+Capabilities capabilities_of(const Quirks& quirks) {
+  return {.index_dtype = DType::I64,
+          .widest_float = quirks.computes_in_32_bits ? DType::F32 : DType::F64,
+          .has_complex = false,
+          .divides_exactly = !quirks.divides_inexactly,
+          .compares_floats_exactly = true,
+          .sorts_stably = !quirks.sorts_unstably,
+          .has_constant_weights = true,
+          .takes_one_sequence = true,
+          .has_loops = !quirks.has_no_loops};
+}
 
 std::string goal_of(const Profile& profile) {
   return "export to ONNX" + for_whom(profile);

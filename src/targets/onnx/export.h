@@ -36,4 +36,6 @@ std::string goal_of(const Profile& profile);
 /// obstacle.
 Exported export_program(Program& source, const Profile& profile, const ExportOptions& options);
 
+Capabilities capabilities_of(const Quirks& quirks);
+
 }  // namespace pirkit::onnx

@@ -6,10 +6,12 @@
 
 #include <algorithm>
 
+#include "decompose/gradients/gradient_ops.h"
 #include "import/pir/versions.h"
 #include "passes/lod.h"
 #include "passes/narrowing.h"
 #include "pirkit/ops/interface.h"
+#include "pirkit/ops/registry.h"
 #include "pirkit/passes/passes.h"
 #include "pirkit/passes/pipeline.h"
 #include "pirkit/support/version.h"
@@ -22,10 +24,15 @@
 namespace pirkit::onnx {
 namespace {
 
-void run_passes_for_onnx(Program& program, const SaveOptions& options) {
+void run_passes_for_onnx(Program& program, const Profile& profile, const SaveOptions& options) {
   make_functional(program);
   adopt_newest_meanings(program);
   drop_unread_lods(program);
+  Capabilities capabilities = capabilities_of(profile.quirks);
+  capabilities.has_constant_weights = false;  // The passes fold them, and know what is worth it.
+  decompose_gradient_ops(program, capabilities, [&](const Operation& op) {
+    return !lowest_opset(profile, op.context(), *definition(op));
+  });
   const bool is_standard = options.passes.empty() && options.optimize.value_or(true);
   PassManager passes = is_standard ? standard_pipeline(RunsIn::Onnx) : PassManager(RunsIn::Onnx);
   for (const std::string& name : options.passes) {
@@ -89,7 +96,7 @@ Written write(const Profile& profile, Program& program, const SaveOptions& optio
   const bool can_run_in_int8 = prepare_for_int8(program, profile, options.int8);
   const ExportOptions wanted = {options.opset, options.raise_opset, options.fp16, options.int8,
                                 top_level_names(program)};
-  run_passes_for_onnx(program, options);
+  run_passes_for_onnx(program, profile, options);
   const std::string notice = sequence_notice(program);
   Exported exported = export_program(program, profile, wanted);
   // Last, since the flag is no way out while anything else is in the way.

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "import/legacy/raise/hooks.h"
+#include "import/legacy/raise/onednn.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -91,7 +92,7 @@ bool makes_reader(Translator& translator, const OpDesc& desc) {
 }  // namespace
 
 void raise_op(Translator& translator, const OpDesc& desc) {
-  if (makes_reader(translator, desc)) return;
+  if (makes_reader(translator, desc) || raise_onednn_fusion(translator, desc)) return;
   Context& context = translator.context();
   const std::span<const Rule> rules = Rules::of(context).reading(desc.type);
   if (!rules.empty()) {

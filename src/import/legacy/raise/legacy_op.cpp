@@ -80,6 +80,10 @@ std::vector<Variable*> variables_in(const SlotDesc* slot, const Variables& varia
 
 }  // namespace
 
+bool fuses(const AttrDesc& attr) {
+  return is_fusion(attr.name) && !is_off(attr.value);
+}
+
 bool is_annotation(std::string_view name) {
   constexpr auto kPrefixes = std::to_array<std::string_view>(
       {"op_", "use_mkldnn", "use_onednn", "use_cudnn", "use_quantizer", "mkldnn_", "onednn_",
@@ -238,7 +242,7 @@ void LegacyOp::set_outputs(std::string_view slot, std::vector<Value*> values) {
 void LegacyOp::check_unread(const AttrDesc& attr) {
   const AttrProto* proto = rule_.legacy->find_attribute(attr.name);
   if (!proto || proto->is_hint) {
-    if (is_fusion(attr.name) && !is_off(attr.value)) {
+    if (fuses(attr)) {
       refuse("attribute {} fuses another op into it", quote(attr.name));
     }
     const bool is_harmless = proto || is_off(attr.value) || is_annotation(attr.name) ||

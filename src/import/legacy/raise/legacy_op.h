@@ -108,6 +108,9 @@ class LegacyOp {
   ByName<std::vector<Value*>> outputs_;
 };
 
+/// Whether the attribute says that a pass has folded a neighbouring op into this one.
+bool fuses(const AttrDesc& attr);
+
 /// Whether tools put an attribute of this name on any op, to say something about it.
 bool is_annotation(std::string_view name);
 

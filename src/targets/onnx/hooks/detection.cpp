@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "decompose/detection/greedy_suppression.h"
+#include "decompose/detection/polygons.h"
 #include "decompose/detection/regions.h"
 #include "decompose/tensors/scatter.h"
 #include "targets/onnx/hooks.h"
@@ -85,7 +86,7 @@ Exprs lower_suppress(Graph& g, const OpView& op) {
   const Expr eligible = op["eligible"];
   const Suppression rule = suppression_of(op);
   const bool in_range = rule.units == BoxUnits::Pixels ? rule.threshold > 0 : rule.threshold >= 0;
-  if (!in_range || adapts(rule) || boxes.dtype() == DType::F64)
+  if (!in_range || adapts(rule) || boxes.dtype() == DType::F64 || are_polygons(boxes))
     refuse("ONNX suppresses by another rule");
   const Expr is_misjudged = eligible && is_doubtful(boxes, rule);
   // Several runtimes get the node wrong inside a branch, so it always runs.

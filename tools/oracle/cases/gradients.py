@@ -1,0 +1,95 @@
+"""Models that compute derivatives in their forward pass, as force fields do."""
+
+import paddle
+import paddle.nn.functional as F
+from paddle.static.nn import cond, while_loop
+
+from ..draw import Draw, Tensor, case
+from ..graph_steps import ARITHMETIC, LAYERS, LAYOUT, SMOOTH, branch, loop
+from ..graphs import random_graph
+from ..raw import PIR
+
+
+@case(compare="unit", order=1)
+def first_derivative_graph(draw: Draw) -> list[Tensor]:
+    return random_graph(draw, [*ARITHMETIC, *LAYOUT, *LAYERS], ranks=[2, 3, 4, 4])
+
+
+@case(compare="unit", order=2)
+def second_derivative_graph(draw: Draw) -> list[Tensor]:
+    return random_graph(draw, SMOOTH, ranks=[1, 2, 3])
+
+
+# Paddle 2.6 saves the gradient of a branch without its ops, and cannot run that of a loop.
+@case(releases=PIR, compare="unit", order=1)
+def first_derivative_of_control_flow(draw: Draw) -> list[Tensor]:
+    return random_graph(draw, [branch, loop, *SMOOTH], ranks=[1, 2, 3])
+
+
+# Paddle cannot differentiate a loop twice.
+@case(releases=PIR, compare="unit", order=2)
+def second_derivative_of_branches(draw: Draw) -> Tensor:
+    x = draw.input([2, 3], dynamic=[0])
+    hidden = x.sin() @ draw.weight([3, 3])
+    first, second = (draw.choice(paddle.tanh, paddle.cos, F.sigmoid, paddle.exp) for _ in range(2))
+    return cond(x.sum() > 0, lambda: first(hidden * x).sin(), lambda: second(hidden * 0.5))
+
+
+@case(releases=PIR, order=1)
+def branch_in_a_loop(draw: Draw) -> Tensor:
+    x = draw.input([2, 3], dynamic=[0])
+    weight, trips = x.cos(), draw.int(0, 4)
+
+    def body(index: Tensor, state: Tensor) -> list[Tensor]:
+        chosen = cond(index % 2 == 0, lambda: (state * weight).tanh(), lambda: state.sin() + x)
+        return [index + 1, chosen * weight]
+
+    start = [paddle.full([], 0, "int64"), x.sin()]
+    return while_loop(lambda index, _: index < trips, body, start)[1] * x
+
+
+@case(releases=PIR, order=1)
+def tensor_array(draw: Draw) -> Tensor:
+    x = draw.input([2, 3], dynamic=[0])
+    array, first = paddle.tensor.create_array("float32"), paddle.full([1], 0, "int64")
+    paddle.tensor.array_write(x.sin(), first, array)
+    paddle.tensor.array_write(x.cos(), first + 1, array)
+    joined = draw.choice(paddle.concat, paddle.stack)(array, draw.int(0, 1))
+    return paddle.tensor.array_read(array, first) * joined.sin().sum()
+
+
+@case(order=1)
+def force_field(draw: Draw) -> Tensor:
+    dtype = draw.choice("float32", "float64")
+    positions = draw.input([2, 4, 3], dtype, dynamic=[0, 1])
+    offsets = positions.unsqueeze(1) - positions.unsqueeze(2)
+    # The distance of an atom from itself is 0, where a root has no gradient.
+    distances = paddle.linalg.norm(offsets, p=2, axis=-1, keepdim=True)
+    features = F.silu(F.linear(distances, draw.weight([1, 5], dtype), draw.weight([5], dtype)))
+    return (features.sum(2) @ draw.weight([5, 1], dtype)).tanh().sum(1)
+
+
+@case(order=1)
+def gradients_at_ties(draw: Draw) -> list[Tensor]:
+    """Paddle 3.1 began to share a gradient among equal values."""
+    whole = [draw.array([size, 1, 4, 4], "int64", -1, 1).astype("float32") for size in (2, 3)]
+    x = draw.given(*whole)
+    other = x.flip([3])
+    results = [x.max(-1), x.min([2, 3]), x.amax(2), paddle.maximum(x, other), x.clip(-1, 0)]
+    results += [paddle.minimum(x, other), paddle.fmax(x, other), F.max_pool2d(x, 2), x.abs()]
+    results += [F.hardshrink(x, 1.0), F.softshrink(x, 1.0), F.hardtanh(x), F.relu(x), F.elu(x)]
+    return [*results, F.hardswish(x * 3), F.relu6(x * 6), F.prelu(x, draw.weight([1]))]
+
+
+@case(order=1)
+def broadcast_at_run_time(draw: Draw) -> list[Tensor]:
+    """A dynamic size of 1 is stretched in the first run, and not in the second."""
+    x = draw.given(draw.array([1, 2, 3]), draw.array([4, 2, 3]))
+    y = draw.given(draw.array([3, 2, 3]), draw.array([4, 2, 3]))
+    return [x * y, x - y, paddle.matmul(x, y, transpose_y=True), x.expand(paddle.shape(y))]
+
+
+@case(releases=PIR, order=3)
+def third_derivative(draw: Draw) -> Tensor:
+    x = draw.input([2, 3], dynamic=[0])
+    return draw.choice(paddle.tanh, paddle.sin, paddle.cos, F.sigmoid)(x * x + x) * x
