@@ -14,6 +14,7 @@ SECTIONS = {
     "scaling": scaling.scaling,
     "python": package.python,
     "onnx-speed": inference.onnx_speed,
+    "gradient-speed": inference.gradient_speed,
     "int8-speed": inference.int8_speed,
     "onnx-cleanliness": inference.onnx_cleanliness,
     "legacy-speed": inference.legacy_speed,

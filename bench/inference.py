@@ -46,6 +46,24 @@ def onnx_speed() -> None:
     print_table("Exports in ONNX Runtime, ms", ["pirkit's", "Paddle2ONNX's", "ratio"], rows)
 
 
+def gradient_speed() -> None:
+    """The models that differentiate themselves, on a batch of 1,024 points."""
+    rows = {}
+    for name in ["reports/report-force-field", "fields/pinn_grad1", "fields/pinn_grad2"]:
+        empty_destination()
+        files, exported = zoo.prepared(zoo.SHARED / f"cases/{name}@3.3.1"), FRESH / "model.onnx"
+        run([PIRKIT, "convert", files.program, exported])
+        feed, random = FRESH / "feed.npz", np.random.default_rng(0)
+        sizes = {key: (1024, *values.shape[1:]) for key, values in np.load(files.feed).items()}
+        batches = {key: random.random(size, "float32") for key, size in sizes.items()}
+        np.savez(feed, allow_pickle=False, **batches)
+        (ours,) = in_engine("runtimes", "inference_ms", "onnxruntime", feed, exported)
+        (theirs,) = in_engine("3.3.1", "inference_ms", "paddle", feed, files.program)
+        rows[Path(name).name] = [ours, theirs, ours / theirs]
+    columns = ["the export in ONNX Runtime", "the model in Paddle's predictor", "ratio"]
+    print_table("Models with gradients, ms", columns, rows)
+
+
 def int8_speed() -> None:
     models = zoo.SHARED / "cases/int8"
     empty_destination()

@@ -24,7 +24,8 @@ constexpr auto kKeywords = std::to_array<std::string_view>(
      "view",          "shares",   "effects",     "commutative", "infallible", "fold",
      "linear",        "scatters", "lod",         "integers",    "legacy",     "added",
      "inplace_added", "widened",  "gained",      "changed",     "patched",    "threshold",
-     "scales",        "neutral",  "migrate",     "displaces",   "diverges",   "upcoming", "gradient"});
+     "scales",        "neutral",  "migrate",     "displaces",   "diverges",   "upcoming",
+     "gradient"});
 
 void check_keywords(Context& context, const OpDef& def) {
   std::vector<std::string_view> known(kKeywords.begin(), kKeywords.end());

@@ -57,10 +57,15 @@ class OpRegistry::Index {
       for (RecordText record : split_records({kept_file, kept_text})) {
         record.is_builtin = false;
         const std::string_view name = record_name(record.op_name);
+        before.push_back(entries_[name]);
+        // Anyone may have given a custom op the name of one that ships with pirkit.
+        if (!record.is_extension && name.starts_with("custom_op.") &&
+            entries_[name].record.is_builtin) {
+          entries_[name].record = {};
+        }
         if (!record.is_extension && look_up(context_.identifier(qualified_name(name)))) {
           fail_at(record, kRepeated);
         }
-        before.push_back(entries_[name]);
         parsed(add(record));
       }
       forget_look_ups();
@@ -122,10 +127,6 @@ class OpRegistry::Index {
 
   Entry& add(const RecordText& record) {
     Entry& entry = entries_[record_name(record.op_name)];
-    // Anyone may have given a custom op that name, with another meaning.
-    if (!record.is_extension && entry.record.is_builtin && entry.name.starts_with("custom_op.")) {
-      entry.record = {};
-    }
     if (record.is_extension != entry.exists()) {
       fail_at(record, record.is_extension ? "has no record to extend" : kRepeated);
     }

@@ -196,10 +196,6 @@ def test_nms_of_no_boxes(export):
     assert (out.shape, counts.tolist()) == ((0, 6), [0, 0])
 
 
-def test_nms_of_polygons_is_refused(export):
-    assert "only rectangles" in export.fails(nms_of([1, 5, 8], [1, 3, 5]))
-
-
 def test_regions_without_counts_take_one_image(export):
     def pooling(images):
         ops = "%y = roi_align(%x, %boxes, _)\n"

@@ -125,20 +125,12 @@ class Draw:
 
 
 @dataclass(frozen=True)
-class Fused:
-    """An op that has no kernel for a CPU, and the same in plain ops, which give the results."""
-
-    fused: Any
-    plain: Any
-
-
-@dataclass(frozen=True)
 class Case:
     build: Callable[[Draw], Any]
     releases: Sequence[str] | None
     compare: str
     order: builtins.int
-    saved: str
+    onednn: builtins.bool
 
     @property
     def name(self) -> str:
@@ -151,16 +143,14 @@ def case(
     releases: Sequence[str] | None = None,
     compare: str = "values",
     order: builtins.int = 0,
-    saved: str = "plain",
+    onednn: builtins.bool = False,
 ) -> Any:
     """Marks a function as a case.
 
     `compare` is "values", "unit" (values, on a scale of at least 1), "rows" (in any order) or
     "shapes". With an `order`, the model also gives the derivatives of its outputs up to that one.
-
-    `saved` is "plain"; or "onednn", for the model that the predictor's passes make; or "fused", for
-    a case that returns a `Fused`.
+    With `onednn`, it is saved as the predictor's passes leave it.
     """
     if build is None:
-        return lambda function: Case(function, releases, compare, order, saved)
-    return Case(build, releases, compare, order, saved)
+        return lambda function: Case(function, releases, compare, order, onednn)
+    return Case(build, releases, compare, order, onednn)

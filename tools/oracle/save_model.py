@@ -46,8 +46,7 @@ def save_model(family: str, name: str, seed: int, folder: str, order: int = 0) -
     paddle.seed(seed)
     main, startup = paddle.static.Program(), paddle.static.Program()
     with paddle.static.program_guard(main, startup):
-        built = case.build(draw)
-        outputs: list[Any] = paddle.utils.flatten(built.plain if case.saved == "fused" else built)
+        outputs: list[Any] = paddle.utils.flatten(case.build(draw))
         outputs += derivatives(draw, outputs, order)
 
     executor = paddle.static.Executor(paddle.CPUPlace())
@@ -57,20 +56,15 @@ def save_model(family: str, name: str, seed: int, folder: str, order: int = 0) -
     program = Path(folder, "model.pdmodel" if is_legacy() else "model.json")
     if not is_legacy():
         paddle.set_flags({"FLAGS_save_cf_stack_op": True})
+    prefix = str(program.with_suffix(""))
+    paddle.static.save_inference_model(prefix, draw.inputs, outputs, executor, program=main)
+    if is_legacy():
+        remove_tracebacks(program)
 
-    def save(fetched: list[Any]) -> None:
-        prefix = str(program.with_suffix(""))
-        paddle.static.save_inference_model(prefix, draw.inputs, fetched, executor, program=main)
-        if is_legacy():
-            remove_tracebacks(program)
-
-    save(outputs)
     for index, feed in enumerate(draw.feeds):
         np.savez(Path(folder, f"feed{index}.npz"), **feed)
     run_model("paddle", program, folder)
-    if case.saved == "fused":
-        save(paddle.utils.flatten(built.fused))
-    elif case.saved == "onednn":
+    if case.onednn:
         optimize_for_onednn(program)
     first, second = draw.feeds
     names = (value.name for value in draw.inputs)

@@ -67,9 +67,9 @@ Expr corners_of(Expr boxes, const Ints& columns) {
   const Expr along = column(3) * std::vector{-0.5, -0.5, 0.5, 0.5};
   const Expr cosine = apply("cos", column(4));
   const Expr sine = apply("sin", column(4));
-  const Expr points = stack({column(0) + (across * cosine - along * sine),
-                             column(1) + (across * sine + along * cosine)},
-                            -1);
+  const Expr points = stack(
+      {column(0) + (across * cosine - along * sine), column(1) + (across * sine + along * cosine)},
+      -1);
   return merge_axes(points, boxes.rank() - 1, boxes.rank() + 1);
 }
 
@@ -103,8 +103,10 @@ Exprs decompose_rotated_suppression(const OpView& op) {
 Exprs decompose_suppression_from_above(const OpView& op) {
   Expr boxes = op["boxes"];
   if (boxes.rank() != 2 || boxes.size(1) < 7) refuse("a box has 7 numbers");
-  if (op.is("custom_op.nms_normal_gpu")) boxes = pad(narrow(boxes, 1, 0, 6), Ints{0, 0}, Ints{0, 1});
-  const Expr kept = kept_polygons(corners_of(boxes, {0, 1, 3, 4, 6}), op.real("nms_overlap_thresh"));
+  if (op.is("custom_op.nms_normal_gpu"))
+    boxes = pad(narrow(boxes, 1, 0, 6), Ints{0, 0}, Ints{0, 1});
+  const Expr kept =
+      kept_polygons(corners_of(boxes, {0, 1, 3, 4, 6}), op.real("nms_overlap_thresh"));
   return {pad(kept, Ints{0}, {dim(boxes, 0) - dim(kept, 0)}), shape_of(kept)};
 }
 

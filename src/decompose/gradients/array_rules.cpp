@@ -69,12 +69,9 @@ Exprs array_to_tensor_gradient(const Pullback& pullback) {
 
 GradientTable array_gradients() {
   return {
-      {"combine", combine_gradients},
-      {"list_split", list_split_gradient},
-      {"list_slice", list_slice_gradient},
-      {"array_read", array_read_gradient},
-      {"array_write", array_write_gradients},
-      {"array_to_tensor", array_to_tensor_gradient},
+      {"combine", combine_gradients},         {"list_split", list_split_gradient},
+      {"list_slice", list_slice_gradient},    {"array_read", array_read_gradient},
+      {"array_write", array_write_gradients}, {"array_to_tensor", array_to_tensor_gradient},
   };
 }
 

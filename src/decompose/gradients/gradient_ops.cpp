@@ -26,6 +26,10 @@ std::string inherited_name(std::string_view name) {
   return strformat("grad_{}", name.substr(0, name.size() - kSuffix.size()));
 }
 
+bool has_field(const OpDef& def, std::string_view name) {
+  return def.operand_index(name) || def.find_attribute(name);
+}
+
 /// One gradient op, read as its forward op and the gradients of that op's results.
 class GradientOp {
  public:
@@ -54,8 +58,8 @@ class GradientOp {
       if (index) wanted[*index] = true;
     }
     const bool is_zero = std::ranges::none_of(gradients, &Expr::exists);
-    const Exprs of_operands = is_zero ? Exprs(wanted.size())
-                                      : operand_gradients({forward, results, gradients, wanted});
+    const Exprs of_operands =
+        is_zero ? Exprs(wanted.size()) : operand_gradients({forward, results, gradients, wanted});
     Exprs replacements;
     for (const Value* result : op_.operation().results()) {
       const std::optional<std::size_t> index = operand_of(*result, forward);
@@ -78,7 +82,7 @@ class GradientOp {
       return overridden_[term - forward_.overrides.results.data()];
     }
     for (const std::string& own : {std::string(name), inherited_name(name)}) {
-      if (op_.def().operand_index(own) || op_.def().find_attribute(own)) return field_of(op_, own);
+      if (has_field(op_.def(), own)) return field_of(op_, own);
     }
     return Expr();
   }
@@ -163,9 +167,18 @@ Rewrite accept_gradient_of(Context& context, const OpDef& def, Lexer& lexer) {
     lexer.fail_at(call.token, "there is no op " + quote(call.token.text));
   }
   const Formula overrides = {.results = call.arguments};
-  check_formula(context, lexer, overrides, [&](std::string_view name) {
-    return def.operand_index(name) || def.find_attribute(name);
-  });
+  check_formula(context, lexer, overrides, std::bind_front(has_field, std::cref(def)));
+  const auto require = [&](std::string_view name) {
+    if (has_field(def, name) || has_field(def, inherited_name(name))) return;
+    if (std::ranges::count(call.arguments, name, &Term::keyword) > 0) return;
+    lexer.fail_at(call.token, strformat("{} needs {}", call.token.text, quote(name)));
+  };
+  for (const ValueDef& operand : forward->operands) {
+    if (!operand.is_optional && !operand.default_value) require(operand.name);
+  }
+  for (const AttrDef& attribute : forward->attributes) {
+    if (!attribute.default_value) require(attribute.name);
+  }
   return [forward = ForwardOp{forward, overrides}](const OpView& op) {
     return GradientOp(forward, op).decomposed();
   };
@@ -177,7 +190,8 @@ void decompose_gradient_ops(Program& program, const Capabilities& capabilities,
   adopt_types(program, ShapeAnalysis(program));
   const auto lower = [&](const OpView& op) {
     const Operation& operation = op.operation();
-    const bool is_lacking = computes_gradient(operation) && definition(operation) && lacks(operation);
+    const bool is_lacking =
+        computes_gradient(operation) && definition(operation) && lacks(operation);
     return is_lacking ? decompose(op) : Exprs();
   };
   Legalizer(program).run({.capabilities = capabilities, .lower = lower});

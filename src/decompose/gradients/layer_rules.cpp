@@ -1,7 +1,10 @@
-// The gradients of convolutions and pools.
+// The gradients of convolutions, pools and other layers.
 
 #include "decompose/gradients/sweep.h"
+#include "decompose/layers/activations.h"
 #include "decompose/layers/pooling.h"
+#include "decompose/tensors/indexing.h"
+#include "decompose/tensors/scatter.h"
 
 namespace pirkit {
 namespace {
@@ -73,11 +76,47 @@ Exprs max_pool_gradient(const Pullback& pullback) {
   return pull_back({op["x"]}, pool, pullback.gradients);
 }
 
+/// As in Paddle, 0 counts as negative.
+Exprs prelu_gradients(const Pullback& pullback) {
+  const OpView& op = pullback.op;
+  const auto function = [&](const Exprs& given) {
+    return Exprs{where(given[0] > 0, given[0], given[0] * prelu_slopes(op, given[1]))};
+  };
+  return pull_back({op["x"], op["alpha"]}, function, pullback.gradients);
+}
+
+/// As in Paddle, each row that equals the largest or the smallest of its group gets all of the
+/// gradient.
+Exprs extreme_of_groups_gradients(const Pullback& pullback) {
+  const OpView& op = pullback.op;
+  const bool is_segment = op.is("segment_pool");
+  if (parse_combine(op.text(is_segment ? "pooltype" : "reduce_op")) == Combine::Add)
+    refuse("it adds");
+  const Expr groups = without_unit_column(op[is_segment ? "segment_ids" : "dst_index"]);
+  const Exprs inputs = op.has("y") ? Exprs{op["x"], op["y"]} : Exprs{op["x"]};
+  const auto rows = [&](const Exprs& given) {
+    return Exprs{is_segment ? given[0] : sent_messages(op, given.front(), given.back())};
+  };
+  const Expr is_extreme = rows(inputs)[0] == gather(pullback.out(), groups);
+  return pull_back(inputs, rows, {where(is_extreme, gather(pullback.out_grad(), groups), 0)});
+}
+
+Exprs gammaincc_gradient(const Pullback& pullback) {
+  if (pullback.wants("x")) refuse("its gradient by the shape parameter has no closed form");
+  const Expr a = pullback.op["x"];
+  const Expr y = pullback.op["y"];
+  const Expr density = exp((a - 1) * log(y) - y - apply("lgamma", a));
+  return {Expr(), summed_to(-pullback.out_grad() * density, y, {a})};
+}
+
 }  // namespace
 
 GradientTable layer_gradients() {
   return {
       {"convolution", convolution_gradients},
+      {"prelu", prelu_gradients},
+      {"extreme_of_groups", extreme_of_groups_gradients},
+      {"gammaincc", gammaincc_gradient},
       {"max_pool", max_pool_gradient},
   };
 }

@@ -76,7 +76,8 @@ Exprs eigh_gradient(const Pullback& pullback) {
   const Expr vectors = pullback.results[1];
   Expr inner = apply("diag_embed", gradient_or_zeros(pullback.out_grad(), pullback.out()));
   if (const Expr of_vectors = pullback.gradients[1]; of_vectors.exists()) {
-    inner = inner + matrix_product(vectors, true, of_vectors, false) * reciprocal_gaps(pullback.out());
+    inner =
+        inner + matrix_product(vectors, true, of_vectors, false) * reciprocal_gaps(pullback.out());
   }
   return {matrix_product(matmul(vectors, inner), false, vectors, true)};
 }
@@ -97,7 +98,8 @@ Exprs svd_gradient(const Pullback& pullback) {
   if (pullback.gradients[0].exists()) {
     const Expr of_u = leading(pullback.gradients[0], -1);
     const Expr within = matrix_product(u, true, of_u, false);
-    gradient = gradient + matmul(matmul(u, turn(within) * row) + (of_u - matmul(u, within)) / row, vh);
+    gradient =
+        gradient + matmul(matmul(u, turn(within) * row) + (of_u - matmul(u, within)) / row, vh);
   }
   if (pullback.gradients[2].exists()) {
     const Expr of_vh = leading(pullback.gradients[2], -2);
@@ -112,10 +114,8 @@ Exprs svd_gradient(const Pullback& pullback) {
 
 GradientTable matrix_gradients() {
   return {
-      {"matmul", matmul_gradients},
-      {"determinant", determinant_gradient},
-      {"cholesky", cholesky_gradient},
-      {"eigh", eigh_gradient},
+      {"matmul", matmul_gradients},    {"determinant", determinant_gradient},
+      {"cholesky", cholesky_gradient}, {"eigh", eigh_gradient},
       {"svd", svd_gradient},
   };
 }

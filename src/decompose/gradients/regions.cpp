@@ -22,7 +22,8 @@ std::vector<Operation*> ops_before_yield(const Block& block) {
   return ops;
 }
 
-/// Builds `ops` again with `copies` in the place of `originals`, and gives what stands for `yielded`.
+/// Builds `ops` again with `copies` in the place of `originals`, and gives what stands for
+/// `yielded`.
 Exprs repeat_ops(const std::vector<Operation*>& ops, ValueRange originals, const Exprs& copies,
                  ValueRange yielded, ValueMapping& mapping) {
   ExprBuilder& b = copies.front().builder();
@@ -79,7 +80,8 @@ Exprs trip_gradients(const Tape& tape, Expr number, ValueRange captured, const E
   for (const auto& [value, array] : tape.tracks) {
     recorded.map(value, element_of(b.wrap(array), number).value());
   }
-  std::vector<Value*> originals = ValueRange(body.arguments().first(tape.carried_count)).to_vector();
+  std::vector<Value*> originals =
+      ValueRange(body.arguments().first(tape.carried_count)).to_vector();
   originals.insert(originals.end(), captured.begin(), captured.end());
   Exprs inputs;
   for (Value* value : originals) {
@@ -158,7 +160,8 @@ Exprs branch_gradients(const OpView& choice, ValueRange captured, const Exprs& g
   return results;
 }
 
-Exprs loop_gradients(ExprBuilder& b, const Tape& tape, ValueRange captured, const Exprs& gradients) {
+Exprs loop_gradients(ExprBuilder& b, const Tape& tape, ValueRange captured,
+                     const Exprs& gradients) {
   check_captured(captured);
   const Operation& loop = *tape.loop;
   const std::size_t count = tape.carried_count;

@@ -14,7 +14,7 @@ struct Tape {
   };
 
   Operation* loop;
-  std::size_t carried_count;  ///< How many values the loop carried before it recorded.
+  std::size_t carried_count;     ///< How many values the loop carried before it recorded.
   std::vector<Operation*> body;  ///< The ops that it had then, without the yield.
   Value* trip_count;
   std::vector<Track> tracks;

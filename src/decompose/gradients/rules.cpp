@@ -13,6 +13,7 @@ namespace {
 
 struct GradientRule {
   std::function<GradientFunction> function;
+  bool takes_complex = false;
 };
 
 /// For `out_grad`, the place of the result `out`.
@@ -42,11 +43,13 @@ GradientRule parse_gradient_rule(Context& context, const OpDef& def) {
   const Clause* clause = def.find_clause("gradient");
   if (!clause) return {};
   Lexer lexer = lex(*clause);
+  const bool takes_complex = accept_complex_label(lexer);
   if (lexer.accept("hook")) {
-    const std::array families = {array_gradients(), layer_gradients(), matrix_gradients(), tensor_gradients()};
+    const std::array families = {array_gradients(), layer_gradients(), matrix_gradients(),
+                                 tensor_gradients()};
     GradientFunction* hook = parse_hook<GradientFunction>(lexer, families);
     lexer.expect_end();
-    return {hook};
+    return {hook, takes_complex};
   }
   Formula formula = parse_formula(context, lexer);
   check_formula(context, lexer, formula, [&](std::string_view name) {
@@ -56,7 +59,7 @@ GradientRule parse_gradient_rule(Context& context, const OpDef& def) {
   if (formula.results.size() > def.operands.size()) {
     lexer.fail_at(formula.results.back().token, "the op has no operand for this gradient");
   }
-  return {std::bind_front(evaluate_gradients, std::move(formula))};
+  return {std::bind_front(evaluate_gradients, std::move(formula)), takes_complex};
 }
 
 const GradientRule& gradient_rule_of(Context& context, const OpDef& def) {
@@ -86,9 +89,7 @@ bool may_stretch(Expr x, Expr other, std::int64_t axis) {
 Exprs apply_gradient_rule(const Pullback& pullback) {
   const OpView& op = pullback.op;
   const GradientRule& rule = gradient_rule_of(op.builder().context(), op.def());
-  // The rules are for real numbers, but for those of the ops that only pack and unpack.
-  const bool only_packs = op.operation().dialect() == "builtin" || op.def().has_trait("placeholder");
-  if (!rule.function || (is_on_complex(op.operation()) && !only_packs)) {
+  if (!rule.function || (is_on_complex(op.operation()) && !rule.takes_complex)) {
     refuse("it has no gradient");
   }
   Exprs gradients = rule.function(pullback);

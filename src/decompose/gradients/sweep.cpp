@@ -7,6 +7,7 @@
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/traits.h"
+#include "pirkit/support/limits.h"
 
 namespace pirkit {
 namespace {
@@ -58,6 +59,24 @@ Expr independent_copy(Expr x, std::vector<Operation*>& copies) {
   return b.wrap(copies.back()->result());
 }
 
+/// A gradient for each input, from one for each of their tensors.
+Exprs grouped_like(const Exprs& inputs, const Exprs& of_tensors) {
+  Exprs grouped;
+  auto next = of_tensors.begin();
+  for (const Expr input : inputs) {
+    if (!input.type().is<VectorType>()) {
+      grouped.push_back(*next++);
+      continue;
+    }
+    Exprs parts = input.builder().parts(input);
+    for (Expr& part : parts) {
+      part = gradient_or_zeros(*next++, part);
+    }
+    grouped.push_back(input.builder().list(parts));
+  }
+  return grouped;
+}
+
 /// The results of the op on other operands, in simpler ops. Only those with a gradient are built.
 Exprs decomposed_again(const Pullback& pullback, const Exprs& operands, std::string reason) {
   ExprBuilder& b = pullback.op.builder();
@@ -65,20 +84,43 @@ Exprs decomposed_again(const Pullback& pullback, const Exprs& operands, std::str
   Operation& copy =
       b.ops().create(op.name(), values_of(operands), types_of(op.results()), op.attrs());
   std::vector<Value*> used = copy.results().to_vector();
-  std::erase_if(used, [&](const Value* each) { return !pullback.gradients[each->index()].exists(); });
+  std::erase_if(used,
+                [&](const Value* each) { return !pullback.gradients[each->index()].exists(); });
   Operation& user = *b.ops().combine(used)->defining_op();
   Exprs results = decompose(OpView(b, copy));
   if (results.empty()) refuse(std::move(reason));
   results.resize(op.num_results());
   for (const Value* result : used) {
-    if (!results[result->index()].exists()) refuse("its result {} has no gradient", result->index());
+    if (!results[result->index()].exists())
+      refuse("its result {} has no gradient", result->index());
   }
   user.erase();
   copy.erase();
   return results;
 }
 
+/// How many decompositions are being differentiated, each inside the one before.
+struct Nesting {
+  explicit Nesting(Context& /*context*/) {}
+  std::size_t depth = 0;
+};
+
+class NestedDecomposition {
+ public:
+  explicit NestedDecomposition(Context& context) : depth_(context.extension<Nesting>().depth) {
+    if (depth_ == limits::kRegionDepth) refuse("its decomposition does not end");
+    ++depth_;
+  }
+  NestedDecomposition(const NestedDecomposition&) = delete;
+  NestedDecomposition& operator=(const NestedDecomposition&) = delete;
+  ~NestedDecomposition() { --depth_; }
+
+ private:
+  std::size_t& depth_;
+};
+
 Exprs through_decomposition(const Pullback& pullback, std::string reason) {
+  const NestedDecomposition nested(pullback.op.builder().context());
   Exprs operands = pullback.op.builder().wrap(pullback.op.operation().operands());
   std::vector<std::size_t> places;
   Exprs inputs;
@@ -111,7 +153,8 @@ Exprs operand_gradients(const Pullback& pullback) {
   try {
     return apply_gradient_rule(pullback);
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::Unconvertible || pullback.op.operation().num_regions() > 0) throw;
+    if (error.kind() != ErrorKind::Unconvertible || pullback.op.operation().num_regions() > 0)
+      throw;
     return through_decomposition(pullback, error.cause());
   }
 }
@@ -133,10 +176,14 @@ Exprs pull_back(const Exprs& inputs, FunctionRef<Exprs(const Exprs&)> function,
   }
   check_repeatable(ops);
 
+  Exprs tensors;
+  for (const Operation* copy : copies) {
+    tensors.push_back(b.wrap(copy->result()));
+  }
   Sweep sweep(b, std::move(ops));
   Exprs results;
   try {
-    results = sweep.run(independent, outputs, gradients);
+    results = sweep.run(tensors, outputs, gradients);
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Unconvertible || !sweep.failed_op()) throw;
     if (error.cause().starts_with("it needs ")) throw;
@@ -148,7 +195,7 @@ Exprs pull_back(const Exprs& inputs, FunctionRef<Exprs(const Exprs&)> function,
     }
     copy->replace_with({copy->operand(0)});
   }
-  return results;
+  return grouped_like(inputs, results);
 }
 
 HeldValues::~HeldValues() {

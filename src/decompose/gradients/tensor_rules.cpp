@@ -83,7 +83,8 @@ Exprs gather_gradient(const Pullback& pullback) {
   const Expr x = op["x"];
   const Expr indices = op.is("gather") ? without_unit_column(op["index"]) : op["indices"];
   const std::int64_t axis = x.axis(op.integer("axis"));
-  const Expr rows = move_axis(merge_axes(pullback.out_grad(), axis, axis + indices.rank()), axis, 0);
+  const Expr rows =
+      move_axis(merge_axes(pullback.out_grad(), axis, axis + indices.rank()), axis, 0);
   const Expr zeros = op.builder().full({dim(x, axis), shape_of(rows, 1)}, 0, x.dtype());
   return {move_axis(scatter_rows(zeros, flatten(indices), rows, Combine::Add), 0, axis)};
 }

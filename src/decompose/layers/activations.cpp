@@ -25,8 +25,11 @@ Exprs decompose_rrelu(const OpView& op) {
   const Expr x = op["x"];
   const double lower = op.real("lower");
   const double upper = op.real("upper");
-  if (op.flag("is_test"))
-    return {apply("leaky_relu", x, {{"negative_slope", (lower + upper) / 2}})};
+  if (op.flag("is_test")) {
+    const double slope = (lower + upper) / 2;
+    return {apply("leaky_relu", x, {{"negative_slope", slope}}),
+            where(x < 0, full_like(x, slope), 1)};
+  }
   const Expr slopes = where(x < 0, noise_like(op, x) * (upper - lower) + lower, 1);
   return {x * slopes, slopes};
 }
@@ -74,12 +77,12 @@ Expr activate(std::string_view function, Expr x) {
   refuse("its activation '{}' is unknown", function);
 }
 
-Expr prelu_slopes(const OpView& op) {
+Expr prelu_slopes(const OpView& op, Expr alpha) {
+  if (!alpha.exists()) alpha = op["alpha"];
   const Expr x = op["x"];
-  if (op.text("mode") == "element") return reshape(op["alpha"], sizes_of(x, 1));
-  if (op.text("mode") != "channel")
-    return x.rank() == 0 ? to_scalar(op["alpha"]) : flatten(op["alpha"]);
-  return along_axis(op["alpha"], has_channels_last(op) ? -1 : 1, x.rank());
+  if (op.text("mode") == "element") return reshape(alpha, sizes_of(x, 1));
+  if (op.text("mode") != "channel") return x.rank() == 0 ? to_scalar(alpha) : flatten(alpha);
+  return along_axis(alpha, has_channels_last(op) ? -1 : 1, x.rank());
 }
 
 RewriteTable activations_decompositions() {

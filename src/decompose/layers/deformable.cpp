@@ -80,13 +80,15 @@ Exprs decompose_deformable_attention(const OpView& op) {
     const Expr weights = unsqueeze(by_head(gather(op["attention_weights"], level, 3)), {1});
     sum = sum + reduce_sum(samples * weights, {3});
   }
-  return {swap_axes(reshape(sum, {dim(points, 0), size_of_axes(op["value"], {2, 3}), dim(points, 1)}), 1, 2)};
+  return {swap_axes(
+      reshape(sum, {dim(points, 0), size_of_axes(op["value"], {2, 3}), dim(points, 1)}), 1, 2)};
 }
 
 }  // namespace
 
 RewriteTable deformable_decompositions() {
-  return {{"deformable_attention", decompose_deformable_attention}, 
+  return {
+      {"deformable_attention", decompose_deformable_attention},
       {"deformable_conv", decompose_deformable_conv},
   };
 }

@@ -14,7 +14,8 @@ Expr plus_if_given(Expr x, Expr bias) {
 }
 
 Expr normalized_last_axis(Expr x, Expr scale, Expr bias, Attribute epsilon) {
-  return apply("layer_norm", {x, scale, bias}, {{"epsilon", epsilon}, {"begin_norm_axis", x.rank() - 1}});
+  return apply("layer_norm", {x, scale, bias},
+               {{"epsilon", epsilon}, {"begin_norm_axis", x.rank() - 1}});
 }
 
 /// The dropout whose rate and mode these attributes hold.
@@ -32,6 +33,8 @@ void require_one_device(const OpView& op) {
 Exprs decompose_convolution_add_activation(const OpView& op) {
   const bool is_last = has_channels_last(op);
   const Expr filter = is_last ? transpose(op["filter"], {0, 3, 1, 2}) : op["filter"];
+  const Expr channels = dim(filter, 1) * op.integer("groups") - dim(op["input"], is_last ? -1 : 1);
+  if (channels.integer().value_or(0) != 0) refuse("its filter is not laid out as its input is");
   Expr y = op.remake_as("conv2d", {{"filter", filter}}).front();
   if (op.has("bias")) y = y + along_axis(op["bias"], is_last ? -1 : 1, y.rank());
   y = plus_if_given(y, op["residual_data"]);
@@ -83,10 +86,13 @@ Exprs decompose_fused_attention(const OpView& op) {
   const Expr x = op["x"];
   const Expr weight = op["qkv_weight"];
   const bool normalizes_first = op.flag("pre_layer_norm");
-  const Expr input = normalizes_first ? normalized_last_axis(x, op["ln_scale"], op["ln_bias"], op.attr("epsilon")) : x;
+  const Expr input =
+      normalizes_first ? normalized_last_axis(x, op["ln_scale"], op["ln_bias"], op.attr("epsilon"))
+                       : x;
   Heads heads = op.flag("transpose_qkv_wb")
-      ? project_to_heads(input, weight, op["qkv_bias"], op.integer("num_heads"))
-      : project_to_heads(input, swap_axes(merge_axes(weight, 0, 3), 0, 1), op["qkv_bias"], dim(weight, 1));
+                    ? project_to_heads(input, weight, op["qkv_bias"], op.integer("num_heads"))
+                    : project_to_heads(input, swap_axes(merge_axes(weight, 0, 3), 0, 1),
+                                       op["qkv_bias"], dim(weight, 1));
   Exprs results(op.def().results.size());
   if (op.has("cache_kv")) {
     heads.keys = concat({gather(op["cache_kv"], 0), heads.keys}, 2);
@@ -97,9 +103,12 @@ Exprs decompose_fused_attention(const OpView& op) {
   const Expr weights = dropped_out(op, heads.weights(scale, op["src_mask"]), "attn_dropout_rate",
                                    "attn_dropout_implementation");
   Expr y = matmul(merge_axes(heads.attended(weights), 2, 4), op["out_linear_weight"]);
-  y = dropped_out(op, plus_if_given(y, op["out_linear_bias"]), "dropout_rate", "dropout_implementation");
+  y = dropped_out(op, plus_if_given(y, op["out_linear_bias"]), "dropout_rate",
+                  "dropout_implementation");
   if (op.flag("add_residual")) y = x + y;
-  results.back() = normalizes_first ? y : normalized_last_axis(y, op["ln_scale_2"], op["ln_bias_2"], op.attr("ln_epsilon"));
+  results.back() = normalizes_first ? y
+                                    : normalized_last_axis(y, op["ln_scale_2"], op["ln_bias_2"],
+                                                           op.attr("ln_epsilon"));
   return results;
 }
 
@@ -107,18 +116,25 @@ Exprs decompose_fused_feedforward(const OpView& op) {
   require_one_device(op);
   const Expr x = op["x"];
   const bool normalizes_first = op.flag("pre_layer_norm");
-  Expr y = normalizes_first ? normalized_last_axis(x, op["ln1_scale"], op["ln1_bias"], op.attr("ln1_epsilon")) : x;
-  y = activate(op.text("act_method"), plus_if_given(matmul(y, op["linear1_weight"]), op["linear1_bias"]));
+  Expr y = normalizes_first
+               ? normalized_last_axis(x, op["ln1_scale"], op["ln1_bias"], op.attr("ln1_epsilon"))
+               : x;
+  y = activate(op.text("act_method"),
+               plus_if_given(matmul(y, op["linear1_weight"]), op["linear1_bias"]));
   y = dropped_out(op, y, "dropout1_prob", "dropout1_implementation");
   y = plus_if_given(matmul(y, op["linear2_weight"]), op["linear2_bias"]);
   y = dropped_out(op, y, "dropout2_prob", "dropout2_implementation");
   if (op.flag("add_residual")) y = x + y;
-  return {normalizes_first ? y : normalized_last_axis(y, op["ln2_scale"], op["ln2_bias"], op.attr("ln2_epsilon"))};
+  return {normalizes_first
+              ? y
+              : normalized_last_axis(y, op["ln2_scale"], op["ln2_bias"], op.attr("ln2_epsilon"))};
 }
 
 Exprs decompose_dropout_residual_norm(const OpView& op) {
-  const Expr y = dropped_out(op, plus_if_given(op["x"], op["bias"]), "dropout_rate", "dropout_implementation");
-  return {normalized_last_axis(y + op["residual"], op["ln_scale"], op["ln_bias"], op.attr("ln_epsilon"))};
+  const Expr y =
+      dropped_out(op, plus_if_given(op["x"], op["bias"]), "dropout_rate", "dropout_implementation");
+  return {normalized_last_axis(y + op["residual"], op["ln_scale"], op["ln_bias"],
+                               op.attr("ln_epsilon"))};
 }
 
 Exprs decompose_embeddings_and_norm(const OpView& op) {
@@ -194,7 +210,8 @@ Exprs decompose_transpose_flatten_concat(const OpView& op) {
 /// The levels of a weight that `weight_quantize` has packed, as [inputs, outputs]. They are stored
 /// without a sign, in the order in which the GPU's matrix units read them.
 Expr unpacked_levels(Expr packed, std::int64_t bits, std::int64_t architecture) {
-  if (packed.rank() != 2 || !is_static(packed.dims())) refuse("the sizes of its weight are unknown");
+  if (packed.rank() != 2 || !is_static(packed.dims()))
+    refuse("the sizes of its weight are unknown");
   const std::int64_t inputs = packed.size(1);
   const std::int64_t outputs = packed.size(0) * 8 / bits;
   const Expr bytes = (cast(packed, DType::I32) + 256) % 256;
@@ -215,7 +232,8 @@ Exprs decompose_weight_only_linear(const OpView& op) {
   const Expr x = op["x"];
   const Expr levels = unpacked_levels(op["weight"], dtype == "int8" ? 8 : 4, op.integer("arch"));
   Expr scales = cast(op["weight_scale"], x.dtype());
-  if (op.integer("group_size") > 0) scales = gather(scales, positions(levels, 0) / op.integer("group_size"));
+  if (op.integer("group_size") > 0)
+    scales = gather(scales, positions(levels, 0) / op.integer("group_size"));
   return {plus_if_given(matmul(x, cast(levels, x.dtype()) * scales), op["bias"])};
 }
 

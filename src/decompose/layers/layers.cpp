@@ -33,7 +33,8 @@ Expr cublas_epilogue(std::string_view activation, Expr x) {
 Exprs decompose_fully_connected(const OpView& op) {
   if (op.flag("padding_weights")) refuse("its weights are padded");
   const std::string& activation = op.text("activation_type");
-  if (op.is("fc") && !activation.empty() && activation != "relu") refuse("its activation is not relu");
+  if (op.is("fc") && !activation.empty() && activation != "relu")
+    refuse("its activation is not relu");
   const Expr y = product_of_rest(op["input"], op.integer("in_num_col_dims"), op["w"]);
   return {cublas_epilogue(activation, op.has("bias") ? y + flatten(op["bias"]) : y)};
 }

@@ -24,13 +24,19 @@ Expr onednn_activation(std::string_view name, Expr x, FindAttribute find) {
   const auto hard_sigmoid = [&] {
     return apply("hardsigmoid", x, {{"slope", alpha}, {"offset", beta}});
   };
-  if (name == "abs" || name == "sqrt" || name == "mish") return apply(name, x);
-  if (name == "clip" || name == "relu6") return clip(x, alpha, beta);
+  if (name == "abs" || name == "sqrt") return apply(name, x);
+  if (name == "mish") return apply(name, x, {{"lambda", 20.0}});
+  if (name == "clip") return clip(x, alpha, beta);
+  // Releases differ in which parameter holds the limit, if any does.
+  if (name == "relu6") return clip(x, 0, std::max(alpha, beta) > 0 ? std::max(alpha, beta) : 6);
   if (name == "gelu_erf") return activate("gelu", x);
   if (name == "gelu_tanh") return apply("gelu", x, {{"approximate", true}});
   if (name == "hard_sigmoid") return hard_sigmoid();
-  if (name == "hard_swish") return x * hard_sigmoid();
-  if (name == "swish") return x * apply("sigmoid", x * alpha);
+  if (name == "hard_swish") {
+    const bool is_usual = alpha == 0 || (static_cast<float>(alpha) == 1.0F / 6 && beta == 0.5);
+    return is_usual ? apply("hardswish", x) : x * hard_sigmoid();
+  }
+  if (name == "swish") return x * apply("sigmoid", alpha == 0 ? x : x * alpha);
   if (name == "leaky_relu" || (name == "relu" && alpha != 0)) {
     return apply("leaky_relu", x, {{"negative_slope", alpha}});
   }
@@ -109,18 +115,23 @@ Exprs decompose_onednn_arithmetic(const OpView& op) {
 }  // namespace
 
 Expr with_epilogue(Expr x, FindAttribute find) {
-  if (const Attribute name = find("fuse_activation")) x = onednn_activation(name.as_string(), x, find);
+  if (const Attribute name = find("fuse_activation"))
+    x = onednn_activation(name.as_string(), x, find);
   if (real_or(find, "fuse_relu", 0) != 0) x = apply("relu", x);
   x = x * real_or(find, "fused_output_scale", 1);
   x = unsqueeze(x, unsqueezed_axes(ints_in(find, "fused_unsqueeze2_axes"), x.rank()));
   x = transposed_if_asked(x, find, "fused_transpose_out");
-  return reshaped_if_asked(reshaped_if_asked(x, find, "fused_reshape_out"), find, "fused_reshape2_shape");
+  return reshaped_if_asked(reshaped_if_asked(x, find, "fused_reshape_out"), find,
+                           "fused_reshape2_shape");
 }
 
 std::vector<std::string_view> onednn_operands(std::string_view op_name) {
-  constexpr std::array kConvolutions = {"conv2d", "conv3d", "depthwise_conv2d", "fused_conv2d", "fused_conv3d"};
-  if (std::ranges::count(kConvolutions, op_name) > 0) return {"Input", "Filter", "Bias", "ResidualData"};
+  constexpr std::array kConvolutions = {"conv2d", "conv3d", "depthwise_conv2d", "fused_conv2d",
+                                        "fused_conv3d"};
+  if (std::ranges::count(kConvolutions, op_name) > 0)
+    return {"Input", "Filter", "Bias", "ResidualData"};
   if (op_name == "fc") return {"Input", "W", "Bias"};
+  if (op_name.starts_with("fused_elementwise_")) return {"X", "Y"};
   if (op_name == "fused_matmul") return {"X", "Y", "ResidualData"};
   if (op_name == "fused_softplus" || op_name == "fused_transpose") return {"X"};
   return {};
@@ -138,11 +149,18 @@ Expr unfuse(std::string_view op_name, const Exprs& operands, FindAttribute find)
 }
 
 bool is_known_fusion(std::string_view attribute_name) {
-  constexpr std::array kNames = {"fuse_activation", "fuse_alpha", "fuse_beta", "fuse_relu",
-      "fuse_residual_connection", "fused_output_scale", "fused_squeeze2_axes", "fused_unsqueeze2_axes",
-      "fused_reshape2_shape"};
+  constexpr std::array kNames = {"fuse_activation",
+                                 "fuse_alpha",
+                                 "fuse_beta",
+                                 "fuse_relu",
+                                 "fuse_residual_connection",
+                                 "fused_output_scale",
+                                 "fused_squeeze2_axes",
+                                 "fused_unsqueeze2_axes",
+                                 "fused_reshape2_shape"};
   return std::ranges::count(kNames, attribute_name) > 0 ||
-         attribute_name.starts_with("fused_reshape_") || attribute_name.starts_with("fused_transpose_");
+         attribute_name.starts_with("fused_reshape_") ||
+         attribute_name.starts_with("fused_transpose_");
 }
 
 RewriteTable onednn_decompositions() {

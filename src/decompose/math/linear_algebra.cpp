@@ -5,9 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "support/text.h"
-
 #include "decompose/gradients/sweep.h"
+#include "support/text.h"
 
 namespace pirkit {
 namespace {
@@ -249,7 +248,8 @@ Exprs decompose_einsum_gradient(const OpView& op) {
   Exprs operands = op.list("x_shape");
   for (Expr& operand : operands) {
     const std::optional<OpView> parting = producer(operand, {"builtin.split"});
-    const std::optional<OpView> einsum = parting ? producer(parting->input(), {"einsum"}) : std::nullopt;
+    const std::optional<OpView> einsum =
+        parting ? producer(parting->input(), {"einsum"}) : std::nullopt;
     if (einsum) operand = einsum->list("x").at(operand.value()->index());
   }
   const auto product = [&](const Exprs& factors) {
@@ -285,10 +285,8 @@ Exprs einsum_without_broadcast(const OpView& op) {
 
 RewriteTable linear_algebra_decompositions() {
   return {
-      {"cross", decompose_cross},
-      {"kron", decompose_kron},
-      {"einsum", decompose_einsum},
-      {"einsum_grad", decompose_einsum_gradient},
+      {"cross", decompose_cross},         {"kron", decompose_kron},
+      {"einsum", decompose_einsum},       {"einsum_grad", decompose_einsum_gradient},
       {"multi_dot", decompose_multi_dot},
   };
 }

@@ -142,7 +142,11 @@ Exprs decompose_lu(const OpView& op) {
   const Expr batch = shape_of(x, 0, -2);
   const Exprs initial = {x, b.full({batch, count}, 0, b.index_dtype()),
                          b.full(batch, 0, b.index_dtype())};
-  return for_each_column(count, initial, step);
+  Exprs results = for_each_column(count, initial, step);
+  // For a single matrix, Paddle 2 gives a vector of one number.
+  if (op.is_used("infos") && x.rank() == 2)
+    results[2] = with_rank(results[2], op.result_type(2).rank());
+  return results;
 }
 
 /// The matrices that put the rows of a product of L and U back in their order.
@@ -193,13 +197,16 @@ Exprs decompose_matrix_power(const OpView& op) {
 
 RewriteTable solvers_decompositions() {
   return {
-      {"det", decompose_det},           {"inverse", decompose_inverse},
-      {"solve", decompose_solve},       {"triangular_solve", decompose_triangular_solve},
+      {"det", decompose_det},
+      {"inverse", decompose_inverse},
+      {"solve", decompose_solve},
+      {"triangular_solve", decompose_triangular_solve},
       {"qr", decompose_qr},
       {"lu", decompose_lu},
       {"lu_unpack", decompose_lu_unpack},
       {"lu_solve", decompose_lu_solve},
-      {"cholesky", decompose_cholesky}, {"matrix_power", decompose_matrix_power},
+      {"cholesky", decompose_cholesky},
+      {"matrix_power", decompose_matrix_power},
   };
 }
 

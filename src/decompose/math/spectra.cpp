@@ -48,7 +48,8 @@ Expr orthogonalizing_rotation(Expr matrices) {
     const Expr partners = (number + count - columns) % count;
     const Expr own = squared_lengths(carried[0]);
     const Expr other = gather(own, partners, -1);
-    const Expr product = reduce_sum(carried[0] * conjugate(gather(carried[0], partners, -1)), {-2}, true);
+    const Expr product =
+        reduce_sum(carried[0] * conjugate(gather(carried[0], partners, -1)), {-2}, true);
     const Expr size = squared_lengths(product);
     // Columns that have shrunk to rounding errors never get orthogonal.
     const Expr turns = partners != columns && size > own * other * (tolerance * tolerance) &&
@@ -101,8 +102,10 @@ Svd tall_svd(Expr matrices, bool is_full) {
   const Expr v = columns_in_order(rotation, sorted.indices);
   const Householder factored(matmul(matrices, narrow(v, -1, 0, count)));
   const Expr q = factored.q(is_full ? dim(matrices, -2) : count);
-  const Expr diagonal = reduce_sum(where(diagonal_offsets(factored.r) == 0, factored.r, 0), {-2}, true);
-  const Expr u = concat({narrow(q, -1, 0, count) * phase_of(diagonal), narrow(q, -1, count, kEnd)}, -1);
+  const Expr diagonal =
+      reduce_sum(where(diagonal_offsets(factored.r) == 0, factored.r, 0), {-2}, true);
+  const Expr u =
+      concat({narrow(q, -1, 0, count) * phase_of(diagonal), narrow(q, -1, count, kEnd)}, -1);
   return {u, narrow(sorted.values, -1, 0, count), is_full ? v : narrow(v, -1, 0, count)};
 }
 
@@ -127,8 +130,14 @@ Exprs decompose_svd(const OpView& op) {
   return {rounded_like(with_signs(u), x), values, rounded_like(adjoint(with_signs(v)), x)};
 }
 
+Expr singular_values(Expr x) {
+  return x.builder().results("svd", {x})[1];
+}
+
+/// Paddle's kernel merges the axes of the batch.
 Exprs decompose_svdvals(const OpView& op) {
-  return {op.remake_as("svd")[1]};
+  const Expr values = singular_values(op["x"]);
+  return {values.rank() > 2 ? merge_axes(values, 0, values.rank() - 1) : values};
 }
 
 /// The Hermitian matrices of which `x` holds one triangle.
@@ -155,7 +164,7 @@ Exprs decompose_eigh(const OpView& op) {
 
 Exprs decompose_matrix_rank(const OpView& op) {
   const Expr x = op["x"];
-  const Expr values = op.flag("hermitian") ? abs(apply("eigvalsh", x)) : apply("svdvals", x);
+  const Expr values = op.flag("hermitian") ? abs(apply("eigvalsh", x)) : singular_values(x);
   const auto per_matrix = [&](Expr given) { return unsqueeze(cast(given, values.dtype()), {-1}); };
   const Expr longer_side = cast(maximum(dim(x, -2), dim(x, -1)), values.dtype());
   const Expr largest = reduce_max(values, {-1}, true);
@@ -167,7 +176,8 @@ Exprs decompose_matrix_rank(const OpView& op) {
         op.has("rtol") ? per_matrix(op["rtol"]) * largest : where(absolute > 0, 0, usual);
     tolerance = maximum(absolute, relative);
   } else if (op.has("atol_tensor")) {
-    tolerance = maximum(per_matrix(op["atol_tensor"]), op.flag("use_default_tol") ? Input(usual) : 0);
+    tolerance =
+        maximum(per_matrix(op["atol_tensor"]), op.flag("use_default_tol") ? Input(usual) : 0);
   } else {
     tolerance = op.flag("use_default_tol") ? usual : op.scalar("tol", values.dtype());
   }
@@ -182,7 +192,8 @@ Exprs decompose_lstsq(const OpView& op) {
   const Expr y = at_full_precision(op["y"]);
   const auto [u, s, v] = svd_of(x, false);
   const Expr rcond = driver == "gels" ? b.constant(0, s.dtype()) : op.scalar("rcond", s.dtype());
-  const Expr counts = s > narrow(s, -1, 0, 1) * where(rcond < 0, epsilon_of(op["x"].dtype()), rcond);
+  const Expr counts =
+      s > narrow(s, -1, 0, 1) * where(rcond < 0, epsilon_of(op["x"].dtype()), rcond);
   const Expr solution = matmul(v * where(counts, 1 / s, 0), matmul(adjoint(u), y));
 
   const Expr nothing = b.full({0}, 0, s.dtype());
@@ -193,7 +204,8 @@ Exprs decompose_lstsq(const OpView& op) {
   residuals = is_tall.integer() == 0 ? nothing : residuals;
   const bool gives_values = driver == "gelsd" || driver == "gelss";
   // Paddle's releases differ on the residuals of "gelsy" and on the dtype of no rank.
-  return {rounded_like(solution, op["x"]), driver == "gelsy" ? Expr() : rounded_like(residuals, op["x"]),
+  return {rounded_like(solution, op["x"]),
+          driver == "gelsy" ? Expr() : rounded_like(residuals, op["x"]),
           driver == "gels" ? Expr() : reduce_sum(cast(counts, DType::I32), {-2, -1}),
           rounded_like(gives_values ? squeeze(s, {-2}) : nothing, op["x"])};
 }
@@ -202,10 +214,8 @@ Exprs decompose_lstsq(const OpView& op) {
 
 RewriteTable spectra_decompositions() {
   return {
-      {"svd", decompose_svd},
-      {"svdvals", decompose_svdvals},
-      {"eigh", decompose_eigh},
-      {"matrix_rank", decompose_matrix_rank},
+      {"svd", decompose_svd},     {"svdvals", decompose_svdvals},
+      {"eigh", decompose_eigh},   {"matrix_rank", decompose_matrix_rank},
       {"lstsq", decompose_lstsq},
   };
 }

@@ -25,8 +25,30 @@ Expr selection_of(Expr array, Expr count, FunctionRef<Expr(Expr)> source_of) {
 
 Exprs decompose_create_array_like(const OpView& op) {
   const Expr array = op["input"];
-  const auto filled = [&](Expr index) { return full_like(element_of(array, index), op.real("val")); };
+  const auto filled = [&](Expr index) {
+    return full_like(element_of(array, index), op.real("val"));
+  };
   return {array_of(array, length_of(array), filled)};
+}
+
+Exprs decompose_add_n_array(const OpView& op) {
+  const Exprs arrays = op.list("inputs");
+  for (const Expr array : arrays) {
+    const Operation* source = array.value()->defining_op();
+    while (source && source->is("pd_op.array_write_")) {
+      source = source->operand(0)->defining_op();
+    }
+    // Paddle 2 writes a gradient to some places of an empty array, and skips the others here.
+    if (source && source->is("pd_op.create_array")) refuse("an array may have gaps");
+  }
+  const auto sum = [&](Expr index) {
+    Expr total = element_of(arrays.at(0), index);
+    for (const Expr array : std::span(arrays).subspan(1)) {
+      total = total + element_of(array, index);
+    }
+    return total;
+  };
+  return {array_of(arrays.at(0), length_of(arrays.at(0)), sum)};
 }
 
 /// Cuts `out_grad` into the pieces that the elements of `x` would be joined from.
@@ -124,6 +146,7 @@ RewriteTable arrays_decompositions() {
       {"slice_array", decompose_slice_array},
       {"create_array_like", decompose_create_array_like},
       {"tensor_to_array", decompose_tensor_to_array},
+      {"add_n_array", decompose_add_n_array},
       {"array_pop", decompose_array_pop},
       {"ragged_array_to_tensor", concatenate_in_a_loop},
   };

@@ -260,8 +260,7 @@ Expr message(Expr a, Expr b, const std::string& how) {
 
 Exprs decompose_send_and_receive(const OpView& op) {
   const Expr x = op["x"];
-  Expr sent = gather(x, without_unit_column(op["src_index"]));
-  if (op.has("y")) sent = message(sent, op["y"], op.text("message_op"));
+  const Expr sent = sent_messages(op, x, op.has("y") ? op["y"] : Expr());
   const Expr wanted = gather(op.int_list("out_size"), 0);
   const Expr count = where(wanted > 0, wanted, dim(x, 0));
   return {reduce_groups(sent, without_unit_column(op["dst_index"]), count, op.text("reduce_op"))};
@@ -273,6 +272,11 @@ Exprs decompose_send_uv(const OpView& op) {
 }
 
 }  // namespace
+
+Expr sent_messages(const OpView& op, Expr x, Expr y) {
+  const Expr sent = gather(x, without_unit_column(op["src_index"]));
+  return op.has("y") ? message(sent, y, op.text("message_op")) : sent;
+}
 
 RewriteTable scatter_decompositions() {
   return {

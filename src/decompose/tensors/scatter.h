@@ -28,7 +28,10 @@ Expr scatter_as_rows(Expr x, Expr coordinates, Expr updates, RowScatter scatter)
 /// The values that a `put_along_axis` puts, in the shape of its indices.
 Expr values_to_put(const OpView& op);
 
-/// The same for indices into the first axis.
+/// What a `send_u_recv` or a `send_ue_recv` on these operands sends along each edge.
+Expr sent_messages(const OpView& op, Expr x, Expr y);
+
+/// `scatter_nd` for indices into the first axis.
 Expr scatter_rows(Expr x, Expr rows, Expr updates, Combine combine);
 
 }  // namespace pirkit

@@ -12,6 +12,9 @@ pad_constant_like(X, Y; pad_value: float = 0.0) -> (Out)
 squeeze(X; axes: ints = []) -> (Out)
 unsqueeze(X, AxesTensor?, AxesTensorList[]?; axes: ints = []) -> (Out)
 
+# The gradient of a split is a concat that has kept the attributes of the split.
+concat(X[], AxisTensor?; axis: int = 0, ~mkldnn_data_type: string = "float32", ~use_mkldnn: boolean = false, ~use_quantizer: boolean = false, ~num: int = 0, ~sections: ints = []) -> (Out)
+
 # Ops that only builds for a GPU have.
 conv2d_fusion(Input, Filter, Bias?, ResidualData?; strides: ints = [1, 1], paddings: ints = [0, 0], padding_algorithm: string = "EXPLICIT", dilations: ints = [1, 1], groups: int = 1, data_format: string = "NCHW", activation: string = "relu", split_channels: ints = [], exhaustive_search: boolean = false, workspace_size_MB: int = 32, fuse_alpha: float = 0.0) -> (Output, Outputs[]?)
 fused_attention(X, LnScale?, LnBias?, QKVW, QKVBias?, CacheKV?, SrcMask?, OutLinearW, OutLinearBias?, Ln2Scale?, Ln2Bias?; num_heads: int = -1, transpose_qkv_wb: boolean = false, pre_layer_norm: boolean = false, epsilon: float = 1e-05, attn_dropout_rate: float = 0.5, is_test: boolean = false, attn_dropout_fix_seed: boolean = false, attn_dropout_seed: int = 0, attn_dropout_implementation: string = "upscale_in_train", dropout_rate: float = 0.5, dropout_fix_seed: boolean = false, dropout_seed: int = 0, dropout_implementation: string = "downgrade_in_infer", ln_epsilon: float = 1e-05, add_residual: boolean = true, ring_id: int = -1) -> (LnMean?, LnVariance?, LnOut?, QKVOut?, QKVBiasOut?, TransposeOut2?, QKOut?, QKTVOut?, SoftmaxOut?, AttnDropoutMaskOut?, AttnDropoutOut?, SrcMaskOut?, FMHAOut?, OutLinearOut?, DropoutMaskOut?, Ln2Mean?, Ln2Variance?, BiasDropoutResidualOut?, CacheKVOut?, Y)

@@ -1,7 +1,7 @@
 // Ops that kept their name and form, and give other results from some release on.
 
 #include "decompose/forms.h"
-#include "decompose/gradients/rules.h"
+#include "decompose/gradients/sweep.h"
 #include "decompose/math/arithmetic.h"
 #include "import/pir/history.h"
 #include "import/pir/interpolation.h"
@@ -95,7 +95,8 @@ Exprs gradient_at_ties(const OpView& op, Side origin) {
   if (origin == Side::Newer) return decompose(op);
   const Expr x = op["x"];
   if (op.is("clip_grad")) {
-    return {where(x > op.scalar("min", x.dtype()) && x < op.scalar("max", x.dtype()), op["out_grad"], 0)};
+    return {where(x > op.scalar("min", x.dtype()) && x < op.scalar("max", x.dtype()),
+                  op["out_grad"], 0)};
   }
   if (op.is("hardshrink_grad")) return {where(abs(x) > op.real("threshold"), op["out_grad"], 0)};
   if (!op.has("y")) {
@@ -109,7 +110,23 @@ Exprs gradient_at_ties(const OpView& op, Side origin) {
           summed_to(where(takes_x, 0, op["out_grad"]), y, {x})};
 }
 
+/// Up to Paddle 3.1, a point halfway between two elements takes the one that is further from 0.
+Exprs gradient_of_nearest_samples(const OpView& op, Side origin) {
+  if (op.text("mode") != "nearest") return {};
+  if (origin == Side::Newer) return decompose(op);
+  const auto sample = [&](const Exprs& image) {
+    return op.remake_as("pirkit.grid_sample_half_away", {{"x", image[0]}});
+  };
+  return {pull_back({op["x"]}, sample, {op["out_grad"]})[0], zero_gradient(op["grid"])};
+}
+
 // Dtypes for which older releases have no CPU kernel.
+
+Exprs complex_numbers(const OpView& op, Side origin) {
+  if (origin == Side::Newer && is_complex(operand_dtype(op)))
+    refuse("it has no kernel for complex numbers there");
+  return {};
+}
 
 Exprs rounding_of_integers(const OpView& op, Side origin) {
   return origin == Side::Newer && is_integer(operand_dtype(op)) ? Exprs{apply("assign", op.input())}
@@ -141,9 +158,11 @@ HookTable<Bridge> bridges() {
       {"angle_of_nan", angle_of_nan},
       {"ascending_axes", ascending_axes},
       {"bools", bools},
+      {"complex_numbers", complex_numbers},
       {"equality_of_tensors", equality_of_tensors},
       {"float_equality", float_equality},
       {"gradient_at_ties", gradient_at_ties},
+      {"gradient_of_nearest_samples", gradient_of_nearest_samples},
       {"int8_fill", int8_fill},
       {"interpolation", bridge_interpolation},
       {"narrow_integers", narrow_integers},

@@ -47,10 +47,13 @@ void rename_attribute(Operation& op, std::string_view from, std::string_view to)
   op.set_attrs(attrs);
 }
 
-// instance_norm_grad takes the bias only for the shape of its gradient.
+// instance_norm_grad takes the bias only for the shape of its gradient, which the scale has too.
 
 Operation& add_norm_bias(Operation& op) {
-  if (op.num_operands() == 5) insert_operands(op, 2, {nullptr});
+  if (op.num_operands() != 5) return op;
+  Value* scale = op.operand(1);
+  const bool has_bias = op.num_results() == 3 && op.result(2)->has_uses();
+  insert_operands(op, 2, {has_bias ? scale : nullptr});
   return op;
 }
 

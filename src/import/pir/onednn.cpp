@@ -17,8 +17,8 @@ namespace {
 
 /// The scales count only for operands that are integers, which `onednn_op.quantize` would make.
 bool is_kernel_hint(std::string_view name) {
-  constexpr std::array kHints = {"mkldnn_data_type", "onednn_data_type", "use_quantizer", "is_test",
-                                 "data_format", "force_fp32_output"};
+  constexpr std::array kHints = {"mkldnn_data_type", "onednn_data_type", "use_quantizer",
+                                 "is_test",          "data_format",      "force_fp32_output"};
   return std::ranges::count(kHints, name) > 0 || name.starts_with("scale_");
 }
 
@@ -43,7 +43,8 @@ void move_to_plain_dialect(Operation& op, const OpDef& def) {
   }
   for (const auto& [name, value] : op.attrs().to_vector()) {
     const bool is_off = name == "fuse_with_relu" && !value.as_bool();
-    if (find(name) && (is_kernel_hint(name) || is_known_fusion(name) || is_off)) op.remove_attr(name);
+    if (find(name) && (is_kernel_hint(name) || is_known_fusion(name) || is_off))
+      op.remove_attr(name);
   }
 }
 

@@ -81,7 +81,9 @@ ValueShape singular_vectors(const ShapeQuery& query) {
   const bool are_left = query.result_index() == 0;
   const Dim& length = are_left ? x.dims.end()[-2] : x.dims.back();
   const Dim count = query.flag(1) ? length : spectrum(query).dims.back();
-  return ValueShape::tensor(x.dtype, concatenated(batch_of(x.dims), are_left ? Dims{length, count} : Dims{count, length}));
+  return ValueShape::tensor(
+      x.dtype,
+      concatenated(batch_of(x.dims), are_left ? Dims{length, count} : Dims{count, length}));
 }
 
 /// `solve(matrices, right-hand sides)`

@@ -8,6 +8,7 @@
 #include "ops/shape/shared_memory.h"
 #include "ops/shape/types.h"
 #include "pirkit/ir/walk.h"
+#include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/shape_analysis.h"
 
@@ -61,10 +62,15 @@ bool is_locally_evident(const Value& result) {
   }
 }
 
-/// Paddle takes each list apart, whether or not it reads the parts.
+/// By more than a gradient op. Paddle takes each list apart, whether or not it reads the parts.
 bool is_read(const Value& value) {
   for (const Use& use : value.uses()) {
-    if (!use.user().is("builtin.split") || use.user().has_uses()) return true;
+    const Operation& user = use.user();
+    const bool regroups = user.is("builtin.split") || user.is("builtin.combine");
+    const auto is_part_read = [](const Value* part) { return is_read(*part); };
+    if (regroups ? std::ranges::any_of(user.results(), is_part_read) : !computes_gradient(user)) {
+      return true;
+    }
   }
   return false;
 }

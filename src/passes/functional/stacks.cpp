@@ -111,7 +111,8 @@ class Stack {
       return at_pop.op("assign", {variable}, {}, {type}).result();
     }
     const Type array_type = at_start.context().type(TensorArrayType{{type.dtype(), type.dims()}});
-    Value* array = at_start.op("create_array", {}, {{"dtype", type.dtype()}}, {array_type}).result();
+    Value* array =
+        at_start.op("create_array", {}, {{"dtype", type.dtype()}}, {array_type}).result();
     OpBuilder(push_).op("array_write_", {array, value, height_}, {}, {array_type});
     return at_pop.op("array_read", {array, height_}, {}, {type}).result();
   }

@@ -76,7 +76,7 @@ std::string unused_gradient_name(const std::vector<Port>& ports, std::string nam
 }
 
 std::vector<Value*> build_gradients(Program& program, ValueRange of, ValueRange with_respect_to,
-                         ValueRange weights) {
+                                    ValueRange weights) {
   ExprBuilder b(program.body());
   const HeldValues outputs(b.ops(), of);
   const HeldValues given(b.ops(), weights);

@@ -1,8 +1,12 @@
 // The releases of Paddle 3. downgrade.cpp undoes what src/import/pir says of each op's past, and
 // predictor/ avoids the forms that the CPU predictor gets wrong, which table.ops lists.
 
+#include <algorithm>
+
 #include "formats/pir_json/pir_json.h"
 #include "import/pir/versions.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/passes/pipeline.h"
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/builtin.h"
@@ -12,8 +16,15 @@
 namespace pirkit {
 namespace {
 
+bool omits_a_yielded_value(const Operation& op) {
+  return op.is("cf.yield") && std::ranges::count(op.operands(), nullptr) > 0;
+}
+
 Written write(std::optional<int> target, Program& program, const SaveOptions& options,
               Destination& destination) {
+  // Paddle 3.0 cannot run a branch that leaves results out, as those of a second derivative do.
+  if (target == kOldestPirVersion && any_op(program, omits_a_yielded_value))
+    run_passes(program, {"functional"});
   std::vector<std::string> notes = downgrade(program, target, options.workarounds);
   destination.show(program);
   const std::vector<std::string> unloadable =

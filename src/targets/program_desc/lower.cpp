@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "decompose/gradients/gradient_ops.h"
-#include "targets/program_desc/forms.h"
 #include "passes/lod.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/constants.h"
@@ -90,8 +88,6 @@ std::string goal_of(const Runtime& runtime) {
 ProgramDesc lower(Program& program, const Runtime& runtime) {
   const std::string goal = goal_of(runtime);
   make_functional(program);
-  decompose_gradient_ops(program, runtime.capabilities,
-                         [&](const Operation& op) { return form_of(op, runtime)->is_lacking(); });
   eliminate_dead_code(program);
   use_true_types(program, runtime);
   keep_sequences_apart(program);

@@ -94,6 +94,14 @@ bool computes_on_empty_tensor(const Operation& op) {
   return op.num_operands() > 0 && std::ranges::any_of(op.results(), is_empty);
 }
 
+bool is_on_sparse_tensors(const Operation& op) {
+  const auto is_sparse = [](const Value* value) {
+    return value && (value->type().is<SparseCooType>() || value->type().is<SparseCsrType>());
+  };
+  return std::ranges::any_of(op.operands(), is_sparse) ||
+         std::ranges::any_of(op.results(), is_sparse);
+}
+
 bool holds_every_value(DType wide, DType narrow) {
   if (narrow != DType::Bool && !is_integer(narrow)) return false;
   if (wide == DType::F32) return size_of(narrow) <= 2;
@@ -104,6 +112,8 @@ bool holds_every_value(DType wide, DType narrow) {
 
 std::string find_objection(const Operation& op, const Form& form) {
   const Runtime& runtime = *form.runtime;
+  if (form.is_lacking() && runtime.is_framework && is_on_sparse_tensors(op))
+    return "pirkit does not write ops on sparse tensors in this format";
   if (form.is_lacking()) return strformat("{} has no such op", runtime.name);
   if (!runtime.quirks.has_empty_tensors && computes_on_empty_tensor(op))
     return strformat("{} computes no empty tensor", runtime.name);

@@ -4,9 +4,12 @@
 
 #include "targets/program_desc/target.h"
 
+#include "decompose/gradients/gradient_ops.h"
 #include "formats/program_desc/writer.h"
+#include "import/pir/versions.h"
 #include "passes/lod.h"
 #include "passes/narrowing.h"
+#include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/passes/passes.h"
 #include "support/text.h"
@@ -28,8 +31,26 @@ std::vector<std::string> notes_on_bool_outputs(const Program& program, const Run
   return notes;
 }
 
+/// Only Paddle 2 has gradient ops, and only those that it saved itself are sure to suit its
+/// kernels.
+void remove_gradient_ops(Program& program, const Runtime& runtime) {
+  const bool are_its_own = runtime.is_framework && program.header().version == kNoPirVersion;
+  if (are_its_own || !is_training(program)) return;
+  // With the many values that then leave a branch, OpenVINO gives wrong numbers and Lite stops.
+  Obstacles obstacles;
+  walk(program, [&](const Operation& op) {
+    if (runtime.is_framework || !op.is("cf.tuple_pop")) return;
+    obstacles.add(op, strformat("{} cannot run the gradient of a branch or a loop", runtime.name));
+  });
+  obstacles.throw_if_any(goal_of(runtime), "Export the model to ONNX.");
+  make_functional(program);
+  adopt_newest_meanings(program);
+  decompose_gradient_ops(program, runtime.capabilities, [](const Operation&) { return true; });
+}
+
 Written write(const Runtime& runtime, Program& program, const SaveOptions& options,
               Destination& destination) {
+  remove_gradient_ops(program, runtime);
   Written written;
   if (runtime.quirks.fetches_bools_as_bytes)
     written.notes = notes_on_bool_outputs(program, runtime);

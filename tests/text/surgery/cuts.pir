@@ -65,7 +65,7 @@ pirkit: error: "active" is named twice in the cut
 %halves = split_with_num(%y, axis = 0, num = 2)
 fetch(%y, name = "y", col = 0)
 $ transform --outputs inner
-pirkit: error: in.pir: cannot cut at "inner": it lies in a region of line 4, column 1 (pd_op.if, %y); cut before or after that op
+pirkit: error: in.pir: cannot cut at "inner": it lies in a region of line 4, column 1 (pd_op.if, %y); name a value before or after that op
 [exit 1]
 $ transform --outputs halves
 pirkit: error: in.pir: cannot cut at "halves": it is vec<f32[1], f32[1]>, not a tensor

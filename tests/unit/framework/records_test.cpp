@@ -69,8 +69,8 @@ TEST(Records, TellHowEachTargetGetsAnOp) {
   EXPECT_EQ(reach("pd_op.pool3d", "openvino"), Reach::Direct);
   EXPECT_EQ(reach("pd_op.shape64", "lite"), Reach::ThroughOtherOps);
   EXPECT_EQ(reach("pd_op.linear_v2", "paddle-2.6"), Reach::ThroughOtherOps);
-  EXPECT_EQ(reach("pd_op.svd", "paddle-2.6"), Reach::Direct);
-  EXPECT_EQ(reach("pd_op.svd", "onnx"), Reach::None);
+  EXPECT_EQ(reach("pd_op.eig", "paddle-2.6"), Reach::Direct);
+  EXPECT_EQ(reach("pd_op.eig", "onnx"), Reach::None);
 }
 
 }  // namespace

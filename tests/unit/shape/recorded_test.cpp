@@ -173,10 +173,12 @@ TEST(RecordedShapes, WhenGarbledGiveFaultsOrPossibleShapes) {
 }
 
 TEST(RecordedShapes, CoverEveryOpWithARule) {
-  // These have nothing to compute, or a kernel only for the GPU.
+  // These have nothing to compute, or no kernel for the CPU.
   std::set<std::string> covered = {"builtin.parameter",
                                    "pd_op.feed",
                                    "pd_op.fetch",
+                                   "pd_op.ones_like",
+                                   "pd_op.zeros_like",
                                    "pd_op.memcpy_h2d",
                                    "pd_op.memory_efficient_attention",
                                    "pd_op.sync_batch_norm_",
@@ -193,10 +195,9 @@ TEST(RecordedShapes, CoverEveryOpWithARule) {
   Context context;
   for (const OpDef* def : OpRegistry::of(context).all()) {
     const std::string name(def->name.str());
-    // Paddle has no such ops to record. The fixtures meet them, through the rewrites that make
-    // them.
-    const bool is_our_own = name.starts_with("onnx.") || name.starts_with("pirkit.");
-    EXPECT_TRUE(!def->find_clause("shape") || is_our_own || covered.contains(name))
+    // Paddle has no ops of other dialects to record. The fixtures meet them.
+    const bool is_paddles = name.starts_with("pd_op.") || name.starts_with("builtin.");
+    EXPECT_TRUE(!def->find_clause("shape") || !is_paddles || covered.contains(name))
         << name << " has no case";
   }
 }

@@ -265,14 +265,17 @@ def multiclass_nms_of_polygons(draw: Draw) -> list[Tensor]:
     def polygons(batch: int) -> np.ndarray:
         angles = (np.arange(corners) + draw.array([batch, 12, corners], low=0, high=0.8)) / corners
         points = draw.array(angles.shape, low=2, high=5) * np.exp(2j * np.pi * angles)
-        centers = draw.array([batch, 12, 1, 2], low=500, high=512)
+        centers = draw.array([batch, 12, 1, 2], low=0, high=12)
         points = np.stack([points.real, points.imag], -1)[:, :, :: draw.choice(1, -1)] + centers
         return points.reshape(batch, 12, -1).astype("float32")
 
     boxes = draw.given(polygons(1), polygons(2))
     scores = draw.input([1, 2, 12], low=0, high=1, dynamic=[0])
     settings = {"score_threshold": 0.1, "nms_top_k": -1, "keep_top_k": draw.choice(-1, 9)}
-    settings |= {"nms_threshold": draw.choice(0.0, draw.float(0.05, 0.4)), "normalized": draw.bool()}
+    settings |= {
+        "nms_threshold": draw.choice(0.0, draw.float(0.05, 0.4)),
+        "normalized": draw.bool(),
+    }
     settings |= {"nms_eta": 1.0, "background_label": -1}
     inputs = {"BBoxes": boxes, "Scores": scores, "RoisNum": None}
     outputs = {"Out": "float32", "Index": "int32", "NmsRoisNum": "int32"}

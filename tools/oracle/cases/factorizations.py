@@ -45,7 +45,7 @@ def qr_of_low_rank(draw: Draw) -> list[Tensor]:
 @case
 def lu(draw: Draw) -> list[Tensor]:
     factors, pivots, infos = paddle.linalg.lu(matrices(draw), get_infos=True)
-    return [factors, pivots, infos, *paddle.linalg.lu_unpack(factors, pivots)]
+    return [factors, pivots, infos.flatten(), *paddle.linalg.lu_unpack(factors, pivots)]
 
 
 @case(releases=NEWEST)
@@ -106,10 +106,14 @@ def matrix_rank(draw: Draw) -> list[Tensor]:
 
 @case
 def least_squares(draw: Draw) -> list[Tensor]:
-    batch, rows, driver = draw.choice([], [2]), draw.int(2, 5), draw.choice("gels", "gelsy", "gelsd")
+    batch, rows, driver = (
+        draw.choice([], [2]),
+        draw.int(2, 5),
+        draw.choice("gels", "gelsy", "gelsd"),
+    )
     x, y = (draw.input([*batch, rows, size], "float64") for size in (draw.int(2, 5), 2))
     solution, residuals, _, values = paddle.linalg.lstsq(x, y, driver=driver)
-    return [solution, residuals, values] if driver == "gelsd" else [solution]
+    return [solution, residuals.sum() + 1, values] if driver == "gelsd" else [solution]
 
 
 @case

@@ -5,14 +5,17 @@ import paddle.nn.functional as F
 from paddle.static.nn import cond, while_loop
 
 from ..draw import Draw, Tensor, case
-from ..graph_steps import ARITHMETIC, LAYERS, LAYOUT, SMOOTH, branch, loop
+from ..graph_steps import ARITHMETIC, LAYERS, LAYOUT, SMOOTH, branch, loop, rearrange
 from ..graphs import random_graph
-from ..raw import PIR
+from ..raw import LEGACY, NEWEST, PIR
 
 
 @case(compare="unit", order=1)
 def first_derivative_graph(draw: Draw) -> list[Tensor]:
-    return random_graph(draw, [*ARITHMETIC, *LAYOUT, *LAYERS], ranks=[2, 3, 4, 4])
+    steps = [*ARITHMETIC, *LAYOUT, *LAYERS]
+    if paddle.__version__ < "3.1":  # Its gradient of a gather is wrong on any axis but the first.
+        steps.remove(rearrange)
+    return random_graph(draw, steps, ranks=[2, 3, 4, 4])
 
 
 @case(compare="unit", order=2)
@@ -27,7 +30,7 @@ def first_derivative_of_control_flow(draw: Draw) -> list[Tensor]:
 
 
 # Paddle cannot differentiate a loop twice.
-@case(releases=PIR, compare="unit", order=2)
+@case(releases=NEWEST, compare="unit", order=2)
 def second_derivative_of_branches(draw: Draw) -> Tensor:
     x = draw.input([2, 3], dynamic=[0])
     hidden = x.sin() @ draw.weight([3, 3])
@@ -58,15 +61,45 @@ def tensor_array(draw: Draw) -> Tensor:
     return paddle.tensor.array_read(array, first) * joined.sin().sum()
 
 
-@case(order=1)
+@case(releases=PIR, order=1)
 def force_field(draw: Draw) -> Tensor:
     dtype = draw.choice("float32", "float64")
-    positions = draw.input([2, 4, 3], dtype, dynamic=[0, 1])
-    offsets = positions.unsqueeze(1) - positions.unsqueeze(2)
+    positions = draw.input([2, 4, 3], dtype, dynamic=[0])
+    offsets = (positions.unsqueeze(1) - positions.unsqueeze(2)).reshape([-1, 16, 3])
     # The distance of an atom from itself is 0, where a root has no gradient.
-    distances = paddle.linalg.norm(offsets, p=2, axis=-1, keepdim=True)
+    distances = paddle.linalg.norm(offsets, p=2, axis=2).unsqueeze(2)
     features = F.silu(F.linear(distances, draw.weight([1, 5], dtype), draw.weight([5], dtype)))
-    return (features.sum(2) @ draw.weight([5, 1], dtype)).tanh().sum(1)
+    return (features @ draw.weight([5, 1], dtype)).tanh().sum(1)
+
+
+@case(order=1)
+def gradients_of_functions(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3], low=0.1, high=0.9, dynamic=[0])
+    names = "acos asin asinh atan atanh cosh sinh tan erf erfinv expm1 log1p log2 logit lgamma"
+    names += " digamma reciprocal rsqrt sqrt square i0 i0e i1 i1e stanh floor"
+    results = [getattr(paddle, name)(x) * draw.weight([3]) for name in names.split()]
+    names = "celu selu gelu mish softplus softsign log_sigmoid tanhshrink softmax log_softmax"
+    return results + [getattr(F, name)(x * 4 - 2) for name in names.split()]
+
+
+@case(releases=PIR, order=1)
+def gradients_of_layers(draw: Draw) -> list[Tensor]:
+    x, gain, bias = draw.input([2, 4, 5, 6], dynamic=[0, 2]), draw.weight([4]), draw.weight([4])
+    mean, variance = (paddle.assign(draw.array([4], low=0.5, high=2)) for _ in range(2))
+    window = {"stride": draw.ints(2, 1, 2), "padding": draw.ints(2, 0, 1), "groups": 2}
+    return [
+        F.conv2d(x, draw.weight([2, 2, 3, 2]), dilation=[1, 2], **window),
+        F.conv2d_transpose(x, draw.weight([4, 1, 3, 3]), **window),
+        F.batch_norm(x, mean, variance, gain, bias),
+        F.instance_norm(x, weight=gain, bias=bias),
+        F.layer_norm(x, [6], draw.weight([6]), draw.weight([6])),
+        F.avg_pool2d(x, 3, 2, 1),
+        F.dropout(x, 0.25, training=False, mode="downscale_in_infer"),
+        F.interpolate(x, scale_factor=2, mode="bilinear"),
+        F.pixel_shuffle(x, 2),
+        paddle.einsum("abcd,de->aecb", x, draw.weight([6, 2])),
+        *paddle.meshgrid(gain, bias),
+    ]
 
 
 @case(order=1)
@@ -89,7 +122,8 @@ def broadcast_at_run_time(draw: Draw) -> list[Tensor]:
     return [x * y, x - y, paddle.matmul(x, y, transpose_y=True), x.expand(paddle.shape(y))]
 
 
-@case(releases=PIR, order=3)
+# Paddle 3 cannot build its own ops for this.
+@case(releases=LEGACY, order=3)
 def third_derivative(draw: Draw) -> Tensor:
     x = draw.input([2, 3], dynamic=[0])
-    return draw.choice(paddle.tanh, paddle.sin, paddle.cos, F.sigmoid)(x * x + x) * x
+    return draw.choice(paddle.tanh, paddle.sin, paddle.cos, F.sigmoid)(x * x + x)

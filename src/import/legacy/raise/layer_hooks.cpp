@@ -21,6 +21,12 @@ void batch_norm(LegacyOp& op) {
   op.set_output("VarianceOut", nullptr);
 }
 
+/// In inference the forward op gives no mask, and this one reads none.
+void dropout_grad(LegacyOp& op) {
+  if (op.attr("is_test").as_bool()) op.give_operand("mask", op.builder().full(DType::U8, {0}, 0));
+  op.apply();
+}
+
 /// The first version has a last dimension of 1 in its ids.
 void lookup_table(LegacyOp& op) {
   op.set_input("Ids", squeeze(op["Ids"], {-1}).value());
@@ -100,6 +106,7 @@ HookTable<Raiser> layer_hooks() {
       {"batch_norm", batch_norm},
       {"bpr_loss", bpr_loss},
       {"cos_sim", cos_sim},
+      {"dropout_grad", dropout_grad},
       {"first_interpolation", first_interpolation},
       {"lookup_table", lookup_table},
       {"rank_loss", rank_loss},

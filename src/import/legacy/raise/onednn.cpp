@@ -19,7 +19,8 @@ Variable* only_variable(Translator& translator, const SlotDesc* slot) {
 bool raise_onednn_fusion(Translator& translator, const OpDesc& desc) {
   const std::vector<std::string_view> slots = onednn_operands(desc.type);
   if (slots.empty()) return false;
-  if (!desc.type.str().starts_with("fused_") && std::ranges::none_of(desc.attrs, fuses)) return false;
+  if (!desc.type.str().starts_with("fused_") && std::ranges::none_of(desc.attrs, fuses))
+    return false;
   for (const AttrDesc& attr : desc.attrs) {
     if (!fuses(attr) || is_known_fusion(attr.name)) continue;
     refuse("attribute {} fuses another op into it", quote(attr.name));
@@ -38,8 +39,9 @@ bool raise_onednn_fusion(Translator& translator, const OpDesc& desc) {
   if (!output) fail_format("its output is missing");
   const auto find = [&](std::string_view name) {
     const auto is_it = [&](const AttrDesc& attr) { return is_same_name(attr.name, name); };
-    const auto found = std::ranges::find_if(desc.attrs, is_it);
-    return found == desc.attrs.end() ? Attribute() : found->value;
+    // A pass may have added an attribute that the op had already. The later one counts.
+    const auto found = std::find_if(desc.attrs.rbegin(), desc.attrs.rend(), is_it);
+    return found == desc.attrs.rend() ? Attribute() : found->value;
   };
   translator.variables().write(*output, unfuse(desc.type, operands, find).value());
   return true;
