@@ -147,6 +147,8 @@ void declare_convert(Options& options, Request& request) {
       [&](const std::string& text) { request.save.metadata.push_back(parse_metadata(text)); });
   add_edits(options, request.save);
   options.flag("--readable", "Indent the JSON", [&] { request.save.readable = true; });
+  options.flag("--force", "Replace a .py file that has been edited, and its weights",
+               [&] { request.save.force = true; });
   add_quiet(options, request);
 }
 

@@ -15,7 +15,7 @@ using Names = std::vector<std::string>;
 
 void set_format(SaveOptions& self, std::string_view name) {
   constexpr std::array kFormats = {Format::PirJson, Format::ProgramDesc, Format::Onnx, Format::Text,
-                                   Format::Safetensors};
+                                   Format::Safetensors, Format::PyTorch};
   const auto name_of = [](Format format) { return format_extension(format).substr(1); };
   const auto found = std::ranges::find(kFormats, name, name_of);
   if (found == kFormats.end()) {
@@ -102,6 +102,7 @@ void bind_options(nb::module_& module) {
       .def_rw("readable", &SaveOptions::readable)
       .def_rw("workarounds", &SaveOptions::workarounds)
       .def_rw("int8", &SaveOptions::int8)
+      .def_rw("force", &SaveOptions::force)
       .def_rw("narrow", &SaveOptions::narrow)
       .def_rw("opset", &SaveOptions::opset)
       .def_rw("raise_opset", &SaveOptions::raise_opset)

@@ -215,6 +215,7 @@ class SaveOptions:
     readable: bool
     workarounds: bool
     narrow: bool
+    force: bool
     opset: int | None
     raise_opset: bool
     fp16: bool

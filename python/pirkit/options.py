@@ -23,7 +23,7 @@ class Surgery(TypedDict, total=False):
 
 class SaveOptions(Surgery, total=False):
     format: str
-    """One of json, pdmodel, onnx, pir and safetensors. By default the destination's extension."""
+    """One of json, pdmodel, onnx, py, pir and safetensors. By default the destination's extension."""
     target: str | None
     optimize: bool | None
     passes: Sequence[str]
@@ -32,6 +32,7 @@ class SaveOptions(Surgery, total=False):
     workarounds: bool
     """False is `--no-workarounds`."""
     narrow: bool
+    force: bool
     opset: int | None
     raise_opset: bool
     """Take `opset` as the lowest wanted, and go higher if the model needs it."""

@@ -19,13 +19,21 @@ void write_weights(const TensorList& tensors, Sink& sink) {
   }
 }
 
-FileDestination::FileDestination(fs::path path, const SaveOptions& options)
-    : files_(std::move(path), options.on_progress) {
-  check_is_replaceable(files_.main_path());
+FileDestination::FileDestination(fs::path path, Format format, const SaveOptions& options)
+    : files_(std::move(path), options.on_progress), format_(format) {
+  if (format != Format::PyTorch) {
+    check_is_replaceable(files_.main_path());
+  } else if (external_data_path() == files_.main_path()) {
+    throw Error(ErrorKind::Usage, "that is the name of the weights file", {}, to_utf8(files_.main_path()));
+  } else if (!options.force) {
+    check_is_unedited(files_.main_path(), external_data_path());
+  }
 }
 
 fs::path FileDestination::external_data_path() const {
-  return fs::path(files_.main_path()) += ".data";
+  fs::path path = files_.main_path();
+  if (format_ == Format::PyTorch) return path.replace_extension(format_extension(Format::Safetensors));
+  return path += ".data";
 }
 
 std::string FileDestination::external_data_name() const {
@@ -58,7 +66,7 @@ void FileDestination::put_weights(const TensorList& tensors, const Neighbours& n
 
 void FileDestination::decide_on_external_data() {
   const fs::path path = external_data_path();
-  if (!disk().is_file(path)) return;
+  if (format_ == Format::PyTorch || !disk().is_file(path)) return;
   const bool is_own = owns_external_data(files_.main_path(), path);
   if (writes_external_data_ && !is_own) {
     throw Error(ErrorKind::Io, "this file belongs to some other model; choose another name", {},
@@ -117,7 +125,13 @@ void FileDestination::leave_weights(const Program& program,
   }
 }
 
+MemoryDestination::MemoryDestination(std::string& program, std::string* external_data)
+    : program_(program) {
+  if (external_data) external_data_.emplace(*external_data);
+}
+
 Sink& MemoryDestination::external_data() {
+  if (external_data_) return *external_data_;
   refuse("the model needs external data, so it must be saved to a file");
 }
 

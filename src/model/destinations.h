@@ -15,7 +15,7 @@ void write_weights(const TensorList& tensors, Sink& sink);
 class FileDestination final : public Destination {
  public:
   /// Throws if `path` holds something other than a model.
-  FileDestination(std::filesystem::path path, const SaveOptions& options);
+  FileDestination(std::filesystem::path path, Format format, const SaveOptions& options);
 
   Sink& program() override { return files_.file(files_.main_path()); }
   Sink& external_data() override;
@@ -41,6 +41,7 @@ class FileDestination final : public Destination {
   void decide_on_configuration(std::vector<std::string>& notes);
 
   OutputSet files_;
+  Format format_;
   std::function<void()> decide_on_weights_;
   std::span<const Configuration::File> configuration_;
   bool writes_external_data_ = false;
@@ -48,7 +49,8 @@ class FileDestination final : public Destination {
 
 class MemoryDestination final : public Destination {
  public:
-  explicit MemoryDestination(std::string& program) : program_(program) {}
+  /// Without `external_data`, a model that needs that is refused.
+  MemoryDestination(std::string& program, std::string* external_data);
 
   Sink& program() override { return program_; }
   Sink& external_data() override;
@@ -56,6 +58,7 @@ class MemoryDestination final : public Destination {
 
  private:
   StringSink program_;
+  std::optional<StringSink> external_data_;
 };
 
 class NullDestination : public Destination, private Sink {

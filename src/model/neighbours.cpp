@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "formats/onnx/inspect.h"
+#include "formats/python/seal.h"
 #include "formats/safetensors/safetensors.h"
 #include "formats/weights/weights.h"
 #include "model/bind_weights.h"
@@ -90,11 +91,26 @@ void check_is_replaceable(const fs::path& path) {
   const std::string_view bytes = file->text();
   if (bytes.empty() || looks_like_onnx(bytes) || sniff_program(bytes)) return;
   if (looks_like_safetensors(bytes) && path.extension() == format_extension(Format::Safetensors)) {
-    return;
+    const fs::path source = fs::path(path).replace_extension(format_extension(Format::PyTorch));
+    if (!disk().is_file(source)) return;
+    throw Error(ErrorKind::Io,
+                strformat("it holds the weights of {}; choose another name", quote(to_utf8(source.filename()))),
+                {}, to_utf8(path));
   }
   throw Error(ErrorKind::Io,
               "it holds something other than a model; choose another name, or remove it first", {},
               to_utf8(path));
+}
+
+void check_is_unedited(const fs::path& source, const fs::path& weights) {
+  for (const auto& [path, is_ours] : {std::pair{source, &python::has_intact_seal}, {weights, &has_owner_key}}) {
+    if (!disk().is_file(path)) continue;
+    const std::shared_ptr<const InputBytes> file = map_file(path);
+    if (file->text().empty() || is_ours(file->text())) continue;
+    throw Error(ErrorKind::Io,
+                "it has been edited, or pirkit did not write it; choose another name, or give --force",
+                {}, to_utf8(path));
+  }
 }
 
 Neighbours::Neighbours(Context& context, fs::path program, const Origin& origin)

@@ -16,6 +16,9 @@ using TensorList = std::vector<const Tensor*>;
 /// Throws unless `path` is absent, empty or a model.
 void check_is_replaceable(const std::filesystem::path& path);
 
+/// Throws unless each file of a PyTorch model is absent, empty, or as pirkit wrote it.
+void check_is_unedited(const std::filesystem::path& source, const std::filesystem::path& weights);
+
 /// The files around a program that is to be written, with its weights in STEM.pdiparams.
 class Neighbours {
  public:

@@ -100,7 +100,7 @@ std::vector<std::string> weight_names(const Program& program, const Written& wri
 }
 
 bool has_weights_file(Format format) {
-  return format != Format::Onnx && format != Format::Safetensors;
+  return format == Format::PirJson || format == Format::ProgramDesc || format == Format::Text;
 }
 
 /// The contents of Paddle's weights file. Nothing if no such file is to be written.
@@ -147,7 +147,7 @@ SaveReport Model::save(const fs::path& destination, const SaveOptions& options) 
   return naming_the_file(origin_, [&] {
     const Format format = options.format ? *options.format : format_for_path(destination);
     verify_edits();
-    FileDestination files(destination, options);
+    FileDestination files(destination, format, options);
     Written written = write_program(*program_, format,
                                     with_dictionary(options, format, origin_.configuration), files);
     const std::optional<TensorList> tensors = weights_to_write(*program_, written, format, options);
@@ -174,7 +174,7 @@ SavedBytes Model::to_bytes(Format format, const SaveOptions& options) const {
     const Model copy = clone();
     copy.verify_edits();
     SavedBytes saved;
-    MemoryDestination memory(saved.program);
+    MemoryDestination memory(saved.program, format == Format::PyTorch ? &saved.weights : nullptr);
     Written written = write_program(
         copy.program(), format, with_dictionary(options, format, origin_.configuration), memory);
     if (const auto tensors = weights_to_write(copy.program(), written, format, options)) {

@@ -8,6 +8,8 @@
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/traits.h"
+#include "support/format.h"
+#include "support/text.h"
 
 namespace pirkit {
 namespace {
@@ -56,6 +58,13 @@ std::vector<std::string> sequence_inputs(const Program& program) {
     if (reached.contains(input.value)) names.push_back(std::move(input.name));
   }
   return names;
+}
+
+std::string one_sequence_notice(const Program& program, std::string_view format) {
+  const std::vector<std::string> names = sequence_inputs(program);
+  if (names.empty()) return {};
+  return strformat("{} has no LoD, so the model takes one sequence a call in {}", format,
+                   join(names, ", ", quote));
 }
 
 void drop_unread_lods(Program& program) {

@@ -19,5 +19,6 @@ Target ncnn_target();
 Target tract_target();
 Target litert_target();
 Target rknn_target();
+Target torch_target();
 
 }  // namespace pirkit

@@ -22,6 +22,7 @@ constexpr auto kFormats = std::to_array<FormatFacts>({
     {Format::Text, "PIR text", ".pir"},
     {Format::Onnx, "ONNX", ".onnx"},
     {Format::Safetensors, "safetensors", ".safetensors"},
+    {Format::PyTorch, "PyTorch", ".py"},
 });
 
 const FormatFacts& facts(Format format) {

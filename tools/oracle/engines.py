@@ -23,6 +23,14 @@ PACKAGES = {
     "mobile": ["onnx", "opencv-python-headless==5.1.0.95", "MNN==3.6.1", "tract==0.23.9"],
     "slim": ["onnx", "onnxruntime", "onnxslim"],
     "lite": ["paddlelite==2.12", "numpy"],
+    "torch": ["safetensors"],
+}
+
+# What these need from conda-forge: Lite's last wheel is for Python 3.7, and PyPI's PyTorch brings
+# gigabytes of CUDA.
+CONDA_PACKAGES = {
+    "lite": ["python=3.7"],
+    "torch": ["python=3.11", "pytorch=*=cpu_generic*", "torchvision", "numpy"],
 }
 
 ONNX_ENGINES = {"runtimes", "older", "mobile"}
@@ -37,9 +45,9 @@ def python_of(environment: str) -> Path:
     if not (folder / "ready").exists():
         shutil.rmtree(folder, ignore_errors=True)
         create = [sys.executable, "-m", "venv", str(folder)]
-        if environment == "lite":  # Its last wheel is for Python 3.7.
+        if environment in CONDA_PACKAGES:
             create = ["micromamba", "create", "-qy", "-p", str(folder), "-c", "conda-forge"]
-            create += ["python=3.7", "pip"]
+            create += [*CONDA_PACKAGES[environment], "pip"]
         subprocess.run(create, check=True)
         subprocess.run([python, "-m", "pip", "install", "-q", *PACKAGES[environment]], check=True)
         (folder / "ready").touch()

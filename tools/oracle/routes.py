@@ -43,6 +43,7 @@ ROUTES = {
     "opencv": Route(".onnx", "mobile", "cv2", keeps_dtypes=False),
     "mnn": Route(".onnx", "mobile", "MNN", keeps_dtypes=False),
     "tract": Route(".onnx", "mobile", "tract", keeps_dtypes=False),
+    "torch": Route(".py", "torch", "torch"),
 }
 # "fixed" also gives the inputs the shapes of the first run, and so has no second run.
 MODES = {
@@ -80,12 +81,12 @@ class Trial(NamedTuple):
 
 
 def suits(sample: Path, target: str) -> bool:
-    """ONNX takes one sequence a call, and Paddle's releases differ on the edges that it has."""
-    if ROUTES[target].suffix != ".onnx":
+    """ONNX and PyTorch take one sequence a call, and Paddle's releases differ on ONNX's edges."""
+    if ROUTES[target].suffix not in (".onnx", ".py"):
         return sample.parent.name != "onnx_edges"
-    # Only today's ONNX Runtime is expected to treat a NaN in an input as Paddle does.
+    # Only today's ONNX Runtime and PyTorch are expected to treat a NaN in an input as Paddle does.
     feeds_nan = re.search("nan(?!median|sum)|special_values|functions_of_infinities", sample.name)
-    return sample.parent.name != "lod_batches" and (target == "onnx" or not feeds_nan)
+    return sample.parent.name != "lod_batches" and (target in ("onnx", "torch") or not feeds_nan)
 
 
 def shape_flags(sample: Path) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import json
+import runpy
 import struct
 from pathlib import Path
 from typing import Any, Callable, Dict, List
@@ -126,6 +127,20 @@ def load_lite(program: Path) -> Runner:
     return run
 
 
+def load_torch(program: Path) -> Runner:
+    import torch
+
+    source = runpy.run_path(str(program))
+    model = source["load"]()
+
+    def run(feed: Feed) -> list[np.ndarray]:
+        with torch.no_grad():
+            results = model(*(torch.from_numpy(feed[name]) for name in source["INPUTS"]))
+        return [each.numpy() for each in (results if isinstance(results, tuple) else [results])]
+
+    return run
+
+
 def load_other(name: str) -> Callable[[Path], Runner]:
     """Their module needs a newer Python than Paddle-Lite has."""
 
@@ -147,6 +162,7 @@ LOADERS: dict[str, Callable[[Path], Runner]] = {
     "paddle defaults": lambda program: load_paddle(program, defaults=True),
     "onnxruntime": load_onnxruntime,
     "openvino": load_openvino,
+    "torch": load_torch,
     "paddlelite.lite": load_lite,
     "cv2": load_other("opencv"),
     "MNN": load_other("mnn"),

@@ -7,7 +7,7 @@
 
 namespace pirkit {
 
-enum class Format : std::uint8_t { PirJson, ProgramDesc, Text, Onnx, Safetensors };
+enum class Format : std::uint8_t { PirJson, ProgramDesc, Text, Onnx, Safetensors, PyTorch };
 
 /// "PIR JSON" and the like.
 std::string_view format_name(Format format);
@@ -30,6 +30,9 @@ struct SaveOptions {
   PassObserver after_each_pass;
   /// Write no weights file.
   bool program_only = false;
+
+  /// Replace the files of a PyTorch model even if they are not as pirkit wrote them.
+  bool force = false;
 
   /// Indent PIR JSON.
   bool readable = false;

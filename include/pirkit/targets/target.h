@@ -13,7 +13,7 @@ class Destination {
   virtual ~Destination() = default;
 
   virtual Sink& program() = 0;
-  /// A second file, for ONNX's external data, and the name by which the first refers to it.
+  /// A second file, for ONNX's external data or PyTorch's weights, and its name.
   virtual Sink& external_data() = 0;
   virtual std::string external_data_name() const = 0;
 

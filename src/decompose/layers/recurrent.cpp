@@ -88,22 +88,26 @@ RecurrentNetwork::RecurrentNetwork(const OpView& op)
   }
 }
 
+std::vector<RecurrentNetwork::Cell> RecurrentNetwork::cells() const {
+  // The list has the two weights of each layer and direction, and then their biases.
+  const std::size_t half = weights_.size() / 2;
+  std::vector<Cell> cells;
+  for (std::size_t i = 0; i < half; i += 2) {
+    cells.push_back({weights_[i], weights_[i + 1], weights_[half + i], weights_[half + i + 1]});
+  }
+  return cells;
+}
+
 Exprs RecurrentNetwork::run(Layer layer) const {
+  const std::vector<Cell> all = cells();
   Expr x = op_["x"];
   std::vector<Exprs> by_layer(states_.size());
   for (std::int64_t first = 0; first < layers_ * directions_; first += directions_) {
-    // The list has the two weights of each layer and direction, and then their biases.
-    std::vector<Cell> cells;
-    for (const std::int64_t index : axes_between(first, first + directions_)) {
-      const std::size_t bias = weights_.size() / 2 + 2 * index;
-      cells.push_back(
-          {weights_[2 * index], weights_[2 * index + 1], weights_[bias], weights_[bias + 1]});
-    }
     Exprs states;
     for (const Expr state : states_) {
       states.push_back(narrow(state, 0, first, first + directions_));
     }
-    const Exprs results = layer(x, cells, states);
+    const Exprs results = layer(x, {all.begin() + first, all.begin() + first + directions_}, states);
     x = results.front();
     for (std::size_t i = 0; i < states_.size(); ++i) {
       by_layer[i].push_back(results[1 + i]);

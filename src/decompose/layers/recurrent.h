@@ -23,6 +23,9 @@ class RecurrentNetwork {
   /// hidden].
   using Layer = FunctionRef<Exprs(Expr x, const std::vector<Cell>& cells, const Exprs& states)>;
 
+  /// By layer, and then by direction.
+  std::vector<Cell> cells() const;
+
   /// The results of the op.
   Exprs run(Layer layer) const;
 

@@ -56,7 +56,12 @@ bool looks_like_safetensors(std::string_view bytes) {
   return bytes.substr(std::min<std::size_t>(4, bytes.size())).starts_with("\0\0\0\0{"sv);
 }
 
-void write_safetensors(const Weights& weights, Sink& sink) {
+bool has_owner_key(std::string_view bytes) {
+  const std::string start = strformat(R"({{"__metadata__": {{"{}": )", kOwnerKey);
+  return looks_like_safetensors(bytes) && bytes.substr(sizeof(HeaderLength)).starts_with(start);
+}
+
+void write_safetensors(const Weights& weights, Sink& sink, const Metadata& metadata) {
   // With the widest elements first, each tensor is aligned, and the format allows no gaps.
   std::vector<const Named*> order;
   for (const Named& weight : weights) {
@@ -66,6 +71,10 @@ void write_safetensors(const Weights& weights, Sink& sink) {
                            [](const Named* weight) { return size_of(weight->second.dtype()); });
 
   std::vector<std::pair<std::string_view, std::string>> members;
+  for (const auto& [key, value] : metadata) {
+    members.emplace_back(key, json_string(value));
+  }
+  if (!members.empty()) members = {{"__metadata__", json_object(members)}};
   std::uint64_t offset = 0;
   for (const Named* weight : order) {
     members.emplace_back(weight->first, describe_tensor(weight->first, weight->second, offset));

@@ -9,7 +9,13 @@ namespace pirkit {
 
 bool looks_like_safetensors(std::string_view bytes);
 
+using Metadata = std::vector<std::pair<std::string, std::string>>;
+
+/// The metadata by which the weights of a PyTorch model say that pirkit wrote them.
+inline constexpr std::string_view kOwnerKey = "pirkit";
+bool has_owner_key(std::string_view bytes);
+
 /// Refuses a dtype or a name that the format cannot hold.
-void write_safetensors(const Weights& weights, Sink& sink);
+void write_safetensors(const Weights& weights, Sink& sink, const Metadata& metadata = {});
 
 }  // namespace pirkit

@@ -4,26 +4,17 @@
 #include <numeric>
 #include <ranges>
 
+#include "ops/layer_path.h"
 #include "support/format.h"
 
 namespace pirkit::view {
 namespace {
 
-constexpr std::size_t kMostNesting = 16;
 constexpr std::size_t kMostStretches = 10;
-
-/// The names of the layers around an op, from the outermost.
-using LayerPath = std::vector<std::string_view>;
 
 std::optional<LayerPath> layer_path_of(const Box& box) {
   if (box.kind == Box::Kind::Port) return LayerPath();
-  const auto* name = box.op ? box.op->find_attr("struct_name").get_if<std::string>() : nullptr;
-  if (!name) return std::nullopt;
-  LayerPath path;
-  for (const auto part : std::views::split(*name, '/')) {
-    if (!part.empty() && path.size() < kMostNesting) path.emplace_back(part.begin(), part.end());
-  }
-  return path;
+  return box.op ? pirkit::layer_path_of(*box.op) : std::nullopt;
 }
 
 struct Item {

@@ -11,7 +11,7 @@ namespace pirkit::view {
 std::string to_page(const Diagram& diagram, const std::vector<Sheet>& sheets, std::string_view svg,
                     std::string_view title);
 
-/// The text of page.html, which cmake/EmbedPage.cmake puts in the library.
+/// The text of page.html, which cmake/EmbedText.cmake puts in the library.
 std::string_view page_template();
 
 }  // namespace pirkit::view

@@ -183,7 +183,7 @@ class Folder {
 
 }  // namespace
 
-void fold_constants(Program& program, KnownShapes& shapes) {
+void fold_constants_with(Program& program, KnownShapes& shapes) {
   const SharedStorage storage(program);
   merge_equal_weights(program, storage);
   Folder folder(program, storage, shapes);

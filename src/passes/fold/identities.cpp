@@ -174,7 +174,7 @@ Replacement join_casts(Rewriter& rewriter, Operation& op, const KnownShapes& sha
 
 }  // namespace
 
-void remove_identities(Program& program, KnownShapes& shapes) {
+void remove_identities_with(Program& program, KnownShapes& shapes) {
   std::vector<ShapePattern> patterns = {
       {"assign", drop},
       {"share_data", drop},

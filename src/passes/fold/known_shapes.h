@@ -43,10 +43,13 @@ struct ShapePattern {
 
 void apply_patterns(Program& program, KnownShapes& shapes, ListRef<ShapePattern> patterns);
 
-// The passes of the same names, on an analysis that they share.
-void fold_shapes(Program& program, KnownShapes& shapes);
-void fold_constants(Program& program, KnownShapes& shapes);
-void remove_identities(Program& program, KnownShapes& shapes);
+/// The part of `fold_shapes` that makes constants of the integers that are known.
+void fold_known_integers(Program& program, KnownShapes& shapes);
+
+// Those passes, on an analysis that they share.
+void fold_shapes_with(Program& program, KnownShapes& shapes);
+void fold_constants_with(Program& program, KnownShapes& shapes);
+void remove_identities_with(Program& program, KnownShapes& shapes);
 
 /// Whether a run fails anyway unless `value` has its declared rank.
 bool must_have_declared_rank(const Value& value);

@@ -111,7 +111,11 @@ class SizeSharing {
 
 }  // namespace
 
-void fold_shapes(Program& program, KnownShapes& shapes) {
+void fold_known_integers(Program& program, KnownShapes& shapes) {
+  apply_patterns(program, shapes, {{"", use_known_contents}});
+}
+
+void fold_shapes_with(Program& program, KnownShapes& shapes) {
   apply_patterns(program, shapes,
                  {{"", use_known_contents},
                   {"reshape", fix_reshape_target},

@@ -5,25 +5,25 @@ namespace pirkit {
 
 void fold_shapes(Program& program) {
   KnownShapes shapes(program);
-  fold_shapes(program, shapes);
+  fold_shapes_with(program, shapes);
 }
 
 void fold_constants(Program& program) {
   KnownShapes shapes(program);
-  fold_constants(program, shapes);
+  fold_constants_with(program, shapes);
 }
 
 void remove_identities(Program& program) {
   KnownShapes shapes(program);
-  remove_identities(program, shapes);
+  remove_identities_with(program, shapes);
 }
 
 void simplify(Program& program, RunsIn runtime) {
   KnownShapes shapes(program, runtime);
-  fold_shapes(program, shapes);
+  fold_shapes_with(program, shapes);
   fold_conditions(program);
-  fold_constants(program, shapes);
-  remove_identities(program, shapes);
+  fold_constants_with(program, shapes);
+  remove_identities_with(program, shapes);
   fold_conditions(program);
 }
 

@@ -9,7 +9,7 @@
 #include "pirkit/decompose.h"
 #include "targets/builtin.h"
 #include "targets/onnx/barriers.h"
-#include "targets/onnx/sizes.h"
+#include "passes/sizes.h"
 
 namespace pirkit {
 
@@ -32,7 +32,7 @@ Exprs gelu_unfused(const OpView& op) {
 /// compute.
 Exprs size_divisor_as_factor(const OpView& op) {
   const Expr y = op["y"];
-  if (!is_float(y.dtype()) || y.constant() || !onnx::depends_only_on_sizes(y)) return {};
+  if (!is_float(y.dtype()) || y.constant() || !depends_only_on_sizes(y)) return {};
   return {op["x"] * apply("reciprocal", y)};
 }
 

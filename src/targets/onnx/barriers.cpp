@@ -4,7 +4,7 @@
 
 #include "pirkit/decompose.h"
 #include "pirkit/ops/interface.h"
-#include "targets/onnx/sizes.h"
+#include "passes/sizes.h"
 
 namespace pirkit::onnx {
 namespace {

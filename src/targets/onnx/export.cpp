@@ -20,9 +20,9 @@
 #include "targets/onnx/half_precision.h"
 #include "targets/onnx/int8.h"
 #include "targets/onnx/objections.h"
-#include "targets/onnx/open_ranks.h"
+#include "passes/open_ranks.h"
 #include "targets/onnx/rules.h"
-#include "targets/onnx/sequence_batches.h"
+#include "passes/sequence_batches.h"
 #include "targets/onnx/unread_results.h"
 
 namespace pirkit::onnx {
@@ -42,7 +42,7 @@ class Attempt {
                         "it overwrites a parameter or a shared value, which ONNX cannot do");
     }
     loop_over_sequences(*program_, legalizer_, capabilities());
-    const Operation* open_rank = resolve_open_ranks(*program_, graph_, capabilities());
+    const Operation* open_rank = resolve_open_ranks(*program_, capabilities());
     if (open_rank && profile.quirks.needs_static_ranks) {
       Obstacles obstacles;
       obstacles.add(*open_rank, "the rank of its result depends on the sizes of the inputs");

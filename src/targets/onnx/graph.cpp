@@ -8,7 +8,7 @@
 #include "ops/shape/local_shapes.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
-#include "targets/onnx/sizes.h"
+#include "passes/sizes.h"
 
 namespace pirkit::onnx {
 

@@ -57,13 +57,6 @@ void check_has_weights(const Program& program) {
   }
 }
 
-std::string sequence_notice(const Program& program) {
-  const std::vector<std::string> names = sequence_inputs(program);
-  if (names.empty()) return {};
-  return strformat("ONNX has no LoD, so the model takes one sequence a call in {}",
-                   join(names, ", ", quote));
-}
-
 void require_fixed_sizes(const Program& program, const Profile& profile) {
   const auto spell = [](std::int64_t size) { return size < 0 ? "?" : std::to_string(size); };
   std::vector<std::string> flags;
@@ -97,7 +90,7 @@ Written write(const Profile& profile, Program& program, const SaveOptions& optio
   const ExportOptions wanted = {options.opset, options.raise_opset, options.fp16, options.int8,
                                 top_level_names(program)};
   run_passes_for_onnx(program, profile, options);
-  const std::string notice = sequence_notice(program);
+  const std::string notice = one_sequence_notice(program, "ONNX");
   Exported exported = export_program(program, profile, wanted);
   // Last, since the flag is no way out while anything else is in the way.
   narrowed.throw_if_any(goal_of(profile), kAdviceToNarrow);

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "pirkit/ir/walk.h"
-#include "targets/onnx/sizes.h"
+#include "passes/sizes.h"
 
 namespace pirkit::onnx {
 

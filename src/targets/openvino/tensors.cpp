@@ -6,7 +6,7 @@
 #include "decompose/tensors/slicing.h"
 #include "decompose/tensors/sorting.h"
 #include "targets/onnx/barriers.h"
-#include "targets/onnx/sizes.h"
+#include "passes/sizes.h"
 #include "targets/openvino/rewrites.h"
 
 namespace pirkit::legacy {
@@ -214,8 +214,8 @@ Expr source_if_dropped(Expr x) {
   if (op) return op->input();
   op = producer(x, {"add", "subtract", "multiply", "divide", "elementwise_pow"});
   if (!op) return {};
-  if (onnx::depends_only_on_sizes((*op)["y"])) return (*op)["x"];
-  return onnx::depends_only_on_sizes((*op)["x"]) ? (*op)["y"] : Expr();
+  if (depends_only_on_sizes((*op)["y"])) return (*op)["x"];
+  return depends_only_on_sizes((*op)["x"]) ? (*op)["y"] : Expr();
 }
 
 /// An output that is an input may be left unwritten in OpenVINO once its size changes.

@@ -2,7 +2,7 @@
 
 #include <ranges>
 
-#include "decompose/forms.h"
+#include "decompose/math/extremes.h"
 #include "decompose/math/scans.h"
 #include "targets/onnx/hooks.h"
 #include "targets/onnx/unread_results.h"
@@ -12,8 +12,6 @@ namespace {
 
 /// A product of this many factors, such as the sizes in a shape, is written out.
 constexpr std::int64_t kFewFactors = 8;
-/// How many ops may lie between a layer and an op that looks at its channels.
-constexpr int kMostOpsAfterLayer = 8;
 
 /// A reduction, as an op asks for it.
 struct Reduction {
@@ -96,39 +94,6 @@ Exprs lower_prod(Graph& g, const OpView& op) {
   return {reduction.keeps_dims ? unsqueeze(product, axes) : product};
 }
 
-/// Whether each result along `axis` is computed from the same elements of the first operand.
-bool mixes_along(Expr y, std::int64_t axis) {
-  if (const auto op = producer(y, {"softmax", "log_softmax"}))
-    return y.axis(op->integer("axis")) == axis;
-  if (const auto op = producer(y, {"matmul"}))
-    return (*op)["y"].constant() && (*op)["y"].rank() == 2 && axis == y.rank() - 1;
-  const std::optional<OpView> op = producer_with(y, "convolution");
-  return op && (*op)["filter"].constant() && axis == 1 && !has_channels_last(*op) &&
-         op->integer("groups") == 1;
-}
-
-/// The op behind `y`, if it treats all elements of its first operand along `axis` alike.
-std::optional<OpView> keeper_of_nan(Expr y, std::int64_t axis) {
-  std::optional<OpView> op = producer(y, {"add", "subtract", "multiply", "divide"});
-  if (op) return (*op)["y"].constant() && op->input().rank() == y.rank() ? op : std::nullopt;
-  op = producer(y, {"bilinear_interp", "nearest_interp", "bicubic_interp"});
-  if (op) return axis < 2 && !has_channels_last(*op) ? op : std::nullopt;
-  return producer(y, {"cast", "scale", "sigmoid", "tanh", "transpose"});
-}
-
-/// Whether a line along `axis` holds only NaN or none, as the scores that a layer gives do. Every
-/// runtime agrees with Paddle on such a line, so the heads of most networks need no more nodes.
-bool has_no_lone_nan(Expr x, std::int64_t axis) {
-  for (int i = 0; i < kMostOpsAfterLayer; ++i) {
-    if (!is_float(x.dtype()) || x.size(axis) == 1 || mixes_along(x, axis)) return true;
-    const std::optional<OpView> op = keeper_of_nan(x, axis);
-    if (!op) return false;
-    if (op->is("transpose")) axis = x.axis(op->ints("perm").at(axis));
-    x = op->input();
-  }
-  return false;
-}
-
 /// ONNX does not say what becomes of a NaN, and Paddle gives it.
 Exprs lower_extreme(Graph& g, const OpView& op) {
   const Reduction reduction = Reduction::of(op);
@@ -147,11 +112,7 @@ Exprs lower_arg_extreme(Graph& g, const OpView& op) {
   const bool is_flat = op.flag("flatten") || op["x"].rank() == 0;
   Expr x = is_flat ? flatten(op["x"]) : op["x"];
   const std::int64_t axis = is_flat ? 0 : x.axis(op.integer("axis"));
-  if (!has_no_lone_nan(x, axis)) {
-    // Paddle's search starts from the worst finite value, and moves on only for a better one.
-    const double limit = largest_finite(x.dtype());
-    x = op.is("argmax") ? where(x > -limit, x, -limit) : where(x < limit, x, limit);
-  }
+  x = as_searched(op, x, axis);
   const bool keeps_dims = op.flag("keepdims") && !is_flat;
   std::string_view name = op.is("argmax") ? "ArgMax" : "ArgMin";
   if (!g.takes(name, {x})) {

@@ -6,7 +6,7 @@
 
 #include "pirkit/ops/value_shape.h"
 #include "targets/onnx/hooks.h"
-#include "targets/onnx/sizes.h"
+#include "passes/sizes.h"
 #include "targets/onnx/unread_results.h"
 
 namespace pirkit::onnx {
@@ -38,6 +38,28 @@ Exprs lower_squeeze(Graph& g, const OpView& op) {
                          [&](std::int64_t axis) { return x.size(axis) == kDynamic; });
   }
   return {axes.empty() ? x : g.node_with_axes("Squeeze", x, sorted_axes(x, axes), 13)};
+}
+
+Exprs lower_open_squeeze(Graph& g, const OpView& op) {
+  const Expr x = op["x"];
+  Ints dropped_sizes(x.rank(), -1);
+  for (const std::int64_t axis : op.ints("axes")) {
+    dropped_sizes.at(axis) = 1;
+  }
+  const Expr sizes = assume(g.node("Shape", {x}), {x.rank()});
+  const Expr is_kept = g.node("Not", {g.node("Equal", {sizes, dropped_sizes})});
+  const Expr kept = g.node("Compress", {sizes, is_kept}, {{"axis", 0}});
+  return {assume(g.reshape_exactly(x, kept), op.result_type().dims())};
+}
+
+Exprs lower_with_rank(Graph& g, const OpView& op) {
+  const Expr x = op["x"];
+  const std::int64_t rank = op.integer("rank");
+  if (rank == 0) return {g.node("Reshape", {x, Ints{}})};
+  const Expr same = rank < 0 ? g.node("Identity", {x})
+                             : g.reshape_exactly(x, g.node("Reshape", {g.node("Shape", {x}), Ints{rank}}));
+  same.value()->set_type(op.result_type());
+  return {same};
 }
 
 Exprs lower_unsqueeze(Graph& g, const OpView& op) {
@@ -194,7 +216,7 @@ Exprs lower_split(Graph& g, const OpView& op) {
 
 HookTable<Lowering> shaping_lowerings() {
   return {
-      {"reshape", lower_reshape}, {"squeeze", lower_squeeze},     {"unsqueeze", lower_unsqueeze},
+      {"reshape", lower_reshape}, {"open_squeeze", lower_open_squeeze}, {"with_rank", lower_with_rank}, {"squeeze", lower_squeeze},     {"unsqueeze", lower_unsqueeze},
       {"flatten", lower_flatten}, {"transpose", lower_transpose}, {"expand", lower_expand},
       {"concat", lower_concat},   {"stack", lower_stack},         {"split", lower_split},
   };

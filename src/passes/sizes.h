@@ -3,7 +3,7 @@
 
 #include "pirkit/rewrite/expr.h"
 
-namespace pirkit::onnx {
+namespace pirkit {
 
 /// Whether `x` is computed from constants and the sizes of tensors alone.
 bool depends_only_on_sizes(Expr x);
@@ -11,4 +11,4 @@ bool depends_only_on_sizes(Expr x);
 /// Whether, besides, it holds no 0 that copies a size and no -1.
 bool holds_only_sizes(Expr list);
 
-}  // namespace pirkit::onnx
+}  // namespace pirkit

@@ -1,4 +1,4 @@
-#include "targets/onnx/sizes.h"
+#include "passes/sizes.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -6,7 +6,7 @@
 #include "pirkit/ops/constants.h"
 #include "pirkit/ops/traits.h"
 
-namespace pirkit::onnx {
+namespace pirkit {
 namespace {
 
 /// How much of the arithmetic behind a list of sizes is inspected.
@@ -67,4 +67,4 @@ bool holds_only_sizes(Expr list) {
   return SizeSearch(false).is_made_of_sizes(list.value());
 }
 
-}  // namespace pirkit::onnx
+}  // namespace pirkit

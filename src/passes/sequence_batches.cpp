@@ -1,4 +1,4 @@
-#include "targets/onnx/sequence_batches.h"
+#include "passes/sequence_batches.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -9,7 +9,7 @@
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 
-namespace pirkit::onnx {
+namespace pirkit {
 namespace {
 
 Exprs for_each_sequence(const OpView& op, Expr rows, Expr count) {
@@ -82,7 +82,7 @@ void loop_over_sequences(Program& program, Legalizer& legalizer, const Capabilit
     if (reader == readers.end()) return Exprs();
     if (!reader->second) {
       refuse(
-          "only a LoD tells its sequences apart, and ONNX has none; give the batch a size of 1 "
+          "only a LoD tells its sequences apart, and the target has none; give the batch a size of 1 "
           "with --shape");
     }
     ExprBuilder& b = op.builder();
@@ -92,4 +92,4 @@ void loop_over_sequences(Program& program, Legalizer& legalizer, const Capabilit
   legalizer.run({.capabilities = capabilities, .lower = lower});
 }
 
-}  // namespace pirkit::onnx
+}  // namespace pirkit

@@ -1,4 +1,4 @@
-#include "targets/onnx/open_ranks.h"
+#include "passes/open_ranks.h"
 
 #include <algorithm>
 #include <unordered_map>
@@ -10,8 +10,9 @@
 #include "passes/fold/known_shapes.h"
 #include "pirkit/ir/clone.h"
 #include "pirkit/ops/traits.h"
+#include "pirkit/rewrite/op_view.h"
 
-namespace pirkit::onnx {
+namespace pirkit {
 namespace {
 
 struct RankRange {
@@ -56,10 +57,8 @@ bool takes_rank(const Operation& op, Value& open, std::int64_t rank) {
 
 class OpenRanks {
  public:
-  OpenRanks(Program& program, Graph& graph, const Capabilities& capabilities)
-      : builder_(program.body(), capabilities), graph_(graph) {
-    graph_.use(builder_);
-  }
+  OpenRanks(Program& program, const Capabilities& capabilities)
+      : builder_(program.body(), capabilities) {}
 
   bool found_any() const { return !open_.empty(); }
   const Operation* first_cause() const { return first_cause_; }
@@ -76,7 +75,7 @@ class OpenRanks {
  private:
   /// Returns whether the op is gone.
   bool visit(Operation& op) {
-    if (op.dialect() == "onnx") return false;
+    if (made_.contains(&op)) return false;
     const auto is_doubtful = [&](const Value* value) { return doubtful_.contains(value); };
     const bool is_in_doubt = found_any() && std::ranges::any_of(op.operands(), is_doubtful);
     for_each_block(op, [&](const Block& block) {
@@ -92,6 +91,15 @@ class OpenRanks {
     const bool is_replaced = op.is("pd_op.squeeze") && open_squeeze(op);
     if (found_any() && !first_cause_) first_cause_ = &op;
     return is_replaced;
+  }
+
+  /// One of the ops that take a tensor of any rank.
+  Value* make(std::string_view name, Value& x, ListRef<Setting> settings, const Ints& dims) {
+    const DType dtype = name == "pirkit.rank" ? DType::I64 : x.dtype();
+    const Operation& op =
+        builder_.ops().op(name, {&x}, settings, {builder_.context().tensor_type(dtype, dims)});
+    made_.insert(&op);
+    return op.result();
   }
 
   RankRange range_of(const Value* value) const {
@@ -135,12 +143,11 @@ class OpenRanks {
     }
   }
 
-  /// ONNX asks for the rank of each output, so one that varies goes by the declared one.
+  /// An output whose rank varies goes by the declared one.
   bool declare_output(Operation& fetch) {
     if (!open_.contains(fetch.operand(0))) return false;
     builder_.set_insertion_before(fetch);
-    const Expr copy = graph_.node("Identity", {builder_.wrap(fetch.operand(0))});
-    fetch.set_operand(0, assume(copy, fetch.result()->dims()).value());
+    fetch.set_operand(0, make("pirkit.with_rank", *fetch.operand(0), {{"rank", -1}}, fetch.result()->dims()));
     return false;
   }
 
@@ -151,9 +158,7 @@ class OpenRanks {
     const std::optional<Ints> named = view.known_ints("axis");
     if (!named || !x.has_rank() || is_static(x.dims()) || is_complex(x.dtype())) return false;
     RankRange range = {x.rank(), x.rank()};
-    Ints dropped_sizes(x.rank(), -1);
     for (const std::int64_t axis : axes_or_all(x, *named)) {
-      dropped_sizes[axis] = 1;
       range.lowest -= x.size(axis) == 1 || x.size(axis) == kDynamic ? 1 : 0;
       range.highest -= x.size(axis) == 1 ? 1 : 0;
     }
@@ -162,11 +167,7 @@ class OpenRanks {
         (old.rank() == range.lowest && must_have_declared_rank(old)))
       return false;
     builder_.set_insertion_before(op);
-    const Expr sizes = assume(graph_.node("Shape", {x}), {x.rank()});
-    const Expr kept = graph_.node(
-        "Compress", {sizes, graph_.node("Not", {graph_.node("Equal", {sizes, dropped_sizes})})},
-        {{"axis", 0}});
-    Value* squeezed = assume(graph_.reshape_exactly(x, kept), old.dims()).value();
+    Value* squeezed = make("pirkit.open_squeeze", *x.value(), {{"axes", axes_or_all(x, *named)}}, old.dims());
     set_range(squeezed, range);
     squeezed->set_name(old.name());
     op.replace_with({squeezed});
@@ -212,12 +213,7 @@ class OpenRanks {
 
   /// A run in which `open` has another rank fails.
   Value* with_known_rank(Value& open, std::int64_t rank) {
-    const Expr x = builder_.wrap(&open);
-    const Expr sizes = graph_.node("Reshape", {graph_.node("Shape", {x}), Ints{rank}});
-    Value* ranked =
-        assume(rank == 0 ? graph_.node("Reshape", {x, Ints{}}) : graph_.reshape_exactly(x, sizes),
-               Ints(rank, kDynamic))
-            .value();
+    Value* ranked = make("pirkit.with_rank", open, {{"rank", rank}}, Ints(rank, kDynamic));
     doubtful_.insert(ranked);
     return ranked;
   }
@@ -225,8 +221,7 @@ class OpenRanks {
   /// The results that are used.
   Exprs at_ranks(const Operation& op, Value& open, std::span<const std::int64_t> ranks) {
     if (ranks.size() > 1) {
-      const Expr rank =
-          assume(graph_.node("Size", {graph_.node("Shape", {builder_.wrap(&open)})}), {});
+      const Expr rank = builder_.wrap(make("pirkit.rank", open, {}, {}));
       return builder_.branch(
           rank == ranks.front(), [&] { return at_ranks(op, open, ranks.first(1)); },
           [&] { return at_ranks(op, open, ranks.subspan(1)); });
@@ -243,7 +238,7 @@ class OpenRanks {
   }
 
   ExprBuilder builder_;
-  Graph& graph_;
+  std::unordered_set<const Operation*> made_;
   std::unordered_map<const Value*, RankRange> open_;
   const Operation* first_cause_ = nullptr;
   std::unordered_set<const Value*> doubtful_;
@@ -251,11 +246,10 @@ class OpenRanks {
 
 }  // namespace
 
-const Operation* resolve_open_ranks(Program& program, Graph& graph,
-                                    const Capabilities& capabilities) {
-  OpenRanks ranks(program, graph, capabilities);
+const Operation* resolve_open_ranks(Program& program, const Capabilities& capabilities) {
+  OpenRanks ranks(program, capabilities);
   ranks.visit(program.body());
   return ranks.first_cause();
 }
 
-}  // namespace pirkit::onnx
+}  // namespace pirkit
