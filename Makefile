@@ -3,6 +3,7 @@
 #   make           build/pirkit
 #   make demo      convert the example model, show the result, and run it from Python
 #   make test      every test that needs no Paddle
+#   make test-torch  the written PyTorch models, in PyTorch
 #   make lint      formatting, clang-tidy, ruff, mypy and the layers; `make format` formats
 #   make sanitize  the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make race      two threads under ThreadSanitizer
@@ -27,7 +28,7 @@ BUILD_PACKAGES := g++ cmake ninja-build pkgconf libsimdjson-dev libprotozero-dev
 TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev librapidcheck-dev
 CLANG_PACKAGES := $(TEST_PACKAGES) clang-19 libclang-rt-19-dev
 
-.PHONY: all package demo test lint format sanitize race fuzz bench clean
+.PHONY: all package demo test test-torch lint format sanitize race fuzz bench clean
 .PHONY: windows arm64 web wheels test-windows test-arm64 test-web test-wheels check-release
 
 all:
@@ -58,6 +59,10 @@ test: package
 	cmake --build --preset release
 	ctest --test-dir build --output-on-failure
 	$(PYTEST)
+
+test-torch: package
+	$$($(PYTHON) -m tools.oracle.engines torch) -m pytest --quiet tests/pytorch
+	$(PYTHON) -m tools.oracle.replay torch
 
 lint: .venv/ready
 	@$(INSTALL) $(CLANG_PACKAGES) libbenchmark-dev clang-format-19 clang-tidy-22

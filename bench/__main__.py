@@ -15,6 +15,7 @@ SECTIONS = {
     "python": package.python,
     "onnx-speed": inference.onnx_speed,
     "gradient-speed": inference.gradient_speed,
+    "torch": inference.torch_speed,
     "int8-speed": inference.int8_speed,
     "onnx-cleanliness": inference.onnx_cleanliness,
     "legacy-speed": inference.legacy_speed,

@@ -1,6 +1,8 @@
 """What is timed inside a peer's environment: in_engine FUNCTION ARGUMENT... prints its result."""
 
+import functools
 import json
+import runpy
 import statistics
 import sys
 import time
@@ -86,10 +88,20 @@ def cure_ms(feed_file: str, cured: str, original: str, weights: str) -> list[flo
     )
 
 
-def in_turns_ms(calls: list[Callable[[], object]]) -> list[float]:
+def resnet50_ms(feed_file: str, source: str) -> list[float]:
+    import torch
+    import torchvision
+
+    image = torch.from_numpy(np.load(feed_file)["x"])
+    models = [runpy.run_path(source)["load"](), torchvision.models.resnet50().eval()]
+    with torch.no_grad():
+        return in_turns_ms([functools.partial(model, image) for model in models], seconds=8)
+
+
+def in_turns_ms(calls: list[Callable[[], object]], seconds: float = 1.5) -> list[float]:
     """The median time of each call, run in turns so that all meet the same noise."""
     times: list[list[float]] = [[] for _ in calls]
-    deadline = time.perf_counter() + 1.5
+    deadline = time.perf_counter() + seconds
     while len(times[0]) < 6 or time.perf_counter() < deadline:
         for call, record in zip(calls, times):
             start = time.perf_counter()

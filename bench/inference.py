@@ -7,7 +7,7 @@ import numpy as np
 
 from . import zoo
 from .conversion import in_engine, paddle2onnx_command
-from .measure import FRESH, PIRKIT, empty_destination, print_table, run
+from .measure import FRESH, PIRKIT, empty_destination, print_table, process_ms, run
 
 PUBLISHED_OCR = {
     "ppocrv5-mobile-det-v1": (1, 3, 640, 640),
@@ -62,6 +62,22 @@ def gradient_speed() -> None:
         rows[Path(name).name] = [ours, theirs, ours / theirs]
     columns = ["the export in ONNX Runtime", "the model in Paddle's predictor", "ratio"]
     print_table("Models with gradients, ms", columns, rows)
+
+
+def torch_speed() -> None:
+    files = zoo.model("resnet50")
+    source = FRESH / "model.py"
+    convert = [PIRKIT, "convert", files.program, source]
+    ours = process_ms(convert)
+    copy = process_ms(["cp", "--reflink=never", files.weights, FRESH / "copy"])
+    run(convert)
+    eager, peer = in_engine("torch", "resnet50_ms", random_feed((1, 3, 224, 224)), source)
+    rows = {
+        "converting, beside `cp` of the weights": [ours, copy, ours / copy],
+        "one image, beside torchvision's ResNet50": [eager, peer, eager / peer],
+    }
+    lines = len(source.read_text().splitlines())
+    print_table(f"ResNet50 for PyTorch ({lines} lines), ms", ["pirkit", "peer", "quotient"], rows)
 
 
 def int8_speed() -> None:

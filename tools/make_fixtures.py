@@ -1,4 +1,4 @@
-"""Has real Paddle write the checkpoints, small OCR models and packed weights in tests/python/fixtures."""
+"""Has real Paddle write the small models in tests/python/fixtures."""
 
 import argparse
 import subprocess
@@ -11,6 +11,7 @@ from .oracle.engines import ROOT, python_of
 # Each archive, the module that fills it, and the releases in which that runs.
 FIXTURES = {
     "checkpoints": ("save_checkpoints", ["2.6.2", "3.3.1"]),
+    "fine_tuning": ("save_fine_tuning", ["3.3.1"]),
     "packed_weights": ("pack_weights", ["3.3.1"]),
     "ocr": ("train_ocr", ["3.3.1"]),
 }

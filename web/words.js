@@ -5,8 +5,8 @@ const WORDS = {
   language: ["中文", "English"],
   headline: ["Convert a PaddlePaddle model", "转换飞桨（PaddlePaddle）模型"],
   promise: [
-    "To ONNX, or for any release of Paddle. It runs in this page, so the model never leaves your computer.",
-    "转换为 ONNX，或任意版本的飞桨格式。一切都在本页面中完成，模型不会离开您的电脑。",
+    "To ONNX or PyTorch, or for any release of Paddle. It runs in this page, so the model never leaves your computer.",
+    "转换为 ONNX、PyTorch，或任意版本的飞桨格式。一切都在本页面中完成，模型不会离开您的电脑。",
   ],
   drop: ["Drop a model here", "将模型拖到此处"],
   dropKinds: [

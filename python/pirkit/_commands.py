@@ -124,7 +124,7 @@ def make_parser() -> argparse.ArgumentParser:
     about = "Run two models on the same inputs. Those that are not given are drawn at random."
     comparer = commands.add_parser("compare", parents=[shared], description=about)
     comparer.add_argument(
-        "A", type=path_argument, help="a Paddle model or an .onnx file: the reference"
+        "A", type=path_argument, help="a Paddle model, an .onnx or a .py file: the reference"
     )
     comparer.add_argument("B", type=path_argument, help="another")
     comparer.add_argument("--layers", action="store_true", help="find the first op that diverges")

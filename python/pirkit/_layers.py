@@ -7,7 +7,7 @@ from collections import Counter
 from ._core import Operation, Value
 from ._gaps import Divergence, Gap, measure_gap
 from ._inputs import Feed
-from ._sides import OnnxSide, PaddleSide, Side
+from ._sides import PaddleSide, Side
 from .model import Model
 
 Key = tuple[str, int, int]
@@ -47,7 +47,7 @@ def computed_values(model: Model) -> dict[Key, Value]:
 
 def counterparts(ours: dict[Key, Value], other: Side) -> dict[Value, str]:
     """The name on the other side of each value: its own if it is there, else that of its twin."""
-    if isinstance(other, OnnxSide):
+    if not isinstance(other, PaddleSide):
         return {value: value.name for value in ours.values()}
     theirs = {key: value.name for key, value in computed_values(other.model).items()}
     names = set(theirs.values())

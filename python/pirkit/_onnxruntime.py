@@ -14,11 +14,11 @@ from .errors import MissingDependencyError, RunError, UsageError
 CPU = ["CPUExecutionProvider"]
 
 
-def require(module: str) -> Any:
+def require(module: str, packages: str = "'pirkit[run]'") -> Any:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        cause = f"this needs {module}; install it with: pip install 'pirkit[run]'"
+        cause = f"this needs {module}; install it with: pip install {packages}"
         raise MissingDependencyError(cause) from error
 
 

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ._inputs import Array
 
 
 class Port(NamedTuple):
@@ -11,3 +14,9 @@ class Port(NamedTuple):
     name: str
     dtype: str | None
     shape: tuple[int, ...] | None
+
+
+class Results(NamedTuple):
+    engine: str
+    runs: list[list[Array]]
+    """The outputs for each set of inputs."""

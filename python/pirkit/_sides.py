@@ -10,7 +10,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple, Union
+from typing import Union
 
 import numpy as np
 
@@ -18,17 +18,12 @@ from . import _core
 from ._input_files import read_arrays
 from ._inputs import Array, Feed
 from ._onnxruntime import CPU, Session, require
-from ._ports import Port
+from ._ports import Port, Results
+from ._torch_side import TorchSide
 from .errors import FileError, RunError
 from .model import Model, PathLike, load
 
 NEWEST_TARGET = (3, 3)
-
-
-class Results(NamedTuple):
-    engine: str
-    runs: list[list[Array]]
-    """The outputs for each set of inputs."""
 
 
 class OnnxSide:
@@ -147,10 +142,12 @@ class PaddleSide:
             return Results(f"Paddle {self.release}, as converted by pirkit", runs)
 
 
-Side = Union[PaddleSide, OnnxSide]
+Side = Union[PaddleSide, OnnxSide, TorchSide]
 
 
 def open_side(source: Model | PathLike, use_paddle: bool, records: Sequence[PathLike]) -> Side:
     if not isinstance(source, Model) and Path(source).suffix == ".onnx":
         return OnnxSide(Path(source).expanduser())
+    if not isinstance(source, Model) and Path(source).suffix == ".py":
+        return TorchSide(Path(source).expanduser())
     return PaddleSide(source, use_paddle, records)

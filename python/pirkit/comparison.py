@@ -62,7 +62,7 @@ def compare(
     use_paddle: bool = True,
     records: Sequence[PathLike] = (),
 ) -> Comparison:
-    """Runs two models, each a Paddle model or an .onnx file, on the same inputs.
+    """Runs two models, each a Paddle model, an .onnx file or a .py file, on the same inputs.
 
     An input is an array, a .npy file or an image file. Those that are not given are drawn from
     `seed`. Floats agree within `tolerance` of A's largest value, and other types must be equal.

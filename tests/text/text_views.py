@@ -83,4 +83,11 @@ def show_json(path: Path) -> str:
     return header + show_ops(document["program"]["regions"][0], "")
 
 
-VIEWS = {"cat": Path.read_text, "weights": show_weights, "json": show_json}
+def python_classes(path):
+    """The classes of a PyTorch model, without the lines that every file has."""
+    source = path.read_text()
+    return source[source.index("\nclass ") + 1 : source.index("\n\ndef load()")]
+
+
+VIEWS = {
+    "classes": python_classes,"cat": Path.read_text, "weights": show_weights, "json": show_json}

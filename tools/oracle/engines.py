@@ -23,14 +23,16 @@ PACKAGES = {
     "mobile": ["onnx", "opencv-python-headless==5.1.0.95", "MNN==3.6.1", "tract==0.23.9"],
     "slim": ["onnx", "onnxruntime", "onnxslim"],
     "lite": ["paddlelite==2.12", "numpy"],
-    "torch": ["safetensors"],
+    "torch": ["safetensors", "pytest", "onnx", "onnxruntime"],
 }
 
+# The tests of the PyTorch target import the package that was built for it.
+THIS_PYTHON = f"python={sys.version_info.major}.{sys.version_info.minor}"
 # What these need from conda-forge: Lite's last wheel is for Python 3.7, and PyPI's PyTorch brings
 # gigabytes of CUDA.
 CONDA_PACKAGES = {
     "lite": ["python=3.7"],
-    "torch": ["python=3.11", "pytorch=*=cpu_generic*", "torchvision", "numpy"],
+    "torch": [THIS_PYTHON, "pytorch=*=cpu_generic*", "torchvision", "numpy"],
 }
 
 ONNX_ENGINES = {"runtimes", "older", "mobile"}
@@ -48,7 +50,7 @@ def python_of(environment: str) -> Path:
         if environment in CONDA_PACKAGES:
             create = ["micromamba", "create", "-qy", "-p", str(folder), "-c", "conda-forge"]
             create += [*CONDA_PACKAGES[environment], "pip"]
-        subprocess.run(create, check=True)
+        subprocess.run(create, check=True, stdout=sys.stderr)
         subprocess.run([python, "-m", "pip", "install", "-q", *PACKAGES[environment]], check=True)
         (folder / "ready").touch()
     return python
@@ -77,3 +79,7 @@ def run_jobs(environment: str, module: str, jobs: list[Job]) -> list[str]:
         if done.returncode:
             sys.exit(f"{module} failed in {environment}:\n{done.stderr}")
         return list(json.loads(Path(exchange.name).read_text()))
+
+
+if __name__ == "__main__":
+    print(python_of(sys.argv[1]))

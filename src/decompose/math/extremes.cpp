@@ -1,6 +1,5 @@
 #include "decompose/math/extremes.h"
 
-#include "decompose/families.h"
 #include "decompose/forms.h"
 
 namespace pirkit {
@@ -40,13 +39,6 @@ bool has_no_lone_nan(Expr x, std::int64_t axis) {
     x = op->input();
   }
   return false;
-}
-
-Expr as_searched(const OpView& search, Expr x, std::int64_t axis) {
-  if (has_no_lone_nan(x, axis)) return x;
-  // Paddle's search starts from the worst finite value, and moves on only for a better one.
-  const double limit = largest_finite(x.dtype());
-  return search.is("argmax") ? where(x > -limit, x, -limit) : where(x < limit, x, limit);
 }
 
 }  // namespace pirkit

@@ -9,7 +9,4 @@ namespace pirkit {
 /// runtime agrees with Paddle on such a line, so the heads of most networks need no more nodes.
 bool has_no_lone_nan(Expr x, std::int64_t axis);
 
-/// `x`, on which any `argmax` or `argmin` along `axis` finds what Paddle's `search` does.
-Expr as_searched(const OpView& search, Expr x, std::int64_t axis);
-
 }  // namespace pirkit

@@ -9,14 +9,15 @@
 #include "support/format.h"
 #include "support/text.h"
 #include "targets/torch/classes.h"
+#include "targets/torch/literals.h"
 
 namespace pirkit::torch {
 namespace {
 
 /// What the file defines, imports, or takes from Python. The helpers come on top.
 constexpr std::string_view kGlobalNames =
-    "F INPUTS Model OUTPUTS Path ValueError abs bool enumerate float int l len list load load_file "
-    "max min nn range self sum super torch tuple zip";
+    "F INPUTS INPUT_TYPES Model OUTPUTS Path ValueError abs bool enumerate float int isinstance l len list load load_file "
+    "max min nn range self slice sum super torch tuple zip";
 
 constexpr std::string_view kLoader = R"(
 
@@ -49,6 +50,16 @@ std::string names_line(std::string_view constant, const std::vector<Port>& ports
   return python::wrapped(strformat("{} = {}", constant, tuple_of(names)));
 }
 
+std::string input_types_line(const Program& program) {
+  std::vector<Code> types;
+  for (const Port& input : inputs_of(program)) {
+    types.push_back(tuple_of({python::string_literal(long_name(input.value->dtype())),
+                              tuple_of(literals_of(input.value->dims()))}));
+  }
+  return "# The dtype and the shape of each input. A size of -1 may be any.\n" +
+         python::wrapped("INPUT_TYPES = " + tuple_of(types));
+}
+
 std::string whole_source(const Program& program, const std::string& classes) {
   std::string code;
   for (const auto& [name, function] : helper_functions()) {
@@ -61,6 +72,7 @@ std::string whole_source(const Program& program, const std::string& classes) {
   if (python::mentions(code, "F.")) source += "import torch.nn.functional as F\n";
   source += "from safetensors.torch import load_file\nfrom torch import nn\n\n";
   source += names_line("INPUTS", inputs_of(program)) + names_line("OUTPUTS", outputs_of(program));
+  source += input_types_line(program);
   return python::sealed(strformat("{}{}{}", source, code, kLoader));
 }
 

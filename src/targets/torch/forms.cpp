@@ -131,6 +131,9 @@ Guard parse_guard(Context& context, const OpDef& def, Lexer& lexer) {
   const auto on = [](bool (*holds)(DType)) {
     return [holds](Translator&, const OpView& op) { return holds(op.input().dtype()); };
   };
+  if (lexer.accept("sizes")) {
+    return [](Translator& t, const OpView& op) { return count_of_sizes(t, op).has_value(); };
+  }
   if (lexer.accept("floats")) return on(is_float);
   if (lexer.accept("integers")) return on(is_integer);
   if (lexer.accept("bools")) return on([](DType dtype) { return dtype == DType::Bool; });
@@ -145,22 +148,18 @@ Guard parse_guard(Context& context, const OpDef& def, Lexer& lexer) {
 }
 
 Alternative parse_alternative(Context& context, const OpDef& def, Lexer& lexer) {
-  if (lexer.accept("sizes")) {
-    lexer.expect(":");
-    const auto are_sizes = [](Translator& t, const OpView& op) {
-      return count_of_sizes(t, op).has_value();
-    };
-    return {{are_sizes}, std::bind_front(write_for_each_size, parse_template(def, lexer))};
-  }
   Alternative alternative;
+  bool is_for_sizes = false;
   if (lexer.accept("for")) {
     do {
+      is_for_sizes = is_for_sizes || lexer.at("sizes");
       alternative.guards.push_back(parse_guard(context, def, lexer));
     } while (lexer.accept(","));
     lexer.expect(":");
   }
   if (lexer.at(Token::Kind::String)) {
-    alternative.form = std::bind_front(write_template, parse_template(def, lexer));
+    alternative.form = std::bind_front(is_for_sizes ? write_for_each_size : write_template,
+                                       parse_template(def, lexer));
   } else {
     const std::array families = {arithmetic_forms(), control_flow_forms(), indexing_forms(),
                                  layer_forms(),      product_forms(),      shaping_forms(),

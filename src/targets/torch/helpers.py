@@ -28,13 +28,32 @@ def with_item(items, index, item):
     return items
 
 
+def with_values(x, index, values):
+    """A copy of `x` with `values` at `index`."""
+    x = x.clone()
+    x[index] = values
+    return x
+
+
+def argmax(x, axis, keepdim=False):
+    """As in Paddle, a NaN does not count."""
+    worst = torch.finfo(x.dtype).min
+    return torch.where(x > worst, x, worst).argmax(axis, keepdim)
+
+
+def argmin(x, axis, keepdim=False):
+    """As in Paddle, a NaN does not count."""
+    worst = torch.finfo(x.dtype).max
+    return torch.where(x < worst, x, worst).argmin(axis, keepdim)
+
+
 def log_softmax(x, axis):
     """As in Paddle, each logit is raised to within 64 of the largest."""
     return (x - x.amax(axis, keepdim=True)).clamp(min=-64).log_softmax(axis)
 
 
 def top_k(x, k, axis, largest=True):
-    """Unlike `torch.topk`, it keeps equal elements in their order."""
+    """Unlike `topk`, it keeps equal elements in their order."""
     values, indices = x.sort(dim=axis, descending=largest, stable=True)
     return values.narrow(axis, 0, k), indices.narrow(axis, 0, k)
 
@@ -47,6 +66,17 @@ def unique(x, axis, dtype, in_order=True):
         first, order = first.sort()
         inverse, counts = order.argsort()[inverse], counts[order]
     return x.index_select(axis, first), first.to(dtype), inverse.to(dtype), counts.to(dtype)
+
+
+def pool(function, x, kernel, stride=None, padding=0, **options):
+    """As in Paddle, an axis that is shorter than the window still has one."""
+
+    def by_axis(given):
+        return given if isinstance(given, tuple) else (given,) * (x.dim() - 2)
+
+    rooms = [size + 2 * pad for size, pad in zip(x.shape[2:], by_axis(padding))]
+    sizes = [min(k, room) for k, room in zip(by_axis(kernel), rooms)]
+    return function(x, sizes, stride or kernel, padding, **options)
 
 
 def interpolate(x, size, mode):
@@ -111,7 +141,7 @@ def roi_align(x, boxes, images, size, scale, samples=0, aligned=False):
         return slice(first, last + 1), ((tents * inside[..., None]).sum(1) / max(count, 1)).to(x)
 
     pooled = [x.new_zeros(0, x.shape[1], *size)]
-    for image, start, extent in zip(images.tolist(), corners, extents, strict=True):
+    for image, start, extent in zip(images.tolist(), corners, extents):
         rows, by_row = weights(start[1], extent[1], size[0], x.shape[2])
         columns, by_column = weights(start[0], extent[0], size[1], x.shape[3])
         pooled.append((by_row @ x[image, :, rows, columns] @ by_column.T)[None])
@@ -128,7 +158,7 @@ def roi_pool(x, boxes, images, size, scale):
         borders = torch.arange(count + 1) * step
         firsts = (borders[:-1].floor().long() + start).clamp(0, length).tolist()
         ends = (borders[1:].ceil().long() + start).clamp(0, length).tolist()
-        return [slice(*span) for span in zip(firsts, ends, strict=True)]
+        return [slice(*span) for span in zip(firsts, ends)]
 
     pooled = x.new_zeros(len(boxes), x.shape[1], *size)
     for box, (left, top, right, bottom) in enumerate(corners):

@@ -15,6 +15,13 @@ const std::string& stored_name(const Value& parameter) {
   return op.attr(op.is("builtin.parameter") ? "parameter_name" : "name").as_string();
 }
 
+/// A legacy model does not say which of its parameters are frozen.
+bool is_trainable(const Value& parameter) {
+  const auto* flags = parameter.defining_op()->find_attr("trainable").get_if<ArrayAttr>();
+  const bool is_frozen = flags && flags->size() == 1 && flags->front().is<bool>() && !flags->front().as_bool();
+  return !is_frozen && (is_float(parameter.dtype()) || is_complex(parameter.dtype()));
+}
+
 Argument dtype_argument(DType dtype) {
   return {"dtype", dtype_literal(dtype), dtype_literal(DType::F32)};
 }
@@ -34,11 +41,10 @@ Id Members::id_of(const Value& parameter) {
   if (const auto found = by_parameter_.find(name); found != by_parameter_.end())
     return found->second;
   if (!is_static(parameter.dims())) refuse("the size of a parameter is not known");
-  const bool is_trained = is_float(parameter.dtype()) || is_complex(parameter.dtype());
   // Paddle names the biases of its layers so.
   const bool is_bias = name.find(".b_") != std::string::npos;
   return by_parameter_[name] =
-             add_tensor(is_trained ? Member::Kind::Parameter : Member::Kind::Buffer,
+             add_tensor(is_trainable(parameter) ? Member::Kind::Parameter : Member::Kind::Buffer,
                         is_bias ? "bias" : "weight", parameter.dtype(), {"", name, parameter.dims()});
 }
 

@@ -36,6 +36,14 @@ void resolve_parameters(Body& body, const Members& members) {
   }
 }
 
+/// PyTorch gives views of the first operand, if of any.
+bool may_be_view_of_parameter(const Value* value) {
+  while (value && value->defining_op() && value->defining_op()->num_operands() > 0) {
+    value = value->defining_op()->operand(0);
+  }
+  return value && is_persistable(*value);
+}
+
 Variable::Kind kind_of(const Value& value) {
   return value.type().is<TensorArrayType>() ? Variable::Kind::List : Variable::Kind::Tensor;
 }
@@ -55,6 +63,7 @@ Script Translator::translate(Program& program, const Legalizer& legalizer) {
   std::vector<Code> outputs;
   for (const Port& output : outputs_of(program)) {
     outputs.push_back(t.tensor(builder.wrap(output.value)));
+    if (may_be_view_of_parameter(output.value)) outputs.back() += ".clone()";
   }
   t.add({.kind = Statement::Kind::Return, .code = join(outputs, ", ")});
   resolve_parameters(t.script_.body, t.members_);
@@ -101,20 +110,20 @@ void Translator::apply_form(const OpView& op) {
 }
 
 Binding Translator::literal(const Value& value) {
-  const Operation& op = *value.defining_op();
-  const DType dtype = value.dtype();
-  const std::int64_t count = element_count(value.dims()).value_or(kEnd);
-  const bool is_short = count == 1 || (value.rank() == 1 && count <= kMostNumbers);
-  if (is_complex(dtype)) refuse("it is complex");
-  if (op.is("pd_op.full") && !is_short) {
-    ExprBuilder builder(*value.defining_op(), kCapabilities);
-    const Code fill = number(OpView(builder, *value.defining_op()).scalar("value", dtype));
-    return Binding::object(new_tensor("new_full", {tuple_of(literals_of(value.dims())), fill}, dtype));
+  Operation& op = *value.defining_op();
+  if (is_complex(value.dtype())) refuse("it is complex");
+  const auto is_short = [](const Ints& dims) {
+    return element_count(dims) == 1 || (dims.size() == 1 && dims.front() <= kMostNumbers);
+  };
+  if (op.is("pd_op.full") && !is_short(op.attr("shape").as_ints())) {
+    ExprBuilder builder(op, kCapabilities);
+    const Code fill = number(OpView(builder, op).scalar("value", value.dtype()));
+    return Binding::object(new_tensor("new_full", {attribute_literal(op.attr("shape")), fill}, value.dtype()));
   }
   const std::optional<Tensor> tensor = literal_tensor(&value);
   if (!tensor) refuse("its values do not fit its shape");
-  return is_short ? Binding::numbers(literals_of(*tensor))
-                  : Binding::object(members_.constant(*tensor));
+  return is_short(tensor->dims()) ? Binding::numbers(literals_of(*tensor))
+                                  : Binding::object(members_.constant(*tensor));
 }
 
 const Binding& Translator::binding(Expr x) {

@@ -112,7 +112,11 @@ Exprs lower_arg_extreme(Graph& g, const OpView& op) {
   const bool is_flat = op.flag("flatten") || op["x"].rank() == 0;
   Expr x = is_flat ? flatten(op["x"]) : op["x"];
   const std::int64_t axis = is_flat ? 0 : x.axis(op.integer("axis"));
-  x = as_searched(op, x, axis);
+  if (!has_no_lone_nan(x, axis)) {
+    // Paddle's search starts from the worst finite value, and moves on only for a better one.
+    const double limit = largest_finite(x.dtype());
+    x = op.is("argmax") ? where(x > -limit, x, -limit) : where(x < limit, x, limit);
+  }
   const bool keeps_dims = op.flag("keepdims") && !is_flat;
   std::string_view name = op.is("argmax") ? "ArgMax" : "ArgMin";
   if (!g.takes(name, {x})) {

@@ -139,9 +139,12 @@ void write_arg_extreme(Translator& t, const OpView& op) {
   const bool is_flat = op.flag("flatten") || op["x"].rank() == 0;
   const Expr x = is_flat ? flatten(op["x"]) : op["x"];
   const std::int64_t axis = is_flat ? 0 : x.axis(op.integer("axis"));
-  const Expr searched = x.dtype() == DType::Bool ? cast(x, DType::U8) : as_searched(op, x, axis);
-  Code code = call(strformat("{}.{}", t.tensor(searched), op.operation().short_name()),
-                   {std::to_string(axis), keyword("keepdim", op.flag("keepdims") && !is_flat)});
+  const std::string_view search = op.operation().short_name();
+  const Code scores = t.tensor(x.dtype() == DType::Bool ? cast(x, DType::U8) : x);
+  const Code keepdim = keyword("keepdim", op.flag("keepdims") && !is_flat);
+  Code code = has_no_lone_nan(x, axis)
+                  ? call(strformat("{}.{}", scores, search), {std::to_string(axis), keepdim})
+                  : call(search, {scores, std::to_string(axis), keepdim});
   if (is_flat && op.result_type().rank() > 0)
     code += call(".reshape", literals_of(op.result_type().dims()));
   t.give(op, op.result_type().dtype() == DType::I32 ? code + ".int()" : code);

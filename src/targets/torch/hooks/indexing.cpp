@@ -71,6 +71,23 @@ void write_slice(Translator& t, const OpView& op) {
   t.give(op, subscript(t.tensor(x), index));
 }
 
+void write_set_value(Translator& t, const OpView& op) {
+  const Expr x = op["x"];
+  const Expr values = cast(aligned_values(op), x.dtype());
+  if (std::ranges::count(values.dims(), 0) > 0) return t.give_same(op, x);
+  std::vector<Code> index(x.rank(), "slice(None)");
+  for (const SliceBounds& bounds : unlimited_bounds_of(op)) {
+    if (bounds.step.integer() < 1) refuse("its step may be negative");
+    index[bounds.axis] = call("slice", {t.number(bounds.start), t.number(bounds.end),
+                                        bounds.step.integer() == 1 ? "" : t.number(bounds.step)});
+  }
+  while (!index.empty() && index.back() == "slice(None)") {
+    index.pop_back();
+  }
+  const bool is_number = t.held_numbers(values) && t.held_numbers(values)->size() == 1;
+  t.give(op, call("with_values", {t.tensor(x), tuple_of(index), is_number ? t.number(values) : t.tensor(values)}));
+}
+
 void write_gather(Translator& t, const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t axis = x.axis(op.integer("axis"));
@@ -147,6 +164,7 @@ void write_regions(Translator& t, const OpView& op) {
 HookTable<Form> indexing_forms() {
   return {
       {"slice", write_slice},
+      {"set_value", write_set_value},
       {"gather", write_gather},
       {"gather_nd", write_gather_nd},
       {"take_along_axis", write_take_along_axis},

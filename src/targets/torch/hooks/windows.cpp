@@ -77,19 +77,21 @@ void write_pool(Translator& t, const OpView& op) {
   const Window window(op);
   if (window.pads_at_run_time || window.before != window.after || window.may_lie_in_padding())
     refuse("PyTorch pads otherwise");
+  bool may_be_too_short = false;
   for (std::int64_t i = 0; i < window.rank(); ++i) {
-    const std::int64_t margin = kind == "avg" && window.rank() == 3 ? 0 : 2 * window.before[i];
-    const std::int64_t size = image.size(2 + i);
-    if (2 * window.before[i] > window.kernel[i] || (size != kDynamic && size + margin < window.kernel[i]))
-      refuse("its window is too large or too small for PyTorch");
+    if (2 * window.before[i] > window.kernel[i]) refuse("PyTorch pads by half a window at most");
+    if (kind == "avg" && window.rank() == 3 && window.is_padded() && image.size(2 + i) < window.kernel[i])
+      refuse("PyTorch wants a whole window within a volume");
+    const std::int64_t least_size = std::max<std::int64_t>(image.size(2 + i), 1);
+    may_be_too_short |= window.strides[i] > 1 && least_size + 2 * window.before[i] < window.kernel[i];
   }
   const bool omits_padding = kind == "avg" && window.is_padded() && !counts_padding(op, window);
-  t.give(op, call("F." + function,
-                  {t.tensor(image), same_or_tuple(window.kernel),
-                   keyword("stride", same_or_tuple(window.strides), same_or_tuple(window.kernel)),
-                   keyword("padding", same_or_tuple(window.before), "0"),
-                   keyword("ceil_mode", window.rounds_up),
-                   keyword("count_include_pad", !omits_padding, true)}));
+  std::vector<Code> arguments = {t.tensor(image), same_or_tuple(window.kernel),
+                                 keyword("stride", same_or_tuple(window.strides), same_or_tuple(window.kernel)),
+                                 keyword("padding", same_or_tuple(window.before), "0"), keyword("ceil_mode", window.rounds_up), keyword("count_include_pad", !omits_padding, true)};
+  if (!may_be_too_short || window.rounds_up) return t.give(op, call("F." + function, arguments));
+  arguments.insert(arguments.begin(), "F." + function);
+  t.give(op, call("pool", arguments));
 }
 
 void write_interpolate(Translator& t, const OpView& op) {
