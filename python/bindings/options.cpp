@@ -14,8 +14,8 @@ namespace {
 using Names = std::vector<std::string>;
 
 void set_format(SaveOptions& self, std::string_view name) {
-  constexpr std::array kFormats = {Format::PirJson, Format::ProgramDesc, Format::Onnx, Format::Text,
-                                   Format::Safetensors, Format::PyTorch};
+  constexpr std::array kFormats = {Format::PirJson, Format::ProgramDesc, Format::Onnx,
+                                   Format::Text,    Format::Safetensors, Format::PyTorch};
   const auto name_of = [](Format format) { return format_extension(format).substr(1); };
   const auto found = std::ranges::find(kFormats, name, name_of);
   if (found == kFormats.end()) {

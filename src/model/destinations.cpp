@@ -24,7 +24,8 @@ FileDestination::FileDestination(fs::path path, Format format, const SaveOptions
   if (format != Format::PyTorch) {
     check_is_replaceable(files_.main_path());
   } else if (external_data_path() == files_.main_path()) {
-    throw Error(ErrorKind::Usage, "that is the name of the weights file", {}, to_utf8(files_.main_path()));
+    throw Error(ErrorKind::Usage, "that is the name of the weights file", {},
+                to_utf8(files_.main_path()));
   } else if (!options.force) {
     check_is_unedited(files_.main_path(), external_data_path());
   }
@@ -32,7 +33,8 @@ FileDestination::FileDestination(fs::path path, Format format, const SaveOptions
 
 fs::path FileDestination::external_data_path() const {
   fs::path path = files_.main_path();
-  if (format_ == Format::PyTorch) return path.replace_extension(format_extension(Format::Safetensors));
+  if (format_ == Format::PyTorch)
+    return path.replace_extension(format_extension(Format::Safetensors));
   return path += ".data";
 }
 

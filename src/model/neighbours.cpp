@@ -94,7 +94,8 @@ void check_is_replaceable(const fs::path& path) {
     const fs::path source = fs::path(path).replace_extension(format_extension(Format::PyTorch));
     if (!disk().is_file(source)) return;
     throw Error(ErrorKind::Io,
-                strformat("it holds the weights of {}; choose another name", quote(to_utf8(source.filename()))),
+                strformat("it holds the weights of {}; choose another name",
+                          quote(to_utf8(source.filename()))),
                 {}, to_utf8(path));
   }
   throw Error(ErrorKind::Io,
@@ -103,13 +104,15 @@ void check_is_replaceable(const fs::path& path) {
 }
 
 void check_is_unedited(const fs::path& source, const fs::path& weights) {
-  for (const auto& [path, is_ours] : {std::pair{source, &python::has_intact_seal}, {weights, &has_owner_key}}) {
+  for (const auto& [path, is_ours] :
+       {std::pair{source, &python::has_intact_seal}, {weights, &has_owner_key}}) {
     if (!disk().is_file(path)) continue;
     const std::shared_ptr<const InputBytes> file = map_file(path);
     if (file->text().empty() || is_ours(file->text())) continue;
-    throw Error(ErrorKind::Io,
-                "it has been edited, or pirkit did not write it; choose another name, or give --force",
-                {}, to_utf8(path));
+    throw Error(
+        ErrorKind::Io,
+        "it has been edited, or pirkit did not write it; choose another name, or give --force", {},
+        to_utf8(path));
   }
 }
 

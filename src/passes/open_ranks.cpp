@@ -147,7 +147,8 @@ class OpenRanks {
   bool declare_output(Operation& fetch) {
     if (!open_.contains(fetch.operand(0))) return false;
     builder_.set_insertion_before(fetch);
-    fetch.set_operand(0, make("pirkit.with_rank", *fetch.operand(0), {{"rank", -1}}, fetch.result()->dims()));
+    fetch.set_operand(
+        0, make("pirkit.with_rank", *fetch.operand(0), {{"rank", -1}}, fetch.result()->dims()));
     return false;
   }
 
@@ -167,7 +168,8 @@ class OpenRanks {
         (old.rank() == range.lowest && must_have_declared_rank(old)))
       return false;
     builder_.set_insertion_before(op);
-    Value* squeezed = make("pirkit.open_squeeze", *x.value(), {{"axes", axes_or_all(x, *named)}}, old.dims());
+    Value* squeezed =
+        make("pirkit.open_squeeze", *x.value(), {{"axes", axes_or_all(x, *named)}}, old.dims());
     set_range(squeezed, range);
     squeezed->set_name(old.name());
     op.replace_with({squeezed});

@@ -60,15 +60,19 @@ std::span<const Target> builtin_targets() {
                                       ncnn_target(),
                                       tract_target(),
                                       litert_target(),
-                                      rknn_target(), torch_target()};
+                                      rknn_target(),
+                                      torch_target()};
   return kTargets;
 }
 
 const Target& default_target(Format format) {
   // In the order of the enum.
-  static const std::array kTargets = {paddle3_target("", std::nullopt), paddle2_target(),
-                                      Target{"", Format::Text, write_text}, onnxruntime_target(),
-                                      Target{"", Format::Safetensors, write_weights_alone}, torch_target()};
+  static const std::array kTargets = {paddle3_target("", std::nullopt),
+                                      paddle2_target(),
+                                      Target{"", Format::Text, write_text},
+                                      onnxruntime_target(),
+                                      Target{"", Format::Safetensors, write_weights_alone},
+                                      torch_target()};
   return kTargets.at(static_cast<std::size_t>(format));
 }
 

@@ -90,4 +90,8 @@ def python_classes(path):
 
 
 VIEWS = {
-    "classes": python_classes,"cat": Path.read_text, "weights": show_weights, "json": show_json}
+    "classes": python_classes,
+    "cat": Path.read_text,
+    "weights": show_weights,
+    "json": show_json,
+}

@@ -107,7 +107,8 @@ Exprs RecurrentNetwork::run(Layer layer) const {
     for (const Expr state : states_) {
       states.push_back(narrow(state, 0, first, first + directions_));
     }
-    const Exprs results = layer(x, {all.begin() + first, all.begin() + first + directions_}, states);
+    const Exprs results =
+        layer(x, {all.begin() + first, all.begin() + first + directions_}, states);
     x = results.front();
     for (std::size_t i = 0; i < states_.size(); ++i) {
       by_layer[i].push_back(results[1 + i]);

@@ -9,8 +9,9 @@ namespace pirkit::python {
 
 std::string sealed(std::string_view source) {
   const auto checksum = crc32_z(0, reinterpret_cast<const Bytef*>(source.data()), source.size());
-  return strformat("# Written by pirkit, checksum {:08x}. Once edited, only --force replaces it.\n{}",
-                   checksum, source);
+  return strformat(
+      "# Written by pirkit, checksum {:08x}. Once edited, only --force replaces it.\n{}", checksum,
+      source);
 }
 
 bool has_intact_seal(std::string_view file) {

@@ -39,11 +39,11 @@ enum class Binding : std::uint8_t {
 Binding binding_of(std::string_view word) {
   using enum Binding;
   static constexpr auto kOperators = std::to_array<std::pair<std::string_view, Binding>>(
-      {{"else", Conditional}, {"or", Or},         {"and", And},       {"not", Not},
-       {"==", Comparison},    {"!=", Comparison}, {"<", Comparison},  {"<=", Comparison},
-       {">", Comparison},     {">=", Comparison}, {"|", BitOr},       {"^", BitXor},
-       {"&", BitAnd},         {"+", Sum},         {"-", Sum},         {"*", Product},
-       {"/", Product},        {"//", Product},    {"%", Product},     {"@", Product},
+      {{"else", Conditional}, {"or", Or},         {"and", And},      {"not", Not},
+       {"==", Comparison},    {"!=", Comparison}, {"<", Comparison}, {"<=", Comparison},
+       {">", Comparison},     {">=", Comparison}, {"|", BitOr},      {"^", BitXor},
+       {"&", BitAnd},         {"+", Sum},         {"-", Sum},        {"*", Product},
+       {"/", Product},        {"//", Product},    {"%", Product},    {"@", Product},
        {"**", Power}});
   const auto found = std::ranges::find(kOperators, word, [](const auto& row) { return row.first; });
   return found == kOperators.end() ? None : found->second;
@@ -77,7 +77,8 @@ std::vector<std::string_view> split_outside_brackets(std::string_view code, char
 }
 
 Binding loosest_in(std::string_view code) {
-  Binding loosest = code.starts_with('-') || code.starts_with('~') ? Binding::Prefix : Binding::Atom;
+  Binding loosest =
+      code.starts_with('-') || code.starts_with('~') ? Binding::Prefix : Binding::Atom;
   for (const std::string_view word : split_outside_brackets(code, ' ')) {
     if (binding_of(word) != Binding::None) loosest = std::min(loosest, binding_of(word));
   }
@@ -215,7 +216,8 @@ std::string snake_case(std::string_view text, std::string_view fallback) {
   std::string name;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const bool precedes_lower = i + 1 < text.size() && is_lower(text[i + 1]);
-    const bool starts_word = i > 0 && is_upper(text[i]) && (is_lower(text[i - 1]) || precedes_lower);
+    const bool starts_word =
+        i > 0 && is_upper(text[i]) && (is_lower(text[i - 1]) || precedes_lower);
     if ((starts_word || !is_alphanumeric(text[i])) && !name.ends_with('_')) name += '_';
     if (is_upper(text[i])) name += static_cast<char>(text[i] + kCaseGap);
     if (is_lower(text[i]) || is_digit(text[i])) name += text[i];

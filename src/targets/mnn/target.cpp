@@ -6,10 +6,10 @@
 #include <numbers>
 
 #include "decompose/layers/pooling.h"
+#include "passes/sizes.h"
 #include "pirkit/decompose.h"
 #include "targets/builtin.h"
 #include "targets/onnx/barriers.h"
-#include "passes/sizes.h"
 
 namespace pirkit {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "passes/sizes.h"
 #include "pirkit/decompose.h"
 #include "pirkit/ops/interface.h"
-#include "passes/sizes.h"
 
 namespace pirkit::onnx {
 namespace {

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "ops/obstacles.h"
+#include "passes/open_ranks.h"
+#include "passes/sequence_batches.h"
 #include "passes/surgery/cut.h"
 #include "pirkit/decompose.h"
 #include "pirkit/ir/clone.h"
@@ -20,9 +22,7 @@
 #include "targets/onnx/half_precision.h"
 #include "targets/onnx/int8.h"
 #include "targets/onnx/objections.h"
-#include "passes/open_ranks.h"
 #include "targets/onnx/rules.h"
-#include "passes/sequence_batches.h"
 #include "targets/onnx/unread_results.h"
 
 namespace pirkit::onnx {

@@ -6,9 +6,9 @@
 #include "ops/bad_edit.h"
 #include "ops/shape/clause.h"
 #include "ops/shape/local_shapes.h"
+#include "passes/sizes.h"
 #include "pirkit/ops/registry.h"
 #include "support/format.h"
-#include "passes/sizes.h"
 
 namespace pirkit::onnx {
 

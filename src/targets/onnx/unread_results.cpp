@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <map>
 
-#include "pirkit/ir/walk.h"
 #include "passes/sizes.h"
+#include "pirkit/ir/walk.h"
 
 namespace pirkit::onnx {
 

@@ -5,8 +5,8 @@
 
 #include "decompose/tensors/slicing.h"
 #include "decompose/tensors/sorting.h"
-#include "targets/onnx/barriers.h"
 #include "passes/sizes.h"
+#include "targets/onnx/barriers.h"
 #include "targets/openvino/rewrites.h"
 
 namespace pirkit::legacy {

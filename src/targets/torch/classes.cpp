@@ -33,7 +33,8 @@ struct Class {
 std::vector<Code> with_repeats_joined(const std::vector<Code>& items) {
   std::vector<Code> joined;
   for (auto first = items.begin(); first != items.end();) {
-    const auto end = std::find_if(first, items.end(), [&](const Code& each) { return each != *first; });
+    const auto end =
+        std::find_if(first, items.end(), [&](const Code& each) { return each != *first; });
     if (end - first < 3) {
       joined.insert(joined.end(), first, end);
     } else {
@@ -59,8 +60,9 @@ class ClassWriter {
         continue;
       }
       FunctionText forward = forward_of(module);
-      const std::string key = strformat("{}({})\n{}\n{}", module.layer, join(forward.parameters, ","),
-                                        join(forward.lines, "\n"), types_in(module));
+      const std::string key =
+          strformat("{}({})\n{}\n{}", module.layer, join(forward.parameters, ","),
+                    join(forward.lines, "\n"), types_in(module));
       const bool is_model = id == modules_.rbegin()->first;
       if (is_model || by_text.emplace(key, classes.size()).second) {
         script_.members[id].maker = is_model ? "Model" : names.claim(module.layer);
@@ -109,7 +111,8 @@ class ClassWriter {
     std::map<Id, std::string> shared;
     python::Names names("");
     for (const Id id : module.shared) {
-      shared[id] = forward.parameters.emplace_back(names.claim("shared_" + script_.members[id].stem));
+      shared[id] =
+          forward.parameters.emplace_back(names.claim("shared_" + script_.members[id].stem));
     }
     const auto read = [&](Id id) {
       return shared.contains(id) ? shared.at(id) : "self." + attributes_.at(id);
@@ -183,8 +186,8 @@ class ClassWriter {
     }
     for (const Argument& argument : member.arguments) {
       const Code& value = values.front();
-      arguments.push_back(argument.default_value ? keyword(argument.name, value, *argument.default_value)
-                                                 : value);
+      arguments.push_back(
+          argument.default_value ? keyword(argument.name, value, *argument.default_value) : value);
       values = values.subspan(1);
     }
     return call(member.maker.empty() ? "torch.zeros" : member.maker, arguments);
@@ -202,13 +205,14 @@ class ClassWriter {
         lines.push_back(call("self.register_buffer", {python::string_literal(name), made}));
       } else {
         const bool is_parameter = kind == Member::Kind::Parameter;
-        lines.push_back(strformat("self.{} = {}", name, is_parameter ? call("nn.Parameter", {made}) : made));
+        lines.push_back(
+            strformat("self.{} = {}", name, is_parameter ? call("nn.Parameter", {made}) : made));
       }
     }
     if (python::mentions(join(each.forward.lines, "\n"), strformat("{}.", kLike))) {
       const Code dtype = keyword("dtype", dtype_literal(script_.float_type), "torch.float32");
-      lines.push_back(
-          call("self.register_buffer", {"\"like\"", call("torch.empty", {"0", dtype}), "persistent=False"}));
+      lines.push_back(call("self.register_buffer",
+                           {"\"like\"", call("torch.empty", {"0", dtype}), "persistent=False"}));
     }
     return lines;
   }

@@ -16,7 +16,8 @@ namespace {
 
 /// What the file defines, imports, or takes from Python. The helpers come on top.
 constexpr std::string_view kGlobalNames =
-    "F INPUTS INPUT_TYPES Model OUTPUTS Path ValueError abs bool enumerate float int isinstance l len list load load_file "
+    "F INPUTS INPUT_TYPES Model OUTPUTS Path ValueError abs bool enumerate float int isinstance l "
+    "len list load load_file "
     "max min nn range self slice sum super torch tuple zip";
 
 constexpr std::string_view kLoader = R"(
@@ -135,7 +136,8 @@ void write_state(const Classes& classes, const Program& program, Sink& sink) {
 
 void write_files(Script script, const Program& program, Sink& source, Sink& weights) {
   const auto name_of = [](const auto& function) { return function.first; };
-  const std::string globals = strformat("{} {}", kGlobalNames, join(helper_functions(), " ", name_of));
+  const std::string globals =
+      strformat("{} {}", kGlobalNames, join(helper_functions(), " ", name_of));
   python::Names local_names(globals);
   std::vector<std::string> inputs;
   for (const Port& input : inputs_of(program)) {

@@ -85,8 +85,8 @@ std::optional<std::size_t> count_of_sizes(Translator& t, const OpView& op) {
     if (t.held_numbers(operand)->size() != 1) count = t.held_numbers(operand)->size();
   }
   const Type result = op.result_type();
-  const bool fits = result.is<TensorType>() && !is_float(result.dtype()) &&
-                    (count == 1 || result.rank() == 1);
+  const bool fits =
+      result.is<TensorType>() && !is_float(result.dtype()) && (count == 1 || result.rank() == 1);
   return fits ? std::optional(count) : std::nullopt;
 }
 
@@ -141,10 +141,8 @@ Guard parse_guard(Context& context, const OpDef& def, Lexer& lexer) {
   const AttrDef* attribute = def.find_attribute(lexer.word());
   if (!attribute) lexer.fail_at(name, "the op has no attribute " + quote(name.text));
   lexer.expect("=");
-  return [attribute, value = parse_literal(context, lexer, attribute->type)](Translator&,
-                                                                             const OpView& op) {
-    return op.attr(attribute->name) == value;
-  };
+  return [attribute, value = parse_literal(context, lexer, attribute->type)](
+             Translator&, const OpView& op) { return op.attr(attribute->name) == value; };
 }
 
 Alternative parse_alternative(Context& context, const OpDef& def, Lexer& lexer) {
@@ -175,7 +173,10 @@ Forms parse_forms(Context& context, const OpDef& def) {
     if (clause.keyword != "torch") continue;
     Lexer lexer = lex(clause);
     if (lexer.accept("rewrite")) {
-      parse_rewrites(context, def, lexer, std::array{common_rewrites(), RewriteTable{{"integers_as_floats", integers_as_floats}}}, forms.rewrites);
+      parse_rewrites(
+          context, def, lexer,
+          std::array{common_rewrites(), RewriteTable{{"integers_as_floats", integers_as_floats}}},
+          forms.rewrites);
     } else if (lexer.accept("takes")) {
       lexer.expect("complex");
       forms.takes_complex = true;

@@ -69,7 +69,8 @@ class Inliner {
     // The shortest go first, so that it is the long ones that keep a line.
     std::vector<std::pair<std::size_t, Statement*>> sources;
     for (const Id id : operands) {
-      if (movable.contains(id)) sources.emplace_back(estimated_length(movable.at(id)->code), movable.at(id));
+      if (movable.contains(id))
+        sources.emplace_back(estimated_length(movable.at(id)->code), movable.at(id));
     }
     std::ranges::stable_sort(sources, {}, [](const auto& each) { return each.first; });
     std::size_t length = estimated_length(reader.code);
@@ -144,7 +145,8 @@ class FunctionWriter {
   void write(const Body& body, const std::string& margin, std::vector<Code>& lines) {
     const std::size_t count_before = lines.size();
     for (const Statement& statement : body) {
-      const Code code = replace_marks(statement.code, Mark::Variable, [&](Id id) { return name(id); });
+      const Code code =
+          replace_marks(statement.code, Mark::Variable, [&](Id id) { return name(id); });
       advance();
       if (statement.kind == Kind::Return) {
         lines.push_back(strformat("{}return {}", margin, code));

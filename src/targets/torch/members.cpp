@@ -18,7 +18,8 @@ const std::string& stored_name(const Value& parameter) {
 /// A legacy model does not say which of its parameters are frozen.
 bool is_trainable(const Value& parameter) {
   const auto* flags = parameter.defining_op()->find_attr("trainable").get_if<ArrayAttr>();
-  const bool is_frozen = flags && flags->size() == 1 && flags->front().is<bool>() && !flags->front().as_bool();
+  const bool is_frozen =
+      flags && flags->size() == 1 && flags->front().is<bool>() && !flags->front().as_bool();
   return !is_frozen && (is_float(parameter.dtype()) || is_complex(parameter.dtype()));
 }
 
@@ -29,10 +30,11 @@ Argument dtype_argument(DType dtype) {
 }  // namespace
 
 Id Members::add_tensor(Member::Kind kind, std::string stem, DType dtype, Entry entry) {
-  script_.members.push_back({.kind = kind,
-                             .stem = std::move(stem),
-                             .arguments = {{"shape", one_or_tuple(entry.dims)}, dtype_argument(dtype)},
-                             .entries = {std::move(entry)}});
+  script_.members.push_back(
+      {.kind = kind,
+       .stem = std::move(stem),
+       .arguments = {{"shape", one_or_tuple(entry.dims)}, dtype_argument(dtype)},
+       .entries = {std::move(entry)}});
   return script_.members.size() - 1;
 }
 
@@ -43,9 +45,9 @@ Id Members::id_of(const Value& parameter) {
   if (!is_static(parameter.dims())) refuse("the size of a parameter is not known");
   // Paddle names the biases of its layers so.
   const bool is_bias = name.find(".b_") != std::string::npos;
-  return by_parameter_[name] =
-             add_tensor(is_trainable(parameter) ? Member::Kind::Parameter : Member::Kind::Buffer,
-                        is_bias ? "bias" : "weight", parameter.dtype(), {"", name, parameter.dims()});
+  return by_parameter_[name] = add_tensor(
+             is_trainable(parameter) ? Member::Kind::Parameter : Member::Kind::Buffer,
+             is_bias ? "bias" : "weight", parameter.dtype(), {"", name, parameter.dims()});
 }
 
 Code Members::parameter(const Value& value) {

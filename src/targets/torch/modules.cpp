@@ -88,7 +88,9 @@ class Cutter {
   std::map<Id, Module> run(const std::vector<std::string>& input_names) && {
     Body body = with_modules(std::move(script_.body), depth_of_all());
     const std::vector<Id> members = marks_in(codes_of(body), Mark::Member);
-    add({"Model", write_function(std::move(body), script_.inputs, script_.variables, input_names), members}, {});
+    add({"Model", write_function(std::move(body), script_.inputs, script_.variables, input_names),
+         members},
+        {});
     give_members_owners();
     return std::move(modules_);
   }
@@ -147,18 +149,21 @@ class Cutter {
     }
     const bool chains = is_chain(body, members, inputs, outputs);
     body.push_back({.kind = Statement::Kind::Return, .code = variables_code(outputs)});
-    Module module = {layer, write_function(std::move(body), inputs, script_.variables), members, chains};
+    Module module = {layer, write_function(std::move(body), inputs, script_.variables), members,
+                     chains};
     const std::string key = layer + '\n' + join(module.forward.lines, "\n");
     const bool runs_again = !members.empty() && by_text_.contains(key);
     const Id id = runs_again ? by_text_.at(key) : by_text_[key] = add(std::move(module), outputs);
     const Code arguments = variables_code(inputs) + mark(Mark::SharedMembers, id);
-    caller.push_back({Statement::Kind::ModuleCall, outputs, call(mark(Mark::Member, id), {arguments})});
+    caller.push_back(
+        {Statement::Kind::ModuleCall, outputs, call(mark(Mark::Member, id), {arguments})});
   }
 
   Id add(Module module, const std::vector<Id>& outputs) {
     const Id id = script_.members.size();
     script_.members.push_back({Member::Kind::Module, python::snake_case(module.layer, "block")});
-    if (outputs.size() == 1) script_.members[id].value_name = script_.variables[outputs[0]].value_name;
+    if (outputs.size() == 1)
+      script_.members[id].value_name = script_.variables[outputs[0]].value_name;
     modules_.emplace(id, std::move(module));
     return id;
   }

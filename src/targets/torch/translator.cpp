@@ -22,7 +22,8 @@ DType usual_float_type(const Program& program) {
   for (const std::vector<Port>& ports : {parameters_of(program), inputs_of(program)}) {
     for (const Port& port : ports) {
       const TensorType* type = port.value->type().get_if<TensorType>();
-      if (type && is_float(type->dtype)) counts[type->dtype] += element_count(type->dims).value_or(1);
+      if (type && is_float(type->dtype))
+        counts[type->dtype] += element_count(type->dims).value_or(1);
     }
   }
   return std::ranges::max_element(counts, {}, [](const auto& each) { return each.second; })->first;
@@ -36,10 +37,15 @@ void resolve_parameters(Body& body, const Members& members) {
   }
 }
 
-/// PyTorch gives views of the first operand, if of any.
+/// An op may give a view of its first operand, unless it computes with another.
 bool may_be_view_of_parameter(const Value* value) {
   while (value && value->defining_op() && value->defining_op()->num_operands() > 0) {
-    value = value->defining_op()->operand(0);
+    const ValueRange operands = value->defining_op()->operands();
+    value = operands.front();
+    const auto is_more_data = [](const Value* other) {
+      return other && !is_literal(other) && other->type().dense() && is_float(other->dtype());
+    };
+    if (std::ranges::any_of(operands.subspan(1), is_more_data)) return false;
   }
   return value && is_persistable(*value);
 }
@@ -118,7 +124,8 @@ Binding Translator::literal(const Value& value) {
   if (op.is("pd_op.full") && !is_short(op.attr("shape").as_ints())) {
     ExprBuilder builder(op, kCapabilities);
     const Code fill = number(OpView(builder, op).scalar("value", value.dtype()));
-    return Binding::object(new_tensor("new_full", {attribute_literal(op.attr("shape")), fill}, value.dtype()));
+    return Binding::object(
+        new_tensor("new_full", {attribute_literal(op.attr("shape")), fill}, value.dtype()));
   }
   const std::optional<Tensor> tensor = literal_tensor(&value);
   if (!tensor) refuse("its values do not fit its shape");

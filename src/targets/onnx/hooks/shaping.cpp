@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "passes/sizes.h"
 #include "pirkit/ops/value_shape.h"
 #include "targets/onnx/hooks.h"
-#include "passes/sizes.h"
 #include "targets/onnx/unread_results.h"
 
 namespace pirkit::onnx {
@@ -56,8 +56,9 @@ Exprs lower_with_rank(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t rank = op.integer("rank");
   if (rank == 0) return {g.node("Reshape", {x, Ints{}})};
-  const Expr same = rank < 0 ? g.node("Identity", {x})
-                             : g.reshape_exactly(x, g.node("Reshape", {g.node("Shape", {x}), Ints{rank}}));
+  const Expr same =
+      rank < 0 ? g.node("Identity", {x})
+               : g.reshape_exactly(x, g.node("Reshape", {g.node("Shape", {x}), Ints{rank}}));
   same.value()->set_type(op.result_type());
   return {same};
 }
@@ -216,9 +217,12 @@ Exprs lower_split(Graph& g, const OpView& op) {
 
 HookTable<Lowering> shaping_lowerings() {
   return {
-      {"reshape", lower_reshape}, {"open_squeeze", lower_open_squeeze}, {"with_rank", lower_with_rank}, {"squeeze", lower_squeeze},     {"unsqueeze", lower_unsqueeze},
-      {"flatten", lower_flatten}, {"transpose", lower_transpose}, {"expand", lower_expand},
-      {"concat", lower_concat},   {"stack", lower_stack},         {"split", lower_split},
+      {"reshape", lower_reshape},     {"open_squeeze", lower_open_squeeze},
+      {"with_rank", lower_with_rank}, {"squeeze", lower_squeeze},
+      {"unsqueeze", lower_unsqueeze}, {"flatten", lower_flatten},
+      {"transpose", lower_transpose}, {"expand", lower_expand},
+      {"concat", lower_concat},       {"stack", lower_stack},
+      {"split", lower_split},
   };
 }
 

@@ -1,9 +1,10 @@
 // Casts, scales, reductions, and tensors that are made from numbers.
 
+#include "decompose/math/arithmetic.h"
+
 #include <ranges>
 
 #include "decompose/families.h"
-#include "decompose/math/arithmetic.h"
 #include "decompose/math/extremes.h"
 #include "decompose/math/random.h"
 #include "decompose/math/scans.h"
@@ -39,7 +40,9 @@ void write_cast(Translator& t, const OpView& op) {
 void write_scale(Translator& t, const OpView& op) {
   const Expr factor = op.scalar("scale", op["x"].dtype());
   const Expr bias = op.scalar("bias", op["x"].dtype());
-  const auto times = [&](Expr y) { return factor.real() == 1 ? y : apply("multiply", {y, factor}); };
+  const auto times = [&](Expr y) {
+    return factor.real() == 1 ? y : apply("multiply", {y, factor});
+  };
   const auto plus = [&](Expr y) {
     if (bias.real() == 0) return y;
     const bool is_negative = bias.real() < 0 && bias.real() > -kEnd;
@@ -64,7 +67,8 @@ void write_quotient(Translator& t, const OpView& op) {
   } else if (can_be_number(t, op, x)) {
     t.give(op, call("torch.div", {t.number(x), t.tensor(y)}));
   } else {
-    t.give(op, strformat("{} / {}", t.tensor(x), can_be_number(t, op, y) ? t.number(y) : t.tensor(y)));
+    t.give(op,
+           strformat("{} / {}", t.tensor(x), can_be_number(t, op, y) ? t.number(y) : t.tensor(y)));
   }
 }
 
@@ -77,7 +81,8 @@ void write_extreme_of_two(Translator& t, const OpView& op) {
     const Code argument = keyword(op.is("maximum") ? "min" : "max", t.number(bound));
     return t.give(op, call(t.tensor(tensor) + ".clamp", {argument}));
   }
-  t.give(op, call(op.is("maximum") ? "torch.maximum" : "torch.minimum", {t.tensor(x), t.tensor(y)}));
+  t.give(op,
+         call(op.is("maximum") ? "torch.maximum" : "torch.minimum", {t.tensor(x), t.tensor(y)}));
 }
 
 void write_clip(Translator& t, const OpView& op) {
@@ -168,16 +173,18 @@ void write_top_k(Translator& t, const OpView& op) {
     t.give_same(op, x);
     return t.bind(*op.operation().result(1), Binding::numbers({"0"}));
   }
-  t.give_each(op, 2, call("top_k", {t.tensor(x), t.number(op["k"]), std::to_string(op.integer("axis")),
-                                    keyword("largest", op.flag("largest"), true)}));
+  t.give_each(op, 2,
+              call("top_k", {t.tensor(x), t.number(op["k"]), std::to_string(op.integer("axis")),
+                             keyword("largest", op.flag("largest"), true)}));
 }
 
 void write_unique(Translator& t, const OpView& op) {
   const Ints axes = op.ints("axis");
   const Expr x = axes.empty() ? flatten(op["x"]) : at_least_1d(op["x"]);
-  t.give_each(op, 4, call("unique", {t.tensor(x), std::to_string(axes.empty() ? 0 : x.axis(axes[0])),
-                                     dtype_literal(op.dtype("dtype")),
-                                     keyword("in_order", op.flag("is_sorted"), true)}));
+  t.give_each(op, 4,
+              call("unique", {t.tensor(x), std::to_string(axes.empty() ? 0 : x.axis(axes[0])),
+                              dtype_literal(op.dtype("dtype")),
+                              keyword("in_order", op.flag("is_sorted"), true)}));
 }
 
 // Creation.
@@ -209,7 +216,8 @@ void write_arange(Translator& t, const OpView& op) {
     return t.give(op, t.create("torch.arange", {t.number(end)}, dtype));
   if (is_integer(dtype) && step.integer()) {
     const Expr stop = step.integer() > 0 ? maximum(start, end) : minimum(start, end);
-    return t.give(op, t.create("torch.arange", {t.number(start), t.number(stop), t.number(step)}, dtype));
+    return t.give(
+        op, t.create("torch.arange", {t.number(start), t.number(stop), t.number(step)}, dtype));
   }
   const Expr count = is_integer(dtype) ? -floor_div(start - end, step) : ceil((end - start) / step);
   const Expr steps = op.builder().range(0, maximum(to_index(count), 0));
@@ -230,8 +238,9 @@ void write_complex_parts(Translator& t, const OpView& op) {
 
 void write_dft(Translator& t, const OpView& op) {
   const Code signal = call("torch.complex", {t.tensor(op["real"]), t.tensor(op["imag"])});
-  const Code spectrum = t.let(Variable::Kind::Tensor,
-                              call("torch.fft.fft", {signal, keyword("dim", std::to_string(op.integer("axis")))}));
+  const Code spectrum =
+      t.let(Variable::Kind::Tensor,
+            call("torch.fft.fft", {signal, keyword("dim", std::to_string(op.integer("axis")))}));
   t.give(op, spectrum + ".real");
   t.give(*op.operation().result(1), spectrum + ".imag");
 }

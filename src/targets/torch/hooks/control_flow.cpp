@@ -46,7 +46,8 @@ void write_vector(Translator& t, const OpView& op) {
   }
   const std::vector<Binding> parts = t.binding(op.input()).parts;
   const std::size_t first = op.is("builtin.slice") ? op.attr("index").as_int() : 0;
-  if (parts.size() < first + operation.num_results()) refuse("its operand is not a list of tensors");
+  if (parts.size() < first + operation.num_results())
+    refuse("its operand is not a list of tensors");
   for (const Value* result : operation.results()) {
     t.bind(*result, parts[first + result->index()]);
   }
@@ -116,7 +117,9 @@ void write_branch(Translator& t, const OpView& op) {
     variable.hold(*result);
     for (std::size_t branch = 0; branch < bodies.size(); ++branch) {
       t.within(*bodies[branch], [&] {
-        t.add({Statement::Kind::Handover, {variable.id()}, variable.code_for(yielded(branch, result))});
+        t.add({Statement::Kind::Handover,
+               {variable.id()},
+               variable.code_for(yielded(branch, result))});
       });
     }
   }
@@ -179,7 +182,8 @@ void write_array_write(Translator& t, const OpView& op) {
 void write_array_pop(Translator& t, const OpView& op) {
   const Code items = t.tensor(op["array"]);
   const std::int64_t index = op.integer("index");
-  t.give(op, index == -1 ? items + "[:-1]" : strformat("{0}[:{1}] + {0}[{2}:]", items, index, index + 1));
+  t.give(op, index == -1 ? items + "[:-1]"
+                         : strformat("{0}[:{1}] + {0}[{2}:]", items, index, index + 1));
   t.give(*op.operation().result(1), strformat("{}[{}]", items, index));
 }
 

@@ -1,11 +1,12 @@
 // Reading and writing elements by their places, and boxes.
 
+#include "decompose/tensors/indexing.h"
+
 #include <algorithm>
 
 #include "decompose/detection/greedy_suppression.h"
 #include "decompose/detection/polygons.h"
 #include "decompose/detection/regions.h"
-#include "decompose/tensors/indexing.h"
 #include "decompose/tensors/slicing.h"
 #include "support/format.h"
 #include "targets/torch/forms.h"
@@ -36,8 +37,9 @@ bool give_slice_of_sizes(Translator& t, const OpView& op, const std::vector<Slic
   const std::vector<Code> numbers = *t.held_numbers(x);
   const auto place = [&](Expr bound) {
     const std::int64_t given = *bound.integer();
-    return numbers.begin() + std::clamp<std::int64_t>(given < 0 ? given + std::ssize(numbers) : given,
-                                                      0, std::ssize(numbers));
+    return numbers.begin() +
+           std::clamp<std::int64_t>(given < 0 ? given + std::ssize(numbers) : given, 0,
+                                    std::ssize(numbers));
   };
   if (place(bounds.start) >= place(bounds.end)) return false;
   t.give_numbers(op, {place(bounds.start), place(bounds.end)});
@@ -48,7 +50,8 @@ Code range_code(Translator& t, const SliceBounds& bounds) {
   if (bounds.step.integer() < 1) refuse("its step may be negative");
   const Code start = bounds.start.integer() == 0 ? "" : t.number(bounds.start);
   const Code end = bounds.end.integer() >= kFarBound ? "" : t.number(bounds.end);
-  return strformat("{}:{}{}", start, end, bounds.step.integer() == 1 ? "" : ':' + t.number(bounds.step));
+  return strformat("{}:{}{}", start, end,
+                   bounds.step.integer() == 1 ? "" : ':' + t.number(bounds.step));
 }
 
 void write_slice(Translator& t, const OpView& op) {
@@ -85,7 +88,8 @@ void write_set_value(Translator& t, const OpView& op) {
     index.pop_back();
   }
   const bool is_number = t.held_numbers(values) && t.held_numbers(values)->size() == 1;
-  t.give(op, call("with_values", {t.tensor(x), tuple_of(index), is_number ? t.number(values) : t.tensor(values)}));
+  t.give(op, call("with_values",
+                  {t.tensor(x), tuple_of(index), is_number ? t.number(values) : t.tensor(values)}));
 }
 
 void write_gather(Translator& t, const OpView& op) {
@@ -96,7 +100,8 @@ void write_gather(Translator& t, const OpView& op) {
   if (held && x.rank() == 1 && t.is_held_as_sizes(x) && indices.ints()) {
     std::vector<Code> picked;
     for (const std::int64_t index : indices.ints().value_or(Ints())) {
-      picked.push_back(t.held_numbers(x)->at(normalize_axis(index, std::ssize(*t.held_numbers(x)))));
+      picked.push_back(
+          t.held_numbers(x)->at(normalize_axis(index, std::ssize(*t.held_numbers(x)))));
     }
     return t.give_numbers(op, picked);
   }
@@ -119,8 +124,9 @@ void write_take_along_axis(Translator& t, const OpView& op) {
   const std::int64_t axis = x.axis(op.integer("axis"));
   const Expr indices = to_index(op["indices"]);
   const bool may_be_negative = !producer(indices, {"topk", "argmax", "argmin", "argsort"});
-  const Code places = may_be_negative ? strformat("{} % {}", t.tensor(indices), t.number(dim(x, axis)))
-                                      : t.tensor(indices);
+  const Code places = may_be_negative
+                          ? strformat("{} % {}", t.tensor(indices), t.number(dim(x, axis)))
+                          : t.tensor(indices);
   t.give(op, call(t.tensor(x) + ".gather", {std::to_string(axis), places}));
 }
 
@@ -140,11 +146,11 @@ void write_scatter_nd_add(Translator& t, const OpView& op) {
 void write_suppress(Translator& t, const OpView& op) {
   const Suppression rule = suppression_of(op);
   if (adapts(rule) || are_polygons(op["boxes"])) refuse("it suppresses by another rule");
-  t.give(op, call("suppress", {t.tensor(op["boxes"]), t.tensor(op["eligible"]),
-                               real_literal(rule.threshold),
-                               rule.limit ? keyword("limit", std::to_string(*rule.limit)) : "",
-                               keyword("pixels", rule.units == BoxUnits::Pixels),
-                               keyword("empty_boxes_stay", rule.empty_boxes_stay)}));
+  t.give(op, call("suppress",
+                  {t.tensor(op["boxes"]), t.tensor(op["eligible"]), real_literal(rule.threshold),
+                   rule.limit ? keyword("limit", std::to_string(*rule.limit)) : "",
+                   keyword("pixels", rule.units == BoxUnits::Pixels),
+                   keyword("empty_boxes_stay", rule.empty_boxes_stay)}));
 }
 
 void write_regions(Translator& t, const OpView& op) {
@@ -153,7 +159,8 @@ void write_regions(Translator& t, const OpView& op) {
   arguments.push_back(one_or_tuple({regions.height, regions.width}));
   arguments.push_back(real_literal(regions.scale));
   if (op.is("roi_align")) {
-    arguments.push_back(keyword("samples", std::to_string(std::max<std::int64_t>(op.integer("sampling_ratio"), 0)), "0"));
+    arguments.push_back(keyword(
+        "samples", std::to_string(std::max<std::int64_t>(op.integer("sampling_ratio"), 0)), "0"));
     arguments.push_back(keyword("aligned", op.flag("aligned")));
   }
   t.give(op, call(op.operation().short_name(), arguments));

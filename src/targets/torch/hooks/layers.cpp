@@ -54,12 +54,17 @@ void write_batch_norm(Translator& t, const OpView& op) {
   const std::int64_t channels = op["mean"].size(0);
   // Paddle's momentum is the share of the old statistics, and PyTorch's that of the new.
   const double momentum = std::round((1 - op.real("momentum")) * 1e6) / 1e6;
-  const Member layer = {Member::Kind::Layer, "bn",
+  const Member layer = {Member::Kind::Layer,
+                        "bn",
                         strformat("nn.BatchNorm{}d", std::max<std::int64_t>(x.rank() - 2, 1)),
-                        {{"num_features", std::to_string(channels)}, epsilon_of(op),
+                        {{"num_features", std::to_string(channels)},
+                         epsilon_of(op),
                          {"momentum", real_literal(momentum), "0.1"}}};
   if (!give_layer(t, op, layer, {channels},
-                  {{"weight", "scale"}, {"bias", "bias"}, {"running_mean", "mean"}, {"running_var", "variance"}})) {
+                  {{"weight", "scale"},
+                   {"bias", "bias"},
+                   {"running_mean", "mean"},
+                   {"running_var", "variance"}})) {
     for (const Expr statistic : {op["mean"], op["variance"]}) {
       if (t.parameter(statistic)) t.members().make_buffer(*t.parameter(statistic));
     }
@@ -75,7 +80,9 @@ void write_layer_norm(Translator& t, const OpView& op) {
   Ints dims(x.dims().begin() + axis, x.dims().end());
   if (dims.size() == 1 && op.has("scale") && op["scale"].rank() == 1) dims = op["scale"].dims();
   if (is_static(dims) && has_weights_like_x(op)) {
-    const Member layer = {Member::Kind::Layer, "norm", "nn.LayerNorm",
+    const Member layer = {Member::Kind::Layer,
+                          "norm",
+                          "nn.LayerNorm",
                           {{"normalized_shape", one_or_tuple(dims)}, epsilon_of(op)}};
     if (give_layer(t, op, layer, dims, {{"weight", "scale"}, {"bias", "bias"}})) return;
   }
@@ -95,8 +102,11 @@ void write_group_norm(Translator& t, const OpView& op) {
   const Code groups = std::to_string(op.integer("groups"));
   if (has_weights_like_x(op)) {
     const std::int64_t channels = op["scale"].size(0);
-    const Member layer = {Member::Kind::Layer, "norm", "nn.GroupNorm",
-                          {{"num_groups", groups}, {"num_channels", std::to_string(channels)}, epsilon_of(op)}};
+    const Member layer = {
+        Member::Kind::Layer,
+        "norm",
+        "nn.GroupNorm",
+        {{"num_groups", groups}, {"num_channels", std::to_string(channels)}, epsilon_of(op)}};
     if (give_layer(t, op, layer, {channels}, {{"weight", "scale"}, {"bias", "bias"}})) return;
   }
   give_norm_function(t, op, "F.group_norm", {groups}, {-1});
@@ -107,8 +117,11 @@ void write_instance_norm(Translator& t, const OpView& op) {
   check_has_spread(x);
   if (has_weights_like_x(op)) {
     const std::int64_t channels = op["scale"].size(0);
-    const Member layer = {Member::Kind::Layer, "norm", strformat("nn.InstanceNorm{}d", x.rank() - 2),
-                          {{"num_features", std::to_string(channels)}, epsilon_of(op), {"affine", "True", ""}}};
+    const Member layer = {
+        Member::Kind::Layer,
+        "norm",
+        strformat("nn.InstanceNorm{}d", x.rank() - 2),
+        {{"num_features", std::to_string(channels)}, epsilon_of(op), {"affine", "True", ""}}};
     if (give_layer(t, op, layer, {channels}, {{"weight", "scale"}, {"bias", "bias"}})) return;
   }
   give_norm_function(t, op, "F.instance_norm", {}, {-1});
@@ -119,7 +132,8 @@ void write_prelu(Translator& t, const OpView& op) {
   if (op.text("mode") == "element" || (is_by_channel && has_channels_last(op)))
     refuse("PyTorch has slopes only for the channels");
   const std::int64_t count = element_count(op["alpha"].dims()).value_or(kDynamic);
-  const Member layer = {Member::Kind::Layer, "prelu", "nn.PReLU", {{"num_parameters", std::to_string(count), "1"}}};
+  const Member layer = {
+      Member::Kind::Layer, "prelu", "nn.PReLU", {{"num_parameters", std::to_string(count), "1"}}};
   if (!give_layer(t, op, layer, {count}, {{"weight", "alpha"}}))
     t.give(op, call("F.prelu", t.tensors({op["x"], flatten(op["alpha"])})));
 }
@@ -127,22 +141,28 @@ void write_prelu(Translator& t, const OpView& op) {
 void write_embedding(Translator& t, const OpView& op) {
   const Expr table = op["weight"];
   const Expr ids = size_of(op["x"].dtype()) < 4 ? to_index(op["x"]) : op["x"];
-  const Member layer = {Member::Kind::Layer, "embedding", "nn.Embedding",
+  const Member layer = {Member::Kind::Layer,
+                        "embedding",
+                        "nn.Embedding",
                         {{"num_embeddings", std::to_string(table.size(0))},
                          {"embedding_dim", std::to_string(table.size(1))}}};
-  const std::optional<Code> made = t.members().layer(layer, {{"weight", t.parameter(table), table.dims()}});
+  const std::optional<Code> made =
+      t.members().layer(layer, {{"weight", t.parameter(table), table.dims()}});
   const std::int64_t padding = op.integer("padding_idx");
   if (made && padding == -1) return t.give_call(*op.operation().result(), *made, {t.tensor(ids)});
-  const Code rows = made ? call(*made, {t.tensor(ids)}) : call("F.embedding", t.tensors({ids, table}));
+  const Code rows =
+      made ? call(*made, {t.tensor(ids)}) : call("F.embedding", t.tensors({ids, table}));
   // Paddle gives zeros for the padding, whatever its row holds.
-  t.give(op, padding == -1 ? rows
-                           : call(rows + ".masked_fill", {t.tensor(unsqueeze(ids == padding, {-1})), "0"}));
+  t.give(op, padding == -1
+                 ? rows
+                 : call(rows + ".masked_fill", {t.tensor(unsqueeze(ids == padding, {-1})), "0"}));
 }
 
 void write_dropout(Translator& t, const OpView& op) {
   const double rate = op.real("p");
   if (rate == 0) return t.give_same(op, op["x"]);
-  if (!op.flag("is_test") || op.text("mode") != "upscale_in_train") refuse("PyTorch drops otherwise");
+  if (!op.flag("is_test") || op.text("mode") != "upscale_in_train")
+    refuse("PyTorch drops otherwise");
   t.give(op, call("F.dropout", {t.tensor(op["x"]), real_literal(rate), "self.training"}));
 }
 
@@ -152,7 +172,8 @@ std::vector<std::pair<std::string, Expr>> recurrent_weights(const OpView& op) {
   std::vector<std::pair<std::string, Expr>> weights;
   const std::vector<RecurrentNetwork::Cell> cells = RecurrentNetwork(op).cells();
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    const std::string place = strformat("l{}{}", i / directions, i % directions == 1 ? "_reverse" : "");
+    const std::string place =
+        strformat("l{}{}", i / directions, i % directions == 1 ? "_reverse" : "");
     weights.emplace_back("weight_ih_" + place, cells[i].input_weight);
     weights.emplace_back("weight_hh_" + place, cells[i].hidden_weight);
     weights.emplace_back("bias_ih_" + place, cells[i].input_bias);
@@ -174,13 +195,17 @@ void write_rnn(Translator& t, const OpView& op) {
   const Code dropout = real_literal(layers == "1" ? 0 : op.real("dropout_prob"));
   const Code is_bidirectional = attribute_literal(op.attr("is_bidirec"));
   const std::string kind = mode.substr(0, mode.find('_'));
-  Member layer = {Member::Kind::Layer, python::snake_case(kind, ""), "nn." + kind,
+  Member layer = {Member::Kind::Layer,
+                  python::snake_case(kind, ""),
+                  "nn." + kind,
                   {{"input_size", std::to_string(slots.front().dims.at(1))},
                    {"hidden_size", std::to_string(op.integer("hidden_size"))},
                    {"num_layers", layers, "1"},
                    {"dropout", dropout, "0.0"},
                    {"bidirectional", is_bidirectional, "False"}}};
-  if (kind == "RNN") layer.arguments.push_back({"nonlinearity", mode == "RNN_RELU" ? "\"relu\"" : "\"tanh\"", "\"tanh\""});
+  if (kind == "RNN")
+    layer.arguments.push_back(
+        {"nonlinearity", mode == "RNN_RELU" ? "\"relu\"" : "\"tanh\"", "\"tanh\""});
 
   const std::vector<Code> first = t.tensors(op.list("pre_state"));
   const Code states = first.size() == 1 ? first.front() : tuple_of(first);
@@ -209,14 +234,10 @@ void write_rnn(Translator& t, const OpView& op) {
 
 HookTable<Form> layer_forms() {
   return {
-      {"batch_norm", write_batch_norm},
-      {"layer_norm", write_layer_norm},
-      {"group_norm", write_group_norm},
-      {"instance_norm", write_instance_norm},
-      {"prelu", write_prelu},
-      {"embedding", write_embedding},
-      {"dropout", write_dropout},
-      {"rnn", write_rnn},
+      {"batch_norm", write_batch_norm}, {"layer_norm", write_layer_norm},
+      {"group_norm", write_group_norm}, {"instance_norm", write_instance_norm},
+      {"prelu", write_prelu},           {"embedding", write_embedding},
+      {"dropout", write_dropout},       {"rnn", write_rnn},
   };
 }
 

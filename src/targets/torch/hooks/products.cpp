@@ -11,14 +11,16 @@
 namespace pirkit::torch {
 namespace {
 
-/// The op that gives `x`, if it has this name and nothing else reads `x`.
-std::optional<OpView> private_producer(Expr x, ListRef<std::string_view> names) {
-  return x.value()->sole_user() ? producer(x, names) : std::nullopt;
+/// As `producer`, past the ops that only copy.
+std::optional<OpView> source_of(Expr x, ListRef<std::string_view> names) {
+  const std::optional<OpView> copy = producer(x, {"assign", "cast"});
+  return copy && copy->input().dtype() == x.dtype() ? source_of(copy->input(), names)
+                                                    : producer(x, names);
 }
 
 /// Takes from `x` a multiplication or a division by a constant, and returns the factor.
 double take_factor(Translator& t, Expr& x) {
-  const std::optional<OpView> op = private_producer(x, {"scale", "multiply", "divide"});
+  const std::optional<OpView> op = source_of(x, {"scale", "multiply", "divide"});
   if (!op || (op->is("scale") && op->real("bias") != 0)) return 1;
   const Expr factor = (*op)[op->is("scale") ? "scale" : "y"];
   if (!factor.real() || !t.held_numbers(factor) || op->input().type() != x.type()) return 1;
@@ -28,11 +30,13 @@ double take_factor(Translator& t, Expr& x) {
 
 /// Takes from `scores` the addition of a mask, and returns that.
 Expr take_mask(Expr& scores) {
-  const std::optional<OpView> sum = private_producer(scores, {"add"});
+  const std::optional<OpView> sum = source_of(scores, {"add"});
   if (!sum) return {};
   const Expr mask = (*sum)["y"];
   // The sum may not be larger than the scores, and PyTorch wants a mask of two axes or more.
-  const auto fits = [](std::int64_t own, std::int64_t size) { return own == size || own == kDynamic; };
+  const auto fits = [](std::int64_t own, std::int64_t size) {
+    return own == size || own == kDynamic;
+  };
   if (mask.dtype() != scores.dtype() || mask.rank() < 2 ||
       !std::ranges::equal(sum->input().dims(), scores.dims(), fits)) {
     return {};
@@ -41,17 +45,19 @@ Expr take_mask(Expr& scores) {
   return mask;
 }
 
-/// `product` is the one with the values. The statements for the ops before it are left unread.
+/// `product` is the one with the values. The statements for the ops before it go, unless others
+/// read them.
 std::optional<Code> attention_code(Translator& t, const OpView& product) {
   Expr weights = product["x"];
   Code dropout;
-  if (const std::optional<OpView> op = private_producer(weights, {"dropout"})) {
+  if (const std::optional<OpView> op = source_of(weights, {"dropout"})) {
     const std::optional<double> rate = (*op)["p"].real();
     if (!rate) return std::nullopt;
-    if (*rate != 0) dropout = strformat("dropout_p={} if self.training else 0.0", real_literal(*rate));
+    if (*rate != 0)
+      dropout = strformat("dropout_p={} if self.training else 0.0", real_literal(*rate));
     weights = op->input();
   }
-  const std::optional<OpView> softmax = private_producer(weights, {"softmax"});
+  const std::optional<OpView> softmax = source_of(weights, {"softmax"});
   if (!softmax || product.flag("transpose_x") || weights.rank() < 3 ||
       weights.axis(softmax->integer("axis")) != weights.rank() - 1) {
     return std::nullopt;
@@ -59,7 +65,7 @@ std::optional<Code> attention_code(Translator& t, const OpView& product) {
   Expr scores = softmax->input();
   const Expr mask = take_mask(scores);
   double scale = take_factor(t, scores);
-  const std::optional<OpView> scoring = private_producer(scores, {"matmul"});
+  const std::optional<OpView> scoring = source_of(scores, {"matmul"});
   if (!scoring || scoring->flag("transpose_x")) return std::nullopt;
   Expr queries = (*scoring)["x"];
   Expr keys = (*scoring)["y"];
@@ -75,9 +81,10 @@ std::optional<Code> attention_code(Translator& t, const OpView& product) {
   }
   const Code usual_scale = real_literal(1 / std::sqrt(static_cast<double>(queries.size(-1))));
   if (!(scale > 0)) return std::nullopt;
-  return call("F.scaled_dot_product_attention",
-              {t.tensor(queries), t.tensor(keys), t.tensor(values), mask.exists() ? t.tensor(mask) : "",
-               dropout, keyword("scale", real_literal(scale, scores.dtype()), usual_scale)});
+  return call(
+      "F.scaled_dot_product_attention",
+      {t.tensor(queries), t.tensor(keys), t.tensor(values), mask.exists() ? t.tensor(mask) : "",
+       dropout, keyword("scale", real_literal(scale, scores.dtype()), usual_scale)});
 }
 
 bool give_linear(Translator& t, const OpView& op) {
@@ -86,9 +93,13 @@ bool give_linear(Translator& t, const OpView& op) {
   const bool is_transposed = !op.flag("transpose_y");
   const std::int64_t inputs = weight.size(is_transposed ? 0 : 1);
   const std::int64_t outputs = weight.size(is_transposed ? 1 : 0);
-  const Member layer = {Member::Kind::Layer, "linear", "nn.Linear",
-                        {{"in_features", std::to_string(inputs)}, {"out_features", std::to_string(outputs)}}};
-  return give_layer_with_bias(t, op, layer, {"weight", t.parameter(weight), {outputs, inputs}, is_transposed},
+  const Member layer = {
+      Member::Kind::Layer,
+      "linear",
+      "nn.Linear",
+      {{"in_features", std::to_string(inputs)}, {"out_features", std::to_string(outputs)}}};
+  return give_layer_with_bias(t, op, layer,
+                              {"weight", t.parameter(weight), {outputs, inputs}, is_transposed},
                               op.result_type().rank() - 1, oriented_factor(op, "x"));
 }
 

@@ -59,7 +59,8 @@ void write_reshape(Translator& t, const OpView& op) {
 void write_squeeze(Translator& t, const OpView& op) {
   const Expr x = op["x"];
   Ints axes = axes_or_all(x, op.ints("axis"));
-  std::erase_if(axes, [&](std::int64_t axis) { return x.size(axis) != 1 && x.size(axis) != kDynamic; });
+  std::erase_if(axes,
+                [&](std::int64_t axis) { return x.size(axis) != 1 && x.size(axis) != kDynamic; });
   if (axes.empty()) return t.give_same(op, x);
   t.give(op, call(t.tensor(x) + ".squeeze", {one_or_tuple(axes)}));
 }
@@ -68,7 +69,8 @@ void write_unsqueeze(Translator& t, const OpView& op) {
   Ints axes = unsqueezed_axes(op.ints("axis"), op["x"].rank());
   if (axes.empty()) return t.give_same(op, op["x"]);
   std::ranges::sort(axes);
-  if (axes.size() == 1) return t.give(op, call(t.tensor(op["x"]) + ".unsqueeze", literals_of(axes)));
+  if (axes.size() == 1)
+    return t.give(op, call(t.tensor(op["x"]) + ".unsqueeze", literals_of(axes)));
   std::vector<Code> index(axes.back() + 1, ":");
   for (const std::int64_t axis : axes) {
     index[axis] = "None";
@@ -114,7 +116,8 @@ void write_join(Translator& t, const OpView& op) {
 
 Code split_code(Translator& t, const OpView& op, std::int64_t axis) {
   const Expr x = op.input();
-  if (op.is("unbind") || op.is("unstack")) return call(t.tensor(x) + ".unbind", {std::to_string(axis)});
+  if (op.is("unbind") || op.is("unstack"))
+    return call(t.tensor(x) + ".unbind", {std::to_string(axis)});
   if (!op.has("sections"))
     return call(t.tensor(x) + ".chunk", literals_of(Ints{op.result_count(), axis}));
   const Ints sections = op.ints("sections");
@@ -155,7 +158,8 @@ void write_pad(Translator& t, const OpView& op) {
   for (std::int64_t axis = x.rank() - 1; axis >= 0; --axis) {
     amounts.insert(amounts.end(), {before->at(axis), after->at(axis)});
   }
-  while (std::ssize(amounts) > 2 * least_count && amounts.back() == "0" && amounts.end()[-2] == "0") {
+  while (std::ssize(amounts) > 2 * least_count && amounts.back() == "0" &&
+         amounts.end()[-2] == "0") {
     amounts.resize(amounts.size() - 2);
   }
   if (amounts.empty()) return t.give_same(op, x);
@@ -163,7 +167,8 @@ void write_pad(Translator& t, const OpView& op) {
     const Code value = op["value"].real() == 0 ? "" : keyword("value", t.number(op["value"]));
     return t.give(op, call("F.pad", {t.tensor(x), tuple_of(amounts), value}));
   }
-  if (x.rank() < 3 || x.rank() > 5 || std::ssize(amounts) != 2 * least_count || !is_float(x.dtype()))
+  if (x.rank() < 3 || x.rank() > 5 || std::ssize(amounts) != 2 * least_count ||
+      !is_float(x.dtype()))
     refuse("PyTorch has this mode only for images");
   t.give(op, call("F.pad", {t.tensor(x), tuple_of(amounts), python::string_literal(mode)}));
 }
@@ -172,15 +177,9 @@ void write_pad(Translator& t, const OpView& op) {
 
 HookTable<Form> shaping_forms() {
   return {
-      {"shape", write_shape},
-      {"rank", write_rank},
-      {"reshape", write_reshape},
-      {"squeeze", write_squeeze},
-      {"unsqueeze", write_unsqueeze},
-      {"transpose", write_transpose},
-      {"flip", write_flip},
-      {"join", write_join},
-      {"split", write_split},
+      {"shape", write_shape},     {"rank", write_rank},           {"reshape", write_reshape},
+      {"squeeze", write_squeeze}, {"unsqueeze", write_unsqueeze}, {"transpose", write_transpose},
+      {"flip", write_flip},       {"join", write_join},           {"split", write_split},
       {"pad", write_pad},
   };
 }

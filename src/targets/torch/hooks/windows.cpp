@@ -1,10 +1,11 @@
 // Convolutions, pools and interpolations, on images whose channels come first.
 
+#include "decompose/layers/windows.h"
+
 #include <algorithm>
 
 #include "decompose/layers/interpolation.h"
 #include "decompose/layers/pooling.h"
-#include "decompose/layers/windows.h"
 #include "support/format.h"
 #include "targets/torch/bias.h"
 #include "targets/torch/forms.h"
@@ -34,16 +35,19 @@ void give_convolution(Translator& t, const OpView& op, const Window& window, Exp
     return;
   std::vector<Code> arguments = t.tensors({image, filter});
   for (const Argument& each : layer.arguments) {
-    if (each.default_value) arguments.push_back(keyword(each.name, each.value, *each.default_value));
+    if (each.default_value)
+      arguments.push_back(keyword(each.name, each.value, *each.default_value));
   }
-  t.give(op, call(strformat("F.conv{}{}d", is_transposed ? "_transpose" : "", window.rank()), arguments));
+  t.give(op, call(strformat("F.conv{}{}d", is_transposed ? "_transpose" : "", window.rank()),
+                  arguments));
 }
 
 void write_convolution(Translator& t, const OpView& op) {
   const Window window(op);
   const bool is_even = !window.pads_at_run_time && window.before == window.after;
   const Expr image = is_even ? op.input() : window.padded(op.input(), &Window::padding_after);
-  give_convolution(t, op, window, image, {{"padding", is_even ? same_or_tuple(window.before) : "0", "0"}});
+  give_convolution(t, op, window, image,
+                   {{"padding", is_even ? same_or_tuple(window.before) : "0", "0"}});
 }
 
 void write_transposed_convolution(Translator& t, const OpView& op) {
@@ -80,15 +84,21 @@ void write_pool(Translator& t, const OpView& op) {
   bool may_be_too_short = false;
   for (std::int64_t i = 0; i < window.rank(); ++i) {
     if (2 * window.before[i] > window.kernel[i]) refuse("PyTorch pads by half a window at most");
-    if (kind == "avg" && window.rank() == 3 && window.is_padded() && image.size(2 + i) < window.kernel[i])
+    if (kind == "avg" && window.rank() == 3 && window.is_padded() &&
+        image.size(2 + i) < window.kernel[i])
       refuse("PyTorch wants a whole window within a volume");
     const std::int64_t least_size = std::max<std::int64_t>(image.size(2 + i), 1);
-    may_be_too_short |= window.strides[i] > 1 && least_size + 2 * window.before[i] < window.kernel[i];
+    may_be_too_short |=
+        window.strides[i] > 1 && least_size + 2 * window.before[i] < window.kernel[i];
   }
   const bool omits_padding = kind == "avg" && window.is_padded() && !counts_padding(op, window);
-  std::vector<Code> arguments = {t.tensor(image), same_or_tuple(window.kernel),
-                                 keyword("stride", same_or_tuple(window.strides), same_or_tuple(window.kernel)),
-                                 keyword("padding", same_or_tuple(window.before), "0"), keyword("ceil_mode", window.rounds_up), keyword("count_include_pad", !omits_padding, true)};
+  std::vector<Code> arguments = {
+      t.tensor(image),
+      same_or_tuple(window.kernel),
+      keyword("stride", same_or_tuple(window.strides), same_or_tuple(window.kernel)),
+      keyword("padding", same_or_tuple(window.before), "0"),
+      keyword("ceil_mode", window.rounds_up),
+      keyword("count_include_pad", !omits_padding, true)};
   if (!may_be_too_short || window.rounds_up) return t.give(op, call("F." + function, arguments));
   arguments.insert(arguments.begin(), "F." + function);
   t.give(op, call("pool", arguments));
@@ -99,7 +109,8 @@ void write_interpolate(Translator& t, const OpView& op) {
   const Interpolation how(op);
   const Code image = t.tensor(op["x"]);
   // Other scales place the samples otherwise than the sizes do.
-  const bool goes_by_sizes = !how.is_scaled() || how.enlarges_by_whole_factors() || how.aligns_corners();
+  const bool goes_by_sizes =
+      !how.is_scaled() || how.enlarges_by_whole_factors() || how.aligns_corners();
   if (!goes_by_sizes || (how.method() == Method::Nearest && how.aligns_corners()))
     refuse("PyTorch samples otherwise");
   std::vector<Code> sizes;
@@ -108,15 +119,18 @@ void write_interpolate(Translator& t, const OpView& op) {
     sizes.push_back(t.number(how.size(i)));
     may_give_lone_sample |= !how.is_scaled() && how.size(i).integer().value_or(1) == 1;
   }
-  const Code size = how.enlarges_by_whole_factors()
-                        ? keyword("scale_factor", same_or_tuple(op.builder().index(how.fixed_scales()).ints().value()))
-                        : tuple_of(sizes);
+  const Code size =
+      how.enlarges_by_whole_factors()
+          ? keyword("scale_factor",
+                    same_or_tuple(op.builder().index(how.fixed_scales()).ints().value()))
+          : tuple_of(sizes);
   if (how.method() == Method::Nearest) return t.give(op, call("F.interpolate", {image, size}));
   if (!how.aligns_corners() && !how.aligns_centres())
     return t.give(op, call("interpolate_from_origin", {image, tuple_of(sizes)}));
 
   constexpr std::array kLinearModes = {"linear", "bilinear", "trilinear"};
-  const Code mode = python::string_literal(how.method() == Method::Cubic ? "bicubic" : kLinearModes.at(how.rank() - 1));
+  const Code mode = python::string_literal(
+      how.method() == Method::Cubic ? "bicubic" : kLinearModes.at(how.rank() - 1));
   if (may_give_lone_sample && how.aligns_centres() && !how.centres_lone_sample()) {
     if (how.method() == Method::Cubic) refuse("PyTorch takes a lone sample from the centre");
     return t.give(op, call("interpolate", {image, size, mode}));
