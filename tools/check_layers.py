@@ -47,7 +47,8 @@ PUBLIC_HEADER_LAYERS = {
 }
 # The names of the targets and the keywords of their clauses, as code would compare with them.
 TARGET_NAME = re.compile(
-    r'"(paddle-\d\.\d|paddle2|openvino|lite|opencv|mnn|ncnn|tract|litert|rknn|torch)"|target\w* [=!]= "'
+    r'"(paddle-\d\.\d|paddle2|openvino|lite|opencv|mnn|ncnn|tract|litert|rknn|torch)"'
+    r'|target\w* [=!]= "'
 )
 
 

@@ -54,7 +54,9 @@ class TorchSide:
         with self.safetensors.safe_open(self.path.with_suffix(".safetensors"), "pt") as weights:
             metadata = weights.metadata() or {}
         value_names = {
-            module: metadata.get(VALUE_PREFIX + path) for path, module in self.model.named_modules()
+            module: metadata[VALUE_PREFIX + path]
+            for path, module in self.model.named_modules()
+            if VALUE_PREFIX + path in metadata
         }
         tapped: dict[str, Array] = {}
 

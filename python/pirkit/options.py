@@ -23,7 +23,7 @@ class Surgery(TypedDict, total=False):
 
 class SaveOptions(Surgery, total=False):
     format: str
-    """One of json, pdmodel, onnx, py, pir and safetensors. By default the destination's extension."""
+    """json, pdmodel, onnx, py, pir or safetensors. By default the destination's extension."""
     target: str | None
     optimize: bool | None
     passes: Sequence[str]

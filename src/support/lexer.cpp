@@ -35,13 +35,6 @@ std::size_t number_length(std::string_view text) {
   return read_number(text, ignored).ptr - text.data();
 }
 
-template <class Number, class... Base>
-bool parse_whole(std::string_view text, Number& number, Base... base) {
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = read_number(text, number, base...);
-  return error == std::errc() && stop == end;
-}
-
 }  // namespace
 
 Lexer::Lexer(std::string_view text, std::string_view file, std::size_t line, std::size_t column)
@@ -137,14 +130,15 @@ std::string Lexer::string() {
       continue;
     }
     const char escape = body[++i];
-    unsigned char byte = 0;
+    const auto byte = escape == 'x' && i + 2 < body.size()
+                          ? parse_number<unsigned char>(body.substr(i + 1, 2), 16)
+                          : std::nullopt;
     if (escape == '"' || escape == '\\') {
       text += escape;
     } else if (escape == 'n' || escape == 't') {
       text += escape == 'n' ? '\n' : '\t';
-    } else if (escape == 'x' && i + 2 < body.size() &&
-               parse_whole(body.substr(i + 1, 2), byte, 16)) {
-      text += static_cast<char>(byte);
+    } else if (byte) {
+      text += static_cast<char>(*byte);
       i += 2;
     } else {
       fail(R"(unknown escape; a string may hold \", \\, \n, \t and \x with two hex digits)");
@@ -155,12 +149,10 @@ std::string Lexer::string() {
 }
 
 std::int64_t Lexer::integer() {
-  std::int64_t value = 0;
-  if (!at(Token::Kind::Number) || !parse_whole(token_.text, value)) {
-    fail_expected("an integer of at most 64 bits");
-  }
+  const auto value = parse_number<std::int64_t>(token_.text);
+  if (!at(Token::Kind::Number) || !value) fail_expected("an integer of at most 64 bits");
   scan();
-  return value;
+  return *value;
 }
 
 double Lexer::real() {
@@ -171,12 +163,10 @@ double Lexer::real() {
     expect("inf");
     return -Limits::infinity();
   }
-  double value = 0;
-  if (!at(Token::Kind::Number) || !parse_whole(token_.text, value)) {
-    fail_expected("a number within the range of f64");
-  }
+  const auto value = parse_number<double>(token_.text);
+  if (!at(Token::Kind::Number) || !value) fail_expected("a number within the range of f64");
   scan();
-  return value;
+  return *value;
 }
 
 void Lexer::list(std::string_view open, std::string_view close, FunctionRef<void()> read_item) {

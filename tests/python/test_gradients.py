@@ -4,9 +4,8 @@ import re
 from pathlib import Path
 
 import numpy as np
-import pytest
-
 import pirkit
+import pytest
 
 OPS = Path(__file__).parents[2] / "ops"
 SLICE = "axes = [0, 1], infer_flags = [1, 1], decrease_axis"
@@ -53,7 +52,8 @@ FORMULAS = {
         "flip(x, axis = [1]) * tile(y, [3, 1]) * expand(y, [3, 4])",
         "transpose(unsqueeze(x * y, [1]), perm = [2, 0, 1])",
         "flatten(squeeze(unsqueeze(x * y, [0, 3]), [0]), start_axis = 0, stop_axis = 1)",
-        f"slice(x * y, [1, -3], [9, -1], {SLICE} = []) * slice(x, [0, 1], [1, 2], {SLICE} = [0, 1])",
+        f"slice(x * y, [1, -3], [9, -1], {SLICE} = [])"
+        f" * slice(x, [0, 1], [1, 2], {SLICE} = [0, 1])",
         "gather(x * y, [2, 0, 2], 1) + pirkit.take(x, reshape([1, -1, 1], [3]), axis = 1)",
         "gather_nd(x * y, reshape([1, 2, 1, 2, 0, 3], [3, 2]))",
         "square(scatter_nd_add(x, reshape([2, 2], [2, 1]), stack(list(y, y * y), axis = 0)))",
@@ -70,7 +70,8 @@ FORMULAS = {
         "det(x + y)",
         "cholesky(matmul(x, x, transpose_x = true) + matmul(y, y, transpose_y = true))",
         "square(svd(x * y))",
-        "layer_norm(x, begin_norm_axis = 1) * group_norm(y, groups = 3) * instance_norm(x, epsilon = 0.1)",
+        "layer_norm(x, begin_norm_axis = 1) * group_norm(y, groups = 3)"
+        " * instance_norm(x, epsilon = 0.1)",
         "s = x * y + transpose(x * y, perm = [0, 2, 1]); eigh(s) * eigvalsh(s)",
     ],
     ((2, 4, 5, 4), (4, 2, 3, 2)): [
@@ -136,10 +137,12 @@ BODIES = {
     " %ends = full_int_array(value = [1, 0], dtype = int64)"
     ' %a = segment_pool(%x, %ids, pooltype = "MAX") : f64[?,3], null'
     ' %b = send_u_recv(%y, %ends, %ids, reduce_op = "MIN") : f64[?,3], null'
-    ' %c = send_ue_recv(%x, %y, %ends, %ids, message_op = "MUL", reduce_op = "MAX") : f64[?,3], null'
+    ' %c = send_ue_recv(%x, %y, %ends, %ids, message_op = "MUL", reduce_op = "MAX")'
+    " : f64[?,3], null"
     " %ab = multiply(%a, %b) %out = add(%ab, %c)",
     "list": "%parts = split_with_num(%x, axis = 1, num = 3)"
-    " %part = builtin.slice(%parts, index = 1) : f64[?,1] %a, %b, %c = builtin.split(%parts) : f64[?,1], f64[?,1], f64[?,1]"
+    " %part = builtin.slice(%parts, index = 1) : f64[?,1]"
+    " %a, %b, %c = builtin.split(%parts) : f64[?,1], f64[?,1], f64[?,1]"
     " %p = multiply(%part, %c) %out = multiply(%p, %y)",
 }
 
@@ -238,7 +241,10 @@ def test_each_rule_is_checked():
 
 
 def test_cast_and_quantisation_pass_the_gradient_on():
-    body = "%a = cast(%x, dtype = float32) %b, %s = fake_quantize_dequantize_abs_max(%a) : f32[3], f32[1] %out = multiply(%b, %b)"
+    body = (
+        "%a = cast(%x, dtype = float32) %b, %s = fake_quantize_dequantize_abs_max(%a)"
+        " : f32[3], f32[1] %out = multiply(%b, %b)"
+    )
     model = model_of(body, [(3,)])
     (gradient,) = pirkit.grad(model.program, "out", "x")
     pirkit.Builder.at_end(model.program.body).op("fetch", [gradient], {"name": "g", "col": 1})
@@ -268,7 +274,8 @@ def test_an_input_that_is_overwritten_counts_as_it_was_given(tmp_path):
 def test_a_record_may_give_the_rule(tmp_path):
     records = tmp_path / "f.ops"
     records.write_text(
-        "op custom_op.steps(x) -> (out)\n  shape same(x)\n  decompose floor(x)\n  gradient out_grad * 2\n"
+        "op custom_op.steps(x) -> (out)\n  shape same(x)\n  decompose floor(x)\n"
+        "  gradient out_grad * 2\n"
     )
     model = model_of("%out = custom_op.steps(%x)", [(2,)], [records])
     model.save(tmp_path / "model.pir", grad=["out"])

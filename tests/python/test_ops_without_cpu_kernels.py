@@ -5,9 +5,8 @@ import math
 from pathlib import Path
 
 import numpy as np
-import pytest
-
 import pirkit
+import pytest
 
 PACKED_WEIGHTS = Path(__file__).parent / "fixtures/packed_weights.zip"
 SHORT_NAMES = {"float32": "f32", "int64": "i64", "int8": "i8", "int32": "i32"}

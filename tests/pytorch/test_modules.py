@@ -4,12 +4,12 @@ import runpy
 import zipfile
 
 import numpy as np
+import pirkit as package
 import pytest
 import safetensors
 import torch
 from safetensors.torch import load_file, save_file
 
-import pirkit as package
 from tests.conftest import ROOT
 
 NETS = ["classifier", "transformer"]
