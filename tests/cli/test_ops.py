@@ -51,7 +51,7 @@ def test_the_text_has_a_line_for_each_op(pirkit):
     heading, *lines = pirkit.ok("ops").split("\n\n")[0].splitlines()
     assert heading.split()[:2] == ["op", "paddle-3.3"]
     assert len(lines) == len(catalog(pirkit))
-    assert ["relu", *["direct"] * 16, "relu"] in [line.split() for line in lines]
+    assert ["relu", *["direct"] * 17, "relu"] in [line.split() for line in lines]
 
 
 def test_custom_records_are_listed(pirkit, tmp_path):

@@ -170,6 +170,10 @@ Code call(std::string_view function, const std::vector<Code>& arguments) {
   return strformat("{}({})", function, join(given, ", "));
 }
 
+bool has_operator(std::string_view code) {
+  return loosest_in(code) != Binding::Atom;
+}
+
 Code splice(std::string_view before, std::string_view code, std::string_view after) {
   const Binding own = loosest_in(code);
   const Binding right = binding_at_start(after);

@@ -20,6 +20,9 @@ Code list_of(const std::vector<Code>& items);
 /// Empty arguments are left out.
 Code call(std::string_view function, const std::vector<Code>& arguments);
 
+/// Outside its brackets.
+bool has_operator(std::string_view code);
+
 /// `before`, `code` and `after` joined, with the parentheses that keep `code` one operand.
 Code splice(std::string_view before, std::string_view code, std::string_view after);
 

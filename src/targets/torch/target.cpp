@@ -18,16 +18,13 @@ namespace pirkit {
 namespace torch {
 namespace {
 
-/// Axes and sizes become constants where they can. Nothing is computed from the weights, which are
-/// to stay as they were trained.
-void fold_all_but_weights(Program& program) {
-  Weights weights = std::exchange(program.weights(), {});
+/// Axes and sizes become constants where they can.
+void fold(Program& program) {
   KnownShapes shapes(program);
   fold_known_integers(program, shapes);
   fold_conditions(program);
   fold_constants_with(program, shapes);
   fold_conditions(program);
-  program.weights() = std::move(weights);
 }
 
 void prepare(Program& program) {
@@ -37,7 +34,7 @@ void prepare(Program& program) {
   decompose_gradient_ops(program, kCapabilities, [](const Operation& op) {
     return !has_form(op.context(), *definition(op));
   });
-  fold_all_but_weights(program);
+  fold(program);
   eliminate_dead_code(program);
   adopt_types(program, ShapeAnalysis(program));
 }
@@ -62,6 +59,8 @@ void make_legal(Program& program, Legalizer& legalizer) {
 
 Written write(Program& program, const SaveOptions& /*options*/, Destination& destination) {
   if (outputs_of(program).empty()) refuse("cannot write a program without outputs for PyTorch");
+  // The weights may be trained further, so nothing may be computed from what they hold now.
+  Weights weights = std::exchange(program.weights(), {});
   prepare(program);
   Written written;
   if (std::string notice = one_sequence_notice(program, "PyTorch"); !notice.empty())
@@ -70,6 +69,7 @@ Written write(Program& program, const SaveOptions& /*options*/, Destination& des
   make_legal(program, legalizer);
   destination.show(program);
   Script script = Translator::translate(program, legalizer);
+  program.weights() = std::move(weights);
   if (!destination.discards())
     write_files(std::move(script), program, destination.program(), destination.external_data());
   return written;

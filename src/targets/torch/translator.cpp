@@ -37,17 +37,24 @@ void resolve_parameters(Body& body, const Members& members) {
   }
 }
 
-/// An op may give a view of its first operand, unless it computes with another.
-bool may_be_view_of_parameter(const Value* value) {
-  while (value && value->defining_op() && value->defining_op()->num_operands() > 0) {
-    const ValueRange operands = value->defining_op()->operands();
-    value = operands.front();
-    const auto is_more_data = [](const Value* other) {
-      return other && !is_literal(other) && other->type().dense() && is_float(other->dtype());
-    };
-    if (std::ranges::any_of(operands.subspan(1), is_more_data)) return false;
-  }
-  return value && is_persistable(*value);
+/// Whether `code` is one of the `views`, or a member, followed by no more than methods and indexes.
+bool may_be_view(const Code& code, const std::set<Code>& views) {
+  const std::size_t end = code.find_first_of(".[( ");
+  const bool is_member = code.front() == static_cast<char>(Mark::Member);
+  const bool is_call = end != Code::npos && code[end] == '(';
+  return (is_member || views.contains(code.substr(0, end))) && !is_call &&
+         !python::has_operator(code);
+}
+
+/// The marks of the variables that may share memory with a parameter or a buffer.
+std::set<Code> views_of_members(const Body& body) {
+  std::set<Code> views;
+  for_each_statement(body, [&](const Statement& statement) {
+    for (const Id target : statement.targets) {
+      if (may_be_view(statement.code, views)) views.insert(mark(Mark::Variable, target));
+    }
+  });
+  return views;
 }
 
 Variable::Kind kind_of(const Value& value) {
@@ -66,10 +73,12 @@ Script Translator::translate(Program& program, const Legalizer& legalizer) {
   t.translate(program.body());
 
   ExprBuilder builder(program.body(), kCapabilities);
+  const std::set<Code> views = views_of_members(t.script_.body);
   std::vector<Code> outputs;
   for (const Port& output : outputs_of(program)) {
     outputs.push_back(t.tensor(builder.wrap(output.value)));
-    if (may_be_view_of_parameter(output.value)) outputs.back() += ".clone()";
+    // The caller may change what it gets.
+    if (may_be_view(outputs.back(), views)) outputs.back() += ".clone()";
   }
   t.add({.kind = Statement::Kind::Return, .code = join(outputs, ", ")});
   resolve_parameters(t.script_.body, t.members_);

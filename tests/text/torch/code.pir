@@ -79,3 +79,23 @@ pirkit: error: field.ops: line 2, column 9: the op has no operand or attribute "
 $ pirkit check in.pir --records bracket.ops
 pirkit: error: bracket.ops: line 2, column 9: its brackets or quotes do not match
 [exit 1]
+
+=== nothing is computed from a weight now, and no output shares its memory
+%w = builtin.parameter(parameter_name = "w") : f32[4] (persistable)
+%r = reshape(%w, shape = [2, 2])
+%y = scale(%r, scale = 2.0)
+fetch(%r, name = "r", col = 0)
+fetch(%y, name = "y", col = 1)
+--- in.pdiparams
+w f32[4] 1
+$ pirkit convert in.pir model.py
+wrote model.py and model.safetensors
+$ classes model.py
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(4))
+
+    def forward(self):
+        x = self.weight.reshape(2, 2)
+        return x.clone(), x * 2.0
