@@ -1,4 +1,4 @@
-"""Measures pirkit beside its peers, and prints the tables of docs/performance.md."""
+"""Measures pirkit beside its peers, and prints the tables of docs/reference/performance.md."""
 
 import argparse
 import shutil

@@ -1,5 +1,5 @@
 """Fails if a file includes a layer that its own must know nothing of, or names a target
-where none may be named (docs/architecture.md)."""
+where none may be named (docs/internals/architecture.md)."""
 
 import posixpath
 import re

@@ -1,4 +1,4 @@
-"""Writes docs/ops.md from `pirkit ops --json`: python -m tools.make_ops_page [PIRKIT]."""
+"""Writes docs/reference/ops.md from `pirkit ops --json`: python -m tools.make_ops_page [PIRKIT]."""
 
 import json
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypedDict
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGE = ROOT / "docs/ops.md"
+PAGE = ROOT / "docs/reference/ops.md"
 MARKS = {"direct": "●", "through other ops": "○", "none": ""}
 
 INTRODUCTION = """\

@@ -39,8 +39,8 @@ struct Difference {
 };
 
 /// How two verified programs of one context differ. It ignores the names of values, the places of
-/// constants and parameters, and what a format or version does not keep; docs/diff.md has the list.
-/// Weights are compared where both have them. It gives names to values that have none.
+/// constants and parameters, and what a format or version does not keep; docs/guides/diff.md has
+/// the list. Weights are compared where both have them. It gives names to values that have none.
 std::vector<Difference> diff(Program& before, Program& after);
 
 /// A few lines that count `differences`, which are those between these two programs.

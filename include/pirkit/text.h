@@ -1,7 +1,7 @@
 #pragma once
 
-// The text form, which docs/text-form.md describes. Types and attributes print with `to_string`.
-// A parse error has line and column.
+// The text form, which docs/reference/text-form.md describes. Types and attributes print with
+// `to_string`. A parse error has line and column.
 
 #include <memory>
 #include <string>

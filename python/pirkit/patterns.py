@@ -9,7 +9,9 @@ from ._core import Program
 
 
 class Pattern(NamedTuple):
-    """A pass that replaces what matches `source` by `result`. docs/formulas.md has the rules.
+    """A pass that replaces what matches `source` by `result`.
+
+    docs/reference/formulas.md has the rules.
 
     `where` may turn a match down. It gets the value or the attribute for each name in `source`, and
     must not edit the program.

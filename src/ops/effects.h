@@ -1,7 +1,7 @@
 #pragma once
 
-// What an op does besides computing its results, from the clauses that docs/records/passes.md
-// describes.
+// What an op does besides computing its results, from the clauses that
+// docs/reference/records/passes.md describes.
 
 #include <memory>
 #include <span>

@@ -16,7 +16,7 @@ constexpr auto kAttrKinds = std::to_array<std::string_view>(
 constexpr auto kValueKinds = std::to_array<std::string_view>(
     {"tensor", "selected_rows", "tensor_array", "sparse_coo", "sparse_csr"});
 
-// docs/op-records.md says what each means.
+// docs/reference/op-records.md says what each means.
 constexpr auto kTraits = std::to_array<std::string_view>(
     {"core", "elementwise", "reshapes", "rearranges", "scatters", "size_arithmetic",
      "gives_positions", "convolution", "transposed", "needs_exact_rank", "reads_lod", "quantizes",

@@ -1,4 +1,4 @@
-// Formulas as text, for records and patterns. docs/formulas.md describes the language.
+// Formulas as text, for records and patterns. docs/reference/formulas.md describes the language.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-"""Both sides of each limit in docs/limits.md, for each reader, under caps on memory and time."""
+"""Both sides of each limit in docs/reference/limits.md, under caps on memory and time."""
 
 import os
 import struct

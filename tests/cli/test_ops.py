@@ -1,4 +1,4 @@
-"""`pirkit ops` says what the converters do, and docs/ops.md says the same."""
+"""`pirkit ops` says what the converters do, and docs/reference/ops.md says the same."""
 
 import json
 from pathlib import Path
@@ -20,7 +20,7 @@ def catalog(pirkit, *words):
 
 def test_the_page_is_current(pirkit):
     is_current = PAGE.read_text(encoding="utf-8") == page_for(pirkit.path)
-    assert is_current, "docs/ops.md is stale: run python -m tools.make_ops_page"
+    assert is_current, "docs/reference/ops.md is stale: run python -m tools.make_ops_page"
 
 
 def test_an_op_has_its_legacy_names_and_targets(pirkit):

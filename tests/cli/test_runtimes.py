@@ -257,7 +257,7 @@ def test_int8_needs_a_quantised_model(pirkit, tmp_path):
 
 
 def test_the_documented_commands_quantise_a_float_model(pirkit, tmp_path, monkeypatch):
-    page = (ROOT / "docs/onnx.md").read_text("utf-8")
+    page = (ROOT / "docs/guides/onnx.md").read_text("utf-8")
     (code,) = re.findall(r"```python\n(from onnxruntime.quantization.*?)```", page, re.DOTALL)
     monkeypatch.chdir(tmp_path)
     pirkit.ok("convert", CLASSIFIER, tmp_path / "model.onnx")

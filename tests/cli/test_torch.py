@@ -101,7 +101,9 @@ def test_the_recorded_cases_pass_ruff(pirkit, tmp_path):
 
 def test_the_manual_shows_the_examples_file(pirkit, example):
     pirkit.ok("convert", example, example.with_suffix(".py"))
-    shown = re.search(r"```python\n(# Written.*?)```", (ROOT / "docs/pytorch.md").read_text(), re.S)
+    shown = re.search(
+        r"```python\n(# Written.*?)```", (ROOT / "docs/guides/pytorch.md").read_text(), re.S
+    )
     assert example.with_suffix(".py").read_text() == shown[1]
 
 

@@ -40,7 +40,7 @@ def assert_gives_paddles_results(exported, sample):
 
 
 def unread_results(graph):
-    """By the op type of their nodes. docs/onnx.md says why there should be none."""
+    """By the op type of their nodes. docs/guides/onnx.md says why there should be none."""
     nodes, read = [], set()
     graphs = [graph]
     for each in graphs:

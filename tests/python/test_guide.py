@@ -34,7 +34,7 @@ def test_readme(pirkit):
 
 
 def test_guide():
-    text = (ROOT / "docs/python.md").read_text("utf-8").replace("\n```\n", "\n\n")
+    text = (ROOT / "docs/reference/python.md").read_text("utf-8").replace("\n```\n", "\n\n")
     examples = doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert (failed, attempted > 20) == (0, True)
@@ -51,7 +51,7 @@ def test_the_ocr_recipe(pirkit, capsys):
         ImageDraw.Draw(page).text((100, top), line, "black", ImageFont.load_default(32))
     page.save("page.png")
 
-    text = (ROOT / "docs/ocr.md").read_text("utf-8")
+    text = (ROOT / "docs/guides/ocr.md").read_text("utf-8")
     commands = [line.split() for line in re.findall(r"^pirkit (.*)", text, re.MULTILINE)]
     assert {words[0] for words in commands} == {"convert", "compare", "info"}
     for words in commands:

@@ -1,4 +1,4 @@
-"""Runs the cases in tests/text/*/*.pir. docs/testing.md describes their form."""
+"""Runs the cases in tests/text/*/*.pir. docs/internals/testing.md describes their form."""
 
 import os
 import shlex

@@ -3,7 +3,7 @@
     python tools/legacy/prototypes.py > src/import/legacy/prototypes.inc
 
 Gradient ops have no prototype in Paddle, so their slots are found by asking for the gradient of
-each op. docs/records/legacy.md describes the lines.
+each op. docs/reference/records/legacy.md describes the lines.
 """
 
 import json

@@ -1,7 +1,7 @@
 #pragma once
 
-// Pictures of a model's graph, which docs/view.md describes. They name the program's values with
-// `name_values`, and are laid out by Graphviz's `dot`, which must be on the PATH.
+// Pictures of a model's graph, which docs/guides/view.md describes. They name the program's values
+// with `name_values`, and are laid out by Graphviz's `dot`, which must be on the PATH.
 
 #include <cstdint>
 #include <filesystem>

@@ -73,7 +73,8 @@ struct Clause {
   bool is_builtin = true;  ///< Whether it comes with pirkit, and not from a user's file.
 };
 
-/// All that is known about one op. docs/op-records.md describes the text that it is read from.
+/// All that is known about one op. docs/reference/op-records.md describes the text that it is read
+/// from.
 struct OpDef {
   Identifier name;
 

@@ -1,6 +1,6 @@
 #pragma once
 
-// Type and shape inference for whole programs. docs/records/shape.md describes it.
+// Type and shape inference for whole programs. docs/reference/records/shape.md describes it.
 
 #include <cstdint>
 #include <memory>

@@ -1,5 +1,5 @@
-// What a pass may ask about any op, without knowing its name. docs/op-records.md lists the traits,
-// and docs/records/passes.md the effects.
+// What a pass may ask about any op, without knowing its name. docs/reference/op-records.md lists
+// the traits, and docs/reference/records/passes.md the effects.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Reverse-mode differentiation of a program. docs/gradients.md describes it.
+// Reverse-mode differentiation of a program. docs/guides/gradients.md describes it.
 #pragma once
 
 #include <vector>

@@ -1,8 +1,8 @@
 #pragma once
 
-// The passes, one plain function each; docs/optimizing.md describes them. Each takes a verified
-// program and keeps its meaning, its inputs, and the names and order of its outputs. Run them
-// with a `PassManager` if the program is to run in Paddle.
+// The passes, one plain function each; docs/guides/optimizing.md describes them. Each takes a
+// verified program and keeps its meaning, its inputs, and the names and order of its outputs. Run
+// them with a `PassManager` if the program is to run in Paddle.
 
 #include <cstdint>
 #include <vector>
@@ -41,7 +41,8 @@ void eliminate_common_subexpressions(Program& program);
 /// target where one serves for every input size, and computes each dynamic size once.
 void fold_shapes(Program& program);
 
-/// Computes the ops whose operands are constants, within the limits that docs/optimizing.md gives.
+/// Computes the ops whose operands are constants, within the limits that docs/guides/optimizing.md
+/// gives.
 void fold_constants(Program& program);
 
 /// Puts the branch that is taken in the place of an `if` whose condition is a constant, and removes

@@ -13,7 +13,7 @@ struct Match {
   std::map<std::string, Attribute, std::less<>> attributes;
 };
 
-/// A rewrite that is written as two formulas (docs/formulas.md), for `apply_patterns`:
+/// A rewrite that is written as two formulas (docs/reference/formulas.md), for `apply_patterns`:
 ///
 ///     pattern(context, "add(matmul(x, w, transpose_x = false, transpose_y = t), b)",
 ///                      "linear_v2(x, w, b, transpose_weight = t)",

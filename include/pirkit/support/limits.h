@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-/// What pirkit refuses to go beyond. docs/limits.md explains each figure.
+/// What pirkit refuses to go beyond. docs/reference/limits.md explains each figure.
 namespace pirkit::limits {
 
 inline constexpr std::size_t kProgramBytes = std::size_t{1} << 30;

@@ -1,4 +1,4 @@
-// Targets. docs/library.md shows how to add one.
+// Targets. docs/reference/library.md shows how to add one.
 #pragma once
 
 #include "pirkit/ops/op_def.h"

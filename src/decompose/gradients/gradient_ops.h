@@ -1,5 +1,5 @@
 // Paddle's gradient ops, such as `tanh_grad`. One is decomposed by building its forward op from
-// what it is given, and differentiating that. docs/gradients.md describes the clause.
+// what it is given, and differentiating that. docs/guides/gradients.md describes the clause.
 #pragma once
 
 #include "decompose/families.h"

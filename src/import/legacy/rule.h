@@ -1,7 +1,7 @@
 #pragma once
 
 // A `legacy` clause: how one legacy op and one PIR op spell the same thing. A rule has no
-// direction; raise/ reads it forwards and lower/ backwards. See docs/records/legacy.md.
+// direction; raise/ reads it forwards and lower/ backwards. See docs/reference/records/legacy.md.
 
 #include <span>
 #include <string>

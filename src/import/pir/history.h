@@ -1,6 +1,6 @@
 #pragma once
 
-// What the records say of each op's past. docs/records/versions.md describes the clauses.
+// What the records say of each op's past. docs/reference/records/versions.md describes the clauses.
 
 #include <memory>
 #include <optional>

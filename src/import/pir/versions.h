@@ -1,7 +1,7 @@
 #pragma once
 
 // PIR versions. In memory every op has the newest version's form: a program is upgraded when it is
-// read, and downgraded when it is written. docs/versions.md has the whole account.
+// read, and downgraded when it is written. docs/guides/versions.md has the whole account.
 
 #include <optional>
 #include <string>

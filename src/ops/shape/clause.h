@@ -1,6 +1,6 @@
 #pragma once
 
-// The `shape` clause of op records. docs/records/shape.md describes it.
+// The `shape` clause of op records. docs/reference/records/shape.md describes it.
 
 #include <vector>
 

@@ -1,5 +1,5 @@
-// The `onnx` clauses of the op records, and those of a profile. docs/records/onnx.md describes
-// them.
+// The `onnx` clauses of the op records, and those of a profile. docs/reference/records/onnx.md
+// describes them.
 #pragma once
 
 #include "targets/onnx/graph.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// The `lower` clause of a record, and that of one runtime. See docs/records/lower.md.
+// The `lower` clause of a record, and that of one runtime. See docs/reference/records/lower.md.
 
 #include <optional>
 #include <string_view>

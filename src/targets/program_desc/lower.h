@@ -1,6 +1,7 @@
 #pragma once
 
-// From PIR to the legacy format. docs/records/lower.md describes the steps and the clauses.
+// From PIR to the legacy format. docs/reference/records/lower.md describes the steps and the
+// clauses.
 
 #include <cstdint>
 #include <string>

@@ -1,4 +1,4 @@
-// The `torch` clause of a record. docs/records/torch.md describes it.
+// The `torch` clause of a record. docs/reference/records/torch.md describes it.
 #pragma once
 
 #include "ops/hooks.h"

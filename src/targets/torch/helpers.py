@@ -52,6 +52,12 @@ def log_softmax(x, axis):
     return (x - x.amax(axis, keepdim=True)).clamp(min=-64).log_softmax(axis)
 
 
+def logsumexp(x, axes, keepdim=False):
+    """As in Paddle, an infinite element gives NaN."""
+    y = x.logsumexp(axes, keepdim)
+    return y.masked_fill(y == torch.inf, torch.nan)
+
+
 def top_k(x, k, axis, largest=True):
     """Unlike `topk`, it keeps equal elements in their order."""
     values, indices = x.sort(dim=axis, descending=largest, stable=True)

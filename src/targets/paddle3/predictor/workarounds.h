@@ -2,7 +2,7 @@
 
 // Paddle 3's CPU predictor hands most ops to oneDNN and fuses some, unless it is told not to. Then
 // it fails on some forms, and computes others wrongly. A `predictor` clause names the rewrites that
-// avoid those forms. docs/predictor.md lists them.
+// avoid those forms. docs/guides/predictor.md lists them.
 
 #include "rewrite/hooks.h"
 #include "rewrite/once.h"

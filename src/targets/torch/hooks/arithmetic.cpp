@@ -120,10 +120,12 @@ void write_reduction(Translator& t, const OpView& op) {
     const Expr sum = reduce_sum(to_index(x), axes, op.flag("keepdim"));
     return t.give_same(op, cast(dtype == DType::Bool ? sum : sum / size_of_axes(x, axes), dtype));
   }
+  const Code keepdim = keyword("keepdim", op.flag("keepdim"));
+  if (op.is("logsumexp"))
+    return t.give(op, call("logsumexp", {t.tensor(x), one_or_tuple(axes), keepdim}));
   const std::string_view prefix = op.is("max") || op.is("min") ? "a" : "";
   const Code method = strformat("{}.{}{}", t.tensor(x), prefix, op.operation().short_name());
-  t.give(op, call(method, {one_or_tuple(axes), keyword("keepdim", op.flag("keepdim")),
-                           op.is("sum") ? kept_dtype(dtype) : ""}));
+  t.give(op, call(method, {one_or_tuple(axes), keepdim, op.is("sum") ? kept_dtype(dtype) : ""}));
 }
 
 void write_product(Translator& t, const OpView& op) {
