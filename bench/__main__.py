@@ -2,7 +2,6 @@
 
 import argparse
 import shutil
-import sys
 
 from . import conversion, inference, package, scaling, zoo
 from .measure import SCRATCH
@@ -21,12 +20,14 @@ SECTIONS = {
     "legacy-speed": inference.legacy_speed,
     "predictor-speed": inference.predictor_speed,
 }
+NEED_SHARED = {"gradient-speed", "int8-speed", "predictor-speed"}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; default: all")
 sections = parser.parse_args().sections or SECTIONS
-if not zoo.names():
-    sys.exit(f"The benchmarks need the models in {zoo.SHARED}.")
 for section in sections:
-    SECTIONS[section]()
-shutil.rmtree(SCRATCH)
+    if section in NEED_SHARED and not zoo.HAS_SHARED:
+        print(f"\n{section} is left out: it needs the models in {zoo.SHARED}.")
+    else:
+        SECTIONS[section]()
+shutil.rmtree(SCRATCH, ignore_errors=True)

@@ -13,6 +13,13 @@ PUBLISHED_OCR = {
     "ppocrv5-mobile-det-v1": (1, 3, 640, 640),
     "ppocrv5-mobile-rec-v1": (1, 3, 48, 320),
 }
+LEGACY_MODELS = [
+    "resnet50",
+    "mobilenetv3_small",
+    "ppocrv5_mobile_det",
+    "ppocrv5_mobile_rec",
+    "bert",
+]
 
 
 def random_feed(shape: tuple[int, ...]) -> Path:
@@ -30,7 +37,7 @@ def files_of(name: str) -> zoo.Files:
 
 def onnx_speed() -> None:
     rows = {}
-    for name in [*PUBLISHED_OCR, *zoo.names()]:
+    for name in [*PUBLISHED_OCR, *zoo.names()] if zoo.HAS_SHARED else zoo.OWN:
         empty_destination()
         files, exports = files_of(name), (FRESH / "ours.onnx", FRESH / "theirs.onnx")
         run([PIRKIT, "convert", files.program, exports[0]])
@@ -109,13 +116,7 @@ def legacy_speed() -> None:
     runtimes = [("paddle-2.6", "2.6.2", "paddle"), ("openvino", "runtimes", "openvino")]
     for target, environment, engine in runtimes:
         rows = {}
-        for name in [
-            "resnet50",
-            "mobilenetv3_small",
-            "ppocrv5_mobile_det",
-            "ppocrv5_mobile_rec",
-            "bert",
-        ]:
+        for name in LEGACY_MODELS if zoo.HAS_SHARED else zoo.OWN:
             files, native = zoo.model(name), zoo.model(name, "2.6.2").program
             converted = FRESH / "model.pdmodel"
             empty_destination()

@@ -16,18 +16,20 @@ namespace {
 
 std::string target_flags(Chooser& choose) {
   // Each as often as its share of the code asks for.
-  static constexpr std::array kPaddleTargets = {"paddle-2.6", "openvino", "lite", "paddle-3.0"};
+  static constexpr std::array kLargeTargets = {"paddle-2.6", "openvino", "lite", "paddle-3.0",
+                                               "torch"};
   if (choose.one_in(32)) return "";
-  if (choose.one_in(2)) {
-    const std::span<const Target> targets = builtin_targets();
-    if (choose.one_in(5)) return " --target " + choose.among(targets).name;
-    return strformat(" --target {}", choose.among(kPaddleTargets));
+  if (choose.one_in(3)) {
+    const Target& target = choose.among(builtin_targets());
+    return " --target " + target.name + (target.computes_in_32_bits ? " --narrow" : "");
   }
+  if (!choose.one_in(3)) return strformat(" --target {}", choose.among(kLargeTargets));
   std::string flags = " --target onnx";
   if (choose.one_in(2)) {
     const std::size_t step = choose.below(onnx::kHighestOpset - onnx::kLowestOpset + 1);
     flags += strformat(" --opset {}", onnx::kLowestOpset + (choose.one_in(3) ? 0 : step));
   }
+  if (choose.one_in(24)) return flags + " --int8";
   return choose.one_in(4) ? flags + " --fp16" : flags;
 }
 
@@ -62,6 +64,9 @@ std::string surgery_flags(const Program& program, Chooser& choose) {
   if (choose.one_in(12)) flags += shape_flag(choose.among(inputs), choose);
   if (choose.one_in(24)) flags += strformat(" --inputs {}", choose.among(names));
   if (choose.one_in(24)) flags += strformat(" --outputs {}", choose.among(names));
+  if (choose.one_in(12)) flags += strformat(" --grad {}", choose.among(names));
+  if (choose.one_in(48))
+    flags += strformat(" --image {}:swap:scale=0.5", choose.among(inputs).name);
   if (choose.one_in(48)) {
     flags += strformat(" --rename {}={}", choose.among(inputs).name, choose.among(names));
   }
@@ -94,6 +99,10 @@ SaveOptions parse_flags(std::string_view line) {
     if (flag == "--target") options.target = next();
     if (flag == "--opset") options.opset = cli::parse_opset(next());
     if (flag == "--fp16") options.fp16 = true;
+    if (flag == "--int8") options.int8 = true;
+    if (flag == "--narrow") options.narrow = true;
+    if (flag == "--grad") options.surgery.grad.push_back(next());
+    if (flag == "--image") options.surgery.images.push_back(Surgery::Image::parse(next()));
     if (flag == "--optimize" || flag == "--no-optimize") options.optimize = flag == "--optimize";
     if (flag == "--passes") options.passes.push_back(next());
     if (flag == "--program-only") options.program_only = true;

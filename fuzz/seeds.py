@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import json
 import re
+import shutil
 import subprocess
 import tempfile
 import zipfile
@@ -12,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 READERS = {".json": "json", ".pdmodel": "program_desc", ".pdiparams": "weights"}
-FLAGS = [f"# --target {target}\n" for target in ("onnx", "paddle-2.6", "onnx", "openvino", "lite")]
+FLAGS = [f"# --target {target}\n" for target in ("onnx", "paddle-2.6", "torch", "openvino", "lite")]
 
 Seeds = Iterator[tuple[str, bytes]]  # Each is a target and an input.
 
@@ -64,10 +65,29 @@ def record_seeds() -> Seeds:
             yield "records", f"op custom_op.{record}".encode()
 
 
+def extension_seeds() -> Seeds:
+    for file in sorted(ROOT.glob("src/targets/*/table.ops")):
+        for record in re.split(r"^extend ", file.read_text(), flags=re.M)[1::4]:
+            yield "records", f"extend {record}".encode()
+
+
+def file_seeds() -> Seeds:
+    example = ROOT / "examples/classifier"
+    with tempfile.TemporaryDirectory() as folder:
+        for kind in ("tar", "gztar", "zip"):
+            yield "archive", Path(shutil.make_archive(f"{folder}/a", kind, example)).read_bytes()
+        for name in ("model.onnx", "model.py"):
+            pirkit("convert", example, Path(folder, "out", name))
+        zipfile.ZipFile(ROOT / "tests/python/fixtures/ocr.zip").extractall(folder)
+        for file in [*Path(folder, "out").iterdir(), *Path(folder).rglob("*.yml")]:
+            yield "neighbours", file.read_bytes()
+
+
 def write_seeds(corpus: Path) -> None:
     """Into a folder for each target."""
     flags = itertools.cycle(FLAGS)
-    for target, data in itertools.chain(fixture_seeds(), text_test_seeds(), record_seeds()):
+    kinds = [fixture_seeds(), text_test_seeds(), record_seeds(), extension_seeds(), file_seeds()]
+    for target, data in itertools.chain(*kinds):
         if data:
             file = corpus / target / hashlib.sha1(data).hexdigest()
             file.parent.mkdir(parents=True, exist_ok=True)

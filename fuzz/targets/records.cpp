@@ -7,11 +7,12 @@
 #include "pirkit/decompose.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
+#include "targets/torch/translator.h"
 
 namespace pirkit {
 namespace {
 
-/// Builds the op, which runs its shape rule, and decomposes it.
+/// Builds the op, which runs its shape rule, and then uses its formulas and forms.
 void use(Context& context, const OpDef& def) {
   Program program(context);
   OpBuilder builder(program.body());
@@ -20,6 +21,10 @@ void use(Context& context, const OpDef& def) {
     Operation& op = builder.op(def.name, std::vector(def.operands.size(), x));
     ExprBuilder formulas(op);
     decompose(OpView(formulas, op));
+  });
+  fuzz::succeeds([&] {
+    ExprBuilder formulas(program.body());
+    torch::Translator::try_out(OpView(formulas, *program.body().last_op()));
   });
 }
 

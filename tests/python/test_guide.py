@@ -1,17 +1,24 @@
-"""The examples in the README, the Python guide and the recipe run, and give what they say."""
+"""The commands and the code in the READMEs and the guides run, and give what they say."""
 
 import doctest
+import os
 import re
 import shutil
+import subprocess
+import sys
 import tarfile
 import zipfile
 from pathlib import Path
 
+import pirkit
 import pytest
 from PIL import Image, ImageDraw, ImageFont
-from pirkit import _commands
 
 ROOT = Path(__file__).parents[2]
+RECIPES = ["README.md", "README.zh.md", "docs/guides/ocr.md"]
+# tests/pytorch runs its commands, which need PyTorch.
+OTHERS = [*RECIPES, "docs/guides/pytorch.md"]
+GUIDES = sorted(set(ROOT.glob("docs/guides/*.md")) - {ROOT / page for page in OTHERS})
 
 
 @pytest.fixture(autouse=True)
@@ -20,27 +27,45 @@ def in_a_checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_readme(pirkit):
-    text = (ROOT / "README.md").read_text("utf-8")
-    commands = re.findall(r"^build/pirkit (.*)", text, re.MULTILINE)
-    assert commands
-    for command in commands:
-        pirkit.ok(*command.split())
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
-    (code,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
+
+def run_commands(page):
+    """With the package's own `pirkit`, which has `run` and `compare` too."""
+    prelude = f'python() {{ "{sys.executable}" "$@"; }}; pirkit() {{ python -m pirkit "$@"; }}\n'
+    environment = os.environ | {"PYTHONPATH": str(Path(pirkit.__file__).parents[1])}
+    command = ["bash", "-exc", prelude + "".join(blocks(page, "sh"))]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in GUIDES if blocks(page, "sh")], ids=lambda page: page.stem
+)
+def test_the_commands_of_a_guide(page):
+    run_commands(page)
+
+
+def test_the_tutorial(pirkit):
+    page = ROOT / "docs/guides/tutorial.md"
+    (session,) = blocks(page, "console")
+    command, message = session.split("\n", 1)
+    assert pirkit.fails(*command.split()[2:]) == message
     names = {}
-    exec(code, names)
+    exec(*blocks(page, "python"), names)
     assert names["scores"].sum() == pytest.approx(1)
 
 
-def test_guide():
+def test_the_python_reference():
     text = (ROOT / "docs/reference/python.md").read_text("utf-8").replace("\n```\n", "\n\n")
     examples = doctest.DocTestParser().get_doctest(text, {}, "python.md", None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(examples)
     assert (failed, attempted > 20) == (0, True)
 
 
-def test_the_ocr_recipe(pirkit, capsys):
+@pytest.mark.parametrize("name", RECIPES)
+def test_from_the_archives_to_the_text(name, capsys):
     """Two small models stand for the downloads, and RapidOCR is the real one."""
     zipfile.ZipFile(Path(__file__).with_name("fixtures") / "ocr.zip").extractall("zoo")
     for folder in Path("zoo").iterdir():
@@ -51,15 +76,6 @@ def test_the_ocr_recipe(pirkit, capsys):
         ImageDraw.Draw(page).text((100, top), line, "black", ImageFont.load_default(32))
     page.save("page.png")
 
-    text = (ROOT / "docs/guides/ocr.md").read_text("utf-8")
-    commands = [line.split() for line in re.findall(r"^pirkit (.*)", text, re.MULTILINE)]
-    assert {words[0] for words in commands} == {"convert", "compare", "info"}
-    for words in commands:
-        if words[0] == "compare":
-            assert _commands.main(words) == 0
-        else:
-            pirkit.ok(*words)
-    (code,) = re.findall(r"```python\n(.*?)```", text, re.DOTALL)
-    capsys.readouterr()
-    exec(code, {})
+    run_commands(ROOT / name)
+    exec(*blocks(ROOT / name, "python"), {})
     assert capsys.readouterr().out.split() == ["PIRKIT", "3210"]

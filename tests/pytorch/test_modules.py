@@ -1,6 +1,11 @@
 """Written models in PyTorch itself. `make test-torch` runs these."""
 
+import os
+import re
 import runpy
+import shutil
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -142,3 +147,13 @@ def test_compare_names_a_file_that_fails(pirkit, tmp_path):
     net.path.write_text("raise KeyError('edited')")
     with pytest.raises(package.RunError, match=r"model\.py.*KeyError"):
         package.compare(net.paddle, net.path, use_paddle=False)
+
+
+def test_the_commands_of_the_guide(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    guide = (ROOT / "docs/guides/pytorch.md").read_text("utf-8")
+    convert, compare = (line.split() for line in re.findall("^pirkit (.*)", guide, re.MULTILINE))
+    environment = os.environ | {"PYTHONPATH": str(ROOT / "build/python")}
+    for words in (convert, compare):
+        subprocess.run([sys.executable, "-m", "pirkit", *words], env=environment, check=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-PAGES = sorted([ROOT / "README.md", ROOT / "tools/oracle/README.md", *ROOT.glob("docs/**/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), ROOT / "tools/oracle/README.md", *ROOT.glob("docs/**/*.md")])
 SOURCE_FOLDERS = "bench|cli|docs|examples|fuzz|include|ops|python|src|tests|tools"
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -32,7 +32,7 @@ def test_links_lead_somewhere(page):
 
 def test_each_page_is_linked_to():
     linked = {target for page in PAGES for target, _ in links(page) if target != page}
-    assert set(PAGES) - linked == {ROOT / "README.md"}
+    assert set(PAGES) - linked == set()
 
 
 @each_page
