@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Union
 
 from ._core import Program, Value
 
-Values = Value | str | Sequence[Value | str]
+Values = Union[Value, str, Sequence[Union[Value, str]]]
 
 
 def _values(program: Program, given: Values) -> list[Value]:
-    items = [given] if isinstance(given, Value | str) else given
+    items = [given] if isinstance(given, (Value, str)) else given
     return [program.value(item) if isinstance(item, str) else item for item in items]
 
 
