@@ -85,10 +85,10 @@ class Transplanter {
 
   bool is_taken(const std::string& name) const {
     if (weights_.contains(name) || destination_.weights().contains(name)) return true;
-    // Without weights, only the ops tell.
-    return destination_.weights().empty() && any_op(destination_, [&](const Operation& op) {
-             return op.is("builtin.parameter") && op.attr("parameter_name").as_string() == name;
-           });
+    // A parameter that has no weight yet has a name too.
+    return any_op(destination_, [&](const Operation& op) {
+      return op.is("builtin.parameter") && op.attr("parameter_name").as_string() == name;
+    });
   }
 
   void bring_weight(const Operation& parameter, Operation& made) {
