@@ -100,9 +100,8 @@ class Model:
         """What the YAML files beside it say, as `pirkit info --json` shows it."""
         import json
 
-        configuration: dict[str, Any] | None = json.loads(self._native.summary(True))[
-            "configuration"
-        ]
+        summary = json.loads(self._native.summary(True))
+        configuration: dict[str, Any] | None = summary["configuration"]
         return configuration
 
     @property

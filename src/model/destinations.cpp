@@ -13,12 +13,6 @@ namespace pirkit {
 
 namespace fs = std::filesystem;
 
-void write_weights(const TensorList& tensors, Sink& sink) {
-  for (const Tensor* tensor : tensors) {
-    write_weight(*tensor, sink);
-  }
-}
-
 FileDestination::FileDestination(fs::path path, Format format, const SaveOptions& options)
     : files_(std::move(path), options.on_progress), format_(format) {
   if (format != Format::PyTorch) {

@@ -10,8 +10,6 @@
 
 namespace pirkit {
 
-void write_weights(const TensorList& tensors, Sink& sink);
-
 class FileDestination final : public Destination {
  public:
   /// Throws if `path` holds something other than a model.

@@ -113,13 +113,6 @@ class ArchiveTree final : public FileTree {
   Members members_;
 };
 
-}  // namespace
-
-const FileTree& disk() {
-  static const Disk kDisk(true);
-  return kDisk;
-}
-
 std::unique_ptr<FileTree> archive_tree(const fs::path& name,
                                        std::shared_ptr<const InputBytes> archive) {
   try {
@@ -128,6 +121,13 @@ std::unique_ptr<FileTree> archive_tree(const fs::path& name,
     error.add_file(to_utf8(name));
     throw;
   }
+}
+
+}  // namespace
+
+const FileTree& disk() {
+  static const Disk kDisk(true);
+  return kDisk;
 }
 
 std::unique_ptr<FileTree> tree_with(const fs::path& path, bool mapped) {

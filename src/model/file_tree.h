@@ -45,7 +45,4 @@ const FileTree& disk();
 /// The archive that `path` is or leads into, and otherwise the disk.
 std::unique_ptr<FileTree> tree_with(const std::filesystem::path& path, bool mapped);
 
-std::unique_ptr<FileTree> archive_tree(const std::filesystem::path& name,
-                                       std::shared_ptr<const InputBytes> archive);
-
 }  // namespace pirkit

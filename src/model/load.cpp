@@ -132,7 +132,7 @@ BareProgram load_from(const FileTree& tree, const fs::path& source, Context& con
     bare.origin.program_path = path;
     bare.origin.archive = tree.archive();
     bare.origin.configuration = configuration_beside(tree, path);
-    const std::vector<std::string> faults = bare.origin.configuration.faults();
+    const std::vector<std::string>& faults = bare.origin.configuration.faults();
     bare.origin.notes.insert(bare.origin.notes.end(), faults.begin(), faults.end());
     if (!load_given_weights(bare, options)) load_weights_beside(tree, bare, options);
     return bare;

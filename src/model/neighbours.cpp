@@ -41,9 +41,7 @@ class ComparingSink final : public Sink {
 
 bool file_holds(const fs::path& path, const TensorList& tensors) {
   ComparingSink comparison(path);
-  for (const Tensor* tensor : tensors) {
-    write_weight(*tensor, comparison);
-  }
+  write_weights(tensors, comparison);
   return comparison.matched();
 }
 

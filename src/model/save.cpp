@@ -1,5 +1,6 @@
 #include <ranges>
 
+#include "formats/weights/weights.h"
 #include "import/pir/versions.h"
 #include "model/bind_weights.h"
 #include "model/check_options.h"

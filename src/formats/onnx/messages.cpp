@@ -2,6 +2,7 @@
 
 #include <protozero/pbf_writer.hpp>
 
+#include "formats/onnx/fields.h"
 #include "support/format.h"
 
 namespace pirkit {
@@ -11,7 +12,7 @@ using protozero::pbf_writer;
 
 // Field numbers, from onnx.proto.
 struct TensorField {
-  static constexpr int kDims = 1, kDataType = 2, kName = 8, kRawData = 9;
+  static constexpr int kDims = 1, kDataType = 2, kName = 8;
 };
 struct GraphField {
   static constexpr int kNode = 1, kName = 2, kInput = 11, kOutput = 12;
@@ -88,7 +89,7 @@ std::string encode_scalar(const Scalar& scalar) {
                             : Tensor::from_ints(scalar.dtype, {1}, {scalar.value.as_int()});
   const std::string_view data(reinterpret_cast<const char*>(tensor.bytes().data()),
                               tensor.byte_size());
-  return encode_tensor_header("", tensor) + wrapped(TensorField::kRawData, data);
+  return encode_tensor_header("", tensor) + wrapped(kRawDataField, data);
 }
 
 /// Adds one value, to the field for its kind plus `offset`. Returns that field.

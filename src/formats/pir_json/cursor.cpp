@@ -13,10 +13,7 @@ constexpr std::size_t kDocumentDepth = 8 * limits::kRegionDepth;
 
 void fail_syntax(const Path& path, simdjson::error_code error) {
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-  if (error == simdjson::DEPTH_ERROR) {
-    path.fail(
-        strformat("types and attributes are nested past the limit of {}", limits::kTypeDepth));
-  }
+  if (error == simdjson::DEPTH_ERROR) path.fail_too_deep();
   path.fail(strformat("it is not valid JSON: {}", simdjson::error_message(error)));
 }
 

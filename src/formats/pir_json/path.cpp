@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pirkit/support/limits.h"
 #include "support/format.h"
 #include "support/text.h"
 
@@ -37,6 +38,10 @@ void Path::fail_missing(std::string_view key) const {
 
 void Path::fail_size(std::size_t wanted, std::size_t found) const {
   fail(strformat("expected {}, found {}", count_of(wanted, "item"), found));
+}
+
+void Path::fail_too_deep() const {
+  fail(strformat("types and attributes are nested past the limit of {}", limits::kTypeDepth));
 }
 
 }  // namespace pirkit::pir_json

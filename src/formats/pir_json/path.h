@@ -26,6 +26,7 @@ struct Path {
   [[noreturn]] void fail(std::string cause) const;
   [[noreturn]] void fail_missing(std::string_view key) const;
   [[noreturn]] void fail_size(std::size_t wanted, std::size_t found) const;
+  [[noreturn]] void fail_too_deep() const;
 };
 
 }  // namespace pirkit::pir_json

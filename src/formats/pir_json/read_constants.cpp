@@ -13,8 +13,7 @@ namespace pirkit::pir_json {
 namespace {
 
 void check_depth(const Node& node, std::size_t depth) {
-  if (depth < limits::kTypeDepth) return;
-  node.fail(strformat("types and attributes are nested past the limit of {}", limits::kTypeDepth));
+  if (depth >= limits::kTypeDepth) node.path().fail_too_deep();
 }
 
 /// The payload of `node`, which must have this tag.

@@ -168,4 +168,10 @@ void write_weight(const Tensor& tensor, Sink& sink) {
   tensor.stream([&](Bytes piece) { sink.write(piece); });
 }
 
+void write_weights(std::span<const Tensor* const> tensors, Sink& sink) {
+  for (const Tensor* tensor : tensors) {
+    write_weight(*tensor, sink);
+  }
+}
+
 }  // namespace pirkit

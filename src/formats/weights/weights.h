@@ -3,6 +3,7 @@
 // Paddle's weights stream: tensor records back to back, with no names and no header.
 
 #include <memory>
+#include <span>
 
 #include "pirkit/ir/tensor.h"
 #include "pirkit/support/sink.h"
@@ -34,5 +35,6 @@ class WeightsReader {
 };
 
 void write_weight(const Tensor& tensor, Sink& sink);
+void write_weights(std::span<const Tensor* const> tensors, Sink& sink);
 
 }  // namespace pirkit
