@@ -19,7 +19,7 @@ inline constexpr int kInternalError = 3;
 struct Request {
   std::filesystem::path source;
   std::filesystem::path other;                 ///< The destination, or the second model of `diff`.
-  std::vector<std::filesystem::path> records;  ///< Apart from `load`, since `diff` loads twice.
+  std::vector<std::filesystem::path> records;  ///< Not in `load`, since `diff` loads two models.
   LoadOptions load = {.mapped = true};
   SaveOptions save;
   bool json = false;
@@ -35,8 +35,9 @@ int diff(const Request& request);
 int view(const Request& request);
 int ops(const Request& request);
 
-/// While files are being written, Ctrl-C and its kin wait for a call of this, which throws, so that
-/// the temporary files are removed. Before the first call they end the process at once.
+/// Throws if Ctrl-C or a similar signal has arrived, so that the temporary files are removed.
+/// Before the first call, such a signal ends the process at once. After it, the signal waits for
+/// the next call.
 void stop_if_interrupted();
 
 /// A context that has the records of `request`.

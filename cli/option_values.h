@@ -11,7 +11,7 @@
 
 namespace pirkit::cli {
 
-/// Refuses an empty one, which is what an unset variable of the shell gives.
+/// Expands a leading `~`. Refuses an empty path, which is what an unset shell variable gives.
 std::filesystem::path parse_path(std::string_view flag, std::string_view text);
 
 /// NAME=1,3,640,640

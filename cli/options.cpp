@@ -61,7 +61,7 @@ void Options::path(const std::string& name, const std::string& help, std::filesy
   add(*app_, name, "PATH", help, assign)->required();
 }
 
-std::string Options::spelled_out(const std::string& flag) const {
+std::string Options::full_flag(const std::string& flag) const {
   if (aliases_.contains(flag)) return aliases_.at(flag);
   if (!abbreviates_ || !flag.starts_with("--") || flag == "--") return flag;
   std::vector<std::string> matches;
@@ -77,7 +77,7 @@ std::string Options::spelled_out(const std::string& flag) const {
 bool Options::parse(std::vector<std::string> words) {
   for (std::string& word : words) {
     const std::size_t end = std::min(word.find('='), word.size());
-    word.replace(0, end, spelled_out(word.substr(0, end)));
+    word.replace(0, end, full_flag(word.substr(0, end)));
   }
   std::ranges::reverse(words);  // CLI11 takes them from the back.
   try {

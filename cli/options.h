@@ -41,14 +41,14 @@ class Options {
   void alias(const std::string& short_form, const std::string& flag) {
     aliases_[short_form] = flag;
   }
-  /// Takes the start of a flag for all of it, as Python's argparse does.
+  /// Accepts an unambiguous prefix of a flag, as Python's argparse does.
   void allow_abbreviations() { abbreviates_ = true; }
 
   /// False if it showed help or the version instead. Throws a usage error for bad arguments.
   bool parse(std::vector<std::string> words);
 
  private:
-  std::string spelled_out(const std::string& flag) const;
+  std::string full_flag(const std::string& flag) const;
 
   std::unique_ptr<CLI::App> app_;
   std::map<std::string, std::string> aliases_;

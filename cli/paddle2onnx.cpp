@@ -35,8 +35,8 @@ std::string target_for_backend(std::string backend) {
   for (char& letter : backend) {
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   }
-  return backend == "onnxruntime" || backend == "tensorrt" || backend == "others" ? "onnx"
-                                                                                  : backend;
+  if (backend == "onnxruntime" || backend == "tensorrt" || backend == "others") return "onnx";
+  return backend;
 }
 
 /// Reads a dict in Python's syntax, whose keys are strings. `None` is an empty one.

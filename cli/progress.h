@@ -7,7 +7,7 @@
 
 namespace pirkit::cli {
 
-/// While it lives, shows on a terminal that work which has taken over a second is going on.
+/// While it lives, it shows the elapsed time on a terminal. It starts to do so after a second.
 class Progress {
  public:
   explicit Progress(std::string task);

@@ -43,7 +43,7 @@ class Cursor {
 
   const BlockHandle& block() const { return block_; }
 
-  /// Runs `build`. If that fails, the ops that it had made go again.
+  /// Runs `build`. If that fails, the ops that it has made are erased.
   OpHandle insert(FunctionRef<Operation&(OpBuilder&)> build) const {
     const Locked<Block> block = block_.edit();
     OpBuilder builder = before_ ? OpBuilder(*before_->read()) : OpBuilder(*block);
@@ -126,7 +126,7 @@ OpHandle clone_within(const Cursor& self, const OpHandle& original, const nb::di
 }
 
 OpHandle clone_across(const Cursor& self, const OpHandle& original, nb::dict values) {
-  // Always in one order, so that two threads that clone in opposite directions do not block.
+  // Lock in a fixed order, so that two threads that clone in opposite directions do not deadlock.
   Owner* first = self.block().owner().get();
   Owner* second = original.owner().get();
   if (first->model().context() > second->model().context()) std::swap(first, second);
@@ -155,9 +155,9 @@ OpHandle clone_across(const Cursor& self, const OpHandle& original, nb::dict val
 
 OpHandle clone_op(const Cursor& self, const OpHandle& original,
                   const std::optional<nb::dict>& values) {
-  const bool is_within = original.owner() == self.block().owner();
-  return (is_within ? clone_within(self, original, values.value_or(nb::dict()))
-                    : clone_across(self, original, values.value_or(nb::dict())));
+  const nb::dict mapping = values.value_or(nb::dict());
+  if (original.owner() == self.block().owner()) return clone_within(self, original, mapping);
+  return clone_across(self, original, mapping);
 }
 
 /// A small tensor is a literal in the program, and a large one a weight.

@@ -23,8 +23,8 @@ Type to_type(Context& context, nb::handle type);
 
 nb::object to_python(Attribute attribute);
 
-/// As the kind that the record of `op_name` declares for `name`. Where it declares none, numbers
-/// are at their widest.
+/// Converts `value` to the kind that the record of `op_name` declares for `name`. If it declares
+/// none, numbers get 64 bits.
 Attribute to_attribute(Context& context, nb::handle value, std::string_view op_name,
                        std::string_view name);
 

@@ -34,7 +34,7 @@ class Owner {
 
   Model& model() { return model_; }
 
-  /// Long calls release the GIL, so it cannot be what keeps two threads out of one context.
+  /// Only one thread at a time may use a context. The GIL is not enough, as long calls release it.
   Lock lock() {
     Lock lock(*mutex_, std::try_to_lock);
     if (!lock) {

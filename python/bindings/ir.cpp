@@ -32,7 +32,8 @@ std::vector<OpHandle> ops_in(const Handle<Root>& root, bool post_order) {
 
 // Values.
 
-std::string_view settled_name(Value& value) {
+/// A value that an edit has made gets its name when that is first asked for.
+std::string_view name_of_value(Value& value) {
   if (value.name().empty()) name_values(value.program());
   return value.name();
 }
@@ -68,7 +69,7 @@ nb::str show_value(const ValueHandle& self) {
   if (self.is_erased()) return nb::str("<erased Value>");
   const Locked<Value> value = self.read();
   return to_str(
-      strformat("<Value %{}: {}>", printable(settled_name(*value)), to_string(value->type())));
+      strformat("<Value %{}: {}>", printable(name_of_value(*value)), to_string(value->type())));
 }
 
 void bind_value(nb::class_<ValueHandle>& value) {
@@ -78,7 +79,7 @@ void bind_value(nb::class_<ValueHandle>& value) {
       [](Self self, const OpHandle& op) { return dominates(*self.read(), self.admit(op)); },
       "op"_a);
   value.def_prop_rw(
-           "name", [](Self self) { return to_str(settled_name(*self.read())); }, set_name)
+           "name", [](Self self) { return to_str(name_of_value(*self.read())); }, set_name)
       .def_prop_rw(
           "type", [](Self self) { return TypeCopy(self->type()); }, set_type)
       .def_prop_ro("op", [](Self self) { return self.to(self->defining_op()); })
@@ -276,7 +277,7 @@ ValueHandle find_value(const ProgramHandle& self, std::string_view name) {
   return self.to(*found);
 }
 
-/// It keeps the GIL, since `where` is Python's.
+/// It keeps the GIL, since `where` is a Python function.
 std::size_t apply_pattern(const ProgramHandle& self, std::string source, std::string result,
                           const nb::object& where) {
   const Locked<Program> program = self.edit();

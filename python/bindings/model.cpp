@@ -208,7 +208,7 @@ std::optional<nb::tuple> weight(Self self, std::string_view name) {
   return share_tensor(found->second);
 }
 
-/// A weight under any other name would be left out of every file without a word.
+/// A weight under any other name would silently be left out of every file.
 void check_is_parameter(const Program& program, std::string_view name) {
   const std::vector<Port> parameters = parameters_of(program);
   std::vector<std::string_view> names;

@@ -64,7 +64,7 @@ def _named(module: str, name: str) -> _Named:
 
 
 def _raw(data: Any) -> bytes | bytearray:
-    """Python 2 had no other bytes than its strings, and protocol 2 still has none."""
+    """Python 2 and protocol 2 have no type for bytes, so they store them as strings."""
     if not isinstance(data, (str, bytes, bytearray)):
         raise TypeError("the data of an array is no bytes")
     return data.encode("latin-1") if isinstance(data, str) else data
@@ -76,12 +76,13 @@ def _call(maker: _Named, arguments: tuple[Any, ...]) -> Any:
     if maker.name == "bytes":
         return b""
     if maker.name == "OrderedDict":
-        return _update({}, [part for key, value in (*arguments, ())[0] for part in (key, value)])
+        pairs = arguments[0] if arguments else ()
+        return _update({}, [part for key, value in pairs for part in (key, value)])
     return _Object(maker.name, arguments)
 
 
 def _update(entries: dict[Any, Any], items: list[Any]) -> dict[Any, Any]:
-    # Hashing a deep tuple could take for ever, and no weight has such a name.
+    # Only strings are kept as keys. They name the weights, and hashing a deep tuple is very slow.
     pairs = zip(items[::2], items[1::2])
     dict.update(entries, ((key, value) for key, value in pairs if isinstance(key, str)))
     return entries
@@ -160,7 +161,10 @@ def _is_array(value: object) -> bool:
 
 
 def _arrays(entries: dict[str, Any], budget: int) -> dict[str, np.ndarray[Any, Any]]:
-    """By the names of the parameters, where the file has them beside those of the layers."""
+    """The arrays by parameter name, or by their keys where the file gives no such name.
+
+    Together they may take `budget` bytes.
+    """
     names, arrays = dict(entries.get(_NAME_TABLE, {})), {}
     for key, value in entries.items():
         if isinstance(value, tuple) and len(value) == 2 and _is_array(value[1]):
@@ -187,7 +191,7 @@ def read_tensors(pickled: bytes) -> dict[str, tuple[Any, ...]]:
             machine.step(opcode.name, argument)
         if not isinstance(entries := machine.stack.pop(), dict):
             raise FormatError("it holds no dict of arrays, as a checkpoint does")
-        # Layers that share a weight each name it.
+        # A shared weight is stored once and listed often, so the arrays may outgrow the file.
         arrays = _arrays(entries, budget=64 * len(pickled))
         return {
             name.encode(errors="replace").decode(): tensor_parts(a) for name, a in arrays.items()

@@ -36,7 +36,7 @@ def given_inputs(options: argparse.Namespace) -> dict[str, Any]:
 
 
 def path_argument(text: str) -> Path:
-    """Refuses an empty one, which is what an unset variable of the shell gives."""
+    """Refuses an empty path, which is what an unset shell variable gives."""
     if not text:
         raise argparse.ArgumentTypeError("the path is empty")
     return Path(os.path.expanduser(text))
@@ -104,11 +104,7 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers()
 
     runner = commands.add_parser("run", parents=[shared], description="Run a model in ONNX Runtime")
-    runner.add_argument(
-        "SRC",
-        type=path_argument,
-        help="a Paddle model or an .onnx file",
-    )
+    runner.add_argument("SRC", type=path_argument, help="a Paddle model or an .onnx file")
     runner.add_argument(
         "--weights",
         type=path_argument,
@@ -142,7 +138,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 def main(words: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
-        # As the other commands write. On Windows a pipe would get a legacy code page.
+        # UTF-8, as the other commands write. On Windows a pipe would get a legacy code page.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:

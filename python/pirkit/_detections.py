@@ -16,9 +16,10 @@ def are_detections(rows: Array) -> bool:
 
 
 def in_own_units(rows: Array, reference: Array) -> Array:
-    """So that the size of the boxes hides no error in a class or a score."""
+    """Scales scores and corners separately, so that large boxes hide no error in a score."""
     finite = np.abs(np.nan_to_num(reference, posinf=0, neginf=0))
-    units = np.array([1, finite[:, SCORE].max(), *[finite[:, 2:].max()] * (rows.shape[1] - 2)])
+    corner_units = [finite[:, 2:].max()] * (rows.shape[1] - 2)
+    units = np.array([1, finite[:, SCORE].max(), *corner_units])
     return np.asarray(rows / np.where(units > 0, units, 1))
 
 
@@ -37,11 +38,12 @@ def partners(ours: Array, theirs: Array) -> Array:
 
 
 def rows_per_image(outputs: list[Array], total: int) -> Array:
-    counts = [each for each in outputs if each.ndim == 1 and each.dtype.kind == "i"]
-    return next(
-        (each for each in counts if each.min(initial=0) >= 0 and each.sum() == total),
-        np.array([total]),
-    )
+    """The output that counts the detections of each image. Without one, there is one image."""
+    for each in outputs:
+        is_counts = each.ndim == 1 and each.dtype.kind == "i" and each.min(initial=0) >= 0
+        if is_counts and each.sum() == total:
+            return each
+    return np.array([total])
 
 
 def aligned(ours: list[Array], theirs: list[Array], tolerance: float) -> tuple[list[Array], ...]:

@@ -52,7 +52,8 @@ def draw(port: Port, random: np.random.Generator, paint: Painter, span: Sequence
     if axis is None:
         values = noise(random, shape)
     else:
-        values = np.moveaxis(paint(random, [shape[0], shape.pop(axis), *shape[1:]]), 1, axis)
+        shape.insert(1, shape.pop(axis))  # A painter has the channels first.
+        values = np.moveaxis(paint(random, shape), 1, axis)
     return np.asarray(span[0] + (values + 1) / 2 * (span[1] - span[0]), dtype, order="C")
 
 

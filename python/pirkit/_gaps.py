@@ -17,7 +17,7 @@ class Gap(NamedTuple):
     absolute: float
     """The largest difference. Infinite if the shapes differ, or if only one side is finite."""
     relative: float
-    """That, over the largest finite magnitude in A."""
+    """That difference, divided by the largest finite magnitude in A."""
     agrees: bool
     remark: str
 
@@ -28,7 +28,7 @@ class Divergence(NamedTuple):
 
 
 def magnitude(values: NDArray[Any]) -> float:
-    """The largest finite one."""
+    """The largest absolute value that is finite."""
     import numpy as np
 
     return float(np.abs(values[np.isfinite(values)].astype(complex)).max(initial=0))

@@ -14,7 +14,7 @@ from .errors import InputError
 Array = NDArray[Any]
 Feed = dict[str, Array]
 
-# NumPy's own. Other packages register more with it, which ONNX Runtime does not take.
+# NumPy's own dtypes. Other packages register more, which ONNX Runtime does not take.
 NUMPY_DTYPES = {np.dtype(code).name for code in "?" + np.typecodes["AllInteger"] + "efdFD"}
 
 
@@ -30,7 +30,7 @@ def numpy_dtype(port: Port) -> np.dtype[Any]:
 
 
 def fitted(port: Port, given: ArrayLike) -> Array:
-    """Python's numbers take the input's dtype where that loses no kind; an array must have it."""
+    """An array must have the input's dtype. Python's numbers are cast, but no float to an int."""
     dtype = numpy_dtype(port)
     try:
         array = np.asarray(given)

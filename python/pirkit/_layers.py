@@ -1,4 +1,4 @@
-"""Finding the op at which two models part ways."""
+"""Finding the first op at which the results of two models differ."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def inputs_to(op: Operation) -> list[Value]:
 def computed_values(model: Model) -> dict[Key, Value]:
     """The tensors of the top block that lie between the inputs and the outputs, in order.
 
-    Each is known by the kind of its op, the op's number among those, and its own among the results.
+    A key is the op's name, its number among the ops of that name, and the index of the result.
     """
     ops = model.program.body.ops
     live = {op for op in ops if op.name == "pd_op.fetch"}
@@ -46,7 +46,7 @@ def computed_values(model: Model) -> dict[Key, Value]:
 
 
 def counterparts(ours: dict[Key, Value], other: Side) -> dict[Value, str]:
-    """The name on the other side of each value: its own if it is there, else that of its twin."""
+    """The name of each value on the other side. Values match by name if most do, else by key."""
     if not isinstance(other, PaddleSide):
         return {value: value.name for value in ours.values()}
     theirs = {key: value.name for key, value in computed_values(other.model).items()}

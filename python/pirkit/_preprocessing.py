@@ -50,8 +50,9 @@ class Picture:
 
     def __init__(self, pixels: Array) -> None:
         self.pixels = pixels.astype(np.float32)
-        self.original_size = self.content_size = self.size
-        """The second is that after resizing, without any padding."""
+        self.original_size = self.size
+        self.content_size = self.size
+        """The size after resizing, without any padding."""
         self.is_normalised = False
 
     @property

@@ -90,9 +90,8 @@ class PaddleSide:
     ) -> None:
         # A model in memory may have been edited, or have outlived its files.
         self.is_as_its_files = not isinstance(source, Model)
-        self.model = model = (
-            source if isinstance(source, Model) else load(source, records=records, mapped=True)
-        )
+        model = source if isinstance(source, Model) else load(source, records=records, mapped=True)
+        self.model = model
         self.inputs = model.inputs
         self.output_names = [port.name for port in model.outputs]
         self.configuration = model.configuration
@@ -132,9 +131,10 @@ class PaddleSide:
                 return Results(f"{engine}, as exported by pirkit", runs)
 
             major, minor = min(tuple(map(int, self.release.split(".")[:2])), NEWEST_TARGET)
-            target, name = (
-                (f"paddle-3.{minor}", "m.json") if major == 3 else ("paddle-2.6", "m.pdmodel")
-            )
+            if major == 3:
+                target, name = f"paddle-3.{minor}", "m.json"
+            else:
+                target, name = "paddle-2.6", "m.pdmodel"
             program = self.model.save(Path(folder, name), outputs=outputs, target=target)[0]
             weights = program.with_suffix(".pdiparams")
             needed = restricted(feeds, load(program, program_only=True).inputs)

@@ -15,7 +15,7 @@ from ._onnxruntime import require
 from ._ports import Port, Results
 from .errors import FileError, RunError
 
-# In the metadata of the weights, this and the path of a module give the name of its Paddle value.
+# The metadata of the weights maps "value:MODULE_PATH" to the name of the module's Paddle value.
 VALUE_PREFIX = "value:"
 
 

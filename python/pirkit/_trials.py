@@ -43,7 +43,7 @@ def is_blank(values: Array) -> bool:
 
 
 def moves(results: list[Array], tolerance: float) -> bool:
-    """Whether no model could agree with all of these and yet ignore its inputs."""
+    """Whether the results vary so much that a constant output cannot agree with all of them."""
     if all(map(is_blank, results)):
         return False
     first, scale = results[0], max(map(magnitude, results))
@@ -68,7 +68,7 @@ class Trials:
         self.engines = ("", "")
 
     def run_on_given(self, given: Mapping[str, Any], seed: int) -> list[str]:
-        """Each of these two returns the outputs that were not tested."""
+        """Returns the outputs that were not tested."""
         first, second = self.sides
         ours = with_files_read(given, first.inputs, first.configuration or second.configuration)
         renamed = {self.twin[name].name: given[name] for name in given if name in self.twin}
@@ -81,6 +81,7 @@ class Trials:
         return first.output_names if feed and all(map(is_blank, self.done[0].ours)) else []
 
     def run_on_drawn(self, seed: int) -> list[str]:
+        """Returns the outputs that were not tested."""
         for span in SPANS:
             feeds = drawn_feeds(self.ports_to_draw(), seed, span)
             others = [match_inputs(self.sides[1].inputs, (), self.for_second(f)) for f in feeds]
@@ -90,7 +91,7 @@ class Trials:
         return self.unmoved()
 
     def ports_to_draw(self) -> list[Port]:
-        """B's sizes count where it has fixed what A leaves free."""
+        """A's inputs, with B's size wherever that is larger. So a fixed size wins over -1."""
         ports = []
         for port in self.sides[0].inputs:
             shape, other = port.shape or (), self.twin[port.name].shape or ()
@@ -105,19 +106,18 @@ class Trials:
         ours, theirs = (side.run([pair[i] for pair in feeds]) for i, side in enumerate(self.sides))
         self.engines = ours.engine, theirs.engine
         for pair, a, b in zip(feeds, ours.runs, theirs.runs):
-            self.done.append(
-                Trial(pair, *aligned(a, [b[i] for i in self.positions], self.tolerance))
-            )
+            in_our_order = [b[i] for i in self.positions]
+            self.done.append(Trial(pair, *aligned(a, in_our_order, self.tolerance)))
 
     def unmoved(self) -> list[str]:
-        """An integer output, such as a count, may stay the same if the floats move."""
+        """The outputs that ignore the inputs. An integer one may, if some other output moves."""
         outputs = list(zip(self.sides[0].output_names, zip(*(trial.ours for trial in self.done))))
         still = [(name, runs) for name, runs in outputs if not moves(list(runs), self.tolerance)]
         is_all = len(still) == len(outputs)
         return [name for name, runs in still if is_all or runs[0].dtype.kind in "fc"]
 
     def gaps_of(self, trial: Trial) -> list[Gap]:
-        """An output that all but vanishes in one trial is judged by its size in the others."""
+        """An output that is nearly zero in one trial is judged by its size in the others."""
         gaps = []
         for index, name in enumerate(self.sides[0].output_names):
             a, b = trial.ours[index], trial.theirs[index]

@@ -44,7 +44,8 @@ class Comparison(NamedTuple):
             lines += ["", f"first to diverge, at {op.location or 'a new op'}:", f"  {op}"]
             lines += [f"  max error {gap.absolute:.3g}, relative {gap.relative:.3g}  {gap.remark}"]
         elif not all(gap.agrees for gap in self.outputs):
-            lines += ["", "No value that both models have shows where they diverge."] * self.layers
+            if self.layers:
+                lines += ["", "No value that both models have shows where they diverge."]
         elif self.untested:
             lines += ["", "These inputs hardly move A's outputs, so they test nothing."]
             lines += ["Give real ones, with --input NAME=FILE or --inputs-from FILE.npz."]

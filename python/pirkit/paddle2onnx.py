@@ -34,7 +34,7 @@ _FOR_JIT_SAVE = (
 
 
 def _by_name(values: tuple[Any, ...], settings: dict[str, Any]) -> dict[str, Any]:
-    """Where release 1 has the custom ops, release 2 has a bool."""
+    """Names the positional `values`. Release 2 has a bool where release 1 has the custom ops."""
     place = _SETTINGS_OF_1.index("custom_op_info")
     is_of_1 = len(values) > place and not isinstance(values[place], int)
     names = _SETTINGS_OF_1 if is_of_1 else _SETTINGS_OF_2

@@ -217,7 +217,7 @@ void check_weights(const Program& program) {
       throw Error(ErrorKind::Invalid, error.cause(), "weight " + quote(name));
     }
   };
-  // Several ops may name one weight, and each must declare it rightly.
+  // Several ops may name one weight, so the type of each is checked.
   walk(program, [&](const Operation& op) {
     if (op.is("builtin.parameter")) {
       check(op.attr("parameter_name").as_string(), op.result()->type());

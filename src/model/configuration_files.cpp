@@ -18,8 +18,8 @@ constexpr auto kUsualStems = std::to_array<std::string_view>({"inference", "mode
 constexpr auto kModelExtensions =
     std::to_array<std::string_view>({".onnx", ".pdiparams", ".pdmodel", ".pir"});
 
-/// A configuration does not name its model. The toolkits take it for that of the model with the
-/// usual name. A model of another name has it if it is the only one in the folder.
+/// A configuration file does not name its model. The toolkits apply it to the model with the usual
+/// name. It applies to a model of another name only if that is the only model in the folder.
 bool is_described_by_folder(const FileTree& tree, const fs::path& model) {
   if (std::ranges::count(kUsualStems, to_utf8(model.stem())) > 0) return true;
   return std::ranges::none_of(tree.list(folder_of(model)).files, [&](const fs::path& path) {
@@ -29,7 +29,7 @@ bool is_described_by_folder(const FileTree& tree, const fs::path& model) {
   });
 }
 
-/// As against a file in which the user has only changed a setting.
+/// False for a file in which the user has only changed a setting.
 bool describes_another_model(const Configuration::File& old, const Configuration::File& own) {
   const Configuration theirs({old});
   const Configuration ours({own});

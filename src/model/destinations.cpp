@@ -88,7 +88,7 @@ void FileDestination::decide_on_configuration(std::vector<std::string>& notes) {
 
 SaveReport FileDestination::commit() {
   SaveReport report;
-  // Only now is it sure that no other conversion changes the folder.
+  // These decisions wait for the commit, when no other conversion can change the folder.
   report.files = files_.commit([&] {
     if (decide_on_weights_) decide_on_weights_();
     decide_on_external_data();

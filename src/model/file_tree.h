@@ -14,8 +14,7 @@ class FileTree {
  public:
   using Path = std::filesystem::path;
 
-  /// What a folder holds, sorted by name. Hidden entries are left out, macOS's `._` files with
-  /// them.
+  /// What a folder holds, sorted by name. Hidden entries, such as macOS's `._` files, are left out.
   struct Listing {
     std::vector<Path> files;
     std::vector<Path> folders;
@@ -23,14 +22,14 @@ class FileTree {
 
   virtual ~FileTree() = default;
 
-  /// These two are false if it cannot be found out.
+  /// These two are false if the type of `path` cannot be read.
   virtual bool is_file(const Path& path) const = 0;
   virtual bool is_folder(const Path& path) const = 0;
-  /// This one is false only if that is certain.
+  /// False only if it is certain that nothing is there.
   virtual bool may_exist(const Path& path) const { return is_file(path) || is_folder(path); }
 
   virtual Listing list(const Path& folder) const = 0;
-  /// For a short look, which copies nothing.
+  /// For bytes that are needed only briefly. It copies nothing.
   virtual std::shared_ptr<const InputBytes> map(const Path& path) const = 0;
   /// For bytes that a model keeps. See `LoadOptions::mapped`.
   virtual std::shared_ptr<const InputBytes> open(const Path& path) const { return map(path); }

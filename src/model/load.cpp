@@ -104,7 +104,7 @@ void load_weights(const FileTree& tree, const fs::path& path, BareProgram& bare,
   bare.origin.weights_path = path;
 }
 
-/// Takes the weights that `options` name, if there are any such, or if there are to be none.
+/// Loads the weights that `options` give. Returns false if they are still to be looked for.
 bool load_given_weights(BareProgram& bare, const LoadOptions& options) {
   if (options.weights_bytes) {
     attach_weights(*bare.program, bind_combined(hold_bytes(*options.weights_bytes), bare.stored));

@@ -23,7 +23,7 @@ bool is_named_like_program(const FileTree& tree, const fs::path& path) {
          (path.extension() == ".json" && tree.is_file(weights_path_for(path)));
 }
 
-/// The folders below may hold a data set, so not each of their files is opened.
+/// The folders below may hold a data set, so only files with a likely name are opened there.
 bool is_worth_opening(const fs::path& path, int depth) {
   return depth == 0 || !path.has_extension() || path.extension() == ".json" ||
          path.extension() == ".pir";
@@ -44,7 +44,7 @@ void find_programs(const FileTree& tree, const fs::path& folder, int depth,
     try {
       if (programs.size() < kMostListed) find_programs(tree, inner, depth + 1, programs);
     } catch (const Error& error) {
-      rethrow_if_internal(error);  // Otherwise it is a folder that may not be read.
+      rethrow_if_internal(error);  // A folder that cannot be read is skipped.
     }
   }
 }
@@ -69,7 +69,8 @@ fs::path locate_program(const FileTree& tree, const fs::path& source) {
   // If the type cannot be told, as in a folder that may not be entered, opening it will say why.
   if (!is_folder && tree.may_exist(source)) return source;
 
-  // A program of the folder's own name goes before those in the folders below.
+  // The order of preference: programs in the folder, SOURCE.json and the like beside it, and last
+  // programs in the folders below.
   const std::vector<fs::path> namesakes = programs_with_stem(tree, source);
   std::vector<fs::path> programs;
   if (is_folder) find_programs(tree, source, 0, programs);

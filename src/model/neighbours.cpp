@@ -54,7 +54,7 @@ bool is_same_entry(const fs::path& a, const fs::path& b) {
 /// Whether replacing `entry` changes what `path` leads to.
 bool leads_through(fs::path path, const fs::path& entry) {
   std::error_code error;
-  if (!fs::exists(path, error)) return false;  // So the links below form no cycle.
+  if (!fs::exists(path, error)) return false;  // This also rules out a cycle of links.
   while (!is_same_entry(path, entry)) {
     path = folder_of(path) / fs::read_symlink(path, error);
     if (error) return false;
@@ -81,6 +81,16 @@ bool is_readable_and(FunctionRef<bool()> test) {
               {}, to_utf8(weights_path_for(program)));
 }
 
+void check_is_ours(const fs::path& path, bool (*is_ours)(std::string_view bytes)) {
+  if (!disk().is_file(path)) return;
+  const std::shared_ptr<const InputBytes> file = map_file(path);
+  if (file->text().empty() || is_ours(file->text())) return;
+  throw Error(
+      ErrorKind::Io,
+      "it has been edited, or pirkit did not write it; choose another name, or give --force", {},
+      to_utf8(path));
+}
+
 }  // namespace
 
 void check_is_replaceable(const fs::path& path) {
@@ -102,16 +112,8 @@ void check_is_replaceable(const fs::path& path) {
 }
 
 void check_is_unedited(const fs::path& source, const fs::path& weights) {
-  for (const auto& [path, is_ours] :
-       {std::pair{source, &python::has_intact_seal}, {weights, &has_owner_key}}) {
-    if (!disk().is_file(path)) continue;
-    const std::shared_ptr<const InputBytes> file = map_file(path);
-    if (file->text().empty() || is_ours(file->text())) continue;
-    throw Error(
-        ErrorKind::Io,
-        "it has been edited, or pirkit did not write it; choose another name, or give --force", {},
-        to_utf8(path));
-  }
+  check_is_ours(source, python::has_intact_seal);
+  check_is_ours(weights, has_owner_key);
 }
 
 Neighbours::Neighbours(Context& context, fs::path program, const Origin& origin)
@@ -140,7 +142,8 @@ bool Neighbours::is_source_that_stays(const fs::path& program) const {
   return fs::equivalent(program, source_program_, ignored) && !leads_through(program, program_);
 }
 
-/// A program such as `__model__` may have no weights but these, under a name that people pass in.
+/// Whether `program` depends on STEM.pdiparams. One such as `__model__` may have no other weights,
+/// and get these through --weights.
 bool Neighbours::needs_the_weights(const fs::path& program) const {
   if (disk().is_file(weights_path_for(program)))
     return leads_through(weights_path_for(program), weights_);

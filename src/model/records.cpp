@@ -18,7 +18,7 @@
 namespace pirkit {
 namespace {
 
-/// Each target has more.
+/// The clauses that any record may have. Each target adds its own.
 constexpr auto kKeywords = std::to_array<std::string_view>(
     {"traits",        "shape",    "misdeclared", "decompose",   "inplace",    "overwrites",
      "view",          "shares",   "effects",     "commutative", "infallible", "fold",

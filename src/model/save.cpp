@@ -77,8 +77,8 @@ SaveOptions with_dictionary(SaveOptions options, Format format,
   return options;
 }
 
-/// Takes a verified `program` through surgery and passes to `destination`, all but Paddle's weights
-/// file.
+/// Applies the surgery and the passes to a verified `program`, and writes it to `destination`.
+/// Paddle's weights file is left to the caller.
 Written write_program(Program& program, Format format, const SaveOptions& options,
                       Destination& destination) {
   const Target& target = target_for(program.context(), format, options);

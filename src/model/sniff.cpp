@@ -38,7 +38,8 @@ constexpr auto kLookalikes = std::to_array<Lookalike>({
     {"\xfe\xff", kUtf16},
 });
 
-/// Field 1, its length, and then the first block's `idx`.
+/// A ProgramDesc starts with the tag of its first block, a length, and the tag of that block's
+/// `idx`.
 bool is_program_desc(std::string_view bytes) {
   if (!bytes.starts_with('\x0a')) return false;
   const auto ends_varint = [](char byte) { return (byte & 0x80) == 0; };
@@ -69,7 +70,7 @@ std::optional<Format> sniff_program(std::string_view bytes) {
 }
 
 bool is_pickle(std::string_view bytes) {
-  // The opcode that gives the protocol, and one of the protocols that have it.
+  // The PROTO opcode, and a protocol from 2 to 5. Older protocols have no such opcode.
   return bytes.size() > 1 && bytes[0] == '\x80' && bytes[1] >= 2 && bytes[1] <= 5;
 }
 

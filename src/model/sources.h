@@ -21,7 +21,7 @@ struct StoredWeight {
   std::string name;
   Type type;  ///< As declared. Null for selected rows or a vocabulary, which are not compared.
 
-  /// Paddle's quantisers store two kinds of weight otherwise than they declare them.
+  /// Paddle's quantisers store two kinds of weight with another type than they declare.
   enum class Role : std::uint8_t {
     Plain,
     Levels,  ///< Only `dequantize_linear` reads it. It may be int8 though it is declared a float.

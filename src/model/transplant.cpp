@@ -8,7 +8,7 @@
 namespace pirkit {
 namespace {
 
-/// Types and attributes belong to a context, so they cross as text.
+/// Types and attributes belong to a context, so they are copied through their text form.
 class Transplanter {
  public:
   Transplanter(Program& destination, ValueMapping& mapping)
@@ -105,7 +105,7 @@ class Transplanter {
   Program& destination_;
   Context& context_;
   ValueMapping& mapping_;
-  Weights weights_;  // Apart from the program's until nothing can fail any more.
+  Weights weights_;  // They join the program's weights only when the whole copy has succeeded.
 };
 
 }  // namespace

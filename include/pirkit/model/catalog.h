@@ -16,8 +16,8 @@ namespace pirkit {
 struct CatalogEntry {
   std::string name;                                    ///< With its dialect.
   std::vector<std::string> legacy_names;               ///< The legacy ops that translate to it.
-  std::vector<std::pair<std::string, Reach>> targets;  ///< By name, in their order.
-  std::optional<int> lowest_opset;                     ///< From which ONNX has it directly.
+  std::vector<std::pair<std::string, Reach>> targets;  ///< Each target's name and support.
+  std::optional<int> lowest_opset;  ///< The first ONNX opset that has it directly.
 };
 
 using Catalog = std::vector<CatalogEntry>;

@@ -28,10 +28,10 @@ class Configuration {
   };
 
   Configuration() = default;
-  /// A file that does not parse is kept, and says nothing.
+  /// A file that does not parse stays in `files`, but no facts are taken from it.
   explicit Configuration(std::vector<File> files);
 
-  /// The one that describes the model in this file, which may be of any format.
+  /// The configuration in the folder of `model`, if it describes it. `model` may be of any format.
   static Configuration beside(const std::filesystem::path& model);
 
   const std::vector<File>& files() const { return files_; }

@@ -21,9 +21,9 @@ struct Origin {
   std::filesystem::path program_path;
   std::filesystem::path weights_path;  ///< A file or a folder; empty if none was read.
   std::vector<std::string> notes;      ///< Such as a defect in the file that was repaired.
-  /// Where the two paths start if they are relative: the working directory at the time of loading.
+  /// The working directory at the time of loading. The two paths may be relative to it.
   std::filesystem::path base;
-  /// The archive that it came in, if any. `program_path` then goes on from this path.
+  /// The archive that it came in, if any. `program_path` then starts with this path.
   std::filesystem::path archive;
   Configuration configuration;
 };

@@ -31,8 +31,8 @@ bool is_zip(std::string_view bytes) {
   return bytes.starts_with("PK\x03\x04") || bytes.starts_with("PK\x05\x06");
 }
 
-/// libarchive loses nothing of a name only in the characters that the system's paths have. A name
-/// in another encoding than UTF-8, such as GBK, has its bytes spelled as in a URL.
+/// libarchive gives a name without loss only in the system's own character type, which is wide on
+/// Windows. A name that is not UTF-8, such as one in GBK, is percent-encoded as in a URL.
 fs::path path_of(const char* narrow, const wchar_t* wide) {
   if (std::is_same_v<fs::path::value_type, wchar_t> && wide) return wide;
   const std::string_view name = narrow ? narrow : "";
@@ -114,7 +114,7 @@ class ArchiveReader {
     archive_entry* entry = nullptr;
     const int status = archive_read_next_header(get(), &entry);
     if (status == ARCHIVE_EOF) return nullptr;
-    // A warning is about a name in an unknown encoding, whose bytes serve as well.
+    // A warning means that the name is in an unknown encoding. Its raw bytes are good enough.
     if (status != ARCHIVE_OK && status != ARCHIVE_WARN) fail_damaged();
     check_limit(archive_filter_bytes(get(), 0));
     return entry;
@@ -152,9 +152,10 @@ class ArchiveReader {
     const void* start = nullptr;
     std::size_t count = 0;
     la_int64_t offset = 0;
-    for (int status = 0;
-         (status = archive_read_data_block(get(), &start, &count, &offset)) != ARCHIVE_EOF;) {
-      // Here a wrong checksum is a mere warning.
+    while (true) {
+      const int status = archive_read_data_block(get(), &start, &count, &offset);
+      if (status == ARCHIVE_EOF) break;
+      // A warning counts as damage too, since that is how libarchive reports a wrong checksum.
       if (status != ARCHIVE_OK) fail_damaged();
       if (offset + count > size) fail_damaged("a member is longer than it says");
       const std::string_view block(static_cast<const char*>(start), count);
@@ -178,7 +179,7 @@ class ArchiveReader {
       fail_damaged("its end mark is missing");
     }
     if (!gzip_) return;
-    // The checksum comes last.
+    // The checksum is at the end of the gzip stream, so the rest must be read too.
     std::uint64_t total = end;
     for (std::string_view piece = gzip_->next(); !piece.empty(); piece = gzip_->next()) {
       check_limit(total += piece.size());

@@ -147,10 +147,9 @@ std::string encode_region(const Operation& op, std::size_t index) {
   pbf_writer writer(bytes);
   // MNN tells graphs apart by their names.
   const std::string graph_name = strformat("{}/{}", op.attr(kNodeNameAttr).as_string(), name);
-  add_text(
-      writer, AttributeField::kGraph,
-      encode_graph(graph_name, block, as_ports(block.arguments(), op.has_attr(kNegativeSizesAttr)),
-                   as_ports(block.last_op()->operands())));
+  const std::vector<OnnxPort> inputs = as_ports(block.arguments(), op.has_attr(kNegativeSizesAttr));
+  const std::vector<OnnxPort> outputs = as_ports(block.last_op()->operands());
+  add_text(writer, AttributeField::kGraph, encode_graph(graph_name, block, inputs, outputs));
   add_attribute_type(writer, AttributeField::kGraph);
   return bytes;
 }

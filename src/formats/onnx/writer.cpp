@@ -21,15 +21,17 @@ constexpr std::uint64_t kLargestFile = std::numeric_limits<std::int32_t>::max() 
 constexpr std::size_t kSmallestExternal = 1024;
 /// Lets a runtime map each tensor straight from the file.
 constexpr std::uint64_t kExternalAlignment = 4096;
+/// TensorProto.DataLocation.EXTERNAL
+constexpr int kExternalLocation = 1;
 
-/// The lowest that has the opset, so that the oldest runtime that can run the model loads it.
+/// The lowest IR version that has the opset, since a runtime rejects versions newer than its own.
 int ir_version_for(int opset) {
-  constexpr std::array kFirstOpsets = {12, 15, 19, 21,
-                                       23, 24, 25, 28};  // Of IR versions 7, 8 and so on.
+  // The first opset of IR version 7, of version 8, and so on.
+  constexpr std::array kFirstOpsets = {12, 15, 19, 21, 23, 24, 25, 28};
   return 6 + static_cast<int>(std::ranges::upper_bound(kFirstOpsets, opset) - kFirstOpsets.begin());
 }
 
-/// What precedes `size` bytes of a string or a message.
+/// The tag and the length that go before a string or a message of `size` bytes.
 std::string field_start(int field, std::uint64_t size) {
   constexpr int kLengthDelimited = 2;
   std::string bytes;
@@ -76,7 +78,7 @@ struct Initializer {
     writer.add_message(kExternalDataField, encode_entry("offset", std::to_string(offset)));
     writer.add_message(kExternalDataField,
                        encode_entry("length", std::to_string(tensor->byte_size())));
-    writer.add_enum(kDataLocationField, 1);
+    writer.add_enum(kDataLocationField, kExternalLocation);
     start = field_start(kInitializerField, message.size()) + message;
     external_offset = offset;
   }

@@ -6,7 +6,7 @@
 namespace pirkit::pir_json {
 namespace {
 
-/// Past what `limits` allow, so that the reader meets those first.
+/// Deeper than `limits` allow, so that the user gets our message and not that of simdjson.
 constexpr std::size_t kDocumentDepth = 8 * limits::kRegionDepth;
 
 }  // namespace

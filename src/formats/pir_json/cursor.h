@@ -1,7 +1,7 @@
 #pragma once
 
 // One pass over a document, which is never parsed as a whole. A part that is wanted as a tree is
-// parsed by itself, and a part that has been seen before can be known by its text.
+// parsed by itself. A part that has been seen before is recognised by its text.
 
 #include <bitset>
 #include <optional>
@@ -47,7 +47,7 @@ struct Field {
 
 inline void already_read(Cursor& /*value*/) {}
 
-/// A value that the pass has reached, and that can be read in one way, once.
+/// The value that the pass has reached. Reading consumes it, so it can be read only once.
 class Cursor {
  public:
   Cursor(Document& document, simdjson::ondemand::value value, Path path)
@@ -151,7 +151,7 @@ class Cursor {
     if (!was_read && !wanted.is_optional) path_.fail_missing(wanted.key);
   }
 
-  /// What is of no interest must still be JSON.
+  /// A value that is skipped is still parsed, so that invalid JSON in it is reported.
   void pass_over(simdjson::ondemand::value value) { Cursor(document_, value, path_).parsed(); }
 
   void check(simdjson::error_code error) const {

@@ -58,7 +58,7 @@ class SyntaxChecker {
  public:
   explicit SyntaxChecker(std::string_view text) : text_(text) {}
 
-  // Nesting is kept in `open_` and not on the call stack, so that no depth is too much.
+  // Nesting is kept in `open_`, so that a deep document cannot overflow the call stack.
   void run() {
     advance();
     do {
@@ -108,8 +108,10 @@ class SyntaxChecker {
     if (!is_word && token_[0] != '"') {
       if (token_.find_first_of(".eE") != std::string_view::npos) {
         check_number<double>();
+      } else if (token_[0] == '-') {
+        check_number<std::int64_t>();
       } else {
-        token_[0] == '-' ? check_number<std::int64_t>() : check_number<std::uint64_t>();
+        check_number<std::uint64_t>();
       }
     }
     advance();
@@ -158,7 +160,7 @@ class SyntaxChecker {
   std::string_view text_;
   std::size_t offset_ = 0;
   std::string_view token_;
-  std::vector<std::string_view> open_;  // The brackets that are yet to come.
+  std::vector<std::string_view> open_;  // The closing bracket of each open array and object.
   std::vector<PathStep> path_;
 };
 

@@ -15,8 +15,7 @@
 
 namespace pirkit::pir_json {
 
-/// A parsed value, whose accessors fail with its path. It must not outlive the one that it came
-/// from.
+/// A parsed value, whose accessors fail with its path. It must not outlive its parent node.
 class Node {
  public:
   Node() = default;
@@ -108,7 +107,7 @@ class Node {
   }
 
   simdjson::dom::array array() const { return as<simdjson::dom::array>("an array"); }
-  /// JavaScript and some formatters do not tell 1 from 1.0.
+  /// An integer that is written as 1.0. JavaScript and some formatters do not tell the two apart.
   std::int64_t whole_real() const;
 
   [[noreturn]] void fail_range(std::size_t bits) const;

@@ -18,7 +18,7 @@ struct PathStep {
 /// "program.regions[0].blocks[0].ops[12]"
 std::string path_to_string(const std::vector<PathStep>& steps);
 
-/// A chain of pointers that is spelled only on failure, so it must not outlive its parent.
+/// It points to its parent, and must not outlive it. The text is built only on failure.
 struct Path {
   const Path* parent = nullptr;
   PathStep step;

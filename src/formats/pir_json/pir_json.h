@@ -22,8 +22,8 @@ struct Decoded {
 /// An error's place is the path into the document.
 Decoded read(Context& context, std::string_view bytes);
 
-/// Stamps the file with the program's header. Returns what Paddle itself would write in the same
-/// way, but cannot load in any spelling.
+/// The file gets the version in the program's header. Returns the features in it that Paddle writes
+/// in the same way, but cannot load again.
 std::vector<std::string> write(const Program& program, Sink& sink, bool readable);
 
 }  // namespace pirkit::pir_json

@@ -126,7 +126,7 @@ std::optional<TypeData> read_bare_type(std::string_view tag) {
 
 // Attributes.
 
-/// Unrolled, so that each comparison is with a constant.
+/// The loop is unrolled for speed: each comparison is then with a constant.
 std::optional<AttributeTag> attribute_tag(std::string_view text) {
 #pragma GCC unroll 32
   for (std::size_t i = 0; i < kAttributeTags.size(); ++i) {

@@ -35,9 +35,9 @@ const Result& decode_once(Memo<Result>& memo, Cursor& cursor, Decode decode) {
 
 using NamedAttributes = std::vector<NamedAttribute>;
 
-/// What has been read of an op. Its keys come in any order, so it is made when all are in.
+/// What has been read of an op. Its keys come in any order, so the op is made after the last one.
 struct OpParts {
-  /// A parameter has all four lists, and any other op the first two.
+  /// The lists "A", "OA", "DA" and "QA". Only a parameter has the last two.
   std::array<NamedAttributes, 4> attrs;
   std::vector<Value*> operands;
   std::vector<std::int64_t> result_ids;
@@ -93,7 +93,7 @@ class ProgramReader {
     if (!cursor.look_up("args", [&](Cursor& list) { read_arguments(list.parsed(), block); })) {
       cursor.path().fail_missing("args");
     }
-    // To look for a key that is not there is to pass over all the ops.
+    // Looking up a key that is absent scans all the ops, so it is avoided where possible.
     if (may_have_keywords_) {
       cursor.look_up("kwargs", [&](Cursor& list) { read_keywords(list.parsed(), block); });
     }
@@ -134,7 +134,7 @@ class ProgramReader {
     values_.define(values_.claim(id.integer(), id.path()), argument);
   }
 
-  /// The op that will own it is not made yet, so it is kept in another.
+  /// The op that will own the region does not exist yet, so a temporary op holds it.
   Region& read_region(Cursor& cursor, std::size_t depth) {
     Region& region = program_.create_op({}, {}, {}, {}, 1).region(0);
     const auto append_block = [&](Cursor& item) { read_block(item, region.add_block(), depth); };
@@ -189,8 +189,8 @@ class ProgramReader {
         return;
       }
       const auto& [name, when_absent] = kParameterFlags.at(item.index());
-      if (const bool flag = read_flag(item); flag != when_absent)
-        attrs.push_back(named(name, flag));
+      const bool flag = read_flag(item);
+      if (flag != when_absent) attrs.push_back(named(name, flag));
     };
     const auto add_training_flag = [&](Cursor& item) {
       parts.attrs[1].push_back(
@@ -217,13 +217,13 @@ class ProgramReader {
 
   void read_result(Cursor& cursor, OpParts& parts) {
     const auto decode = [&](const Node& node) { return read_type(context_, node); };
-    cursor.read_fields(Field{"%",
-                             [&](Cursor& id) {
-                               parts.result_ids.push_back(values_.claim(id.integer(), id.path()));
-                             }},
-                       Field{"TT", [&](Cursor& type) {
-                               parts.result_types.push_back(decode_once(types_, type, decode));
-                             }});
+    const auto add_id = [&](Cursor& id) {
+      parts.result_ids.push_back(values_.claim(id.integer(), id.path()));
+    };
+    const auto add_type = [&](Cursor& type) {
+      parts.result_types.push_back(decode_once(types_, type, decode));
+    };
+    cursor.read_fields(Field{"%", add_id}, Field{"TT", add_type});
   }
 
   void read_attributes(Cursor& list, NamedAttributes& attrs) {
@@ -234,8 +234,8 @@ class ProgramReader {
       return NamedAttribute{context_.identifier(name), read_attribute(context_, entry["AT"])};
     };
     list.for_each([&](Cursor& entry) {
-      if (const std::optional<NamedAttribute> attr = decode_once(attrs_, entry, decode))
-        attrs.push_back(*attr);
+      const std::optional<NamedAttribute>& attr = decode_once(attrs_, entry, decode);
+      if (attr) attrs.push_back(*attr);
     });
   }
 
@@ -292,10 +292,11 @@ class ProgramReader {
   std::size_t block_count_ = 0;
   bool lost_keywords_ = false;
 
-  // Kept for their capacity.
+  // Reused from op to op, to save allocations.
   std::deque<OpParts> parts_by_depth_;
   NamedAttributes distinct_;
-  SideTable<std::uint32_t> last_holder_;  // By attribute name, 1 + the id of an op.
+  // For each attribute name, 1 + the id of the last op that had it.
+  SideTable<std::uint32_t> last_holder_;
 };
 
 }  // namespace
@@ -307,7 +308,7 @@ Decoded read(Context& context, std::string_view bytes) {
     Document(text).read(
         [&](Cursor& root) { decoded.notes = ProgramReader(*decoded.program, text).run(root); });
   } catch (const Error&) {
-    // A break in the grammar is the cause of whatever else seems wrong.
+    // A syntax error can show up as any other error, so it is reported first.
     check_syntax(text);
     throw;
   }

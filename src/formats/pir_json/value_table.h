@@ -24,7 +24,7 @@ class ValueTable {
     return found == others_.end() ? nullptr : found->second.value_or(nullptr);
   }
 
-  /// Takes `id`, which stands at `path`, for a value that is yet to be made. Returns it.
+  /// Reserves `id` for a value that is yet to be made, and returns it. `path` is for errors.
   std::int64_t claim(std::int64_t id, const Path& path) {
     if (id == 0) path.fail("id 0 stands for an omitted operand, and cannot be defined");
     if (slot(id)) path.fail(strformat("duplicate id: value {} is defined twice", id));
@@ -35,6 +35,7 @@ class ValueTable {
   void define(std::int64_t id, Value* value) { slot(id) = value; }
 
  private:
+  /// Empty for a free id, and null for one that is claimed but not yet defined.
   using Slot = std::optional<Value*>;
 
   bool is_counted(std::int64_t id) const { return id > 0 && id <= most_counted_; }
@@ -45,7 +46,8 @@ class ValueTable {
     return counted_[id];
   }
 
-  std::int64_t most_counted_;  // So that no id asks for memory out of proportion to the file.
+  // Ids up to this index a vector. Others go into a map, so that a huge id costs no huge vector.
+  std::int64_t most_counted_;
   std::vector<Slot> counted_;
   std::unordered_map<std::int64_t, Slot> others_;
 };

@@ -10,7 +10,7 @@
 namespace pirkit::pir_json {
 namespace {
 
-/// The element type of a tensor, as against a dtype attribute.
+/// The element type of a tensor, which is spelled differently from a dtype attribute.
 struct Element {
   DType dtype;
 };
@@ -50,7 +50,7 @@ class Speller {
   }
 
  private:
-  // The shapes that all else is made of.
+  // Building blocks.
 
   void put_bare(std::string_view tag) { out_.append(R"({"#":")").append(tag).append("\"}"); }
 

@@ -20,9 +20,9 @@ enum class Section : std::uint8_t {
   Other,         ///< A parameter's "QA".
 };
 
-/// What an identifier comes to as the name of an attribute.
+/// How the attributes of one name are written.
 struct AttributeName {
-  std::string text;  ///< All of an entry that follows its value.
+  std::string text;  ///< The end of the entry, after the value: `,"N":"axis"}`.
   Section section = Section::Nowhere;
   Section parameter_section = Section::Nowhere;
 };
@@ -193,13 +193,14 @@ class ProgramWriter {
     std::string& opening = openings_[op.name()];
     if (!opening.empty()) return opening;
     if (op.dialect() == "dist_op") unloadable_.emplace(op.name());
-    append_string(opening = R"({"#":)", op_tag(op.name()));
+    opening = R"({"#":)";
+    append_string(opening, op_tag(op.name()));
     return opening;
   }
 
   const Program& program_;
   TextBuffer out_;
-  std::string spelled_;  // Kept for its capacity.
+  std::string spelled_;  // Reused, to save allocations.
   Obstacles obstacles_;
   std::set<std::string> unloadable_;
 

@@ -105,7 +105,11 @@ void read_var_type(Message message, VarDesc& var) {
   const std::optional<VarTypeField> field = description_field(var.kind);
   if (!field || !message.next(static_cast<std::uint32_t>(*field))) return;
   const bool has_lod = var.kind == VarKind::Tensor || var.kind == VarKind::TensorArray;
-  (has_lod ? read_lod_tensor : read_tensor)(message.message(), var);
+  if (has_lod) {
+    read_lod_tensor(message.message(), var);
+  } else {
+    read_tensor(message.message(), var);
+  }
 }
 
 Complex<double> read_complex(Message message) {
@@ -238,8 +242,8 @@ class Reader {
 
   void add_attr(std::string_view bytes) {
     const auto decode = [&] { return read_attr(Message(bytes)); };
-    if (const std::optional<AttrDesc>& attr = known_attrs_.get(bytes, decode))
-      attrs_.push_back(*attr);
+    const std::optional<AttrDesc>& attr = known_attrs_.get(bytes, decode);
+    if (attr) attrs_.push_back(*attr);
   }
 
   std::optional<AttrDesc> read_attr(const Message whole) {
@@ -335,7 +339,7 @@ class Reader {
   Context& context_;
   Memo<std::optional<AttrDesc>> known_attrs_;
 
-  // Of the op and the attribute at hand; kept for their capacity.
+  // The parts of the current op and attribute. They are reused, to save allocations.
   std::vector<SlotDesc> inputs_;
   std::vector<SlotDesc> outputs_;
   std::vector<AttrDesc> attrs_;

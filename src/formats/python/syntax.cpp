@@ -85,6 +85,7 @@ Binding loosest_in(std::string_view code) {
   return loosest;
 }
 
+/// The operator that `before` ends with, which competes for the operand that follows.
 Binding binding_at_end(std::string_view before) {
   if (before.ends_with('-') || before.ends_with('~') || before.ends_with('*'))
     return Binding::Prefix;
@@ -93,6 +94,7 @@ Binding binding_at_end(std::string_view before) {
   return binding_of(before.substr(before.find_last_of(" ([") + 1));
 }
 
+/// The operator that `after` starts with. An attribute or an index binds as tightly as `**`.
 Binding binding_at_start(std::string_view after) {
   if (after.starts_with('.') || after.starts_with('[')) return Binding::Power;
   if (!after.starts_with(' ')) return Binding::None;
@@ -100,7 +102,7 @@ Binding binding_at_start(std::string_view after) {
   return binding_of(after.substr(0, after.find(' ')));
 }
 
-/// The places of the two ends of the longest bracket that is in no other.
+/// The positions of the longest pair of brackets at the top level of `line`.
 std::pair<std::size_t, std::size_t> longest_bracket(std::string_view line) {
   const std::vector<int> depths = depths_of(line);
   std::pair<std::size_t, std::size_t> longest;
@@ -147,7 +149,7 @@ Code string_literal(std::string_view text) {
     if (byte >= 0x80 && !keeps_other_scripts) {
       literal += strformat("\\udc{:02x}", byte);
     } else if (byte < ' ' || byte == 0x7f || each == '"' || each == '\\') {
-      // So a quote in the text of a file always starts or ends a string.
+      // A quote becomes \x22, so that each quote in the source starts or ends a string.
       literal += strformat("\\x{:02x}", byte);
     } else {
       literal += each;
@@ -233,8 +235,11 @@ std::string camel_case(std::string_view text, std::string_view fallback) {
   std::string name;
   bool starts_word = true;
   for (const char each : from_first_letter(text)) {
-    if (is_alphanumeric(each))
-      name += starts_word && is_lower(each) ? static_cast<char>(each - kCaseGap) : each;
+    if (starts_word && is_lower(each)) {
+      name += static_cast<char>(each - kCaseGap);
+    } else if (is_alphanumeric(each)) {
+      name += each;
+    }
     starts_word = !is_alphanumeric(each);
   }
   return name.empty() ? std::string(fallback) : name;

@@ -20,7 +20,7 @@ Code list_of(const std::vector<Code>& items);
 /// Empty arguments are left out.
 Code call(std::string_view function, const std::vector<Code>& arguments);
 
-/// Outside its brackets.
+/// Whether `code` has an operator outside all brackets.
 bool has_operator(std::string_view code);
 
 /// `before`, `code` and `after` joined, with the parentheses that keep `code` one operand.
@@ -32,7 +32,8 @@ bool is_balanced(std::string_view code);
 /// `line` with a line end, broken at its brackets if it is too long.
 std::string wrapped(std::string_view line);
 
-/// Whether `code` has `start` at the start of a name that is no attribute: "F.", "suppress(".
+/// Whether a name in `code` begins with `start`, such as "F." or "suppress(". A name after a dot
+/// does not count.
 bool mentions(std::string_view code, std::string_view start);
 
 // Both give ASCII identifiers that start with a letter, or `fallback` if `text` has no letter.

@@ -11,7 +11,7 @@ bool looks_like_safetensors(std::string_view bytes);
 
 using Metadata = std::vector<std::pair<std::string, std::string>>;
 
-/// The metadata by which the weights of a PyTorch model say that pirkit wrote them.
+/// The metadata key that marks the weights of a PyTorch model as written by pirkit.
 inline constexpr std::string_view kOwnerKey = "pirkit";
 bool has_owner_key(std::string_view bytes);
 

@@ -18,6 +18,7 @@ struct Digits {
   Token token;
   bool is_negated = false;  ///< For `-inf`, which is two tokens.
 
+  /// The "n" is for `inf` and `nan`.
   bool is_whole() const { return token.text.find_first_of(".eEn") == std::string_view::npos; }
 
   template <class Number>
@@ -48,7 +49,7 @@ class ConstantParser {
     return ConstantParser(context_, lexer_, depth_ + 1).attribute(declared);
   }
 
-  // The shapes that all else is made of.
+  // Building blocks.
 
   template <class Read>
   auto list(Read read_item, std::string_view open = "[", std::string_view close = "]") {
@@ -67,7 +68,7 @@ class ConstantParser {
     return value;
   }
 
-  /// This parser, past the comma before the next field.
+  /// Skips the comma before the next field: `then().dims()`.
   ConstantParser& then() {
     lexer_.expect(",");
     return *this;
@@ -235,7 +236,7 @@ class ConstantParser {
   }
 
   static std::string_view implied_width(const Digits& digits, AttrType declared) {
-    // A Scalar may be of any kind, so it keeps an integer that its usual float would round.
+    // A Scalar may be of any kind. So a long integer stays an integer, since a float may round it.
     constexpr std::size_t kDigitsOfExactFloat = 7;
     const bool is_scalar = declared.kind == AttrKind::Scalar;
     const AttrKind kind = implied_number_kind(declared);

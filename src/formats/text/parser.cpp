@@ -85,7 +85,7 @@ class Parser {
       block = block->parent_op() ? block->parent_op()->block() : nullptr;
     }
 
-    // It is built apart, so that an error leaves nothing behind.
+    // It is built in a scratch block, so that an error leaves the program as it was.
     Block& scratch = open_scratch_region().add_block();
     try {
       Operation& op = parse_op(scratch);
@@ -278,7 +278,8 @@ class Parser {
         fail_invalid("{} for {}", count_of(text.results.size(), "name"),
                      count_of(op.num_results(), "result"));
       }
-      lists_.add(op);  // Inferring types reads the lists, before any verifier does.
+      // The limit on lists is checked here, since type inference reads them before the verifier.
+      lists_.add(op);
       return op;
     } catch (const Error& error) {
       lexer_.fail_at(start, error.cause());

@@ -132,7 +132,8 @@ std::vector<Ints> WeightsReader::take_lod() {
   return lod;
 }
 
-// Reading a header maps the pages around it, which over many tensors would add up to the file.
+// Reading a header brings the pages around it into memory. With many tensors, that would add up to
+// the whole file.
 void WeightsReader::release_pages_read() {
   if (offset() - released_ < kWindow) return;
   input_->release(input_->bytes().subspan(released_, offset() - released_));

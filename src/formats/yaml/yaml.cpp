@@ -43,7 +43,7 @@ class Parser {
   }
 
  private:
-  /// A node with what it would measure if its aliases were written out.
+  /// A node, with the size and height that it would have if its aliases were expanded.
   struct Anchored {
     std::shared_ptr<const Node> node;
     std::size_t bytes;
@@ -83,9 +83,9 @@ class Parser {
     return found->second.node;
   }
 
-  /// The one that starts with the current event.
+  /// Reads the node that starts with the current event.
   std::shared_ptr<const Node> node(std::size_t depth) {
-    // So that a flood of empty nodes meets the limit too.
+    // Each node counts for something, so that very many empty ones reach the limit too.
     constexpr std::size_t kBytesOfANode = 16;
     if (event_.type == YAML_ALIAS_EVENT) return alias(depth);
     const std::size_t bytes_before = bytes_;

@@ -207,7 +207,7 @@ void name_far_values(Diagram& diagram) {
     for (Inflow& inflow : box.inflows) {
       if (!inflow.source) continue;
       const Box& source = diagram.boxes[*inflow.source];
-      // Graphviz moves such a box down to its user.
+      // Graphviz draws such a box just above its only user, so the arrow is short.
       if (!source.follows_input && inflow.value->sole_user()) continue;
       if (box.depth - source.depth > kLongestArrow) {
         inflow.inline_text = strformat("← {}", inflow.value->name().str());

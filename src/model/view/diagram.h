@@ -1,6 +1,6 @@
 #pragma once
 
-// What a picture shows of a program, before it is laid out. All text in it is raw.
+// What a picture shows of a program, before it is laid out. Its text is not escaped.
 
 #include <cstddef>
 #include <cstdint>

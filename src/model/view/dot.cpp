@@ -14,7 +14,7 @@ constexpr std::size_t kMostLineBytes = 80;
 constexpr std::size_t kMostLines = 8;
 constexpr std::size_t kMostArrowsOfFolds = 4;  ///< Between one pair of boxes.
 
-/// The limits on iterations keep a large graph to seconds, and a small one stays below them.
+/// With `nslimit` and `mclimit`, a large graph takes only seconds. A small one never reaches them.
 constexpr std::string_view kPreamble = R"(digraph model {
 graph [fontname=Arial fontsize=11 fontcolor="#6b4fb0" labeljust=l pad=0.25 nodesep=0.3
        ranksep=0.25 newrank=true nslimit=2 mclimit=0.5]
@@ -46,7 +46,7 @@ std::string shortened(std::string_view text) {
 
 /// `raw` as text in an HTML-like label. All that comes from a model goes through here.
 std::string label_text(std::string_view raw) {
-  // Graphviz expands `\N` and its kin even in such a label, and XML forbids U+FFFE and U+FFFF.
+  // Graphviz expands escapes such as `\N` even in such a label, and XML forbids U+FFFE and U+FFFF.
   constexpr std::pair<std::string_view, std::string_view> kEscapes[] = {
       {"&", "&amp;"},
       {"<", "&lt;"},
@@ -70,7 +70,7 @@ std::string label_text(std::string_view raw) {
   return label.empty() ? " " : label;  // An empty element is a syntax error.
 }
 
-/// Neighbours that read the same share a line: "mean, variance f32[64]".
+/// Adjacent operands with the same text share a line: "mean, variance f32[64]".
 std::vector<std::string> inline_lines(const Box& box) {
   std::vector<std::string> lines;
   std::string roles;

@@ -86,7 +86,8 @@ class Grouper {
     for (auto first = items.begin(); first != items.end();) {
       const std::string_view name = name_of(*first);
       if (name.empty()) {
-        parts.push_back(std::move(first++->layer));
+        parts.push_back(std::move(first->layer));
+        ++first;
         continue;
       }
       const auto end =
@@ -103,7 +104,7 @@ class Grouper {
 
   std::vector<Layer> in_stretches(std::vector<Layer> parts) const {
     if (parts.size() <= kMostParts) return parts;
-    // A few inputs and outputs stay in sight.
+    // The first few inputs and the last few outputs are not folded.
     std::size_t first = 0;
     std::size_t end = parts.size();
     while (first < kMostStretches / 2 && is_port(parts[first]))
@@ -141,7 +142,8 @@ class Grouper {
   }
 
   const Diagram& diagram_;
-  std::vector<std::int64_t> passing_;  // By box: the earlier boxes that it or a later one reads.
+  // For each box, how many earlier boxes are read by it or by a later one.
+  std::vector<std::int64_t> passing_;
 };
 
 }  // namespace

@@ -68,7 +68,7 @@ std::string svg_elements(std::string_view documents) {
   return elements;
 }
 
-/// Without a `<`, nothing in it can end the script element that holds it.
+/// Escapes each `<`, so that nothing in `json` can end the script element that holds it.
 std::string inert(std::string_view json) {
   std::string text;
   for (const char character : json) {
