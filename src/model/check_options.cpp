@@ -38,8 +38,9 @@ void check_options(Format format, const Target& target, const SaveOptions& optio
   if (format == Format::PyTorch && options.program_only) {
     fail(ErrorKind::Usage, "a .py file needs its weights, so leave out --program-only");
   }
-  if (format != Format::PyTorch && options.force)
+  if (format != Format::PyTorch && options.force) {
     fail(ErrorKind::Usage, "--force is for a .py file");
+  }
   if (options.fp16 && options.int8) fail(ErrorKind::Usage, "--fp16 and --int8 conflict");
   if (format != Format::PirJson && options.readable) {
     fail(ErrorKind::Usage, "--readable is for JSON output");

@@ -27,8 +27,9 @@ FileDestination::FileDestination(fs::path path, Format format, const SaveOptions
 
 fs::path FileDestination::external_data_path() const {
   fs::path path = files_.main_path();
-  if (format_ == Format::PyTorch)
+  if (format_ == Format::PyTorch) {
     return path.replace_extension(format_extension(Format::Safetensors));
+  }
   return path += ".data";
 }
 

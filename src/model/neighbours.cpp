@@ -145,8 +145,9 @@ bool Neighbours::is_source_that_stays(const fs::path& program) const {
 /// Whether `program` depends on STEM.pdiparams. One such as `__model__` may have no other weights,
 /// and get these through --weights.
 bool Neighbours::needs_the_weights(const fs::path& program) const {
-  if (disk().is_file(weights_path_for(program)))
+  if (disk().is_file(weights_path_for(program))) {
     return leads_through(weights_path_for(program), weights_);
+  }
   return is_readable_and([&] {
     if (!holds_program(disk(), program)) return false;
     const std::vector<StoredWeight> stored = expected_weights(context_, program);

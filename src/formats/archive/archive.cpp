@@ -90,8 +90,9 @@ class ArchiveReader {
                                                           next_piece, nullptr)
                                       : archive_read_open_memory(get(), bytes.data(), bytes.size());
     if (status == ARCHIVE_OK) return;
-    if (gzip_ && !gzip_->fault())
+    if (gzip_ && !gzip_->fault()) {
       fail_format("this gzip file holds no tar archive; unpack it first");
+    }
     fail_damaged("its index is missing");
   }
 
@@ -133,8 +134,9 @@ class ArchiveReader {
       links_[path] = (path.parent_path() / path_of(symbolic, archive_entry_symlink_w(entry)))
                          .lexically_normal();
     } else if (archive_entry_filetype(entry) == AE_IFREG) {
-      if (archive_entry_is_encrypted(entry))
+      if (archive_entry_is_encrypted(entry)) {
         fail_format("the archive is encrypted; unpack it first");
+      }
       if (size > std::string().max_size()) throw std::bad_alloc();
       members_[path] = read_data(size);
     }

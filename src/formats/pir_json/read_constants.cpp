@@ -239,8 +239,9 @@ Type read_type(Context& context, const Node& node, std::size_t depth) {
   const std::optional<Node> data = node.find("D");
   std::optional<TypeData> type =
       data ? read_compound_type(context, tag.string(), *data, depth) : read_bare_type(tag.string());
-  if (!type)
+  if (!type) {
     tag.fail_expected(data ? "the tag of a type" : "the tag of a type that needs no \"D\"");
+  }
   return context.type(std::move(*type));
 }
 

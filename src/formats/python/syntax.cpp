@@ -87,8 +87,9 @@ Binding loosest_in(std::string_view code) {
 
 /// The operator that `before` ends with, which competes for the operand that follows.
 Binding binding_at_end(std::string_view before) {
-  if (before.ends_with('-') || before.ends_with('~') || before.ends_with('*'))
+  if (before.ends_with('-') || before.ends_with('~') || before.ends_with('*')) {
     return Binding::Prefix;
+  }
   if (!before.ends_with(' ')) return Binding::None;
   before.remove_suffix(1);
   return binding_of(before.substr(before.find_last_of(" ([") + 1));

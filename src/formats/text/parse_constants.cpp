@@ -200,8 +200,9 @@ class ConstantParser {
   Place place() {
     const Token start = lexer_.peek();
     const std::int64_t kind = integer();
-    if (kind < 0 || kind > 9 || kind == 6 || kind == 8)
+    if (kind < 0 || kind > 9 || kind == 6 || kind == 8) {
       lexer_.fail_at(start, "no such kind of place");
+    }
     return {static_cast<Place::Kind>(kind), convert<std::int32_t>(then().digits(), "i32"),
             then().string()};
   }

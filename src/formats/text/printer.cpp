@@ -92,8 +92,9 @@ class Printer {
   void print_program(const Program& program) {
     const PirHeader& header = program.header();
     out_ += strformat("pir {}", kFormatVersion);
-    if (header.version != kNewestPirVersion)
+    if (header.version != kNewestPirVersion) {
       out_ += strformat(", json_version = {}", header.version);
+    }
     if (!header.trainable) out_ += ", trainable = false";
     print_blocks(program.region(), 0);
     out_ += '\n';
@@ -180,8 +181,9 @@ class Printer {
       if (is_flag(op, name)) continue;
       separate();
       std::string& text = attributes_[{def, name.index(), value.storage()}];
-      if (text.empty())
+      if (text.empty()) {
         text = word_or_quoted(name) + " = " + spell(value, declared_type(def, name));
+      }
       out_ += text;
     }
     out_ += ')';

@@ -69,8 +69,9 @@ TensorType decode_descriptor(Bytes descriptor) {
     fail_format("the tensor's descriptor is damaged");
   }
   const std::optional<DType> dtype = dtype_from_paddle_code(code);
-  if (!dtype || size_of(*dtype) == 0)
+  if (!dtype || size_of(*dtype) == 0) {
     fail_format("the tensor has the unknown element type {}", code);
+  }
   if (dims.size() > limits::kRank) fail_format("the rank is past the limit of {}", limits::kRank);
   if (!is_static(dims)) fail_format("the tensor has a negative size: {}", shape_to_string(dims));
   return {*dtype, std::move(dims)};

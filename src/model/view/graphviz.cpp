@@ -14,8 +14,9 @@ std::string run_graphviz(std::string_view graph) {
          "apt-get install graphviz, brew install graphviz, or winget install graphviz",
          dot.start_error.message());
   }
-  if (dot.has_succeeded && dot.output.find("<svg") != std::string::npos)
+  if (dot.has_succeeded && dot.output.find("<svg") != std::string::npos) {
     return std::move(dot.output);
+  }
   fail(ErrorKind::Io, "Graphviz's dot drew no picture{}{}", dot.errors.empty() ? "" : ": ",
        printable(dot.errors.substr(0, dot.errors.find_first_of("\r\n"))));
 }

@@ -107,10 +107,12 @@ class Grouper {
     // The first few inputs and the last few outputs are not folded.
     std::size_t first = 0;
     std::size_t end = parts.size();
-    while (first < kMostStretches / 2 && is_port(parts[first]))
+    while (first < kMostStretches / 2 && is_port(parts[first])) {
       ++first;
-    while (parts.size() - end < kMostStretches / 2 && is_port(parts[end - 1]))
+    }
+    while (parts.size() - end < kMostStretches / 2 && is_port(parts[end - 1])) {
       --end;
+    }
 
     const auto take = [&](std::size_t from, std::size_t to) {
       return std::vector<Layer>(std::make_move_iterator(parts.begin() + from),

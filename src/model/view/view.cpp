@@ -25,8 +25,9 @@ std::string draw_picture(const Model& model, PictureFormat format, const Picture
   if (options.unfold) view::name_far_values(diagram);
   const std::vector<view::Sheet> sheets =
       options.unfold ? std::vector{view::whole_sheet(diagram)} : view::folded_sheets(diagram);
-  if (format == PictureFormat::Svg)
+  if (format == PictureFormat::Svg) {
     return view::run_graphviz(view::to_dot(diagram, sheets.front()));
+  }
   const auto graph_of = [&](const view::Sheet& sheet) { return view::to_dot(diagram, sheet); };
   return view::to_page(diagram, sheets, view::run_graphviz(join(sheets, "", graph_of)),
                        to_utf8(model.origin().program_path.filename()));
