@@ -13,12 +13,6 @@ namespace pirkit {
 
 namespace fs = std::filesystem;
 
-void write_weights(const TensorList& tensors, Sink& sink) {
-  for (const Tensor* tensor : tensors) {
-    write_weight(*tensor, sink);
-  }
-}
-
 FileDestination::FileDestination(fs::path path, Format format, const SaveOptions& options)
     : files_(std::move(path), options.on_progress), format_(format) {
   if (format != Format::PyTorch) {
@@ -33,8 +27,9 @@ FileDestination::FileDestination(fs::path path, Format format, const SaveOptions
 
 fs::path FileDestination::external_data_path() const {
   fs::path path = files_.main_path();
-  if (format_ == Format::PyTorch)
+  if (format_ == Format::PyTorch) {
     return path.replace_extension(format_extension(Format::Safetensors));
+  }
   return path += ".data";
 }
 
@@ -94,7 +89,7 @@ void FileDestination::decide_on_configuration(std::vector<std::string>& notes) {
 
 SaveReport FileDestination::commit() {
   SaveReport report;
-  // Only now is it sure that no other conversion changes the folder.
+  // These decisions wait for the commit, when no other conversion can change the folder.
   report.files = files_.commit([&] {
     if (decide_on_weights_) decide_on_weights_();
     decide_on_external_data();

@@ -104,7 +104,7 @@ void load_weights(const FileTree& tree, const fs::path& path, BareProgram& bare,
   bare.origin.weights_path = path;
 }
 
-/// Takes the weights that `options` name, if there are any such, or if there are to be none.
+/// Loads the weights that `options` give. Returns false if they are still to be looked for.
 bool load_given_weights(BareProgram& bare, const LoadOptions& options) {
   if (options.weights_bytes) {
     attach_weights(*bare.program, bind_combined(hold_bytes(*options.weights_bytes), bare.stored));
@@ -132,7 +132,7 @@ BareProgram load_from(const FileTree& tree, const fs::path& source, Context& con
     bare.origin.program_path = path;
     bare.origin.archive = tree.archive();
     bare.origin.configuration = configuration_beside(tree, path);
-    const std::vector<std::string> faults = bare.origin.configuration.faults();
+    const std::vector<std::string>& faults = bare.origin.configuration.faults();
     bare.origin.notes.insert(bare.origin.notes.end(), faults.begin(), faults.end());
     if (!load_given_weights(bare, options)) load_weights_beside(tree, bare, options);
     return bare;

@@ -8,7 +8,7 @@
 namespace pirkit {
 namespace {
 
-/// Types and attributes belong to a context, so they cross as text.
+/// Types and attributes belong to a context, so they are copied through their text form.
 class Transplanter {
  public:
   Transplanter(Program& destination, ValueMapping& mapping)
@@ -85,10 +85,10 @@ class Transplanter {
 
   bool is_taken(const std::string& name) const {
     if (weights_.contains(name) || destination_.weights().contains(name)) return true;
-    // Without weights, only the ops tell.
-    return destination_.weights().empty() && any_op(destination_, [&](const Operation& op) {
-             return op.is("builtin.parameter") && op.attr("parameter_name").as_string() == name;
-           });
+    // A parameter that has no weight yet has a name too.
+    return any_op(destination_, [&](const Operation& op) {
+      return op.is("builtin.parameter") && op.attr("parameter_name").as_string() == name;
+    });
   }
 
   void bring_weight(const Operation& parameter, Operation& made) {
@@ -105,7 +105,7 @@ class Transplanter {
   Program& destination_;
   Context& context_;
   ValueMapping& mapping_;
-  Weights weights_;  // Apart from the program's until nothing can fail any more.
+  Weights weights_;  // They join the program's weights only when the whole copy has succeeded.
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <protozero/pbf_writer.hpp>
 
+#include "formats/onnx/fields.h"
 #include "support/format.h"
 
 namespace pirkit {
@@ -11,7 +12,7 @@ using protozero::pbf_writer;
 
 // Field numbers, from onnx.proto.
 struct TensorField {
-  static constexpr int kDims = 1, kDataType = 2, kName = 8, kRawData = 9;
+  static constexpr int kDims = 1, kDataType = 2, kName = 8;
 };
 struct GraphField {
   static constexpr int kNode = 1, kName = 2, kInput = 11, kOutput = 12;
@@ -88,7 +89,7 @@ std::string encode_scalar(const Scalar& scalar) {
                             : Tensor::from_ints(scalar.dtype, {1}, {scalar.value.as_int()});
   const std::string_view data(reinterpret_cast<const char*>(tensor.bytes().data()),
                               tensor.byte_size());
-  return encode_tensor_header("", tensor) + wrapped(TensorField::kRawData, data);
+  return encode_tensor_header("", tensor) + wrapped(kRawDataField, data);
 }
 
 /// Adds one value, to the field for its kind plus `offset`. Returns that field.
@@ -146,10 +147,9 @@ std::string encode_region(const Operation& op, std::size_t index) {
   pbf_writer writer(bytes);
   // MNN tells graphs apart by their names.
   const std::string graph_name = strformat("{}/{}", op.attr(kNodeNameAttr).as_string(), name);
-  add_text(
-      writer, AttributeField::kGraph,
-      encode_graph(graph_name, block, as_ports(block.arguments(), op.has_attr(kNegativeSizesAttr)),
-                   as_ports(block.last_op()->operands())));
+  const std::vector<OnnxPort> inputs = as_ports(block.arguments(), op.has_attr(kNegativeSizesAttr));
+  const std::vector<OnnxPort> outputs = as_ports(block.last_op()->operands());
+  add_text(writer, AttributeField::kGraph, encode_graph(graph_name, block, inputs, outputs));
   add_attribute_type(writer, AttributeField::kGraph);
   return bytes;
 }

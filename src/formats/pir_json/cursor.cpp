@@ -6,17 +6,14 @@
 namespace pirkit::pir_json {
 namespace {
 
-/// Past what `limits` allow, so that the reader meets those first.
+/// Deeper than `limits` allow, so that the user gets our message and not that of simdjson.
 constexpr std::size_t kDocumentDepth = 8 * limits::kRegionDepth;
 
 }  // namespace
 
 void fail_syntax(const Path& path, simdjson::error_code error) {
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
-  if (error == simdjson::DEPTH_ERROR) {
-    path.fail(
-        strformat("types and attributes are nested past the limit of {}", limits::kTypeDepth));
-  }
+  if (error == simdjson::DEPTH_ERROR) path.fail_too_deep();
   path.fail(strformat("it is not valid JSON: {}", simdjson::error_message(error)));
 }
 

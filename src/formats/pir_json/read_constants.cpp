@@ -13,8 +13,7 @@ namespace pirkit::pir_json {
 namespace {
 
 void check_depth(const Node& node, std::size_t depth) {
-  if (depth < limits::kTypeDepth) return;
-  node.fail(strformat("types and attributes are nested past the limit of {}", limits::kTypeDepth));
+  if (depth >= limits::kTypeDepth) node.path().fail_too_deep();
 }
 
 /// The payload of `node`, which must have this tag.
@@ -127,7 +126,7 @@ std::optional<TypeData> read_bare_type(std::string_view tag) {
 
 // Attributes.
 
-/// Unrolled, so that each comparison is with a constant.
+/// The loop is unrolled for speed: each comparison is then with a constant.
 std::optional<AttributeTag> attribute_tag(std::string_view text) {
 #pragma GCC unroll 32
   for (std::size_t i = 0; i < kAttributeTags.size(); ++i) {
@@ -240,8 +239,9 @@ Type read_type(Context& context, const Node& node, std::size_t depth) {
   const std::optional<Node> data = node.find("D");
   std::optional<TypeData> type =
       data ? read_compound_type(context, tag.string(), *data, depth) : read_bare_type(tag.string());
-  if (!type)
+  if (!type) {
     tag.fail_expected(data ? "the tag of a type" : "the tag of a type that needs no \"D\"");
+  }
   return context.type(std::move(*type));
 }
 

@@ -18,6 +18,7 @@ struct Digits {
   Token token;
   bool is_negated = false;  ///< For `-inf`, which is two tokens.
 
+  /// The "n" is for `inf` and `nan`.
   bool is_whole() const { return token.text.find_first_of(".eEn") == std::string_view::npos; }
 
   template <class Number>
@@ -48,7 +49,7 @@ class ConstantParser {
     return ConstantParser(context_, lexer_, depth_ + 1).attribute(declared);
   }
 
-  // The shapes that all else is made of.
+  // Building blocks.
 
   template <class Read>
   auto list(Read read_item, std::string_view open = "[", std::string_view close = "]") {
@@ -67,7 +68,7 @@ class ConstantParser {
     return value;
   }
 
-  /// This parser, past the comma before the next field.
+  /// Skips the comma before the next field: `then().dims()`.
   ConstantParser& then() {
     lexer_.expect(",");
     return *this;
@@ -199,8 +200,9 @@ class ConstantParser {
   Place place() {
     const Token start = lexer_.peek();
     const std::int64_t kind = integer();
-    if (kind < 0 || kind > 9 || kind == 6 || kind == 8)
+    if (kind < 0 || kind > 9 || kind == 6 || kind == 8) {
       lexer_.fail_at(start, "no such kind of place");
+    }
     return {static_cast<Place::Kind>(kind), convert<std::int32_t>(then().digits(), "i32"),
             then().string()};
   }
@@ -235,7 +237,7 @@ class ConstantParser {
   }
 
   static std::string_view implied_width(const Digits& digits, AttrType declared) {
-    // A Scalar may be of any kind, so it keeps an integer that its usual float would round.
+    // A Scalar may be of any kind. So a long integer stays an integer, since a float may round it.
     constexpr std::size_t kDigitsOfExactFloat = 7;
     const bool is_scalar = declared.kind == AttrKind::Scalar;
     const AttrKind kind = implied_number_kind(declared);

@@ -69,8 +69,9 @@ TensorType decode_descriptor(Bytes descriptor) {
     fail_format("the tensor's descriptor is damaged");
   }
   const std::optional<DType> dtype = dtype_from_paddle_code(code);
-  if (!dtype || size_of(*dtype) == 0)
+  if (!dtype || size_of(*dtype) == 0) {
     fail_format("the tensor has the unknown element type {}", code);
+  }
   if (dims.size() > limits::kRank) fail_format("the rank is past the limit of {}", limits::kRank);
   if (!is_static(dims)) fail_format("the tensor has a negative size: {}", shape_to_string(dims));
   return {*dtype, std::move(dims)};
@@ -132,7 +133,8 @@ std::vector<Ints> WeightsReader::take_lod() {
   return lod;
 }
 
-// Reading a header maps the pages around it, which over many tensors would add up to the file.
+// Reading a header brings the pages around it into memory. With many tensors, that would add up to
+// the whole file.
 void WeightsReader::release_pages_read() {
   if (offset() - released_ < kWindow) return;
   input_->release(input_->bytes().subspan(released_, offset() - released_));
@@ -166,6 +168,12 @@ void write_weight(const Tensor& tensor, Sink& sink) {
   write_integer(static_cast<std::uint32_t>(descriptor.size()), sink);
   sink.write(descriptor);
   tensor.stream([&](Bytes piece) { sink.write(piece); });
+}
+
+void write_weights(std::span<const Tensor* const> tensors, Sink& sink) {
+  for (const Tensor* tensor : tensors) {
+    write_weight(*tensor, sink);
+  }
 }
 
 }  // namespace pirkit
