@@ -156,7 +156,10 @@ class Evaluator {
       } else if (!size.axis) {
         dims.push_back(query_of(*size.source).integer(0));
       } else if (const ValueShape& tensor = query_of(*size.source).tensor(0); size.is_rest) {
-        dims = concatenated(std::move(dims), subrange(tensor.dims, *size.axis));
+        // A first axis past the last one gives no sizes, as a slice does in Python.
+        const std::size_t first =
+            *size.axis < 0 ? axis_index(*size.axis, tensor.rank()) : *size.axis;
+        dims = concatenated(std::move(dims), subrange(tensor.dims, first));
       } else {
         dims.push_back(tensor.dims[axis_index(*size.axis, tensor.rank())] + size.addend);
       }
