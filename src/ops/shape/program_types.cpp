@@ -1,6 +1,7 @@
 // Holding the types that a program declares against those that are inferred.
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "ops/record_parser.h"
 #include "ops/shape/clause.h"
@@ -62,14 +63,21 @@ bool is_locally_evident(const Value& result) {
   }
 }
 
-/// By more than a gradient op. Paddle takes each list apart, whether or not it reads the parts.
+/// Whether an op other than a gradient op reads `value`. Splitting and combining lists does not
+/// count, since Paddle splits every list, even if nothing reads its parts.
 bool is_read(const Value& value) {
-  for (const Use& use : value.uses()) {
-    const Operation& user = use.user();
-    const bool regroups = user.is("builtin.split") || user.is("builtin.combine");
-    const auto is_part_read = [](const Value* part) { return is_read(*part); };
-    if (regroups ? std::ranges::any_of(user.results(), is_part_read) : !computes_gradient(user)) {
-      return true;
+  std::vector<const Value*> pending = {&value};
+  std::unordered_set<const Operation*> visited;
+  while (!pending.empty()) {
+    const Value* current = pending.back();
+    pending.pop_back();
+    for (const Use& use : current->uses()) {
+      const Operation& user = use.user();
+      const bool regroups = user.is("builtin.split") || user.is("builtin.combine");
+      if (!regroups && !computes_gradient(user)) return true;
+      if (regroups && visited.insert(&user).second) {
+        pending.insert(pending.end(), user.results().begin(), user.results().end());
+      }
     }
   }
   return false;
