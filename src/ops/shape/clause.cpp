@@ -28,9 +28,15 @@ struct ResultTerm {
   std::vector<SizeTerm> sizes;
   std::optional<Argument> dtype;
   ElementRule* computing = nullptr;
+  int computing_arity = 0;  ///< How many of the arguments `computing` reads.
 };
 
 using ResultTerms = std::vector<ResultTerm>;
+
+/// A rule without arguments gets all the operands of an op that has no names for them.
+bool takes_all_operands(const OpDef& def, const ResultTerm& term) {
+  return !def.has_fixed_values && term.arguments.empty();
+}
 
 class ClauseParser {
  public:
@@ -62,10 +68,23 @@ class ClauseParser {
       lexer_.list("(", ")", [&] { term.arguments.push_back(argument()); });
     }
     if (lexer_.accept("as")) term.dtype = dtype();
-    if (lexer_.accept("computing")) {
-      term.computing = parse_hook<ElementRule>(lexer_, std::array{element_rules()});
-    }
+    if (lexer_.accept("computing")) parse_computing(term);
     return term;
+  }
+
+  void parse_computing(ResultTerm& term) {
+    const Token name = lexer_.peek();
+    const auto by_arity = element_rules();
+    term.computing = parse_hook<ElementRule>(lexer_, by_arity);
+    for (const HookTable<ElementRule>& rules : by_arity) {
+      ++term.computing_arity;
+      if (std::ranges::count(rules, name.text, &Hook<ElementRule>::name) > 0) break;
+    }
+    if (takes_all_operands(def_, term)) return;  // Their number differs from op to op.
+    if (std::ssize(term.arguments) < term.computing_arity) {
+      lexer_.fail_at(name, strformat("{} needs a rule with {}", quote(name.text),
+                                     count_of(term.computing_arity, "argument")));
+    }
   }
 
   SizeTerm size_term() {
@@ -124,15 +143,17 @@ class Evaluator {
       : op_(op), def_(def), lookup_(lookup), new_symbol_(symbol) {}
 
   ValueShape result(const ResultTerm& term, std::size_t index) {
-    // A rule without arguments gets all the operands of an op that has no names for them.
     std::vector<Argument> all;
-    for (std::size_t i = 0;
-         !def_.has_fixed_values && term.arguments.empty() && i < op_.num_operands(); ++i) {
-      if (op_.operand(i)) all.push_back({"an operand", i});
+    if (takes_all_operands(def_, term)) {
+      for (std::size_t i = 0; i < op_.num_operands(); ++i) {
+        if (op_.operand(i)) all.push_back({"an operand", i});
+      }
     }
     const ShapeQuery query(op_, def_, lookup_, index, all.empty() ? term.arguments : all);
     ValueShape shape = term.rule ? term.rule(query) : listed(term.sizes);
-    if (term.computing) compute(shape, query, term.computing);
+    if (term.computing && query.argument_count() >= term.computing_arity) {
+      compute(shape, query, term.computing);
+    }
     finish(shape, term.dtype ? dtype(*term.dtype) : DType::Undefined);
     return shape;
   }

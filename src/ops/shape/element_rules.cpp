@@ -185,23 +185,22 @@ Element sqrt(const ShapeQuery&, Operands x) {
 
 }  // namespace
 
-HookTable<ElementRule> element_rules() {
-  return {
-      {"abs", abs},
+std::array<HookTable<ElementRule>, 3> element_rules() {
+  HookTable<ElementRule> unary = {
+      {"abs", abs},     {"ceil", ceil},           {"clip", clip},
+      {"floor", floor}, {"increment", increment}, {"logical_not", logical_not},
+      {"scale", scale}, {"sqrt", sqrt},
+  };
+  HookTable<ElementRule> binary = {
       {"add", add},
-      {"ceil", ceil},
-      {"clip", clip},
       {"divide", divide},
       {"equal", equal},
-      {"floor", floor},
       {"floor_divide", floor_divide},
       {"greater_equal", greater_equal},
       {"greater_than", greater_than},
-      {"increment", increment},
       {"less_equal", less_equal},
       {"less_than", less_than},
       {"logical_and", logical_and},
-      {"logical_not", logical_not},
       {"logical_or", logical_or},
       {"logical_xor", logical_xor},
       {"maximum", maximum},
@@ -209,11 +208,10 @@ HookTable<ElementRule> element_rules() {
       {"multiply", multiply},
       {"not_equal", not_equal},
       {"remainder", remainder},
-      {"scale", scale},
-      {"sqrt", sqrt},
       {"subtract", subtract},
-      {"where", where},
   };
+  HookTable<ElementRule> ternary = {{"where", where}};
+  return {std::move(unary), std::move(binary), std::move(ternary)};
 }
 
 }  // namespace pirkit

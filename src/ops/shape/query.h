@@ -3,6 +3,7 @@
 // What a shape rule sees of an op. A rule that finds that the op cannot run calls `fail_invalid`;
 // one that cannot tell even the rank of its result calls `refuse`.
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -103,7 +104,8 @@ HookTable<ShapeRule> reduction_rules();
 HookTable<ShapeRule> matrix_rules();
 HookTable<ShapeRule> window_rules();
 HookTable<ShapeRule> image_rules();
-HookTable<ElementRule> element_rules();
+/// The rules that read one, two and three arguments.
+std::array<HookTable<ElementRule>, 3> element_rules();
 
 // Helpers for rules.
 
