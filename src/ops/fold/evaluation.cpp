@@ -29,6 +29,12 @@ FoldRule parse_fold_rule(Context& /*context*/, const OpDef& def) {
 
 }  // namespace
 
+const Tensors& Evaluation::list(std::size_t index) const {
+  // A user's record may name a kernel that reads more operands than the op has.
+  if (index >= operands.size()) refuse("the op has too few operands");
+  return *operands[index];
+}
+
 const Tensor& Evaluation::tensor(std::size_t index) const {
   if (list(index).size() != 1) refuse("the operand is not one tensor");
   return list(index).front();

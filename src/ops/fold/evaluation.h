@@ -27,8 +27,8 @@ struct Evaluation {
   Ints dims;
   std::size_t result_count;  ///< The tensors in the result.
 
-  const Tensors& list(std::size_t index) const { return *operands.at(index); }
-  /// These refuse if the operand is not what they expect, or is too large to compute with.
+  // These refuse if the operand is missing, is not what they expect, or is too large.
+  const Tensors& list(std::size_t index) const;
   const Tensor& tensor(std::size_t index) const;
   const Tensor& small_tensor(std::size_t index) const;
   Ints ints(std::size_t index) const;
