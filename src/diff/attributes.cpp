@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "import/pir/versions.h"
 #include "pirkit/ir/program.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/registry.h"
+#include "support/intern_table.h"
 
 namespace pirkit::comparison {
 namespace {
@@ -82,7 +82,7 @@ bool attribute_differs(const Operation& a, const Operation& b, std::string_view 
 }
 
 std::size_t mix(std::size_t hash, std::size_t more) {
-  const std::uint64_t product = (std::rotl(hash, 23) ^ more) * 0x9e3779b97f4a7c15;
+  const std::uint64_t product = mix_hash(hash, more);
   return product ^ (product >> 29);
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/ancestor.h"
 #include "ir/edit_checks.h"
 #include "pirkit/ir/program.h"
 #include "support/format.h"
@@ -81,11 +82,7 @@ void Block::renumber() {
 
 void Block::clear_ops() {
   const auto is_inside = [this](const Operation& user) {
-    const Operation* ancestor = &user;
-    while (ancestor && ancestor->block() != this) {
-      ancestor = ancestor->parent_op();
-    }
-    return ancestor != nullptr;
+    return ancestor_in(this, user) != nullptr;
   };
   for (Operation& op : *this) {
     check_no_use_remains(op, is_inside);

@@ -1,19 +1,8 @@
-
 #include "pirkit/ir/dominance.h"
 
+#include "ir/ancestor.h"
+
 namespace pirkit {
-namespace {
-
-/// `op`, or the op around it that stands in `block`. Null if there is none.
-const Operation* ancestor_in(const Block* block, const Operation& op) {
-  const Operation* around = &op;
-  while (around && around->block() != block) {
-    around = around->parent_op();
-  }
-  return around;
-}
-
-}  // namespace
 
 bool dominates(const Operation& first, const Operation& second) {
   const Operation* beside = ancestor_in(first.block(), second);

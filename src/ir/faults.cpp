@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/ancestor.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -50,9 +51,7 @@ class ScopeChecker {
 
   static std::string_view why_not_visible(const Value& value, const Operation& user) {
     if (!value.block()) return "is the result of an op that is in no block";
-    for (const Operation* around = &user; around; around = around->parent_op()) {
-      if (around->block() == value.block()) return "is used before it is defined";
-    }
+    if (ancestor_in(value.block(), user)) return "is used before it is defined";
     return "is defined in a region that does not enclose its use";
   }
 

@@ -58,14 +58,10 @@ const OpTraits& Effects::traits(const Operation& op) {
   static const OpTraits kUnknown{.effect = Effect::Stateful};
   const OpDef* def = registry_.find(op.name());
   if (!def) return kUnknown;
-  // A record may have been extended since it was parsed.
-  const std::uint32_t index = op.name().index();
-  if (index < by_name_.size() && by_name_[index] && by_name_[index]->def == def) {
-    return *by_name_[index];
-  }
-  if (index >= by_name_.size()) by_name_.resize(index + 1);
-  by_name_[index] = std::make_unique<OpTraits>(parse_traits(*def));
-  return *by_name_[index];
+  std::unique_ptr<OpTraits>& known = by_name_[op.name()];
+  // A record that has been extended since it was parsed has a new definition.
+  if (!known || known->def != def) known = std::make_unique<OpTraits>(parse_traits(*def));
+  return *known;
 }
 
 Effect Effects::effect(const Operation& op) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "ir/side_table.h"
 #include "pirkit/ir/program.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/traits.h"
@@ -47,7 +48,7 @@ class Effects {
 
  private:
   OpRegistry& registry_;
-  std::vector<std::unique_ptr<OpTraits>> by_name_;
+  SideTable<std::unique_ptr<OpTraits>> by_name_;
 };
 
 /// Whether a batch norm, a dropout or the like behaves as it does while the model is trained.

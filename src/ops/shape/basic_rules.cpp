@@ -10,18 +10,12 @@ ValueShape identity(const ShapeQuery& query) {
 }
 
 ValueShape same(const ShapeQuery& query) {
-  const ValueShape& x = query.tensor(0);
-  return ValueShape::tensor(x.dtype, x.dims);
+  return shaped_like(query.tensor(0));
 }
 
 ValueShape along(const ShapeQuery& query) {
-  axis_index(query.constants(1, 1)[0], std::max<std::int64_t>(query.tensor(0).rank(), 1));
+  axis_index(query.constant(1), std::max<std::int64_t>(query.tensor(0).rank(), 1));
   return same(query);
-}
-
-DType real_part(DType dtype) {
-  if (!is_complex(dtype)) return dtype;
-  return dtype == DType::C64 ? DType::F32 : DType::F64;
 }
 
 DType complex_of(DType dtype) {
@@ -108,7 +102,7 @@ ValueShape spectrum_to_real(const ShapeQuery& query) {
 
 ValueShape swiglu(const ShapeQuery& query) {
   if (query.has("y")) return same(query);
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor_from_rank(0, 1).dims);
+  ValueShape out = shaped_like(query.tensor_from_rank(0, 1));
   out.dims.back() = floor_div(out.dims.back(), 2);
   return out;
 }
@@ -175,7 +169,7 @@ ValueShape array_element(const ShapeQuery& query) {
   if (array.kind != ValueShape::Kind::Array || array.is_empty_array) {
     refuse("the rank of the array's elements is known only at run time");
   }
-  return ValueShape::tensor(array.dtype, array.dims);
+  return shaped_like(array);
 }
 
 ValueShape array_to_tensor(const ShapeQuery& query) {

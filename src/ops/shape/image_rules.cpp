@@ -66,7 +66,7 @@ ValueShape interpolate(const ShapeQuery& query) {
   const std::size_t first = image_axes(query, x).first_spatial;
   const Dims sizes = interpolated_sizes(query, subrange(x.dims, first, first + count));
   if (sizes.size() != count) fail_invalid("there must be {} sizes", count);
-  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  ValueShape out = shaped_like(x);
   std::ranges::copy(sizes, out.dims.begin() + first);
   return out;
 }
@@ -81,7 +81,7 @@ void divide_exactly(Dim& dim, const Dim& divisor) {
 }
 
 ValueShape depth_to_space(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0, 4).dims);
+  ValueShape out = shaped_like(query.tensor(0, 4));
   const auto [channel, first] = image_axes(query, out);
   const Dim factor = query.integer(1);
   divide_exactly(out.dims[channel], factor * factor);
@@ -91,7 +91,7 @@ ValueShape depth_to_space(const ShapeQuery& query) {
 }
 
 ValueShape space_to_depth(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0, 4).dims);
+  ValueShape out = shaped_like(query.tensor(0, 4));
   const auto [channel, first] = image_axes(query, out);
   const Dim factor = query.integer(1);
   out.dims[channel] = out.dims[channel] * factor * factor;
@@ -101,7 +101,7 @@ ValueShape space_to_depth(const ShapeQuery& query) {
 }
 
 ValueShape maxout(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   divide_exactly(out.dims[query.axis("axis", out)], query.integer("groups"));
   return out;
 }
@@ -159,7 +159,7 @@ ValueShape anchors(const ShapeQuery& query) {
 ValueShape box_coder(const ShapeQuery& query) {
   const ValueShape& target = query.tensor_from_rank("target_box", 2);
   if (query.text("code_type") != "encode_center_size") {
-    return ValueShape::tensor(target.dtype, target.dims);
+    return shaped_like(target);
   }
   return ValueShape::tensor(target.dtype,
                             {target.dims[0], query.tensor("prior_box", 2).dims[0], 4});

@@ -85,7 +85,7 @@ ValueShape slice(const ShapeQuery& query) {
 /// The tensor itself, with any elements that a slice of it is given.
 ValueShape set_slice(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
-  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  ValueShape out = shaped_like(x);
   if (x.contents.empty() || x.rank() != 1 || query.constants("axes").size() != 1) return out;
   const Range range = range_of(per_axis(query, "starts", 1)[0], per_axis(query, "ends", 1)[0],
                                per_axis(query, "steps", 1)[0], x.dims[0]);
@@ -120,7 +120,7 @@ ValueShape gather(const ShapeQuery& query) {
   if (x.rank() == 0) return ValueShape::tensor(x.dtype, subrange(index.dims, 0, 1));
   if (!query.known_constants(2)) return ValueShape::tensor(x.dtype, Dims(x.rank() - drops_axis));
   const std::size_t axis = query.axis(2, x);
-  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  ValueShape out = shaped_like(x);
   out.dims[axis] = product(subrange(index.dims, 0, 1));
   if (!x.contents.empty() && out.dims[axis] == std::ssize(index.contents)) {
     fill_contents(out, [&](Ints position) {
@@ -162,7 +162,7 @@ ValueShape nonzero(const ShapeQuery& query) {
 
 /// The tensor with another size along one axis: the third argument, or one known at run time.
 ValueShape resize_axis(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   if (out.rank() > 0) out.dims[query.axis(1, out)] = query.has(2) ? query.integer(2) : Dim();
   return out;
 }

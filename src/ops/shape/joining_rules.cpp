@@ -63,7 +63,7 @@ ValueShape sections_of(const ValueShape& x, std::size_t axis, const Dims& length
   std::vector<ValueShape> parts;
   Dim offset = 0;
   for (const Dim& length : lengths) {
-    ValueShape& part = parts.emplace_back(ValueShape::tensor(x.dtype, x.dims));
+    ValueShape& part = parts.emplace_back(shaped_like(x));
     part.dims[axis] = length;
     if (x.contents.empty() || !offset.constant()) continue;
     fill_contents(part, [&](Ints index) {

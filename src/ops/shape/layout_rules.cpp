@@ -45,8 +45,7 @@ ValueShape reshape(const ShapeQuery& query) {
     *open = 1;
     *open = remaining_size(x.dims, dims);
   }
-  const auto is_constant = [](const Dim& dim) { return dim.constant().has_value(); };
-  if (std::ranges::all_of(x.dims, is_constant) && std::ranges::all_of(dims, is_constant)) {
+  if (are_constant(x.dims) && are_constant(dims)) {
     agreed(product(x.dims), product(dims), "the element counts");
   }
   return with_dims(x, std::move(dims));
@@ -109,7 +108,7 @@ ValueShape transpose(const ShapeQuery& query) {
 
 ValueShape flip(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
-  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  ValueShape out = shaped_like(x);
   const std::optional<Ints> axes = query.known_constants(1);
   if (x.contents.empty() || !axes) return out;
   const std::vector<bool> is_flipped = marked_axes(*axes, x.rank());
@@ -163,7 +162,7 @@ ValueShape tile(const ShapeQuery& query) {
 }
 
 ValueShape repeat_interleave(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   Dim& dim = out.dims[query.axis("axis", out)];
   dim = query.is_operand("repeats") ? Dim() : dim * query.integer("repeats");
   return out;
@@ -178,7 +177,7 @@ ValueShape kron(const ShapeQuery& query) {
 }
 
 ValueShape pad(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   const Ints paddings = query.constants("paddings", 2 * out.dims.size());
   for (std::size_t i = 0; i < out.dims.size(); ++i) {
     out.dims[i] = out.dims[i] + paddings[2 * i] + paddings[2 * i + 1];
@@ -187,7 +186,7 @@ ValueShape pad(const ShapeQuery& query) {
 }
 
 ValueShape pad3d(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0, 5).dims);
+  ValueShape out = shaped_like(query.tensor(0, 5));
   const Dims paddings = query.any("paddings").integers().value_or(Dims(6));
   if (paddings.size() != 6) fail_invalid("there must be 6 paddings");
   const std::size_t last = image_axes(query, out).first_spatial + 2;
@@ -243,7 +242,7 @@ ValueShape diagonal(const ShapeQuery& query) {
 
 /// With the amounts before and after each axis as two vectors.
 ValueShape pad_sides(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   for (const int side : {1, 2}) {
     const Dims amounts = query.any(side).integers().value_or(Dims(out.dims.size()));
     if (amounts.size() != out.dims.size()) fail_invalid("there must be a padding for each axis");

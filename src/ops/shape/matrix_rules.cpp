@@ -70,9 +70,8 @@ ValueShape sign_and_determinant(const ShapeQuery& query) {
 /// The singular values or the eigenvalues, which are real.
 ValueShape spectrum(const ShapeQuery& query) {
   const ValueShape& x = query.tensor_from_rank(0, 2);
-  const bool is_wide = x.dtype == DType::F64 || x.dtype == DType::C128;
-  return ValueShape::tensor(is_complex(x.dtype) ? (is_wide ? DType::F64 : DType::F32) : x.dtype,
-                            concatenated(batch_of(x.dims), {min(x.dims.back(), x.dims.end()[-2])}));
+  const Dim count = min(x.dims.back(), x.dims.end()[-2]);
+  return ValueShape::tensor(real_part(x.dtype), concatenated(batch_of(x.dims), {count}));
 }
 
 /// `singular_vectors(x, full_matrices)`: the left ones as the first result, and else the right.

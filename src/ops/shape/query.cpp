@@ -92,8 +92,7 @@ std::optional<Ints> ShapeQuery::known_constants(Field field) const {
     return given.is_real() ? Ints{given.as_int()} : given.as_ints();
   }
   const std::optional<Dims> values = any(field).integers();
-  const auto is_constant = [](const Dim& value) { return value.constant().has_value(); };
-  if (!values || !std::ranges::all_of(*values, is_constant)) return std::nullopt;
+  if (!values || !are_constant(*values)) return std::nullopt;
   return to_sizes(*values);
 }
 
@@ -176,6 +175,19 @@ std::vector<bool> marked_axes(ListRef<std::int64_t> axes, std::int64_t rank) {
     is_marked[normalize_axis(axis, rank)] = true;
   }
   return is_marked;
+}
+
+bool are_constant(ListRef<Dim> dims) {
+  return std::ranges::all_of(dims, [](const Dim& dim) { return dim.constant().has_value(); });
+}
+
+DType real_part(DType dtype) {
+  if (!is_complex(dtype)) return dtype;
+  return dtype == DType::C64 ? DType::F32 : DType::F64;
+}
+
+ValueShape shaped_like(const ValueShape& tensor) {
+  return ValueShape::tensor(tensor.dtype, tensor.dims);
 }
 
 ValueShape vector_of(std::vector<ValueShape> parts) {

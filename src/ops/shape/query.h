@@ -125,6 +125,13 @@ Dims concatenated(Dims left, ListRef<Dim> right);
 Dims without_axes(ListRef<Dim> dims, const std::vector<bool>& is_dropped);
 std::vector<bool> marked_axes(ListRef<std::int64_t> axes, std::int64_t rank);
 
+bool are_constant(ListRef<Dim> dims);
+
+/// The dtype of the two parts of a complex number. Any other dtype stays as it is.
+DType real_part(DType dtype);
+
+/// A tensor with the dtype and the sizes of `tensor`, whose elements are unknown.
+ValueShape shaped_like(const ValueShape& tensor);
 ValueShape vector_of(std::vector<ValueShape> parts);
 
 /// Where an image's channels and its first spatial axis are, by the op's `data_format`.

@@ -20,7 +20,7 @@ ValueShape reduce(const ShapeQuery& query) {
   std::vector<bool> is_reduced = marked_axes(*axes, x.rank());
   if (axes->empty()) is_reduced.flip();
   if (!keeps) return ValueShape::tensor(x.dtype, without_axes(x.dims, is_reduced));
-  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  ValueShape out = shaped_like(x);
   for (std::size_t i = 0; i < out.dims.size(); ++i) {
     if (is_reduced[i]) out.dims[i] = 1;
   }
@@ -80,7 +80,7 @@ DType statistics_dtype(DType dtype) {
 
 /// The input, whose channels the other arguments have an element each for.
 ValueShape per_channel(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   Dim& channels = out.dims[image_axes(query, out).channel];
   for (int i = 1; i < query.argument_count(); ++i) {
     if (query.has(i)) channels = agreed(channels, product(query.tensor(i).dims), "channel counts");
@@ -94,7 +94,7 @@ ValueShape layer_norm(const ShapeQuery& query) {
   for (const char* name : {"scale", "bias"}) {
     if (query.has(name)) agreed(normalized, product(query.tensor(name).dims), "normalised sizes");
   }
-  return ValueShape::tensor(x.dtype, x.dims);
+  return shaped_like(x);
 }
 
 ValueShape layer_statistics(const ShapeQuery& query) {

@@ -1,5 +1,6 @@
 #include "ops/shape/shared_memory.h"
 
+#include "ops/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/registry.h"
@@ -24,6 +25,24 @@ std::vector<const Value*> region_sources(const Operation& op, std::size_t index)
   return sources;
 }
 
+/// The values whose memory `value` may be: the operand of a view or of an in-place op, or what
+/// enters a loop or leaves a region in its place.
+std::vector<const Value*> shared_sources(const Value& value) {
+  const Operation* op = value.defining_op() ? value.defining_op() : value.block()->parent_op();
+  if (!op) return {};
+  if (op->num_regions() > 0) return region_sources(*op, value.index());
+  const OpDef* def = definition(*op);
+  if (!def) return {};
+  std::vector<const Value*> sources;
+  for (const std::vector<Alias>* aliases : {&def->views, &def->overwrites}) {
+    for (const Alias& alias : *aliases) {
+      const Value* source = alias.result == value.index() ? op->operand(alias.operand) : nullptr;
+      if (source) sources.push_back(source);
+    }
+  }
+  return sources;
+}
+
 }  // namespace
 
 bool is_placeholder(const Value* value) {
@@ -43,25 +62,8 @@ bool is_read_after(const Value& value, const Operation& writer) {
 }
 
 const Value* yielded(const Block& block, std::size_t index) {
-  const Operation* last = block.last_op();
-  const bool has_it = last && last->is("cf.yield") && index < last->num_operands();
-  return has_it ? last->operand(index) : nullptr;
-}
-
-std::vector<const Value*> shared_sources(const Value& value) {
-  const Operation* op = value.defining_op() ? value.defining_op() : value.block()->parent_op();
-  if (!op) return {};
-  if (op->num_regions() > 0) return region_sources(*op, value.index());
-  const OpDef* def = definition(*op);
-  if (!def) return {};
-  std::vector<const Value*> sources;
-  for (const std::vector<Alias>* aliases : {&def->views, &def->overwrites}) {
-    for (const Alias& alias : *aliases) {
-      const Value* source = alias.result == value.index() ? op->operand(alias.operand) : nullptr;
-      if (source) sources.push_back(source);
-    }
-  }
-  return sources;
+  const Operation* yield = yield_of(block);
+  return yield && index < yield->num_operands() ? yield->operand(index) : nullptr;
 }
 
 SharedMemory::SharedMemory(const Program& program) : is_written_(program.value_id_limit()) {

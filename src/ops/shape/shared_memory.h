@@ -29,10 +29,6 @@ class SharedMemory {
   std::unordered_map<const Value*, const Value*> array_parents_;
 };
 
-/// The values whose memory `value` may be: the operand of a view or of an in-place op, or what
-/// enters a loop or leaves a region in its place.
-std::vector<const Value*> shared_sources(const Value& value);
-
 /// Whether `value` stands in for a variable that has no value before a loop, or in one branch.
 /// Paddle makes that a scalar zero, and declares it with the type that the variable will have.
 bool is_placeholder(const Value* value);

@@ -76,7 +76,7 @@ ValueShape conv(const ShapeQuery& query) {
   const ValueShape& input = query.tensor(0, std::ssize(filter));
   const auto [channel, first] = image_axes(query, input);
   agreed(input.dims[channel], filter[1] * query.integer("groups"), "channel counts");
-  ValueShape out = ValueShape::tensor(input.dtype, input.dims);
+  ValueShape out = shaped_like(input);
   out.dims[channel] = filter[0];
   std::size_t axis = first;
   for (const Window& window : windows_of(query, subrange(filter, 2))) {
@@ -101,7 +101,7 @@ ValueShape conv_transpose(const ShapeQuery& query) {
   const ValueShape& input = query.tensor(0, std::ssize(filter));
   const auto [channel, first] = image_axes(query, input);
   agreed(input.dims[channel], filter[0], "channel counts");
-  ValueShape out = ValueShape::tensor(input.dtype, input.dims);
+  ValueShape out = shaped_like(input);
   out.dims[channel] = filter[1] * query.integer("groups");
 
   const std::vector<Window> windows = windows_of(query, subrange(filter, 2));
@@ -119,7 +119,7 @@ ValueShape conv_transpose(const ShapeQuery& query) {
 ValueShape pool(const ShapeQuery& query) {
   const std::size_t count = query.constant(1);
   const ValueShape& x = query.tensor(0, query.constant(1) + 2);
-  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  ValueShape out = shaped_like(x);
   const std::span<Dim> spatial =
       std::span(out.dims).subspan(image_axes(query, x).first_spatial, count);
   if (query.flag("global_pooling")) {
