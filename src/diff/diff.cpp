@@ -44,8 +44,9 @@ std::string spell_arguments(const Block& block) {
   }
   std::ranges::sort(parts);
   const auto spell_type = [](const Value* argument) { return to_string(argument->type()); };
-  if (!block.arguments().empty())
+  if (!block.arguments().empty()) {
     parts.insert(parts.begin(), join(block.arguments(), ", ", spell_type));
+  }
   return '(' + join(parts, ", ") + ')';
 }
 
@@ -133,8 +134,9 @@ class Comparer {
   }
 
   void compare_operands(const Operation& a, const Operation& b) {
-    if (!compare_counts(Kind::Operand, a, b, "operands", a.num_operands(), b.num_operands()))
+    if (!compare_counts(Kind::Operand, a, b, "operands", a.num_operands(), b.num_operands())) {
       return;
+    }
     for (std::size_t i = 0; i < a.num_operands(); ++i) {
       const Value* was = a.operand(i);
       const Value* is = b.operand(i);
@@ -157,8 +159,11 @@ class Comparer {
   bool arguments_correspond(const Value& a, const Value& b) const {
     const Operation* a_parent = a.block()->parent_op();
     const Operation* b_parent = b.block()->parent_op();
-    return (a_parent ? matching_.counterpart(*a_parent) == b_parent && b_parent : !b_parent) &&
-           a.keyword() == b.keyword() && (!a.keyword().empty() || a.index() == b.index());
+    const bool parents_correspond =
+        a_parent && b_parent ? matching_.counterpart(*a_parent) == b_parent : a_parent == b_parent;
+    if (!parents_correspond || a.keyword() != b.keyword()) return false;
+    const bool are_positional = a.keyword().empty();
+    return !are_positional || a.index() == b.index();
   }
 
   bool comes_of_unmatched_op(const Value* value) const {
@@ -232,7 +237,8 @@ class Comparer {
       const Tensor* is = other ? weight_of(*other) : nullptr;
       if (!was || !is || *was == *is) return;
       const bool are_alike = was->dtype() == is->dtype() && was->dims() == is->dims();
-      if (!are_alike && op.result()->type() != other->result()->type()) return;  // Said already.
+      // `compare_results` has reported a change of type already.
+      if (!are_alike && op.result()->type() != other->result()->type()) return;
       const std::string how = are_alike ? how_values_differ(*was, *is) : "its shape differs";
       differences_.push_back(
           {Kind::Weight, &op, other, strformat("{}: weight: {}", place_of(&op), how)});

@@ -25,7 +25,11 @@ std::vector<Positions> longest_ascending_run(const std::vector<Positions>& pairs
     const auto end = std::ranges::lower_bound(ends, pairs[i].second, {},
                                               [&](std::size_t at) { return pairs[at].second; });
     if (end != ends.begin()) previous[i] = *(end - 1);
-    (end == ends.end() ? ends.emplace_back() : *end) = i;
+    if (end == ends.end()) {
+      ends.push_back(i);
+    } else {
+      *end = i;
+    }
   }
   std::vector<Positions> run;
   for (std::size_t i = ends.empty() ? kNone : ends.back(); i != kNone; i = previous[i]) {
@@ -101,7 +105,8 @@ std::size_t Matching::key(const Operation& op, Likeness likeness) const {
   if (likeness == Likeness::Contents) return hash;
   for (const Value* operand : op.operands()) {
     const Operation* source = operand ? operand->defining_op() : nullptr;
-    hash = mix(mix(hash, source ? fingerprint_of(*source) : 0), operand ? operand->index() : 0);
+    hash = mix(hash, source ? fingerprint_of(*source) : 0);
+    hash = mix(hash, operand ? operand->index() : 0);
   }
   return likeness == Likeness::Operands ? hash : mix(hash, op.has_uses() ? 1 : 0);
 }
@@ -125,7 +130,8 @@ void Matching::pair_by_key(OpSpan a, OpSpan b, FunctionRef<std::size_t(const Ope
     if (!counterpart(*op) && key_of(*op) != 0) waiting[key_of(*op)].push_back(op);
   }
   for (const Operation* op : a) {
-    const auto found = counterpart(*op) ? waiting.end() : waiting.find(key_of(*op));
+    if (counterpart(*op)) continue;
+    const auto found = waiting.find(key_of(*op));
     if (found == waiting.end() || found->second.empty()) continue;
     pair(*op, *found->second.front());
     entry(*op).is_moved = !is_floating(*op);

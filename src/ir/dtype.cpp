@@ -71,8 +71,9 @@ DType promote(DType a, DType b) {
   if (is_complex(a) || is_complex(b)) return std::max(a, b);
   if (is_float(a) != is_float(b)) return is_float(a) ? a : b;
   for (const DType wide : {a, b, DType::I16, DType::I32, DType::I64, DType::F32}) {
-    if (is_float(wide) == is_float(a) && holds_all_of(wide, a) && holds_all_of(wide, b))
+    if (is_float(wide) == is_float(a) && holds_all_of(wide, a) && holds_all_of(wide, b)) {
       return wide;
+    }
   }
   refuse("no dtype holds both {} and {}", long_name(a), long_name(b));
 }

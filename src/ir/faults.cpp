@@ -82,8 +82,9 @@ void throw_if_any(const std::vector<Fault>& faults) {
   for (const Fault& fault : std::span(faults).first(std::min(faults.size(), kMostListed))) {
     text += strformat("\n  {}: {}", describe(*fault.op), fault.cause);
   }
-  if (faults.size() > kMostListed)
+  if (faults.size() > kMostListed) {
     text += strformat("\n  and {} more", faults.size() - kMostListed);
+  }
   throw Error(ErrorKind::Invalid, std::move(text));
 }
 

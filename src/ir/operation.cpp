@@ -40,10 +40,12 @@ Context& Operation::context() const {
 }
 
 void Operation::set_name(std::string_view name) {
-  // Values count their in-place users, and the name decides whether this is one.
+  const Identifier new_name = context().identifier(name);  // First, since it may throw.
+  // Each value counts its in-place users, and the name decides whether this op is one of them.
+  // So the operands are unlinked under the old name, and linked again under the new one.
   const std::vector<Value*> values = operands().to_vector();
   set_operands({});
-  name_ = context().identifier(name);
+  name_ = new_name;
   set_operands(values);
 }
 

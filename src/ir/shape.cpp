@@ -60,8 +60,9 @@ Ints unsqueezed_axes(const Ints& inserted, std::int64_t rank) {
   Ints axes;
   for (const std::int64_t axis : inserted) {
     const std::int64_t place = normalize_axis(axis, ++rank);
-    for (std::int64_t& earlier : axes)
-      earlier += earlier >= place ? 1 : 0;
+    for (std::int64_t& earlier : axes) {
+      if (earlier >= place) ++earlier;
+    }
     axes.push_back(place);
   }
   std::ranges::sort(axes);

@@ -78,8 +78,8 @@ std::optional<Ints> constant_ints(const Value* value) {
   const std::optional<ValueRange> parts = combined_values(value);
   if (!parts) {
     const std::optional<Tensor> tensor = literal_tensor(value);
-    return tensor && tensor->size() <= kLongestList ? std::optional(tensor->to_ints())
-                                                    : std::nullopt;
+    if (!tensor || tensor->size() > kLongestList) return std::nullopt;
+    return tensor->to_ints();
   }
   Ints values;
   for (const Value* part : *parts) {

@@ -28,8 +28,9 @@ void parse_trait_names(const Clause& clause, OpDef& def) {
   for (bool more = true; more; more = lexer.accept(",")) {
     const Token token = lexer.peek();
     const std::string_view trait = def.traits.emplace_back(lexer.word());
-    if (trait.find('.') != std::string_view::npos || std::ranges::count(kTraits, trait) > 0)
+    if (trait.find('.') != std::string_view::npos || std::ranges::count(kTraits, trait) > 0) {
       continue;
+    }
     lexer.fail_at(token, strformat("there is no trait {}{}", quote(trait),
                                    suggest(trait, {kTraits.begin(), kTraits.end()})));
   }

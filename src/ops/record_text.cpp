@@ -12,7 +12,8 @@ constexpr std::size_t kContinuationIndent = 4;
 
 /// Removes the first line from `text` and returns it, with its line end.
 inline std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1);
+  const std::size_t end = text.find('\n');
+  const std::string_view line = end == std::string_view::npos ? text : text.substr(0, end + 1);
   text.remove_prefix(line.size());
   return line;
 }

@@ -172,7 +172,8 @@ class OpRegistry::Index {
       in_place.overwrites = parse_aliases(def, "inplace");
       entry.in_place_def = &in_place;
     }
-    return *(entry.def = &def);
+    entry.def = &def;
+    return def;
   }
 
   const ClauseIndex& clause_index(std::string_view keyword) {

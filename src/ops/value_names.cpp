@@ -17,8 +17,9 @@ class Namer {
   void run() {
     walk(program_, [this](const Operation& op) { name_source(op); });
     for (const Operation& op : program_.body()) {
-      if (op.is("pd_op.fetch") && op.num_operands() == 1)
+      if (op.is("pd_op.fetch") && op.num_operands() == 1) {
         name_by_attribute(op.operand(0), op, "name");
+      }
     }
     bool all_are_named = true;
     for_each_value([&](Value& value) {

@@ -29,8 +29,9 @@ std::string_view kind_wanted(const ValueDef& def) {
 /// Whether a value of one type may flow to a place of the other. Shapes may differ.
 bool can_flow(Type from, Type to) {
   if (!from || !to) return true;
-  if (!from.dense() || !to.dense())
+  if (!from.dense() || !to.dense()) {
     return from.storage()->data.index() == to.storage()->data.index();
+  }
   const bool dtype_unknown = from.dtype() == DType::Undefined || to.dtype() == DType::Undefined;
   return from.is<TensorArrayType>() == to.is<TensorArrayType>() &&
          (dtype_unknown || from.dtype() == to.dtype());
@@ -90,11 +91,12 @@ class OpVerifier {
       const Attribute value = op_.find_attr(attr.name);
       if (!value && !op_.has_attr(attr.name)) {
         fault("attribute {} is missing", quote(attr.name));
-      } else if (!attr.type.admits(value) &&
-                 !(value.is<double>() && may_be_wider(def, attr.name))) {
-        fault("attribute {} must be {}, found {}", quote(attr.name), to_string(attr.type),
-              to_string(value));
+        continue;
       }
+      if (attr.type.admits(value)) continue;
+      if (value.is<double>() && may_be_wider(def, attr.name)) continue;
+      fault("attribute {} must be {}, found {}", quote(attr.name), to_string(attr.type),
+            to_string(value));
     }
   }
 

@@ -34,8 +34,9 @@ class Slice final : public InputBytes {
 
 std::size_t size_in_memory(const os::File& file) {
   const std::uint64_t size = file.size();
-  if (size > static_cast<std::uint64_t>(std::numeric_limits<std::ptrdiff_t>::max()))
+  if (size > static_cast<std::uint64_t>(std::numeric_limits<std::ptrdiff_t>::max())) {
     throw std::bad_alloc();
+  }
   return size;
 }
 

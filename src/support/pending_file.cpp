@@ -35,7 +35,9 @@ PendingFile::~PendingFile() {
 
 void PendingFile::write(std::span<const std::byte> bytes) {
   const auto take = [&](std::size_t count) {
-    return std::exchange(bytes, bytes.subspan(count)).first(count);
+    const std::span<const std::byte> taken = bytes.first(count);
+    bytes = bytes.subspan(count);
+    return taken;
   };
   if (!buffer_.empty() && buffer_.size() + bytes.size() >= kBufferSize) {
     const std::span<const std::byte> head = take(kBufferSize - buffer_.size());

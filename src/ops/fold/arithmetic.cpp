@@ -177,8 +177,9 @@ Tensors logical_not(const Evaluation& e) {
 
 /// Throws where C++, and so Paddle, leaves the result open, or a double would round it twice.
 Tensor cast_exactly(const Tensor& x, DType dtype) {
-  if (!is_float(x.dtype()) && !is_float(dtype))
+  if (!is_float(x.dtype()) && !is_float(dtype)) {
     return Tensor::from_ints(dtype, x.dims(), x.to_ints());
+  }
   const Reals values = x.to_doubles();
   if (dtype != DType::Bool && is_float(x.dtype()) != is_float(dtype)) {
     const double bound = dtype == DType::I32 ? 0x1p31 : 0x1p53;
@@ -222,7 +223,8 @@ Tensors running_sum(const Evaluation& e) {
   const std::int64_t stride = *element_count(ListRef<std::int64_t>(x.dims()).subspan(axis + 1));
   Ints sums = x.to_ints();
   for (std::int64_t i = 0; i < x.size(); ++i) {
-    if (i / stride % x.dims()[axis] > 0) sums[i] = wrapping<std::plus<>>(sums[i], sums[i - stride]);
+    const std::int64_t index_on_axis = i / stride % x.dims()[axis];
+    if (index_on_axis > 0) sums[i] = wrapping<std::plus<>>(sums[i], sums[i - stride]);
   }
   return {Tensor::from_ints(e.dtype, e.dims, sums)};
 }
@@ -248,11 +250,12 @@ Tensors arange(const Evaluation& e) {
 template <IntFunction Function>
 Tensors reduction(const Evaluation& e) {
   const Tensor& x = e.small_tensor(0);
-  if (!is_whole(x.dtype()) || x.size() == 0 || element_count(e.dims) != 1 || !is_whole(e.dtype))
+  if (!is_whole(x.dtype()) || x.size() == 0 || element_count(e.dims) != 1 || !is_whole(e.dtype)) {
     return {};
+  }
   const Ints values = x.to_ints();
-  return {Tensor::from_ints(
-      e.dtype, {}, {std::accumulate(values.begin() + 1, values.end(), values[0], Function)})};
+  const Int total = std::accumulate(values.begin() + 1, values.end(), values[0], Function);
+  return {Tensor::from_ints(e.dtype, {}, {total})};
 }
 
 }  // namespace

@@ -184,8 +184,8 @@ Tensors set_value(const Evaluation& e) {
                           ? Tensor::from_ints(x.dtype(), {}, values.as_ints())
                           : Tensor::from_doubles(x.dtype(), {}, values.as_doubles());
   Ints is_set(x.size());
-  for (const std::int64_t position :
-       strided_window(e, e.ints(1), e.ints(2), e.ints(3)).positions()) {
+  const ElementWindow window = strided_window(e, e.ints(1), e.ints(2), e.ints(3));
+  for (const std::int64_t position : window.positions()) {
     is_set[position] = 1;
   }
   return {overlay(x, fill, is_set)};

@@ -250,7 +250,8 @@ class ShapeAnalysis::Walker {
   void visit_if(const Operation& op) {
     const Dim condition = condition_of(op);
     for (const std::size_t branch : {0, 1}) {
-      const bool may_run = condition != (branch == 0 ? 0 : 1);
+      const std::int64_t skipped_at = branch == 0 ? 0 : 1;  // The first branch runs if it is true.
+      const bool may_run = condition != skipped_at;
       if (!op.region(branch).blocks().empty()) visit(op.body(branch), may_run);
     }
     for (const Value* result : op.results()) {

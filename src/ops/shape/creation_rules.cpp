@@ -43,8 +43,9 @@ ValueShape data(const ShapeQuery& query) {
 
 ValueShape filled(DType dtype, Dims dims, const ShapeQuery& query, Field value) {
   ValueShape out = ValueShape::tensor(dtype, std::move(dims));
-  if (query.has(value))
+  if (query.has(value)) {
     out.contents.assign(followed_count(out.dims).value_or(0), query.element(value));
+  }
   return out;
 }
 

@@ -44,8 +44,9 @@ Element floor_divide(const ShapeQuery& query, Operands x) {
 }
 
 Element divide(const ShapeQuery& query, Operands x) {
-  if (is_float_op(query))
+  if (is_float_op(query)) {
     return x[1] == Element(0.0) ? Dim() : on_reals(x[0], x[1], std::divides());
+  }
   // The kernel truncates, which is to floor only where there are no signs.
   const bool has_no_sign =
       surely_at_most(0, as_integer(x[0])) && surely_at_most(0, as_integer(x[1]));

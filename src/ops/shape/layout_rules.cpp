@@ -67,7 +67,11 @@ ValueShape squeeze(const ShapeQuery& query) {
   const Ints axes = query.constants(1);
   std::vector<bool> is_dropped = marked_axes(axes, x.rank());
   for (std::size_t i = 0; i < x.dims.size(); ++i) {
-    is_dropped[i] = axes.empty() ? x.dims[i] == 1 : is_dropped[i] && !surely_differ(x.dims[i], 1);
+    if (axes.empty()) {
+      is_dropped[i] = x.dims[i] == 1;
+    } else if (surely_differ(x.dims[i], 1)) {
+      is_dropped[i] = false;
+    }
   }
   return with_dims(x, without_axes(x.dims, is_dropped));
 }
@@ -207,8 +211,9 @@ Dim side_around(const ShapeQuery& query, const Dim& length) {
 
 ValueShape diag(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
-  if (x.rank() < 2)
+  if (x.rank() < 2) {
     return ValueShape::tensor(x.dtype, Dims(2, side_around(query, product(x.dims))));
+  }
   const Dims& matrix = query.tensor(0, 2).dims;
   return ValueShape::tensor(x.dtype,
                             {diagonal_length(matrix[0], matrix[1], query.integer("offset"))});

@@ -189,8 +189,9 @@ ValueShape frame(const ShapeQuery& query) {
   const bool is_first = query.constant("axis") == 0;
   const Dim& samples = is_first ? x.dims.front() : x.dims.back();
   const Dim count = floor_div(samples - length, query.integer("hop_length")) + 1;
-  if (is_first)
+  if (is_first) {
     return ValueShape::tensor(x.dtype, concatenated({count, length}, subrange(x.dims, 1)));
+  }
   return ValueShape::tensor(x.dtype,
                             concatenated(subrange(x.dims, 0, x.rank() - 1), {length, count}));
 }
