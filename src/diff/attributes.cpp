@@ -41,7 +41,7 @@ Attribute map_numbers(Context& context, Attribute value, FunctionRef<double(Attr
 /// An attribute without the width that a file happened to give it.
 struct Comparable {
   Attribute exact;
-  Attribute narrowed;  ///< What is left of it in the version that holds the least.
+  Attribute narrowed;  ///< Rounded to f32, if an older PIR version stores it as f32.
 };
 
 Comparable comparable(const Operation& op, std::string_view name) {

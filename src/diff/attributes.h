@@ -11,7 +11,7 @@ namespace pirkit::comparison {
 /// Whether `name` differs between two ops, either of which may lack it.
 bool attribute_differs(const Operation& a, const Operation& b, std::string_view name);
 
-/// Of the op's name, attributes and result types. Ops that do not differ in those have the same.
+/// A hash of the op's name, attributes and result types. It is equal for ops that agree in those.
 std::size_t fingerprint(const Operation& op);
 
 std::size_t mix(std::size_t hash, std::size_t more);

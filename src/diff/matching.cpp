@@ -1,6 +1,6 @@
 // Ops are aligned block by block, in the manner of patience diff: the ops that are most alike are
-// fixed first, and those between them are matched by less. Constants and parameters are matched
-// afterwards, through the ops that use them.
+// fixed first, and those between them are matched by looser tests. Constants and parameters are
+// matched afterwards, through the ops that use them.
 
 #include "diff/matching.h"
 
@@ -16,7 +16,7 @@ namespace {
 
 using Positions = std::pair<std::size_t, std::size_t>;
 
-/// The longest run of `pairs`, which ascend in their first part, that ascends in the second too.
+/// `pairs` is sorted by `first`. Returns its longest subsequence in which `second` increases too.
 std::vector<Positions> longest_ascending_run(const std::vector<Positions>& pairs) {
   constexpr std::size_t kNone = -1;
   std::vector<std::size_t> ends;  // The last pair of the best run of each length.

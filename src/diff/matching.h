@@ -22,8 +22,15 @@ class Matching {
   using Ops = std::vector<const Operation*>;
   using OpSpan = std::span<const Operation* const>;
 
-  /// What two ops must share to be matched, from most to least.
-  enum class Likeness : std::uint8_t { Surroundings, Operands, Contents, Name, NameAgain, Outline };
+  /// What two ops must share to be matched, from the strictest test to the loosest.
+  enum class Likeness : std::uint8_t {
+    Surroundings,  ///< As `Operands`, and both are used or both are unused.
+    Operands,      ///< The fingerprint, and those of the ops that define the operands.
+    Contents,      ///< The fingerprint.
+    Name,          ///< The op's name.
+    NameAgain,     ///< The name again, within each gap that the matches by name have left.
+    Outline,       ///< The numbers of results and of regions.
+  };
 
   struct Entry {
     const Operation* counterpart = nullptr;

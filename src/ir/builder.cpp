@@ -45,7 +45,7 @@ Operation& Builder::create(std::string_view name, ValueRange operands, ListRef<T
   try {
     return insert(op);
   } catch (const Error&) {
-    op.erase();  // Or its operands would keep a use by an op that nobody can reach.
+    op.erase();  // Otherwise its operands would still be used by an op that is in no block.
     throw;
   }
 }

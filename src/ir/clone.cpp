@@ -56,7 +56,7 @@ Operation& clone(const Operation& op, Program& destination, ValueMapping& mappin
 }
 
 void clone(const Region& region, Region& destination, ValueMapping& mapping) {
-  // Built aside, since the destination may lie inside the region that is being read.
+  // The copy is built in a temporary op, since `destination` may lie inside `region`.
   Operation& holder = destination.program().create_op({}, {}, {}, {}, 1);
   try {
     for (const Block* block : region.blocks()) {

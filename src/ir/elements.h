@@ -18,7 +18,8 @@ class Float16 {
   explicit Float16(double value) {
     const double size = std::abs(value);
     if (size < 0x1p-14) {
-      // The sum has the last place of a subnormal half, so the addition does the rounding.
+      // In the sum, the last bit is worth 2^-24, as in a subnormal half. So the addition rounds
+      // correctly, and the low bits of the sum are the result.
       bits_ = static_cast<std::uint16_t>(std::bit_cast<std::uint64_t>(size + 0x1p28));
     } else if (size < kOverflow) {
       const auto wide = std::bit_cast<std::uint64_t>(size);
@@ -46,7 +47,7 @@ class Float16 {
   static constexpr std::uint16_t kQuietNan = 0x7e00;
   static constexpr std::uint16_t kSmallestNormal = 0x0400;
   static constexpr double kOverflow = 65520;
-  // Against a double: the bits of its fraction that a half lacks, and the bias of its exponent.
+  // How a half differs from a double: it has fewer fraction bits, and a smaller exponent bias.
   static constexpr int kDroppedBits = 42;
   static constexpr std::uint64_t kBiasDifference = (1023 - 15) << 10;
 

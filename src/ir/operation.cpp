@@ -240,7 +240,7 @@ void Operation::erase() {
   mark_erased();
 }
 
-// next_ stays, so that an iterator that has read ahead to this op finds its way on.
+// next_ is kept, so that an iterator that has read ahead to this op can continue from it.
 void Operation::mark_erased() {
   const auto mark = [](ValueRange values) {
     for (Value* value : values) {

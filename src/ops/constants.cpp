@@ -8,7 +8,7 @@
 namespace pirkit {
 namespace {
 
-/// A longer literal is no list of sizes or axes, and counts as known only at run time.
+/// A longer literal cannot be a list of sizes or axes, so `constant_ints` does not read it.
 constexpr std::int64_t kLongestList = 4096;
 
 bool has_arithmetic(DType dtype) {
@@ -30,7 +30,7 @@ std::optional<Tensor> tensor_of(DType dtype, Ints dims, Attribute values) {
   const bool is_large_fill = *count > kLongestList && values.as_array().size() == 1;
   if (!is_large_fill) return encoded(dtype, std::move(dims), values);
 
-  // Most callers look at its size and go no further.
+  // A large fill is computed only on demand, since most callers need only its size.
   const Tensor element = encoded(dtype, {}, values);
   const auto repeat = [element, times = *count](FunctionRef<void(Bytes)> consume) {
     for (std::int64_t i = 0; i < times; ++i) {

@@ -46,8 +46,8 @@ bool is_defined_inside(const Value& value, const Operation& op);
 void append_operands(Operation& op, ValueRange values);
 
 /// Removes from an `if` or a `while` the results that are not `kept`, with the values that are
-/// yielded and carried for them. `tidy` runs on each block once its yield is cut down, and must
-/// leave the arguments that go unused.
+/// yielded and carried for them. `tidy` runs on each block after its yield has been shortened. It
+/// must remove all uses of the block arguments that are to be erased.
 void keep_results(Operation& op, ValueRange kept, FunctionRef<void(const Block&)> tidy);
 
 /// Puts in the place of `op` one that has the results `kept` and then results of the `added` types,

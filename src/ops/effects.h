@@ -14,7 +14,8 @@
 
 namespace pirkit {
 
-/// When an op is sure not to fail, so that it may run although the program would not have run it.
+/// When an op is sure not to fail. Such an op is safe to run speculatively, as when it is hoisted
+/// out of a loop.
 enum class Safety : std::uint8_t { Never, WithStaticShapes, Always };
 
 /// The clauses of one record.
@@ -38,7 +39,7 @@ class Effects {
 
   const OpTraits& traits(const Operation& op);
 
-  /// Leaves aside what the op writes to, and the ops in its regions.
+  /// Ignores writes to operands, and the effects of the ops in its regions.
   Effect effect(const Operation& op);
   std::span<const Alias> writes(const Operation& op);
 

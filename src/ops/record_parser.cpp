@@ -114,7 +114,7 @@ class SignatureParser {
 
   void parse_attributes() {
     for (bool more = true; more; more = lexer_.accept(",")) {
-      // Interned, so that an op's attribute of this name is known by its address.
+      // Interned, so that comparing it with the name of an op's attribute compares only pointers.
       const std::string_view name = context_.identifier(parse_new_name(def_.attributes));
       lexer_.expect(":");
       const AttrType type = parse_attr_type(lexer_);

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <unordered_map>
-
 // The record language: signatures, and the pieces that other layers need for their own clauses.
+
+#include <unordered_map>
 
 #include "ops/record_text.h"
 #include "pirkit/ir/context.h"

@@ -58,7 +58,8 @@ class OpRegistry::Index {
         record.is_builtin = false;
         const std::string_view name = record_name(record.op_name);
         before.push_back(entries_[name]);
-        // Anyone may have given a custom op the name of one that ships with pirkit.
+        // A user's record replaces a built-in custom op of the same name. Anyone can choose the
+        // name of a custom op, so the two may be unrelated.
         if (!record.is_extension && name.starts_with("custom_op.") &&
             entries_[name].record.is_builtin) {
           entries_[name].record = {};
@@ -194,7 +195,7 @@ class OpRegistry::Index {
 
   Context& context_;
   std::deque<std::string> loaded_texts_;
-  std::deque<OpDef> defs_;  // Those that were extended stay, since others may point to them.
+  std::deque<OpDef> defs_;  // Outdated definitions stay, since pointers to them may remain.
   NameTable<Entry> entries_;
   SideTable<std::optional<const OpDef*>> by_identifier_;
   std::map<std::string, ClauseIndex, std::less<>> by_clause_;

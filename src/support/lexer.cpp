@@ -14,7 +14,7 @@ bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
-/// In UTF-8.
+/// Whether `c` is a UTF-8 continuation byte.
 bool continues_character(char c) {
   return (c & 0xc0) == 0x80;
 }

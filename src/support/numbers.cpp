@@ -9,7 +9,7 @@ namespace {
 
 std::from_chars_result read_float(std::string_view text, auto& number) {
   const auto [stop, error] = fast_float::from_chars(text.data(), text.data() + text.size(), number);
-  // Releases before 5 round to infinity or to 0 without a word.
+  // Before version 5, fast_float rounds to infinity or to 0 and reports no error.
   const std::string_view read = text.substr(0, stop - text.data());
   const bool has_digits = read.find_first_of("123456789") < read.find_first_of("eEnN");
   const bool is_lost = has_digits && (number == 0 || std::isinf(number));

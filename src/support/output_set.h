@@ -15,8 +15,8 @@ std::filesystem::path folder_of(const std::filesystem::path& path);
 
 /// A main file and its companions in one folder, which change together or not at all.
 ///
-/// No system call swaps two files at once. So the old main file steps aside first and the new one
-/// arrives last: whenever a main file is there, the companions beside it are its own.
+/// No system call swaps two files at once. So the old main file is moved away first, and the new
+/// one is put in place last. Whenever a main file is there, the companions beside it are its own.
 class OutputSet {
  public:
   /// Touches nothing until a file is asked for. `on_progress` gets the bytes written so far, from 0
@@ -32,7 +32,7 @@ class OutputSet {
   Sink& file(const std::filesystem::path& path);
   /// Drops what was written for `path`, so that the file there stays as it is.
   void abandon(const std::filesystem::path& path);
-  /// Has a companion of the old main file go with it.
+  /// Marks a companion of the old main file, to be removed by `commit`.
   void remove(std::filesystem::path path) { obsolete_.push_back(std::move(path)); }
 
   /// Puts the files in place, and returns their paths. If it throws, the old files are back.

@@ -13,7 +13,7 @@ std::string quote(std::string_view text);
 /// `text` with control characters and bytes that are not UTF-8 escaped, so it is one line.
 std::string printable(std::string_view text);
 
-/// The same, but for line ends and tabs: a whole report, safe to send to a terminal.
+/// Like `printable`, but keeps line ends and tabs. Makes a whole report safe for a terminal.
 std::string printable_lines(std::string_view text);
 
 /// `text` as one word for a POSIX shell, for advice that a user may paste.

@@ -41,7 +41,7 @@ class TextBuffer {
   static constexpr std::size_t kSize = std::size_t{128} << 10;
   using Letters = std::array<char, kSize>;
 
-  /// Flushes only when full, which spares a file's own buffer a copy.
+  /// Flushes only a full buffer, which a file can write without copying it to its own buffer.
   TextBuffer& overflow(std::string_view text) {
     while (!text.empty()) {
       if (used_ == kSize) flush();

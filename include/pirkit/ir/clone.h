@@ -7,14 +7,14 @@
 
 namespace pirkit {
 
-/// Says which value stands for which in a copy. Cloning reads it for operands, and adds every
+/// Maps each original value to its copy. Cloning reads it for operands, and adds every
 /// result and argument that it copies.
 class ValueMapping {
  public:
   void map(const Value* from, Value* to) { values_[from] = to; }
   bool contains(const Value* from) const { return values_.contains(from); }
 
-  /// A value that is not mapped stands for itself.
+  /// A value that is not mapped maps to itself.
   Value* lookup(Value* from) const;
 
  private:

@@ -47,7 +47,8 @@ class Context {
   /// here, so that nothing is process-wide.
   template <class T>
   T& extension() {
-    static char own_key = 0;  // Not a constant, since a linker may give equal ones one address.
+    // Its address identifies `T`. It is not const, since a linker may merge equal constants.
+    static char own_key = 0;
     for (const auto& [key, object] : extensions_) {
       if (key == &own_key) return *static_cast<T*>(object.get());
     }

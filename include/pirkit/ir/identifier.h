@@ -25,7 +25,7 @@ class Identifier {
   std::uint32_t index() const { return storage_ ? storage_->index : 0; }
 
   bool operator==(const Identifier&) const = default;
-  // Once inlined, comparing with a literal takes an instruction or two.
+  // Always inlined, so that a comparison with a literal takes only one or two instructions.
   [[gnu::always_inline, gnu::flatten]] bool operator==(std::string_view text) const {
     const std::string_view own = str();
     if (own.size() != text.size()) return false;

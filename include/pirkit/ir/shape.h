@@ -19,13 +19,14 @@ bool is_static(ListRef<std::int64_t> dims);
 /// The product of `dims`, or nothing if one is dynamic. Throws past `limits::kElements`.
 std::optional<std::int64_t> element_count(ListRef<std::int64_t> dims);
 
-/// `axis` counted from the front. Throws unless it is in [-rank, rank); rank 0 counts as 1.
+/// `axis` as an index from 0. Throws unless it is in [-rank, rank); rank 0 counts as 1.
 std::int64_t normalize_axis(std::int64_t axis, std::int64_t rank);
 
 /// `first`, `first + 1`, ... up to and without `end`.
 Ints axes_between(std::int64_t first, std::int64_t end);
 
-/// The axes that a reduction's attribute names, from the front and ascending. None means all.
+/// The axes that a reduction's attribute names, as ascending indexes from 0. An empty list
+/// names all axes.
 Ints reduced_axes(const Ints& axes, std::int64_t rank);
 
 /// "[?,3,224,224]"

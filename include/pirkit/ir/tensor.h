@@ -23,11 +23,11 @@ class TensorSource {
   /// All the bytes, valid while the source lives. They need not be aligned.
   virtual Bytes bytes() const = 0;
 
-  /// Hands over the bytes in order, in pieces of whole elements, and keeps none in memory that it
-  /// can get again.
+  /// Passes the bytes to `consume` in order, in pieces of whole elements. Bytes that can be read or
+  /// computed again are not kept in memory.
   virtual void stream(FunctionRef<void(Bytes)> consume) const { consume(bytes()); }
 
-  /// Whether `bytes` has work to do, and memory to take.
+  /// Whether calling `bytes` would compute the tensor and allocate memory for it.
   virtual bool is_deferred() const { return false; }
 };
 

@@ -16,7 +16,7 @@ Value* result(const Operation& op, std::string_view name);
 
 /// The op's name, but "pd_op.relu" for "pd_op.relu_".
 std::string_view functional_name(const Operation& op);
-/// Whether that is `name`, in which "pd_op." may be left out.
+/// Whether the functional name is `name`, in which "pd_op." may be left out.
 bool is_named(const Operation& op, std::string_view name);
 
 /// The op that defines `value`, if its functional name is `name`; else null. `value` may be null.

@@ -16,7 +16,8 @@ struct Polynomial;
 /// `4 * ((h + 31) / 32)`. It is kept in a canonical form, and is cheap to copy.
 ///
 /// A Dim may also be unknown. Like a NaN, that spreads through arithmetic and equals nothing, not
-/// even itself. It is what comes of overflow, of dividing by zero, and of growing too long.
+/// even itself. It results from overflow, from division by zero, and from an expression that grows
+/// too long.
 class Dim {
  public:
   /// Unknown.
@@ -59,7 +60,7 @@ Dim product(ListRef<Dim> dims);
 /// The size that two sizes broadcast to, given that they do.
 Dim broadcast(const Dim& left, const Dim& right);
 
-// Each holds whatever the symbols stand for. False means only that it cannot be shown.
+// True means that it holds for all values of the symbols. False means only that there is no proof.
 bool surely_at_most(const Dim& left, const Dim& right);
 bool surely_differ(const Dim& left, const Dim& right);
 

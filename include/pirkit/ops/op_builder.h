@@ -36,7 +36,8 @@ class OpBuilder : public Builder {
   Value* full(DType dtype, const Ints& dims, const Literal& fill);
   Value* scalar(DType dtype, const Literal& fill) { return full(dtype, {}, fill); }
   Value* int_array(const Ints& values);
-  /// A literal that holds `tensor`, in the plainest op that can.
+  /// A literal that holds `tensor`: a `full_int_array` or a `full` if possible, else an
+  /// `assign_value`.
   Value* constant(const Tensor& tensor);
   /// The operand for a mutable attribute of this type that is the constant `attribute`.
   Value* mutable_constant(Attribute attribute, AttrType type);

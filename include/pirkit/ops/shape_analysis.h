@@ -16,12 +16,12 @@ namespace pirkit {
 /// dimensions of the same name are the same size.
 inline constexpr std::string_view kDimNamesAttr = "pirkit.dim_names";
 
-/// What an analysis takes for granted.
+/// Which declared types an analysis trusts.
 enum class ShapeBasis : std::uint8_t {
   /// Only the types of the inputs and parameters. Use this to change a program, since Paddle
   /// sometimes declares sizes that do not hold at run time.
   Inputs,
-  /// Also the declared size wherever a rule can say nothing of one.
+  /// Also the declared size of a result, wherever its rule cannot infer that size.
   Declared,
 };
 

@@ -15,11 +15,11 @@ bool has_trait(const Operation& op, std::string_view trait);
 /// What an op does besides computing its results.
 enum class Effect : std::uint8_t {
   None,
-  Random,    ///< It may go if it is unused, but two of it are not one.
-  Stateful,  ///< It has to run where it stands.
+  Random,    ///< It may be removed if it is unused, but two equal ops may not be merged.
+  Stateful,  ///< It may be neither removed nor moved.
 };
 
-/// Leaves aside what the op writes to, and the ops in its regions.
+/// Ignores writes to operands, and the effects of the ops in its regions.
 Effect effect_of(const Operation& op);
 
 /// Whether the op's results depend on its operands and attributes alone, and it does no more than

@@ -10,7 +10,7 @@
 
 namespace pirkit {
 
-/// The contents of a tensor are followed only if it has at most this many elements.
+/// The analysis tracks the contents of a tensor only if it has at most this many elements.
 inline constexpr std::int64_t kFollowedElements = 64;
 
 /// One element of a small tensor. A float that is a constant is a `double`; a bool is 0 or 1.

@@ -12,7 +12,7 @@ enum class ErrorKind : std::uint8_t {
   Invalid,        ///< The program breaks a rule of the IR, or an edit would make it do so.
   Unconvertible,  ///< The program is sound, but the target cannot express it.
   Usage,          ///< The options make no sense, whatever the model.
-  Internal,       ///< A bug in pirkit. It is never a reason to decline a model.
+  Internal,       ///< A bug in pirkit. It is never reported as a fault of the model.
 };
 
 /// The one exception that the library throws. It reads "file: place: cause"; the code that throws
@@ -27,7 +27,7 @@ class Error : public std::exception {
   const std::string& file() const { return file_; }
   const char* what() const noexcept override { return message_.c_str(); }
 
-  /// Each fills its field only if it is empty, since the innermost layer knows best.
+  /// Each fills its field only if it is empty, since the innermost layer is the most precise.
   void add_place(std::string place);
   void add_file(std::string file);
 

@@ -1,5 +1,5 @@
 // Integers are computed in 64 bits, and wrap. A float32 operation is done in double and rounded,
-// which for one addition, multiplication, division or root gives the very float32 result.
+// which for one addition, multiplication, division or root gives exactly the float32 result.
 
 #include <algorithm>
 #include <cmath>
@@ -92,7 +92,7 @@ Tensors predicate(const Evaluation& e) {
   return binary<applying<Operator, Int>, applying<Operator, double>>(e);
 }
 
-/// Paddle's CPU kernels take floats for equal if they differ by less than 1e-8.
+/// Paddle's CPU kernels treat floats as equal if they differ by less than 1e-8.
 template <bool IsEqual>
 double equality(double a, double b) {
   if (a != b && std::abs(a - b) < 2e-8) refuse("whether these are equal depends on the device");
@@ -104,7 +104,7 @@ Int truncated_quotient(Int a, Int b) {
   return a / b;
 }
 
-/// Has the sign of the divisor.
+/// The result has the sign of the divisor, as in Python.
 Int floored_remainder(Int a, Int b) {
   const Int rest = a - truncated_quotient(a, b) * b;
   return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
@@ -146,7 +146,7 @@ Tensors constant_power(const Evaluation& e) {
 }
 
 Tensors clip(const Evaluation& e) {
-  if (!is_real(e.dtype)) return {};  // The open bound is a float that no integer holds.
+  if (!is_real(e.dtype)) return {};  // An omitted bound is a float too large for any integer.
   const Tensor raised = combine(e, e.tensor(0), scalar_as(e.dtype, e.small_tensor(1)), nullptr,
                                 extreme<std::greater<>, double>);
   return {combine(e, raised, scalar_as(e.dtype, e.small_tensor(2)), nullptr,
@@ -175,7 +175,8 @@ Tensors logical_not(const Evaluation& e) {
   return {Tensor::from_doubles(DType::Bool, e.dims, values)};
 }
 
-/// Throws where C++, and so Paddle, leaves the result open, or a double would round it twice.
+/// Refuses if the result is undefined in C++, and so in Paddle, or if going through a double would
+/// round it twice.
 Tensor cast_exactly(const Tensor& x, DType dtype) {
   if (!is_float(x.dtype()) && !is_float(dtype)) {
     return Tensor::from_ints(dtype, x.dims(), x.to_ints());
@@ -196,7 +197,8 @@ Tensors cast(const Evaluation& e) {
   if (!has_literal_form(e.dtype)) return {};
   if (x.size() <= kMostFoldedElements) return {cast_exactly(x, e.dtype)};
 
-  // This runs when it is too late to decline, so only for casts that take every value.
+  // A large tensor is cast only when it is read, which is too late to refuse. So it is folded only
+  // if the cast is defined for every value.
   const bool is_total = is_real(x.dtype()) || x.dtype() == DType::F16 || x.dtype() == DType::BF16 ||
                         (is_integer(x.dtype()) && size_of(x.dtype()) <= 4);
   if (!is_total || !is_real(e.dtype)) return {};
@@ -246,7 +248,8 @@ Tensors arange(const Evaluation& e) {
   return {range};
 }
 
-/// Integers, reduced to one. Floats would depend on the order in which a kernel takes them.
+/// Reduces integers to a single element. For floats, the result would depend on the kernel's order
+/// of operations.
 template <IntFunction Function>
 Tensors reduction(const Evaluation& e) {
   const Tensor& x = e.small_tensor(0);

@@ -35,8 +35,8 @@ struct Evaluation {
   std::int64_t integer(std::size_t index) const;
 };
 
-/// Gives the elements of the result in order, under any dimensions; or nothing where it cannot be
-/// sure of what Paddle computes. To refuse is the same as to give nothing.
+/// Returns the elements of the result in row-major order; their dimensions do not matter. If it
+/// cannot be sure of what Paddle computes, it returns nothing or calls `refuse`, which is the same.
 using Evaluator = Tensors(const Evaluation&);
 
 struct FoldRule {

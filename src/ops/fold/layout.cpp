@@ -156,6 +156,7 @@ Tensors gather(const Evaluation& e) {
   const std::int64_t size = *element_count(dims);
   if (size != element_count(e.dims)) return {};
   if (size == 0) return {Tensor::from_bytes(e.dtype, e.dims, {})};
+  // A single slice may be of any size. Only the further ones count against the limit.
   if (size - size / dims[axis] > kMostFoldedElements) return {};
 
   const std::int64_t rows = *element_count(ListRef<std::int64_t>(dims).first(axis));

@@ -1,7 +1,8 @@
 // One walk in program order is enough unless something flows backwards: around a loop, through a
 // tensor array, or through an in-place op that resizes its operand. The walk starts by assuming
-// that none of these changes a size, remembers each one that does, and goes round again. What it
-// remembers is kept for all rounds, so an inner loop is not settled anew for each outer round.
+// that none of these changes a size, notes each one that does, and repeats until it reaches a
+// fixed point. The notes are kept for all rounds, so an inner loop does not start from the
+// beginning in each round of an outer one.
 
 #include <algorithm>
 #include <deque>
@@ -21,7 +22,8 @@ namespace {
 
 using Kind = ValueShape::Kind;
 
-// So that the number of rounds is bounded, whatever may still change is given up after so many.
+// After this many rounds, sizes and then ranks that may still change are taken as unknown. This
+// bounds the number of rounds.
 constexpr int kRoundsForSizes = 8;
 constexpr int kRoundsForRanks = 16;
 
@@ -124,7 +126,7 @@ class ShapeAnalysis::Walker {
     visit(block);
   }
 
-  /// A block that never runs may hold ops that could not.
+  /// A block that never runs may hold ops whose operands do not fit. Those are not faults.
   void visit(const Block& block, bool may_run) {
     const std::size_t fault_count = faults_.size();
     visit(block);
@@ -133,7 +135,7 @@ class ShapeAnalysis::Walker {
 
   void visit_plain(const Operation& op) {
     if (op.num_results() == 0) return;
-    // Nothing would bound the parts of a list whose type is left out.
+    // A result without a type is not inferred: if it is a list, no declared type limits its length.
     if (op.num_results() == 1 && !op.result()->type() && !op.is_in_place()) {
       return define(*op.result(), {});
     }
@@ -163,8 +165,8 @@ class ShapeAnalysis::Walker {
         faults_.push_back({&op, with_operand_shapes(error.cause(), op, lookup)});
       }
     }
-    // Paddle declares the most rows that a detection op can give, for one. A parameter, which has
-    // no operands, is what it is declared to be.
+    // Declared sizes may be wrong: for a detection op, Paddle declares the largest possible number
+    // of rows. So they are trusted only for an op without operands, such as a parameter.
     const bool trusts_declared = op.num_operands() == 0 && !has_shape_rule(op);
     std::vector<ValueShape> results;
     for (const Value* result : op.results()) {
@@ -185,7 +187,8 @@ class ShapeAnalysis::Walker {
     name_unknown_sizes(shape, [&] { return new_symbol(); });
     if (!shape.contents.empty() && memory_.is_volatile(value)) shape.contents.clear();
     if (const auto found = resized_.find(&value); found != resized_.end()) {
-      shape = found->second.widen(std::move(shape));  // No one symbol is its size at all times.
+      // An in-place op changes these sizes, so they stay unknown and get no symbol.
+      shape = found->second.widen(std::move(shape));
     }
     if (value.id() >= shapes_.size()) shapes_.resize(value.program().value_id_limit());
     shapes_[value.id()] = std::move(shape);
@@ -303,7 +306,8 @@ class ShapeAnalysis::Walker {
         define(*result, carried(op, index));
         continue;
       }
-      // A variable that only the body sets is of no use unless the body runs.
+      // The variable has no value before the loop, so the result has the shape that the body
+      // yields.
       define(*result, without_contents(of(yielded(op.body(), index + 1))));
       define(*op.operand(index + 1), of(*result));
       if (!op.body().argument(index)->has_uses()) define(*op.body().argument(index), of(*result));
@@ -324,7 +328,7 @@ class ShapeAnalysis::Walker {
   std::unordered_map<const Value*, Variation> variations_;
   std::unordered_map<const Value*, Variation> resized_;
   std::unordered_map<const Value*, Array> arrays_;
-  std::size_t surprises_ = 0;
+  std::size_t surprises_ = 0;  // Counts the assumptions found wrong. Each forces another round.
   int rounds_ = 0;
 };
 

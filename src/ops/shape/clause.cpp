@@ -207,7 +207,7 @@ class Evaluator {
     });
   }
 
-  /// Sets the dtype unless that is undefined, and keeps out what no tensor can be.
+  /// Sets the dtype unless that is undefined, and rejects a negative size or too high a rank.
   static void finish(ValueShape& shape, DType dtype) {
     for (ValueShape& part : shape.parts) {
       finish(part, dtype);

@@ -1,6 +1,6 @@
 #pragma once
 
-// Following the elements of small tensors.
+// Tracks the elements of small tensors, such as shapes, through the shape analysis.
 
 #include <optional>
 

@@ -9,7 +9,8 @@
 namespace pirkit {
 namespace {
 
-/// Floats say something of shapes only as a few scale factors. Longer parameters stay unread.
+/// A float parameter affects shapes only as a short list of scale factors. Longer ones are not
+/// read.
 constexpr std::size_t kFollowedFloatWeights = 4;
 
 ValueShape declared(const ShapeQuery& query) {
@@ -92,7 +93,7 @@ ValueShape element_count_rule(const ShapeQuery& query) {
   return out;
 }
 
-/// Unknown where it hangs on the precision in which the kernel divides.
+/// Unknown if the length depends on whether the kernel divides in float32 or in float64.
 Dim real_range_length(const Element& start, const Element& end, const Element& step) {
   if (!as_real(start) || !as_real(end) || as_real(step).value_or(0) == 0) return {};
   const double span = *as_real(end) - *as_real(start);

@@ -9,7 +9,8 @@ namespace {
 
 using Operands = ListRef<Element>;
 
-/// A float tensor may hold a symbol that was cast to it, but its arithmetic is not the integers'.
+/// A float tensor may hold a symbolic size that was cast to float. Integer arithmetic does not
+/// apply to it, so the dtype decides which arithmetic is used.
 bool is_float_op(const ShapeQuery& query) {
   return is_float(query.tensor(0).dtype) || (query.has(1) && is_float(query.tensor(1).dtype));
 }
@@ -47,7 +48,7 @@ Element divide(const ShapeQuery& query, Operands x) {
   if (is_float_op(query)) {
     return x[1] == Element(0.0) ? Dim() : on_reals(x[0], x[1], std::divides());
   }
-  // The kernel truncates, which is to floor only where there are no signs.
+  // The kernel truncates. That is the same as floor division if neither operand is negative.
   const bool has_no_sign =
       surely_at_most(0, as_integer(x[0])) && surely_at_most(0, as_integer(x[1]));
   return has_no_sign ? floor_divide(query, x) : Dim();
@@ -86,7 +87,7 @@ Element greater_equal(const ShapeQuery&, Operands x) {
 
 Element equal(const ShapeQuery& query, Operands x) {
   const Dim both = ordered(x[0], x[1], false) * ordered(x[1], x[0], false);
-  // The kernel takes floats that are very near each other for equal.
+  // The kernel treats floats that are very near each other as equal.
   const bool is_whole = as_integer(x[0]).is_known() && as_integer(x[1]).is_known();
   return both == 1 || is_whole || !is_float_op(query) ? both : Dim();
 }
@@ -95,7 +96,7 @@ Element not_equal(const ShapeQuery& query, Operands x) {
   return 1 - as_integer(equal(query, x));
 }
 
-/// Unknown where a NaN or the sign of a zero has a say.
+/// Unknown if the result depends on a NaN or on the sign of a zero.
 Element extreme_real(const Element& first, const Element& second, bool is_maximum) {
   if (ordered(first, second, true) == 1) return is_maximum ? second : first;
   if (ordered(second, first, true) == 1) return is_maximum ? first : second;
@@ -136,7 +137,7 @@ Element logical_or(const ShapeQuery&, Operands x) {
 }
 
 Element logical_xor(const ShapeQuery&, Operands x) {
-  return truth(x[0]) - truth(x[1]);
+  return truth(x[0]) - truth(x[1]);  // The cast of the result to bool turns -1 into true.
 }
 
 Element where(const ShapeQuery&, Operands x) {

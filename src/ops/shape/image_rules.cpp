@@ -9,10 +9,10 @@
 namespace pirkit {
 namespace {
 
-/// Factors that are multiples of one over this scale a symbolic size exactly.
+/// A symbolic size is scaled only by a factor that is a multiple of 1 / kFactorDenominator.
 constexpr std::int64_t kFactorDenominator = 256;
 
-/// Unknown where it hangs on the precision in which the kernel multiplies.
+/// Unknown if the size depends on whether the kernel multiplies in float32 or in float64.
 Dim scaled_size(const Dim& size, const Element& factor) {
   const std::optional<double> real = as_real(factor);
   if (!real) return {};

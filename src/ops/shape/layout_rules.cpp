@@ -8,11 +8,12 @@
 namespace pirkit {
 namespace {
 
-/// The size that makes up the elements of `source` together with `others`.
+/// The size that -1 stands for in a reshape of `source` whose other sizes are `others`.
 Dim remaining_size(Dims source, Dims others) {
-  // Where a 0 makes both empty already, Paddle balances the sizes that are not 0.
+  // If `others` has a 0, Paddle works out the size from the non-zero sizes of both shapes.
   if (std::erase(others, Dim(0)) > 0) std::erase(source, Dim(0));
-  // Sums cancel only while they are still factors of their own.
+  // Equal symbolic sizes are cancelled first. A sum such as `h + 1` could not be cancelled once
+  // the product has been multiplied out.
   Dim divisor = 1;
   for (const Dim& other : others) {
     const auto match = std::ranges::find(source, other);
@@ -38,7 +39,7 @@ ValueShape reshape(const ShapeQuery& query) {
     }
   }
   if (std::ranges::count(dims, Dim(-1)) > 1) fail_invalid("only one size may be -1");
-  // A lone size that is computed at run time is just as much determined by the others.
+  // Without a -1, a single unknown size follows from the others in the same way.
   auto open = std::ranges::find(dims, Dim(-1));
   if (open == dims.end() && !is_empty) open = std::ranges::find(dims, false, &Dim::is_known);
   if (open != dims.end()) {
@@ -61,7 +62,7 @@ ValueShape flatten(const ShapeQuery& query) {
   return with_dims(x, concatenated(std::move(dims), subrange(x.dims, last)));
 }
 
-/// Like Paddle's own types, this takes a dynamic size for 1 only if its axis is named.
+/// As in Paddle's own inference, a dynamic size is assumed to be 1 only if its axis is listed.
 ValueShape squeeze(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
   const Ints axes = query.constants(1);

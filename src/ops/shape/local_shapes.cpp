@@ -24,7 +24,7 @@ std::size_t tensors_read(const Operation& op) {
   return count;
 }
 
-/// Every look back numbers its symbols from 0, so each is made once.
+/// Every LocalShapes numbers its symbols from 0, so they are made once and shared.
 class LocalSymbols {
  public:
   explicit LocalSymbols(Context& /*context*/) {}

@@ -90,7 +90,7 @@ std::string spell(const Atom& atom) {
   }
 }
 
-/// Without its sign, unless it leads.
+/// Only the leading term is spelled with its sign.
 std::string spell(const Monomial& term, bool leads) {
   std::string number = std::to_string(term.coefficient);
   if (term.coefficient < 0 && !leads) number.erase(0, 1);
@@ -118,7 +118,7 @@ std::optional<std::int64_t> checked_product(std::optional<std::int64_t> left,
   if (!left || !right) return std::nullopt;
   const auto product = static_cast<std::int64_t>(static_cast<std::uint64_t>(*left) *
                                                  static_cast<std::uint64_t>(*right));
-  // The one quotient that would overflow itself.
+  // In this one case, the division below would overflow too.
   if (*left == -1 && *right == std::numeric_limits<std::int64_t>::min()) return std::nullopt;
   return *left == 0 || product / *left == *right ? std::optional(product) : std::nullopt;
 }

@@ -23,7 +23,7 @@ struct Bounds {
   std::optional<std::int64_t> upper;
 };
 
-/// What sums and products cannot take apart.
+/// A factor that is not itself a sum or a product: a symbol, or an operation on two expressions.
 struct Atom {
   enum class Kind : std::uint8_t { Symbol, FloorDiv, Max, Min, Broadcast };
 

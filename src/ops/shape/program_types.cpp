@@ -1,4 +1,4 @@
-// Holding the types that a program declares against those that are inferred.
+// Compares the types that a program declares with the inferred ones, and updates them.
 
 #include <algorithm>
 #include <unordered_set>
@@ -36,8 +36,11 @@ bool is_misdeclared(const ShapeAnalysis& analysis, const Value* value) {
   return value && contradicts(analysis.of(*value), value->type());
 }
 
-/// The declared type, less what the `misdeclared` clause says that Paddle itself gets wrong: all of
-/// it, all of it for an operand of integers, or the sizes that have one value.
+/// The part of the declared type that must be right. The `misdeclared` clause excuses what Paddle
+/// itself gets wrong:
+/// - `misdeclared`: the whole type;
+/// - `misdeclared integers`: the whole type, unless the first operand is a float;
+/// - `misdeclared N`: each size that is declared as N.
 Type accountable_type(const Value& result) {
   const Operation& op = *result.defining_op();
   const Clause* clause = definition(op)->find_clause("misdeclared");
@@ -51,7 +54,7 @@ Type accountable_type(const Value& result) {
 }
 
 /// Paddle derives a type from the declared types of the operands, which may be less exact than
-/// ours. It is not to blame unless those are enough to show that it is wrong.
+/// ours. So a type is a fault only if those alone show that it is wrong.
 bool is_locally_evident(const Value& result) {
   const Operation& op = *result.defining_op();
   if (!has_shape_rule(op)) return false;
@@ -89,7 +92,7 @@ void find_misdeclared_results(const ShapeAnalysis& analysis, const Operation& op
   if (std::ranges::none_of(op.results(), is_wrong)) return;
   if (std::ranges::any_of(op.operands(), is_wrong)) return;  // It is reported where it starts.
   for (const Value* result : op.results()) {
-    // Paddle declares what it likes for the scratch results that only gradients read.
+    // Paddle declares arbitrary types for the scratch results that only gradients read.
     const bool is_scratch = result->index() > 0 && !is_read(*result);
     if (is_scratch || !is_wrong(result) || is_placeholder(result)) continue;
     if (!is_locally_evident(*result)) continue;

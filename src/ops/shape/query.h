@@ -112,7 +112,8 @@ std::array<HookTable<ElementRule>, 3> element_rules();
 /// `axis` counted from the front. Unlike `normalize_axis`, it gives rank 0 no axis.
 std::size_t axis_index(std::int64_t axis, std::int64_t rank);
 
-/// The size that two sizes are if the op runs. `what` names them if they cannot be equal.
+/// The common value of two sizes that the op needs to be equal. Throws if they are different
+/// constants; `what` names them in the message.
 Dim agreed(const Dim& left, const Dim& right, std::string_view what = "sizes");
 
 Dims broadcast_dims(ListRef<Dim> left, ListRef<Dim> right);

@@ -7,7 +7,7 @@
 namespace pirkit {
 namespace {
 
-/// `reduce(x, axes, keep, all)`. No axes mean all of them.
+/// `reduce(x, axes, keep, all)`. An empty list of axes means all axes.
 ValueShape reduce(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
   const bool keeps = query.flag(2);
@@ -27,7 +27,7 @@ ValueShape reduce(const ShapeQuery& query) {
   return out;
 }
 
-/// A reduction that follows the contents of integers, where it leaves a single one.
+/// A reduction that also computes the contents, if it reduces integers to a single element.
 ValueShape fold(const ShapeQuery& query, FunctionRef<Dim(const Dim&, const Dim&)> combine) {
   ValueShape out = reduce(query);
   const ValueShape& x = query.tensor(0);
@@ -78,7 +78,7 @@ DType statistics_dtype(DType dtype) {
   return dtype == DType::F16 || dtype == DType::BF16 ? DType::F32 : dtype;
 }
 
-/// The input, whose channels the other arguments have an element each for.
+/// The shape of the input. Each other argument must have one element for each channel.
 ValueShape per_channel(const ShapeQuery& query) {
   ValueShape out = shaped_like(query.tensor(0));
   Dim& channels = out.dims[image_axes(query, out).channel];

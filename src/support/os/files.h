@@ -16,7 +16,7 @@ using Path = std::filesystem::path;
 /// Throws "`path`: cannot `action`: " and the system's words for `error`.
 [[noreturn]] void fail_system(const Path& path, std::string_view action, std::error_code error);
 
-/// What the last call to the system on this thread has failed with.
+/// The error of this thread's last failed system call.
 std::error_code last_error();
 
 /// An open file. Each function throws if it fails, and names the file as its user knows it.
@@ -35,10 +35,10 @@ class File {
   /// These two return the number of bytes, which may be less than was asked.
   std::size_t read(std::span<char> buffer);
   std::size_t write(std::span<const std::byte> bytes);
-  /// All of it, read-only. It must not be empty.
+  /// Maps the whole file read-only. The file must not be empty.
   std::shared_ptr<const InputBytes> map() const;
 
-  /// As far as the file system has permissions.
+  /// Does nothing on a file system without permissions.
   void take_permissions_of(const Path& other);
   void sync();
   /// Some file systems report a failed write only here.
@@ -53,9 +53,9 @@ class File {
   Path name_;
 };
 
-/// In one step, and over any file that is at `to`.
+/// Atomic. It replaces any file that is at `to`.
 std::error_code rename(const Path& from, const Path& to);
-/// Also if this process has it mapped. A failure is ignored.
+/// Works even if this process has the file mapped. A failure is ignored.
 void remove_file(const Path& path);
 
 /// Keeps other conversions from changing a folder, until it is destroyed.
@@ -66,7 +66,7 @@ class FolderLock {
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();
 
-  /// False only if another holds it. A file system without locks has no other.
+  /// False only if someone else holds the lock. Always true on a file system without locks.
   bool try_lock();
 
  private:

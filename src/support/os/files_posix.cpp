@@ -20,7 +20,7 @@ int descriptor(std::intptr_t handle) {
   return static_cast<int>(handle);
 }
 
-/// The result of `call`, which is made again if a signal has broken it off.
+/// The result of `call`, which is made again if a signal has interrupted it.
 std::size_t transferred(const Path& name, std::string_view action, const auto& call) {
   ssize_t count = call();
   while (count < 0 && errno == EINTR) {
@@ -48,8 +48,8 @@ class Mapping final : public InputBytes {
   void release(std::span<const std::byte> part) const override { advise(part, MADV_DONTNEED); }
 
  private:
-  // The kernel maps a fault's neighbours too, so advice covers whole runs of that size.
-  // A part that lies inside one run is left to the part that goes past its end.
+  // On a page fault, the kernel maps a whole aligned run of this size, so advice covers whole runs.
+  // A part that lies inside one run gets no advice: the part that crosses the run's end covers it.
   static constexpr std::size_t kRun = std::size_t{1} << 16;
 
   void advise(std::span<const std::byte> part, int advice) const {

@@ -23,7 +23,7 @@ HANDLE open_handle(const Path& path, DWORD access, DWORD creation, DWORD flags =
   return CreateFileW(path.c_str(), access, kShareAll, nullptr, creation, flags, nullptr);
 }
 
-/// `error_code::message` would give it in the legacy code page.
+/// The error's text in UTF-8. `error_code::message` would give it in the legacy code page.
 std::string message_of(std::error_code error) {
   if (error.category() != std::system_category()) return error.message();
   if (error.value() == ERROR_SHARING_VIOLATION) return "another program has it open";
@@ -51,7 +51,7 @@ class View final : public InputBytes {
   std::string_view text_;
 };
 
-/// A folder has no lock, so a mutex is named after the folder's identity.
+/// Windows cannot lock a folder, so the lock is a mutex named after its volume and file index.
 HANDLE mutex_of(const Path& folder) {
   const OwnedHandle opened(open_handle(folder, 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS));
   BY_HANDLE_FILE_INFORMATION facts = {};
@@ -73,7 +73,7 @@ void fail_system(const Path& path, std::string_view action, std::error_code erro
 }
 
 File File::open(const Path& path) {
-  // Without this flag, a folder would be "denied".
+  // Without FILE_FLAG_BACKUP_SEMANTICS, a folder would give the misleading "access is denied".
   HANDLE opened = open_handle(path, GENERIC_READ, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
   if (opened == INVALID_HANDLE_VALUE) fail_system(path, "open it", last_error());
   BY_HANDLE_FILE_INFORMATION facts = {};

@@ -22,11 +22,11 @@ void prepare_heap();
 enum class Stream : std::uint8_t { Output, Errors };
 
 bool is_terminal(Stream stream);
-/// UTF-8, as it is, and with no buffer.
+/// Writes UTF-8 text unchanged, and flushes it.
 std::error_code write(Stream stream, std::string_view text);
 
-/// From the first call on, Ctrl-C and its kin no longer end the process, and this says whether one
-/// has come.
+/// From the first call on, Ctrl-C and similar signals no longer end the process. Returns whether
+/// one has arrived.
 bool is_interrupted();
 /// Ends the process as that interrupt would have, if there was one.
 void end_if_interrupted();

@@ -94,7 +94,7 @@ void prepare_heap() {
 
 bool is_terminal([[maybe_unused]] Stream stream) {
 #ifdef __EMSCRIPTEN__
-  return false;  // It takes each stream for one.
+  return false;  // Emscripten reports every stream as a terminal.
 #else
   return isatty(stream == Stream::Output ? STDOUT_FILENO : STDERR_FILENO) != 0;
 #endif

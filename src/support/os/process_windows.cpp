@@ -34,7 +34,7 @@ std::error_code write_all(HANDLE file, std::string_view bytes) {
   return {};
 }
 
-/// A file that a child process inherits, and that goes when it is closed.
+/// A file that a child process inherits, and that is deleted when it is closed.
 class ScratchFile {
  public:
   explicit ScratchFile(std::string_view text = "") : file_(create()) {
@@ -78,7 +78,7 @@ std::wstring environment_variable(const wchar_t* name) {
 
 }  // namespace
 
-/// Those of `main` have lost what the legacy code page lacks.
+/// The arguments of `main` are not used, since they lose characters outside the legacy code page.
 std::vector<std::string> arguments(int count, char** /*of_main*/) {
   wchar_t** wide = CommandLineToArgvW(GetCommandLineW(), &count);
   std::vector<std::string> words;

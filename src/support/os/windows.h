@@ -8,7 +8,7 @@
 
 namespace pirkit::os {
 
-/// Closes a handle of either kind of invalid value.
+/// Closes its handle when it is destroyed. Both null and INVALID_HANDLE_VALUE mean "no handle".
 class OwnedHandle {
  public:
   explicit OwnedHandle(HANDLE handle) : handle_(handle) {}
