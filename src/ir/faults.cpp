@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/ancestor.h"
 #include "pirkit/support/limits.h"
 #include "support/format.h"
 #include "support/text.h"
@@ -50,9 +51,7 @@ class ScopeChecker {
 
   static std::string_view why_not_visible(const Value& value, const Operation& user) {
     if (!value.block()) return "is the result of an op that is in no block";
-    for (const Operation* around = &user; around; around = around->parent_op()) {
-      if (around->block() == value.block()) return "is used before it is defined";
-    }
+    if (ancestor_in(value.block(), user)) return "is used before it is defined";
     return "is defined in a region that does not enclose its use";
   }
 
@@ -83,8 +82,9 @@ void throw_if_any(const std::vector<Fault>& faults) {
   for (const Fault& fault : std::span(faults).first(std::min(faults.size(), kMostListed))) {
     text += strformat("\n  {}: {}", describe(*fault.op), fault.cause);
   }
-  if (faults.size() > kMostListed)
+  if (faults.size() > kMostListed) {
     text += strformat("\n  and {} more", faults.size() - kMostListed);
+  }
   throw Error(ErrorKind::Invalid, std::move(text));
 }
 

@@ -28,8 +28,9 @@ void parse_trait_names(const Clause& clause, OpDef& def) {
   for (bool more = true; more; more = lexer.accept(",")) {
     const Token token = lexer.peek();
     const std::string_view trait = def.traits.emplace_back(lexer.word());
-    if (trait.find('.') != std::string_view::npos || std::ranges::count(kTraits, trait) > 0)
+    if (trait.find('.') != std::string_view::npos || std::ranges::count(kTraits, trait) > 0) {
       continue;
+    }
     lexer.fail_at(token, strformat("there is no trait {}{}", quote(trait),
                                    suggest(trait, {kTraits.begin(), kTraits.end()})));
   }
@@ -113,7 +114,7 @@ class SignatureParser {
 
   void parse_attributes() {
     for (bool more = true; more; more = lexer_.accept(",")) {
-      // Interned, so that an op's attribute of this name is known by its address.
+      // Interned, so that comparing it with the name of an op's attribute compares only pointers.
       const std::string_view name = context_.identifier(parse_new_name(def_.attributes));
       lexer_.expect(":");
       const AttrType type = parse_attr_type(lexer_);

@@ -27,16 +27,16 @@ struct Evaluation {
   Ints dims;
   std::size_t result_count;  ///< The tensors in the result.
 
-  const Tensors& list(std::size_t index) const { return *operands.at(index); }
-  /// These refuse if the operand is not what they expect, or is too large to compute with.
+  // These refuse if the operand is missing, is not what they expect, or is too large.
+  const Tensors& list(std::size_t index) const;
   const Tensor& tensor(std::size_t index) const;
   const Tensor& small_tensor(std::size_t index) const;
   Ints ints(std::size_t index) const;
   std::int64_t integer(std::size_t index) const;
 };
 
-/// Gives the elements of the result in order, under any dimensions; or nothing where it cannot be
-/// sure of what Paddle computes. To refuse is the same as to give nothing.
+/// Returns the elements of the result in row-major order; their dimensions do not matter. If it
+/// cannot be sure of what Paddle computes, it returns nothing or calls `refuse`, which is the same.
 using Evaluator = Tensors(const Evaluation&);
 
 struct FoldRule {

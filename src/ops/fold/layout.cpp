@@ -156,6 +156,7 @@ Tensors gather(const Evaluation& e) {
   const std::int64_t size = *element_count(dims);
   if (size != element_count(e.dims)) return {};
   if (size == 0) return {Tensor::from_bytes(e.dtype, e.dims, {})};
+  // A single slice may be of any size. Only the further ones count against the limit.
   if (size - size / dims[axis] > kMostFoldedElements) return {};
 
   const std::int64_t rows = *element_count(ListRef<std::int64_t>(dims).first(axis));
@@ -184,8 +185,8 @@ Tensors set_value(const Evaluation& e) {
                           ? Tensor::from_ints(x.dtype(), {}, values.as_ints())
                           : Tensor::from_doubles(x.dtype(), {}, values.as_doubles());
   Ints is_set(x.size());
-  for (const std::int64_t position :
-       strided_window(e, e.ints(1), e.ints(2), e.ints(3)).positions()) {
+  const ElementWindow window = strided_window(e, e.ints(1), e.ints(2), e.ints(3));
+  for (const std::int64_t position : window.positions()) {
     is_set[position] = 1;
   }
   return {overlay(x, fill, is_set)};

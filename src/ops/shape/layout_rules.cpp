@@ -8,11 +8,12 @@
 namespace pirkit {
 namespace {
 
-/// The size that makes up the elements of `source` together with `others`.
+/// The size that -1 stands for in a reshape of `source` whose other sizes are `others`.
 Dim remaining_size(Dims source, Dims others) {
-  // Where a 0 makes both empty already, Paddle balances the sizes that are not 0.
+  // If `others` has a 0, Paddle works out the size from the non-zero sizes of both shapes.
   if (std::erase(others, Dim(0)) > 0) std::erase(source, Dim(0));
-  // Sums cancel only while they are still factors of their own.
+  // Equal symbolic sizes are cancelled first. A sum such as `h + 1` could not be cancelled once
+  // the product has been multiplied out.
   Dim divisor = 1;
   for (const Dim& other : others) {
     const auto match = std::ranges::find(source, other);
@@ -38,15 +39,14 @@ ValueShape reshape(const ShapeQuery& query) {
     }
   }
   if (std::ranges::count(dims, Dim(-1)) > 1) fail_invalid("only one size may be -1");
-  // A lone size that is computed at run time is just as much determined by the others.
+  // Without a -1, a single unknown size follows from the others in the same way.
   auto open = std::ranges::find(dims, Dim(-1));
   if (open == dims.end() && !is_empty) open = std::ranges::find(dims, false, &Dim::is_known);
   if (open != dims.end()) {
     *open = 1;
     *open = remaining_size(x.dims, dims);
   }
-  const auto is_constant = [](const Dim& dim) { return dim.constant().has_value(); };
-  if (std::ranges::all_of(x.dims, is_constant) && std::ranges::all_of(dims, is_constant)) {
+  if (are_constant(x.dims) && are_constant(dims)) {
     agreed(product(x.dims), product(dims), "the element counts");
   }
   return with_dims(x, std::move(dims));
@@ -62,13 +62,17 @@ ValueShape flatten(const ShapeQuery& query) {
   return with_dims(x, concatenated(std::move(dims), subrange(x.dims, last)));
 }
 
-/// Like Paddle's own types, this takes a dynamic size for 1 only if its axis is named.
+/// As in Paddle's own inference, a dynamic size is assumed to be 1 only if its axis is listed.
 ValueShape squeeze(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
   const Ints axes = query.constants(1);
   std::vector<bool> is_dropped = marked_axes(axes, x.rank());
   for (std::size_t i = 0; i < x.dims.size(); ++i) {
-    is_dropped[i] = axes.empty() ? x.dims[i] == 1 : is_dropped[i] && !surely_differ(x.dims[i], 1);
+    if (axes.empty()) {
+      is_dropped[i] = x.dims[i] == 1;
+    } else if (surely_differ(x.dims[i], 1)) {
+      is_dropped[i] = false;
+    }
   }
   return with_dims(x, without_axes(x.dims, is_dropped));
 }
@@ -109,7 +113,7 @@ ValueShape transpose(const ShapeQuery& query) {
 
 ValueShape flip(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
-  ValueShape out = ValueShape::tensor(x.dtype, x.dims);
+  ValueShape out = shaped_like(x);
   const std::optional<Ints> axes = query.known_constants(1);
   if (x.contents.empty() || !axes) return out;
   const std::vector<bool> is_flipped = marked_axes(*axes, x.rank());
@@ -163,7 +167,7 @@ ValueShape tile(const ShapeQuery& query) {
 }
 
 ValueShape repeat_interleave(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   Dim& dim = out.dims[query.axis("axis", out)];
   dim = query.is_operand("repeats") ? Dim() : dim * query.integer("repeats");
   return out;
@@ -178,7 +182,7 @@ ValueShape kron(const ShapeQuery& query) {
 }
 
 ValueShape pad(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   const Ints paddings = query.constants("paddings", 2 * out.dims.size());
   for (std::size_t i = 0; i < out.dims.size(); ++i) {
     out.dims[i] = out.dims[i] + paddings[2 * i] + paddings[2 * i + 1];
@@ -187,7 +191,7 @@ ValueShape pad(const ShapeQuery& query) {
 }
 
 ValueShape pad3d(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0, 5).dims);
+  ValueShape out = shaped_like(query.tensor(0, 5));
   const Dims paddings = query.any("paddings").integers().value_or(Dims(6));
   if (paddings.size() != 6) fail_invalid("there must be 6 paddings");
   const std::size_t last = image_axes(query, out).first_spatial + 2;
@@ -208,8 +212,9 @@ Dim side_around(const ShapeQuery& query, const Dim& length) {
 
 ValueShape diag(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
-  if (x.rank() < 2)
+  if (x.rank() < 2) {
     return ValueShape::tensor(x.dtype, Dims(2, side_around(query, product(x.dims))));
+  }
   const Dims& matrix = query.tensor(0, 2).dims;
   return ValueShape::tensor(x.dtype,
                             {diagonal_length(matrix[0], matrix[1], query.integer("offset"))});
@@ -243,7 +248,7 @@ ValueShape diagonal(const ShapeQuery& query) {
 
 /// With the amounts before and after each axis as two vectors.
 ValueShape pad_sides(const ShapeQuery& query) {
-  ValueShape out = ValueShape::tensor(query.tensor(0).dtype, query.tensor(0).dims);
+  ValueShape out = shaped_like(query.tensor(0));
   for (const int side : {1, 2}) {
     const Dims amounts = query.any(side).integers().value_or(Dims(out.dims.size()));
     if (amounts.size() != out.dims.size()) fail_invalid("there must be a padding for each axis");

@@ -1,6 +1,7 @@
-// Holding the types that a program declares against those that are inferred.
+// Compares the types that a program declares with the inferred ones, and updates them.
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "ops/record_parser.h"
 #include "ops/shape/clause.h"
@@ -35,8 +36,11 @@ bool is_misdeclared(const ShapeAnalysis& analysis, const Value* value) {
   return value && contradicts(analysis.of(*value), value->type());
 }
 
-/// The declared type, less what the `misdeclared` clause says that Paddle itself gets wrong: all of
-/// it, all of it for an operand of integers, or the sizes that have one value.
+/// The part of the declared type that must be right. The `misdeclared` clause excuses what Paddle
+/// itself gets wrong:
+/// - `misdeclared`: the whole type;
+/// - `misdeclared integers`: the whole type, unless the first operand is a float;
+/// - `misdeclared N`: each size that is declared as N.
 Type accountable_type(const Value& result) {
   const Operation& op = *result.defining_op();
   const Clause* clause = definition(op)->find_clause("misdeclared");
@@ -50,7 +54,7 @@ Type accountable_type(const Value& result) {
 }
 
 /// Paddle derives a type from the declared types of the operands, which may be less exact than
-/// ours. It is not to blame unless those are enough to show that it is wrong.
+/// ours. So a type is a fault only if those alone show that it is wrong.
 bool is_locally_evident(const Value& result) {
   const Operation& op = *result.defining_op();
   if (!has_shape_rule(op)) return false;
@@ -62,14 +66,21 @@ bool is_locally_evident(const Value& result) {
   }
 }
 
-/// By more than a gradient op. Paddle takes each list apart, whether or not it reads the parts.
+/// Whether an op other than a gradient op reads `value`. Splitting and combining lists does not
+/// count, since Paddle splits every list, even if nothing reads its parts.
 bool is_read(const Value& value) {
-  for (const Use& use : value.uses()) {
-    const Operation& user = use.user();
-    const bool regroups = user.is("builtin.split") || user.is("builtin.combine");
-    const auto is_part_read = [](const Value* part) { return is_read(*part); };
-    if (regroups ? std::ranges::any_of(user.results(), is_part_read) : !computes_gradient(user)) {
-      return true;
+  std::vector<const Value*> pending = {&value};
+  std::unordered_set<const Operation*> visited;
+  while (!pending.empty()) {
+    const Value* current = pending.back();
+    pending.pop_back();
+    for (const Use& use : current->uses()) {
+      const Operation& user = use.user();
+      const bool regroups = user.is("builtin.split") || user.is("builtin.combine");
+      if (!regroups && !computes_gradient(user)) return true;
+      if (regroups && visited.insert(&user).second) {
+        pending.insert(pending.end(), user.results().begin(), user.results().end());
+      }
     }
   }
   return false;
@@ -81,7 +92,7 @@ void find_misdeclared_results(const ShapeAnalysis& analysis, const Operation& op
   if (std::ranges::none_of(op.results(), is_wrong)) return;
   if (std::ranges::any_of(op.operands(), is_wrong)) return;  // It is reported where it starts.
   for (const Value* result : op.results()) {
-    // Paddle declares what it likes for the scratch results that only gradients read.
+    // Paddle declares arbitrary types for the scratch results that only gradients read.
     const bool is_scratch = result->index() > 0 && !is_read(*result);
     if (is_scratch || !is_wrong(result) || is_placeholder(result)) continue;
     if (!is_locally_evident(*result)) continue;

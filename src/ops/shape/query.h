@@ -3,6 +3,7 @@
 // What a shape rule sees of an op. A rule that finds that the op cannot run calls `fail_invalid`;
 // one that cannot tell even the rank of its result calls `refuse`.
 
+#include <array>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -103,14 +104,16 @@ HookTable<ShapeRule> reduction_rules();
 HookTable<ShapeRule> matrix_rules();
 HookTable<ShapeRule> window_rules();
 HookTable<ShapeRule> image_rules();
-HookTable<ElementRule> element_rules();
+/// The rules that read one, two and three arguments.
+std::array<HookTable<ElementRule>, 3> element_rules();
 
 // Helpers for rules.
 
 /// `axis` counted from the front. Unlike `normalize_axis`, it gives rank 0 no axis.
 std::size_t axis_index(std::int64_t axis, std::int64_t rank);
 
-/// The size that two sizes are if the op runs. `what` names them if they cannot be equal.
+/// The common value of two sizes that the op needs to be equal. Throws if they are different
+/// constants; `what` names them in the message.
 Dim agreed(const Dim& left, const Dim& right, std::string_view what = "sizes");
 
 Dims broadcast_dims(ListRef<Dim> left, ListRef<Dim> right);
@@ -123,6 +126,13 @@ Dims concatenated(Dims left, ListRef<Dim> right);
 Dims without_axes(ListRef<Dim> dims, const std::vector<bool>& is_dropped);
 std::vector<bool> marked_axes(ListRef<std::int64_t> axes, std::int64_t rank);
 
+bool are_constant(ListRef<Dim> dims);
+
+/// The dtype of the two parts of a complex number. Any other dtype stays as it is.
+DType real_part(DType dtype);
+
+/// A tensor with the dtype and the sizes of `tensor`, whose elements are unknown.
+ValueShape shaped_like(const ValueShape& tensor);
 ValueShape vector_of(std::vector<ValueShape> parts);
 
 /// Where an image's channels and its first spatial axis are, by the op's `data_format`.
