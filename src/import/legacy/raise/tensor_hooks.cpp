@@ -44,8 +44,9 @@ void fill_constant(LegacyOp& op) {
 
 /// The batch size of a tensor with a LoD is its number of sequences, which no PIR type tells.
 void fill_batch_size_like(LegacyOp& op) {
+  if (!op.has_input("Input")) fail_format(R"(input "Input" is missing)");
   const Variable* variable = op.input_variables("Input").front();
-  if (variable->desc->lod_level > 0 && op.attr("input_dim_idx").as_int() == 0) {
+  if (variable && variable->desc->lod_level > 0 && op.attr("input_dim_idx").as_int() == 0) {
     op.set_input("Input", lengths_of(op["Input"]).value());
   }
   op.give_attr("value", fill_value(op));
