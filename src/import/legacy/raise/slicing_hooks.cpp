@@ -50,6 +50,7 @@ class PythonBounds {
         steps.size() != axes_.size()) {
       refuse("its bounds and its axes differ in number");
     }
+    if (x_->rank() == 0) refuse("its input has rank 0");
     for (std::size_t i = 0; i < axes_.size(); ++i) {
       if (steps[i] > 0) continue;
       std::int64_t& start = (*starts)[i];
