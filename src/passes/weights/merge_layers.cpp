@@ -33,6 +33,13 @@ class LayerMerger {
   explicit LayerMerger(Program& program)
       : effects_(Effects::of(program.context())), storage_(program), maker_(program) {}
 
+  /// Removing a dead result of an `if` or a `while` rebuilds the op. The storage analysis would
+  /// take its new results for values that nothing overwrites, so it is run again.
+  void remove_dead_code(Program& program) {
+    eliminate_dead_code(program);
+    storage_ = SharedStorage(program);
+  }
+
   /// A sum of convolutions of one input, as RepVGG trains it, is one convolution.
   void merge_branches(Operation& sum) {
     if (!is_sum_of_branches(sum) || merged_sums_.contains(&sum)) return;
@@ -191,11 +198,11 @@ void merge_layers(Program& program) {
   LayerMerger merger(program);
   walk(program, [&](Operation& op) { merger.merge_branches(op); });
   if (program.op_id_limit() != first_made) {
-    eliminate_dead_code(program);
+    merger.remove_dead_code(program);
     fold_into_weights(program);
   }
   walk(program, [&](Operation& op) { merger.fold_into_next(op); });
-  eliminate_dead_code(program);
+  merger.remove_dead_code(program);
   walk(program, [&](Operation& op) {
     merger.join_as_batch_norm(op);
     merger.join_gated_residual(op);
