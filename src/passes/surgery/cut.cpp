@@ -87,7 +87,7 @@ std::vector<CutPoint> find_points(const NamedValues& values,
   std::vector<CutPoint> points;
   for (const std::string& name : names) {
     Value* value = values.find(name);
-    points.push_back({name.starts_with('%') ? std::string(value->name()) : name, value});
+    points.push_back({port_name(name, *value), value});
     if (std::ranges::count(points, points.back().name, &CutPoint::name) > 1) {
       fail(ErrorKind::Usage, "{} is named twice in the cut", quote(name));
     }
@@ -204,6 +204,10 @@ std::vector<Value*> find_values(const Program& program, const std::vector<std::s
   std::vector<Value*> values(names.size());
   std::ranges::transform(names, values.begin(), std::bind_front(&NamedValues::find, &named));
   return values;
+}
+
+std::string port_name(const std::string& given, const Value& value) {
+  return given.starts_with('%') ? std::string(value.name()) : given;
 }
 
 void cut(Program& program, const std::vector<std::string>& inputs,

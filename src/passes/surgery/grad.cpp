@@ -154,7 +154,10 @@ void add_gradient_outputs(Program& program, const Surgery& surgery) {
   const std::vector<Value*> of = find_values(program, surgery.grad, "differentiate");
   std::vector<Value*> with_respect_to =
       find_values(program, surgery.with_respect_to, "differentiate by");
-  std::vector<std::string> names = surgery.with_respect_to;
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < with_respect_to.size(); ++i) {
+    names.push_back(port_name(surgery.with_respect_to[i], *with_respect_to[i]));
+  }
   for (const Port& input : names.empty() ? inputs_of(program) : std::vector<Port>()) {
     if (!is_differentiable(input.value)) continue;
     with_respect_to.push_back(input.value);
@@ -168,7 +171,8 @@ void add_gradient_outputs(Program& program, const Surgery& surgery) {
     const std::vector<Port> inputs = inputs_of(program);
     OpBuilder b(program.body());
     if (!inputs.empty()) b.set_insertion_after(*inputs.back().op);
-    weights.push_back(b.input(unused_gradient_name(inputs, surgery.grad[i]), of[i]->type()));
+    const std::string name = unused_gradient_name(inputs, port_name(surgery.grad[i], *of[i]));
+    weights.push_back(b.input(name, of[i]->type()));
   }
   const std::vector<Value*> gradients = grad(program, of, with_respect_to, weights);
   OpBuilder b(program.body());
