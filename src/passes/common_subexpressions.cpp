@@ -81,11 +81,13 @@ class Equivalence {
 bool is_small_constant(const Operation& op) {
   if (op.num_operands() > 0 || op.num_results() != 1) return false;
   const auto* tensor = op.result()->type().get_if<TensorType>();
+  if (!tensor || !is_static(tensor->dims)) return false;
+  // Not `element_count`, which throws for a huge shape.
   double elements = 1;
-  for (const std::int64_t dim : tensor ? tensor->dims : Ints()) {
+  for (const std::int64_t dim : tensor->dims) {
     elements *= static_cast<double>(dim);
   }
-  return tensor && is_static(tensor->dims) && elements <= kMostHoistedElements;
+  return elements <= kMostHoistedElements;
 }
 
 void merge(Operation& op, Operation& earlier) {

@@ -48,7 +48,8 @@ std::vector<std::string> sequence_inputs(const Program& program) {
   while (!pending.empty()) {
     const Value* value = pending.back();
     pending.pop_back();
-    const Operation* op = value && reached.insert(value).second ? value->defining_op() : nullptr;
+    if (!value || !reached.insert(value).second) continue;
+    const Operation* op = value->defining_op();
     // An image is dense, and `im2sequence` makes the LoD of its result itself.
     if (!op || (op->num_operands() > 0 && op->operand(0) && is_image(*op->operand(0)))) continue;
     pending.insert(pending.end(), op->operands().begin(), op->operands().end());
@@ -72,10 +73,7 @@ void drop_unread_lods(Program& program) {
   walk(program, [&](Operation& op) {
     if (op.is("pd_op.lod_reset")) resets.push_back(&op);
   });
-  if (resets.empty()) return;
-  bool is_read = false;
-  walk(program, [&](const Operation& op) { is_read = is_read || may_read_lod(op); });
-  if (is_read) return;
+  if (resets.empty() || any_op(program, may_read_lod)) return;
   for (Operation* reset : resets) {
     reset->replace_with({reset->operand(0)});
   }

@@ -68,7 +68,11 @@ class OpenRanks {
       Operation* previous = op->previous();
       // The ops that take the place of one may have more open operands.
       const bool is_replaced = visit(*op);
-      op = !is_replaced ? op->next() : previous ? previous->next() : block.first_op();
+      if (is_replaced) {
+        op = previous ? previous->next() : block.first_op();
+      } else {
+        op = op->next();
+      }
     }
   }
 
@@ -84,7 +88,10 @@ class OpenRanks {
     });
     if (op.is("pd_op.if")) join_branches(op);
     if (is_in_doubt) {
-      if (op.is("pd_op.fetch")) return declare_output(op);
+      if (op.is("pd_op.fetch")) {
+        declare_output(op);
+        return false;
+      }
       if (repeat_for_ranks(op)) return true;
       infer_again(op);
     }
@@ -134,22 +141,22 @@ class OpenRanks {
       const Value* second = choice.body(1).last_op()->operand(result->index());
       if (!first || !second || !first->type().is<TensorType>() || !second->type().is<TensorType>())
         continue;
-      if (first->rank() == second->rank() && !doubtful_.contains(first) &&
-          !doubtful_.contains(second))
-        continue;
-      if (first->rank() == second->rank()) result->set_type(first->type());
+      if (first->rank() == second->rank()) {
+        if (!doubtful_.contains(first) && !doubtful_.contains(second)) continue;
+        result->set_type(first->type());
+      }
       set_range(result, {std::min(range_of(first).lowest, range_of(second).lowest),
                          std::max(range_of(first).highest, range_of(second).highest)});
     }
   }
 
-  /// An output whose rank varies goes by the declared one.
-  bool declare_output(Operation& fetch) {
-    if (!open_.contains(fetch.operand(0))) return false;
+  /// An output whose rank varies keeps its declared type.
+  void declare_output(Operation& fetch) {
+    Value* fetched = fetch.operand(0);
+    if (!open_.contains(fetched)) return;
     builder_.set_insertion_before(fetch);
-    fetch.set_operand(
-        0, make("pirkit.with_rank", *fetch.operand(0), {{"rank", -1}}, fetch.result()->dims()));
-    return false;
+    Value* declared = make("pirkit.with_rank", *fetched, {{"rank", -1}}, fetch.result()->dims());
+    fetch.set_operand(0, declared);
   }
 
   /// Paddle leaves an axis alone unless its size is 1.
@@ -160,13 +167,12 @@ class OpenRanks {
     if (!named || !x.has_rank() || is_static(x.dims()) || is_complex(x.dtype())) return false;
     RankRange range = {x.rank(), x.rank()};
     for (const std::int64_t axis : axes_or_all(x, *named)) {
-      range.lowest -= x.size(axis) == 1 || x.size(axis) == kDynamic ? 1 : 0;
-      range.highest -= x.size(axis) == 1 ? 1 : 0;
+      if (x.size(axis) == 1 || x.size(axis) == kDynamic) --range.lowest;
+      if (x.size(axis) == 1) --range.highest;
     }
     const Value& old = *op.result();
-    if (range.lowest == range.highest ||
-        (old.rank() == range.lowest && must_have_declared_rank(old)))
-      return false;
+    if (range.lowest == range.highest) return false;
+    if (old.rank() == range.lowest && must_have_declared_rank(old)) return false;
     builder_.set_insertion_before(op);
     Value* squeezed =
         make("pirkit.open_squeeze", *x.value(), {{"axes", axes_or_all(x, *named)}}, old.dims());

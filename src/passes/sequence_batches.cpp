@@ -82,9 +82,8 @@ void loop_over_sequences(Program& program, Legalizer& legalizer, const Capabilit
     if (reader == readers.end()) return Exprs();
     if (!reader->second) {
       refuse(
-          "only a LoD tells its sequences apart, and the target has none; give the batch a size of "
-          "1 "
-          "with --shape");
+          "only a LoD tells its sequences apart, and the target has none; "
+          "give the batch a size of 1 with --shape");
     }
     ExprBuilder& b = op.builder();
     return for_each_sequence(op, b.wrap(sequence_operand(op.operation())),

@@ -56,8 +56,8 @@ class Linter {
 
   void check_pir_side(const Rule& rule) {
     const OpDef& def = *rule.def;
+    const bool is_left_to_hook = !rule.hook.empty();
     for (std::size_t i = 0; i < def.operands.size(); ++i) {
-      const bool is_left_to_hook = !rule.hook.empty();
       if (!rule.operands[i].empty() || def.operands[i].is_optional || is_left_to_hook) continue;
       fault(rule, def.operands[i].name, "has no source");
     }

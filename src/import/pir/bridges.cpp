@@ -129,15 +129,14 @@ Exprs complex_numbers(const OpView& op, Side origin) {
 }
 
 Exprs rounding_of_integers(const OpView& op, Side origin) {
-  return origin == Side::Newer && is_integer(operand_dtype(op)) ? Exprs{apply("assign", op.input())}
-                                                                : Exprs();
+  if (origin == Side::Older || !is_integer(operand_dtype(op))) return {};
+  return {apply("assign", op.input())};
 }
 
 Exprs narrow_integers(const OpView& op, Side origin) {
   const DType dtype = operand_dtype(op);
-  return origin == Side::Newer && is_integer(dtype) && size_of(dtype) < 4
-             ? computed_in(DType::I32, dtype, op)
-             : Exprs();
+  if (origin == Side::Older || !is_integer(dtype) || size_of(dtype) >= 4) return {};
+  return computed_in(DType::I32, dtype, op);
 }
 
 Exprs int8_fill(const OpView& op, Side origin) {
@@ -146,9 +145,8 @@ Exprs int8_fill(const OpView& op, Side origin) {
 }
 
 Exprs bools(const OpView& op, Side origin) {
-  return origin == Side::Newer && operand_dtype(op) == DType::Bool
-             ? computed_in(DType::I32, DType::Bool, op)
-             : Exprs();
+  if (origin == Side::Older || operand_dtype(op) != DType::Bool) return {};
+  return computed_in(DType::I32, DType::Bool, op);
 }
 
 }  // namespace

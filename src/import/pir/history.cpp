@@ -222,9 +222,9 @@ bool version_has_op(Context& context, int version, const OpDef& def) {
 }
 
 bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute) {
-  const auto widens_it = [&](const versions::Change& change) {
-    return std::ranges::count(change.widened, &attribute, &versions::Change::Widened::attribute) >
-           0;
+  using versions::Change;
+  const auto widens_it = [&](const Change& change) {
+    return std::ranges::count(change.widened, &attribute, &Change::Widened::attribute) > 0;
   };
   return std::ranges::any_of(context.extension<versions::Histories>().of(def).changes, widens_it);
 }

@@ -60,10 +60,10 @@ Expr scaled_length(const Interpolation& how, std::int64_t i, const OpView& op, S
   if (is_fixed && length && static_cast<double>(*length) * how.fixed_scales()[i] >= 0x1p31)
     refuse("it gives a size of 2^31 or more");
   if (origin == Side::Older || (is_fixed && length)) return how.size(i);
-  if (!is_fixed)
-    return op["scale_tensor"].dtype() == DType::F32
-               ? sizes_scaled_exactly(how.length(i), how.scale(i))
-               : how.size(i);
+  if (!is_fixed) {
+    if (op["scale_tensor"].dtype() != DType::F32) return how.size(i);
+    return sizes_scaled_exactly(how.length(i), how.scale(i));
+  }
   const std::optional<Expr> size = scaled_size(how.length(i), how.fixed_scales()[i]);
   return size ? *size : how.size(i);
 }
@@ -116,9 +116,9 @@ void spell_out_interpolated_sizes(const OpView& op, Side origin) {
   const auto agrees = [&](std::int64_t i) {
     return sizes_agree(op["x"].size(how.axis(i)), how.fixed_scales()[i]);
   };
-  if (!how.is_sized_by_scales() ||
-      (!how.fixed_scales().empty() && std::ranges::all_of(axes_between(0, how.rank()), agrees)))
-    return;
+  if (!how.is_sized_by_scales()) return;
+  const bool is_fixed = !how.fixed_scales().empty();
+  if (is_fixed && std::ranges::all_of(axes_between(0, how.rank()), agrees)) return;
   Exprs sizes;
   for (const std::int64_t i : axes_between(0, how.rank())) {
     sizes.push_back(scaled_length(how, i, op, origin));

@@ -13,8 +13,9 @@ void bridge_divergences(Program& program, FunctionRef<int(const Operation&)> ver
   const auto bridge = [&](const OpView& op) {
     const versions::History& history = versions::history_of(op.operation());
     const bool is_older = program.header().version < history.diverges_at;
-    if (!history.bridge || is_older == (version_for(op.operation()) < history.diverges_at))
-      return Exprs();
+    if (!history.bridge) return Exprs();
+    const bool becomes_older = version_for(op.operation()) < history.diverges_at;
+    if (is_older == becomes_older) return Exprs();
     return history.bridge(op, is_older ? versions::Side::Older : versions::Side::Newer);
   };
   rewrite_once(program, bridge, obstacles);
@@ -25,15 +26,15 @@ void emulate_special_cases(Program& program, int version, Obstacles& obstacles) 
     const std::optional<versions::Displacement>& displaced =
         versions::history_of(op.operation()).displaces;
     if (!displaced || !displaced->only_when || version >= displaced->version) return Exprs();
-    return displaced->only_when->applies(op.operation()) ? displaced->only_when->emulate(op)
-                                                         : Exprs();
+    const versions::SpecialCase& special = *displaced->only_when;
+    return special.applies(op.operation()) ? special.emulate(op) : Exprs();
   };
   rewrite_once(program, emulate, obstacles);
 }
 
 void adopt_newest_meanings(Program& program) {
-  Obstacles obstacles;
   if (program.header().version == kNewestPirVersion) return;
+  Obstacles obstacles;
   bridge_divergences(program, [](const Operation&) { return kNewestPirVersion; }, obstacles);
   obstacles.throw_if_any("keep the meaning of the model");
   program.header().version = kNewestPirVersion;

@@ -27,9 +27,9 @@ void mend_inputs_named_as_outputs(Program& program, std::vector<std::string>& no
   for (std::size_t column = 0; column < inputs.size(); ++column) {
     const auto& [name, value, op] = inputs[column];
     if (!op->is("pd_op.data") || !output_names.contains(name)) continue;
-    op->replace_with(OpBuilder(*op)
-                         .op("feed", {}, {{"name", name}, {"col", column}}, {value->type()})
-                         .results());
+    OpBuilder b(*op);
+    const Operation& feed = b.op("feed", {}, {{"name", name}, {"col", column}}, {value->type()});
+    op->replace_with(feed.results());
     notes.push_back(strformat(
         "{} names an input and an output, so it is written as a feed op: the predictor needs that, "
         "and paddle.jit.load fails on it",

@@ -151,8 +151,8 @@ Replacement join_transposes(Rewriter& rewriter, Operation& op, const KnownShapes
   for (std::int64_t& axis : *axes) {
     axis = (*first)[axis];
   }
-  return {rewriter.op("transpose", {inner->operand(0)}, {{"perm", *axes}}, {op.result()->type()})
-              .result()};
+  const Type type = op.result()->type();
+  return {rewriter.op("transpose", {inner->operand(0)}, {{"perm", *axes}}, {type}).result()};
 }
 
 bool holds_every_value(DType wide, DType narrow) {
@@ -167,9 +167,8 @@ Replacement join_casts(Rewriter& rewriter, Operation& op, const KnownShapes& sha
   const Operation* inner = rewriter.producer(op.operand(0), "cast");
   const ValueShape* source = inner ? shapes.tensor(inner->operand(0)) : nullptr;
   if (!source || !holds_every_value(inner->attr("dtype").as_dtype(), source->dtype)) return {};
-  return {
-      rewriter.op("cast", {inner->operand(0)}, {{"dtype", op.attr("dtype")}}, {op.result()->type()})
-          .result()};
+  const Type type = op.result()->type();
+  return {rewriter.op("cast", {inner->operand(0)}, {{"dtype", op.attr("dtype")}}, {type}).result()};
 }
 
 }  // namespace

@@ -53,8 +53,8 @@ Replacement fix_expand_target(Rewriter& rewriter, Operation& op, const KnownShap
     if (target[i] > 0) continue;
     if (target[i] == 0 || i < added || from->dims[i - added] != to->dims[i]) return {};
   }
-  return {
-      rewriter.op("expand", {op.operand(0)}, {{"shape", target}}, {op.result()->type()}).result()};
+  const Type type = op.result()->type();
+  return {rewriter.op("expand", {op.operand(0)}, {{"shape", target}}, {type}).result()};
 }
 
 /// An op that fills a static shape with a constant is a `full`, however large it is.

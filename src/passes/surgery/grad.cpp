@@ -54,7 +54,8 @@ std::string path_through_failure(const Sweep& sweep, std::uint32_t first_gradien
   }
   constexpr std::ptrdiff_t kShownAtEachEnd = 4;
   if (std::ssize(path) > 2 * kShownAtEachEnd + 1) {
-    *path.erase(path.begin() + kShownAtEachEnd, path.end() - kShownAtEachEnd - 1) = nullptr;
+    path.erase(path.begin() + kShownAtEachEnd + 1, path.end() - kShownAtEachEnd);
+    path[kShownAtEachEnd] = nullptr;  // Printed as "...".
   }
   return join(path, " -> ", [](const Value* value) {
     return value ? "%" + printable(value->name().str()) : "...";

@@ -76,10 +76,13 @@ Normalisation normalisation_of(const Surgery::Image& image, std::int64_t channel
 std::int64_t channels_of(const Port& input, const Surgery::Image& image) {
   constexpr std::int64_t kMostChannels = 1024;
   std::int64_t channels = input.value->dims()[channel_axis_of(input)];
-  if (channels == kDynamic) channels = std::max(std::ssize(image.mean), std::ssize(image.std));
-  if (channels == 1 && input.value->dims()[channel_axis_of(input)] == kDynamic) {
-    fail_invalid("input {} has no fixed number of channels; give it one with --shape",
-                 quote(input.name));
+  if (channels == kDynamic) {
+    // A single mean or std applies to any number of channels, so only a list tells how many.
+    channels = std::max(std::ssize(image.mean), std::ssize(image.std));
+    if (channels == 1) {
+      fail_invalid("input {} has no fixed number of channels; give it one with --shape",
+                   quote(input.name));
+    }
   }
   if (channels < 1 || channels > kMostChannels || (image.swaps_red_and_blue && channels < 3)) {
     fail_invalid("input {} has {}, which does not suit this --image", quote(input.name),
@@ -122,11 +125,9 @@ Value* declare_image(const Port& old, const Surgery::Image& image, std::int64_t 
   const std::int64_t to = channel_axis_of(image);
   Ints dims = with_item_moved(old.value->dims(), from, to);
   dims[to] = channels;
-  Value* input =
-      OpBuilder(*old.op)
-          .create(old.op->name(), {}, {context.tensor_type(image.dtype, dims)}, old.op->attrs())
-          .result();
-  Operation& op = *input->defining_op();
+  const Type type = context.tensor_type(image.dtype, dims);
+  Operation& op = OpBuilder(*old.op).create(old.op->name(), {}, {type}, old.op->attrs());
+  Value* input = op.result();
   input->set_name(old.value->name());
   if (op.is("pd_op.data")) {
     op.set_attr("shape", context.attribute(IntArray{dims}));

@@ -17,8 +17,11 @@ bool is_all(const std::vector<double>& values, double value) {
 }
 
 Tensor bias_tensor(const ChannelMap& map, const LinearLayer& layer, DType dtype) {
-  Ints dims(layer.channel_axis == layer.rank - 1 ? 1 : layer.rank, 1);
-  dims[dims.size() == 1 ? 0 : layer.channel_axis] = layer.channels;
+  if (layer.channel_axis == layer.rank - 1) {
+    return Tensor::from_doubles(dtype, {layer.channels}, map.offsets());
+  }
+  Ints dims(layer.rank, 1);
+  dims[layer.channel_axis] = layer.channels;
   return Tensor::from_doubles(dtype, dims, map.offsets());
 }
 
@@ -51,7 +54,9 @@ class WeightFolder {
     const bool scales = !is_all(map.factors(), 1);
     const bool normalises =
         std::ranges::any_of(steps, [](auto* step) { return is_batch_norm(*step); });
-    const bool saves_an_op = steps.size() > (rule.bias || is_all(map.offsets(), 0) ? 0 : 1);
+    const bool shifts = !is_all(map.offsets(), 0);
+    const std::size_t ops_added = shifts && !rule.bias ? 1 : 0;
+    const bool saves_an_op = steps.size() > ops_added;
     // A second copy of a shared weight is worth a batch norm, but not a multiplication.
     if (!normalises && (!saves_an_op || (scales && !parameter->sole_user()))) return;
 
@@ -61,7 +66,7 @@ class WeightFolder {
                      maker_.weight(scale_channels(*weight, *layer, map.factors()), name));
     }
     Value* bias = nullptr;
-    if (rule.bias || !is_all(map.offsets(), 0)) {
+    if (rule.bias || shifts) {
       bias = maker_.weight(bias_tensor(map, *layer, weight->dtype()), name + ".bias");
     }
     if (rule.bias) op.set_operand(*rule.bias, std::exchange(bias, nullptr));

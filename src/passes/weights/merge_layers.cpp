@@ -45,8 +45,10 @@ class LayerMerger {
     if (!is_sum_of_branches(sum) || merged_sums_.contains(&sum)) return;
     for (const std::size_t side : {0, 1}) {
       std::optional<Convolution> layer = Convolution::giving(*sum.operand(side), storage_);
-      if (layer && absorb(*layer, *sum.operand(1 - side)))
-        return layer->replace(absorb_further(*layer, *sum.result()), layer->input(), maker_);
+      if (!layer || !absorb(*layer, *sum.operand(1 - side))) continue;
+      Value& total = absorb_further(*layer, *sum.result());
+      layer->replace(total, layer->input(), maker_);
+      return;
     }
   }
 
@@ -58,8 +60,8 @@ class LayerMerger {
     if (!layer) return;
     Value* result = op.result();
     if (Operation* user = result->sole_user(); user && user->is("pd_op.add")) {
-      if (auto biased = Convolution::giving(*user->result(), storage_);
-          biased && user->operand(0) == result) {
+      std::optional<Convolution> biased = Convolution::giving(*user->result(), storage_);
+      if (biased && user->operand(0) == result) {
         layer = std::move(biased);
         result = user->result();
       }

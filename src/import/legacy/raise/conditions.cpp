@@ -136,11 +136,10 @@ class ConditionFuser {
   void take_else() {
     const Variable* negation = movable_output("logical_not");
     const OpDesc* other = translator_.peek(2);
-    if (!negation || !other || !other->type.str().starts_with("conditional_block") ||
-        other->type.str().ends_with("_grad") ||
-        variable_in(other->find_input("Cond")) != negation) {
-      return;
-    }
+    if (!negation || !other) return;
+    const std::string_view type = other->type.str();
+    if (!type.starts_with("conditional_block") || type.ends_with("_grad")) return;
+    if (variable_in(other->find_input("Cond")) != negation) return;
     const AttrDesc* block = other->find_attr("sub_block");
     const AttrDesc* is_scalar = other->find_attr("is_scalar_condition");
     if (!block || block->kind != AttrKind::Block || !is_scalar ||

@@ -42,8 +42,9 @@ const Rule& choose(Translator& translator, const OpDesc& desc, std::span<const R
   int best_score = -1;
   for (const Rule& rule : rules) {
     LegacyOp op(translator, desc, rule);
-    const bool fits = op.meets_conditions();
-    const int score = (fits ? 4 : 0) + (op.has_operand_kinds() ? 2 : 0) + !rule.hook.empty();
+    int score = op.meets_conditions() ? 4 : 0;
+    if (op.has_operand_kinds()) score += 2;
+    if (!rule.hook.empty()) score += 1;
     if (score <= best_score) continue;
     best = &rule;
     best_score = score;

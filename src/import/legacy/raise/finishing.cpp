@@ -87,13 +87,17 @@ class EmptyValues {
 
 /// The positions in `shape` that are the constant 0.
 Ints zero_positions(const Value* shape) {
-  Ints positions;
-  const std::optional<ValueRange> parts = combined_values(shape);
-  const Ints sizes = parts ? Ints() : constant_ints(shape).value_or(Ints());
-  for (std::size_t i = 0; i < (parts ? parts->size() : sizes.size()); ++i) {
-    if (parts ? constant_int((*parts)[i]) == 0 : sizes[i] == 0) {
-      positions.push_back(static_cast<std::int64_t>(i));
+  Ints sizes;
+  if (const std::optional<ValueRange> parts = combined_values(shape)) {
+    for (const Value* part : *parts) {
+      sizes.push_back(constant_int(part).value_or(kDynamic));
     }
+  } else {
+    sizes = constant_ints(shape).value_or(Ints());
+  }
+  Ints positions;
+  for (std::int64_t i = 0; i < std::ssize(sizes); ++i) {
+    if (sizes[i] == 0) positions.push_back(i);
   }
   return positions;
 }

@@ -147,14 +147,13 @@ std::vector<Value*> LegacyOp::exact_inputs(std::string_view slot) {
 std::vector<Value*> LegacyOp::inputs(std::string_view slot) {
   std::vector<Value*> values = exact_inputs(slot);
   if (!predates(2, 5) || find_last(changed_inputs_, slot)) return values;
-  // There was no rank 0 then, so a value that has it now had the shape [1].
+  if (std::ranges::count(kRankSensitiveOps, desc_.type.str()) == 0) return values;
+  // Before Paddle 2.5 there was no rank 0, so a value that has it now had the shape [1].
   for (std::size_t i = 0; i < values.size(); ++i) {
     const auto* tensor = values[i]->type().get_if<TensorType>();
     if (!tensor || !tensor->dims.empty()) continue;
-    if (std::ranges::count(kRankSensitiveOps, desc_.type.str()) == 0) break;
-    if (translator_.variables().get(desc_.find_input(slot)->variables[i]).desc->dims != Ints{1}) {
-      continue;
-    }
+    const Variable& variable = translator_.variables().get(desc_.find_input(slot)->variables[i]);
+    if (variable.desc->dims != Ints{1}) continue;
     values[i] = builder().value("reshape", {values[i]}, {{"shape", Ints{1}}});
   }
   return values;

@@ -94,7 +94,8 @@ bool is_unbound_marker(const Value* value) {
 }
 
 Type merged_type(Context& context, const Value* first, const Value* second, Type declared) {
-  if (!first || !second) return first || second ? (first ? first : second)->type() : declared;
+  if (!first) return second ? second->type() : declared;
+  if (!second) return first->type();
   const Type left = first->type();
   const Type right = second->type();
   if (left == right) return left;

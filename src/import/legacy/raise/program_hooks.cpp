@@ -81,8 +81,8 @@ void write_to_array(LegacyOp& op) {
 /// dtype and the rank.
 void read_from_array(LegacyOp& op) {
   Value* element = op.apply().result();
-  if (op.input("X")->defining_op() && op.input("X")->defining_op()->is("pd_op.array_write_"))
-    return;
+  const Operation* source = op.input("X")->defining_op();
+  if (source && source->is("pd_op.array_write_")) return;
   const Type declared = declared_type(op.context(), *sole(op.output_variables("Out"), "Out").desc);
   element->set_type(without_sizes(op.context(), declared));
 }
