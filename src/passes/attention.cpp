@@ -47,17 +47,17 @@ class AttentionArranger {
     return storage_.touches_mutable(*op) ? nullptr : op;
   }
 
-  /// Applies `scale` where `queries` are not split into heads yet.
+  /// Moves `scale` to before the reshape and transpose that split `queries` into heads.
   void move_before_heads(const Operation& scale, const Value* queries) const {
     const std::optional<double> factor = constant_double(operand(scale, "scale"));
-    // A larger factor could overflow there.
+    // A factor above 1 could overflow when it is applied earlier.
     if (!factor || std::abs(*factor) > 1 || scale.attr("bias").as_double() != 0) return;
     const Operation* moved = step_to(queries, "pd_op.transpose");
     Operation* heads = moved ? step_to(moved->operand(0), "pd_op.reshape") : nullptr;
     if (!heads) return;
     Value* scaled = OpBuilder(*heads).value("scale", {heads->operand(0)}, {{"scale", *factor}});
     heads->set_operand(0, scaled);
-    // These two no longer hold what their names stood for.
+    // These two values are now scaled, so their old names would mislead.
     heads->result()->set_name({});
     moved->result()->set_name({});
     scale.operand(0)->set_name(scale.result()->name());

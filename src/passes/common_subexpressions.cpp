@@ -34,7 +34,7 @@ class Equivalence {
         place_(context.identifier("place")) {}
 
   std::size_t operator()(const Operation* op) const {
-    // Sums, since neither the order of attributes nor that of commuting operands counts.
+    // The hashes of attributes and of commuting operands are added, so their order does not matter.
     std::size_t hash = op->name().index();
     const bool commutes = is_commutative(*op);
     for (const Value* operand : op->operands()) {
@@ -91,7 +91,8 @@ bool is_small_constant(const Operation& op) {
 }
 
 void merge(Operation& op, Operation& earlier) {
-  // A constant that is asked for on the host is a setting, which is slow to fetch from a device.
+  // A constant on the CPU is usually an axis or a size, which is slow to fetch from a device. So
+  // the merged constant stays on the CPU.
   const Attribute place = op.num_operands() == 0 ? op.find_attr("place") : Attribute();
   if (place.is<Place>() && place.get_if<Place>()->kind == Place::Kind::Cpu) {
     earlier.set_attr("place", place);

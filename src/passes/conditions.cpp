@@ -21,8 +21,8 @@ bool is_used_after(const Value& value, const Operation& op) {
   return !is_if(*op.parent_op()) || is_used_after(value, *op.parent_op());
 }
 
-/// A tensor array is copied on its way out of `op`. It can stand for that copy only if nothing else
-/// looks at it afterwards.
+/// Whether `values` can replace the results of `op`. A tensor array is copied on its way out of
+/// `op`, so the original can replace the copy only if nothing else uses it afterwards.
 bool can_stand_for_results(ValueRange values, const Operation& op) {
   return std::ranges::all_of(values, [&](const Value* value) {
     if (!value) return false;

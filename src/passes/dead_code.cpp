@@ -1,5 +1,5 @@
-// Everything is taken for dead until an effect is found to depend on it, so a loop value that feeds
-// only itself goes too.
+// Mark and sweep: an op or a value is dead unless an op with an effect depends on it. So a loop
+// value that only feeds itself is removed too.
 
 #include <string_view>
 #include <unordered_map>
@@ -99,7 +99,7 @@ class Liveness {
   std::unordered_map<std::uint32_t, std::vector<const Operation*>> writers_;  // By group.
 };
 
-/// Backwards, so that an op goes after its users.
+/// Runs backwards, so that an op is erased after its users.
 void sweep(const Block& block, const Liveness& liveness) {
   const auto sweep_inner = [&](const Block& inner) { sweep(inner, liveness); };
   const Operation* yield = yield_of(block);

@@ -42,7 +42,7 @@ void combine_again(Operation& op) {
   }
 }
 
-/// Whether `general` is `special` but for sizes that it leaves open.
+/// Whether the two types are equal, apart from the sizes that are dynamic in `general`.
 bool generalises(const TensorType& general, TensorType special) {
   for (std::size_t i = 0; i < std::min(general.dims.size(), special.dims.size()); ++i) {
     if (general.dims[i] == kDynamic) special.dims[i] = kDynamic;
@@ -50,7 +50,7 @@ bool generalises(const TensorType& general, TensorType special) {
   return general == special;
 }
 
-/// Paddle rejects a loop whose initial values are declared otherwise than its results.
+/// Paddle rejects a loop whose initial values are not declared with the types of its results.
 void declare_like_results(Operation& loop) {
   for (const Value* result : loop.results()) {
     Value* initial = loop_value(loop, result->index()).initial;

@@ -1,6 +1,6 @@
 #pragma once
 
-// A LoD says where in a tensor's rows each of several sequences starts.
+// A LoD (level of detail) says at which row of a tensor each of several sequences starts.
 
 #include <string>
 #include <vector>
@@ -9,7 +9,7 @@
 
 namespace pirkit {
 
-/// The operand whose LoD the op goes by, as its `lod` clause says. Null if there is none.
+/// The operand whose LoD the op reads, as its `lod` clause says. Null if there is none.
 Value* sequence_operand(const Operation& op);
 
 /// The names of the inputs whose LoD may reach such an operand.
@@ -19,7 +19,7 @@ std::vector<std::string> sequence_inputs(const Program& program);
 std::string one_sequence_notice(const Program& program, std::string_view format);
 
 /// For a target whose outputs have no LoD: removes each `lod_reset`, unless some op of the program
-/// goes by a LoD.
+/// reads a LoD.
 void drop_unread_lods(Program& program);
 
 }  // namespace pirkit

@@ -8,8 +8,8 @@
 namespace pirkit {
 namespace {
 
-/// Lets the initial value stand for each value that the body never changes. Returns the results of
-/// the others.
+/// Replaces each loop value that the body never changes by its initial value. Returns the loop's
+/// results for the other values.
 std::vector<Value*> bypass_unchanged_values(const Operation& loop, const SharedStorage& storage) {
   std::vector<Value*> changing;
   for (Value* result : loop.results()) {
@@ -47,7 +47,8 @@ bool cannot_fail(const Operation& op, const OpTraits& traits) {
   return true;
 }
 
-/// A loop may run no iteration, and may be what guards an op against operands that it cannot take.
+/// A loop that may run no iteration can protect an op from operands that it fails on. So an op
+/// moves only if it cannot fail, or if the body is sure to run.
 void hoist_invariants(Operation& loop, const SharedStorage& storage) {
   Effects& effects = Effects::of(loop.context());
   const Block& body = loop.body();
@@ -68,7 +69,8 @@ void optimize_loops(Program& program) {
   std::erase_if(loops, [](const Operation* op) { return !is_while(*op); });
   if (loops.empty()) return;
 
-  // The analysis knows nothing of new results, so no loop is rebuilt until it has served.
+  // Rebuilding a loop makes new results, which the storage analysis does not know. So that comes
+  // last.
   const SharedStorage storage(program);
   std::vector<std::vector<Value*>> changing;
   changing.reserve(loops.size());

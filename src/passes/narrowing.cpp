@@ -30,7 +30,7 @@ enum class Magnitude : std::uint8_t {
 
 /// A float32 holds every integer up to here.
 constexpr double kLargestSmall = 0x1p24;
-/// A larger factor makes a hash of a size, not another size.
+/// A size times a larger factor is probably a hash, which may overflow, and not another size.
 constexpr double kLargestFactor = 0x1p16;
 
 /// What records call the tensor operands that hold indices or sizes.
@@ -96,7 +96,8 @@ class Analysis {
     for (const Operation* op : std::views::reverse(ops_)) {
       note_indices(*op);
     }
-    // A reach that rises in a loop's body shows at its start in the next round.
+    // The reach of a value is the magnitude that it may have. One that rises in a loop's body
+    // affects the start of the body, so this repeats until nothing rises.
     for (int round = 0; std::exchange(has_risen_, false); ++round) {
       gives_up_on_loops_ = round >= kMostRounds;
       visit(program.body());
@@ -124,7 +125,7 @@ class Analysis {
  private:
   static constexpr int kMostRounds = 8;
 
-  /// What is added to an index, or moved into one, is taken to fit as well as the index does.
+  /// An index fits in 32 bits, so the values that it is copied or computed from are assumed to fit.
   void note_indices(const Operation& op) {
     const std::string_view kind = kind_of(op);
     const bool hands_on = (kind == "moves" || kind == "adds" || kind == "multiplies") &&
@@ -139,7 +140,7 @@ class Analysis {
     return value ? reaches_[value->id()] : Magnitude::Small;
   }
 
-  /// Indices aside.
+  /// Leaves out the operands that are indices.
   Magnitude widest_operand(const Operation& op) const {
     Magnitude widest = Magnitude::Small;
     for (std::size_t i = 0; i < op.num_operands(); ++i) {
@@ -255,7 +256,8 @@ class Analysis {
     return widest_operand(op) == Magnitude::Int64 && !narrows && !counts_from_zero(op);
   }
 
-  /// The end of such a range is its size.
+  /// If an `arange` has a small start and step, its elements are bounded by its size, which is
+  /// small.
   bool counts_from_zero(const Operation& op) const {
     return op.is("pd_op.arange") && reach_of(op.operand(0)) == Magnitude::Small &&
            reach_of(op.operand(2)) == Magnitude::Small;
@@ -264,13 +266,13 @@ class Analysis {
   static bool computes_in_f64(const Operation& op) {
     const std::string_view kind = kind_of(op);
     if (kind == "measures" || op.is("builtin.combine")) return false;
-    // An output is named only if the op that computes it is not.
+    // An output is reported only if the op that computes it is not.
     const Operation* source = op.is("pd_op.fetch") ? op.operand(0)->defining_op() : nullptr;
     if (source && computes_in_f64(*source)) return false;
     for (std::size_t i = 0; i < op.num_operands(); ++i) {
       const Value* operand = op.operand(i);
       if (dtype_of(operand) != DType::F64 || is_setting(op, i)) continue;
-      // A constant that is rounded at once is rounded alike.
+      // A constant that is only cast to float32 gives the same value if it is stored as float32.
       const bool rounds = op.is("pd_op.cast") && op.result()->dtype() == DType::F32;
       if (!rounds || !constant_tensor(operand)) return true;
     }

@@ -100,7 +100,7 @@ class OpenRanks {
     return is_replaced;
   }
 
-  /// One of the ops that take a tensor of any rank.
+  /// Builds one of the `pirkit` ops that take a tensor of any rank.
   Value* make(std::string_view name, Value& x, ListRef<Setting> settings, const Ints& dims) {
     const DType dtype = name == "pirkit.rank" ? DType::I64 : x.dtype();
     const Operation& op =
@@ -226,7 +226,8 @@ class OpenRanks {
     return ranked;
   }
 
-  /// The results that are used.
+  /// Copies `op` for each of the `ranks` of `open`, under a chain of `if`s. Returns the results
+  /// that are used.
   Exprs at_ranks(const Operation& op, Value& open, std::span<const std::int64_t> ranks) {
     if (ranks.size() > 1) {
       const Expr rank = builder_.wrap(make("pirkit.rank", open, {}, {}));
@@ -247,9 +248,9 @@ class OpenRanks {
 
   ExprBuilder builder_;
   std::unordered_set<const Operation*> made_;
-  std::unordered_map<const Value*, RankRange> open_;
+  std::unordered_map<const Value*, RankRange> open_;  // Values whose rank varies.
   const Operation* first_cause_ = nullptr;
-  std::unordered_set<const Value*> doubtful_;
+  std::unordered_set<const Value*> doubtful_;  // Values whose declared sizes may not hold.
 };
 
 }  // namespace

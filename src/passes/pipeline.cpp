@@ -21,8 +21,8 @@ Pass simplify_pass(RunsIn runtime) {
           [runtime](Program& program) { simplify(program, runtime); }};
 }
 
-/// Passes go by the types that values really have, so where those are misdeclared, the new values
-/// may not fit among the old.
+/// Passes use inferred types. Where the declared types are wrong, the ops that a pass makes may not
+/// verify against the old ones.
 void verify_result(const Program& program) {
   try {
     verify(program);

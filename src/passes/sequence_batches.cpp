@@ -13,7 +13,7 @@ namespace pirkit {
 namespace {
 
 Exprs for_each_sequence(const OpView& op, Expr rows, Expr count) {
-  // Its results differ in length, so it minds the count itself.
+  // Its results differ in length and cannot be stacked, so it handles the whole batch itself.
   if (op.is("ctc_align")) return {align_sequences(op, count)};
   for (const std::string_view name : {"h0", "c0", "label", "y"}) {
     if (op.has(name)) refuse("it has {} for each sequence of a batch", name);

@@ -12,7 +12,8 @@ namespace {
 /// How much of the arithmetic behind a list of sizes is inspected.
 constexpr std::size_t kMostOpsOfSizes = 256;
 
-/// Whether a size of `tensor` is the number of some elements that were picked, not far back.
+/// Whether a size of `tensor` depends on data, as that of `nonzero` does. Only the nearest ops that
+/// lead to it are searched.
 bool is_sized_by_data(const Value* tensor) {
   std::vector<const Value*> open = {tensor};
   for (std::size_t i = 0; i < std::min(open.size(), kMostOpsOfSizes); ++i) {

@@ -8,7 +8,8 @@ namespace pirkit {
 /// Whether `x` is computed from constants and the sizes of tensors alone.
 bool depends_only_on_sizes(Expr x);
 
-/// Whether, besides, it holds no 0 that copies a size and no -1.
+/// Whether `list` is computed from sizes, with no constant 0 or -1 among its entries. Arithmetic on
+/// sizes is assumed to give sizes.
 bool holds_only_sizes(Expr list);
 
 }  // namespace pirkit

@@ -26,7 +26,8 @@ std::vector<Pass> builtin_passes();
 /// Runs passes in the order in which they were added.
 class PassManager {
  public:
-  /// For Paddle, a run ends with `isolate_storage`, so that no pass has to mind its executor.
+  /// For Paddle, a run ends with `isolate_storage`, so passes can ignore how its executor reuses
+  /// memory.
   explicit PassManager(RunsIn runtime = RunsIn::Paddle);
 
   PassManager& add(Pass pass);

@@ -11,8 +11,8 @@
 
 namespace pirkit {
 
-/// What is to run the program. A 0 in the target of a `reshape` copies a size from the operand; but
-/// if that is empty, Paddle takes the 0 for a size, so fewer targets can be constants there.
+/// What is to run the program. A 0 in the target of a `reshape` copies a size from the operand. If
+/// the operand is empty, Paddle reads the 0 as the size 0, so fewer targets can become constants.
 enum class RunsIn : std::uint8_t { Paddle, Onnx };
 
 /// Turns in-place ops into functional ones, so that every value is fixed once it is defined. An
@@ -21,8 +21,8 @@ enum class RunsIn : std::uint8_t { Paddle, Onnx };
 /// reads the value that they overwrite afterwards. The stacks that carry values to the gradient of
 /// an `if` or a `while` become such values and arrays too.
 ///
-/// A write stays as it is if it changes a parameter, or if it depends on the path taken which other
-/// values see it. `find_visible_writes` lists those.
+/// A write stays in place if it changes a parameter, or if the values that see it depend on which
+/// branches run. `find_visible_writes` lists those.
 void make_functional(Program& program);
 
 /// The ops whose writes `make_functional` has to leave in place.
@@ -34,7 +34,7 @@ void eliminate_dead_code(Program& program);
 /// Removes all that `roots` do not depend on, inputs and ops with effects included.
 void keep_only(Program& program, ListRef<Operation*> roots);
 
-/// Merges ops that are bound to give the same results.
+/// Merges ops that always give the same results.
 void eliminate_common_subexpressions(Program& program);
 
 /// Replaces what shape inference knows by constants, gives a `reshape` or an `expand` a constant

@@ -27,7 +27,7 @@ class Rewriter : public OpBuilder {
   const SharedStorage* storage_;
 };
 
-/// The values that stand for an op's results. Those left off the end, or null, must be unused.
+/// The values that replace an op's results. Those left off the end, or null, must be unused.
 /// Empty if the pattern does not match.
 using Replacement = std::vector<Value*>;
 

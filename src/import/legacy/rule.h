@@ -1,7 +1,8 @@
 #pragma once
 
 // A `legacy` clause: how one legacy op and one PIR op spell the same thing. A rule has no
-// direction; raise/ reads it forwards and lower/ backwards. See docs/reference/records/legacy.md.
+// direction; raise/ reads it forwards, and the ProgramDesc target backwards.
+// See docs/reference/records/legacy.md.
 
 #include <span>
 #include <string>

@@ -41,7 +41,7 @@ class HistoryParser {
     each("diverges", &HistoryParser::parse_diverges);
     history_.is_patched = !def_.functional && def_.find_clause("patched");
 
-    // What came before the op took its name is the past of another op.
+    // Changes from before the op took over its name belong to the op that had the name then.
     if (history_.displaces && !history_.displaces->only_when)
       history_.since = history_.displaces->version;
     std::erase_if(history_.changes,

@@ -54,7 +54,7 @@ struct SpecialCase {
 
 HookTable<const SpecialCase> special_cases();
 
-/// Of the version at which an op's results changed.
+/// Before or after the change in an op's results.
 enum class Side : std::uint8_t { Older, Newer };
 
 /// Rewrites an op so that it gives on the other side what it gives on the side of `origin`.
@@ -77,7 +77,7 @@ struct History {
   std::optional<Displacement> displaces;
   int diverges_at = 0;
   Bridge* bridge = nullptr;
-  bool is_bridged_one_way = false;  ///< What the bridge builds runs only on its far side.
+  bool is_bridged_one_way = false;  ///< The bridged ops run only on the side they are made for.
 };
 
 History parse_history(Context& context, const OpDef& def);

@@ -53,7 +53,7 @@ Interpolation as_on(Side origin, const OpView& op) {
   return {op, origin == Side::Newer};
 }
 
-/// In a way that a runtime without f64 gets right too.
+/// The result's size along spatial axis `i`, in a form that a runtime without f64 gets right too.
 Expr scaled_length(const Interpolation& how, std::int64_t i, const OpView& op, Side origin) {
   const bool is_fixed = !how.fixed_scales().empty();
   const std::optional<std::int64_t> length = how.length(i).integer();
@@ -85,8 +85,8 @@ bool may_take_lone_sample(const Interpolation& how, std::int64_t i, bool is_size
   return how.length(i).integer() != 1 && !grows && how.size(i).integer().value_or(1) == 1;
 }
 
-/// `input`, rearranged so that, if the axis is resized to 1, the wanted sample is everywhere that
-/// the other side may look.
+/// If the axis is resized to 1, the two sides of Paddle 3.3 sample different places. This
+/// rearranges `input` so that the other side finds the sample that `origin` takes.
 Expr with_lone_sample_moved(Expr input, const Interpolation& how, std::int64_t i, Side origin) {
   const std::int64_t axis = how.axis(i);
   const Expr places = positions(input, axis);

@@ -11,7 +11,7 @@
 namespace pirkit::versions {
 
 /// A file that is not trainable has no flags to say which parameters have weights. Unless
-/// `may_change` is set, this only tells.
+/// `may_change` is set, this only adds the note.
 void mend_trainable(Program& program, bool may_change, std::vector<std::string>& notes);
 
 /// From Paddle 3.1, the predictor fails on a `data` op with the name of an output, but not on a

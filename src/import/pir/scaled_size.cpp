@@ -23,8 +23,10 @@ std::optional<Fraction> fraction_for(double scale) {
   return std::nullopt;
 }
 
-/// 1 if the f64 product falls short of `whole`, which the fraction gives exactly; else 0. Each
-/// multiple of the numerator loses `shortfall`, and rounding makes up for half a last bit.
+/// 1 if the f64 product is just below `whole`, the exact product with the fraction; else 0. The f64
+/// scale is a little below the fraction, so the product loses `shortfall` for each multiple of the
+/// numerator. Rounding hides a loss of up to half a unit in the last place, and that unit doubles
+/// with each power of two. So each power of two has its own range of results that fall short.
 Expr falls_short(Expr whole, double numerator, double shortfall) {
   std::vector<double> lows;
   std::vector<double> highs;

@@ -1,4 +1,4 @@
-// Each step goes by the form that an op has and not by the file's version. Paddle's own patches
+// Each step looks at the form that an op has, and not at the file's version. Paddle's own patches
 // miss in-place and gradient ops, so a file that it loaded and saved again can mix the forms.
 
 #include <algorithm>

@@ -15,7 +15,7 @@ namespace pirkit {
 /// Whether `value` comes from `full`, `full_int_array` or `assign_value`. Takes null.
 bool is_literal(const Value* value);
 
-/// The tensor of a literal that has one element, without making that of a larger one.
+/// The tensor of a literal that has one element. A larger literal is not decoded.
 std::optional<Tensor> single_constant(const Value* value);
 
 /// A `full` of the first element of `source`, on whichever device the program runs.

@@ -58,7 +58,7 @@ class Folder {
     });
   }
 
-  /// Backwards, so that by the turn of each op, only the users that stay are left.
+  /// Runs backwards, so that the folded users of an op are already erased when it is visited.
   void replace_computed_ops() {
     for (Operation* op : std::views::reverse(computed_)) {
       for (Value* result : op->results()) {

@@ -11,7 +11,8 @@
 namespace pirkit {
 namespace {
 
-/// Trained weights differ at once, so only this much of each end of most weights is ever read.
+/// Trained weights nearly always differ in their first or last bytes. Only weights whose samples
+/// are equal are compared in full, so most are never read.
 constexpr std::size_t kSampledBytes = 32;
 
 std::string sample_of(const Tensor& tensor) {

@@ -4,7 +4,7 @@
 
 namespace pirkit {
 
-/// Lets one weight serve for the small ones that equal it, such as a table that each layer keeps.
+/// Replaces small weights that are equal by one of them, such as a table that each layer keeps.
 void merge_equal_weights(Program& program, const SharedStorage& storage);
 
 }  // namespace pirkit

@@ -104,7 +104,7 @@ Replacement take_combined_values(Rewriter& rewriter, Operation& op, const KnownS
 
 // Chains.
 
-/// A `squeeze` keeps an axis whose size turns out not to be 1, as no `reshape` does.
+/// A `squeeze` keeps an axis whose size is not 1 at run time. A `reshape` cannot express that.
 bool squeezes_a_dynamic_size(const Operation& op, const KnownShapes& shapes) {
   const auto dynamic_sizes = [&](const Value* value) {
     return std::ranges::count(to_sizes(shapes.of(*value).dims), kDynamic);
@@ -122,7 +122,7 @@ Replacement join_reshapes(Rewriter& rewriter, Operation& op, const KnownShapes& 
   if (looks_the_same(source, op.result(), shapes)) return {source};
   if (!inner->result()->sole_user()) return {};
 
-  // Only a 0 in the target refers to the shape in between.
+  // A constant target can be kept, unless a 0 in it copies a size from the inner op's result.
   std::optional<Ints> target = op.is("pd_op.reshape") ? constant_ints(op.operand(1)) : std::nullopt;
   if (!target || std::ranges::count(*target, 0) > 0) target = constant_target(op, *source, shapes);
   if (!target) return {};

@@ -10,7 +10,8 @@
 namespace pirkit {
 namespace {
 
-/// Paddle declares a bound or a guess for some sizes, and without a rule nothing tells which.
+/// For some sizes Paddle declares only an upper bound or a guess. Without a shape rule, the
+/// declared sizes of an op cannot be checked.
 bool may_be_misdeclared(const Operation& op) {
   const OpDef* def = op.dialect() == "pd_op" && op.num_regions() == 0 ? definition(op) : nullptr;
   return def && !def->find_clause("shape");

@@ -46,7 +46,7 @@ void apply_patterns(Program& program, KnownShapes& shapes, ListRef<ShapePattern>
 /// The part of `fold_shapes` that makes constants of the integers that are known.
 void fold_known_integers(Program& program, KnownShapes& shapes);
 
-// Those passes, on an analysis that they share.
+// `fold_shapes`, `fold_constants` and `remove_identities`, on an analysis that they share.
 void fold_shapes_with(Program& program, KnownShapes& shapes);
 void fold_constants_with(Program& program, KnownShapes& shapes);
 void remove_identities_with(Program& program, KnownShapes& shapes);

@@ -53,7 +53,8 @@ std::optional<Ints> constant_target(const Operation& op, const Value& source,
   }
   const auto unknown = std::ranges::count(target, kInferred);
   if (unknown == 0) return target;
-  // Nothing can be inferred next to a size of zero, which matters unless `op` fails there too.
+  // A -1 cannot be inferred if a copied size is 0. That is no loss if `op` has its -1 on the same
+  // axis, since it fails on such an input too.
   const std::optional<std::size_t> inferred = inferred_axis(op, shapes);
   const bool inferred_before =
       inferred && *inferred < target.size() && target[*inferred] == kInferred;

@@ -33,6 +33,7 @@ bool only_stores(const Operation& op) {
   return op.is("pd_op.assign_out_") || op.is("pd_op.assign_value_") || op.is("pd_op.full_");
 }
 
+/// Threads each written variable through the program: a read uses the result of the last write.
 class Threader {
  public:
   Threader(Program& program, const SharedStorage& storage)
@@ -99,7 +100,8 @@ class Threader {
       Value* variable = variables_.find(target);
       if (variable) {
         Value* written = op.result(alias.result);
-        if (!written->type()) written->set_type(target->type());  // It was left out, as unread.
+        // A result that nothing read may have no type.
+        if (!written->type()) written->set_type(target->type());
         assign(variable, written);
       }
       all_threaded = all_threaded && (variable || !target);
@@ -124,7 +126,7 @@ class Threader {
     op.set_operands(op.operands().first(op.num_operands() - 1));
   }
 
-  /// Those of `changed` that are not among the results of `op` as it stands.
+  /// The variables in `changed` for which `op` has no result yet.
   std::vector<Value*> lacking_a_result(const Operation& op, ValueRange changed) const {
     std::unordered_set<const Value*> present;
     for (const Value* result : op.results()) {

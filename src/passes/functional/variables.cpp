@@ -167,12 +167,14 @@ bool WrittenVariables::can_thread(const SharedStorage::Write& write) const {
   return true;
 }
 
-/// For two variables of one group. Memory that is new cannot be that of an older variable.
+/// For two variables of one storage group. They cannot share memory if the younger one allocates
+/// its own.
 bool WrittenVariables::may_share(const Value& a, const Value& b) const {
   return &a != &b && storage_.is_borrowed(birth(a) > birth(b) ? a : b);
 }
 
-/// The groups in which a write cannot be threaded, or may show through a variable that is alive.
+/// The storage groups in which a write cannot be put in SSA form, or may change another variable
+/// that is still live.
 std::unordered_set<std::uint32_t> WrittenVariables::find_entangled_groups() {
   std::unordered_set<std::uint32_t> entangled;
   std::unordered_map<std::uint32_t, std::vector<const Value*>> alive;

@@ -10,8 +10,8 @@
 namespace pirkit {
 
 /// The variables of a program with in-place ops. A variable is a set of values that are sure to be
-/// the same memory, such as an operand and the result of overwriting it; it goes by the first of
-/// them. It can be put in SSA form unless a write to it may show through some other variable.
+/// the same memory, such as an operand and the result of overwriting it; the first of them
+/// represents it. It can be put in SSA form unless a write to it may also change another variable.
 class WrittenVariables {
  public:
   WrittenVariables(Program& program, const SharedStorage& storage);
@@ -25,7 +25,7 @@ class WrittenVariables {
   /// The variables from outside an `if` or a `while` that the ops in it write to, by id.
   std::vector<Value*> written_by(const Operation& op) const;
 
-  /// Also if that is only in the next iteration of a loop around `op`.
+  /// A read in the next iteration of a loop around `op` counts too.
   bool is_read_after(const Value& variable, const Operation& op) const {
     return last_reads_[variable.id()] > spans_[op.id()].end;
   }

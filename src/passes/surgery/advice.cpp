@@ -1,4 +1,4 @@
-// Where to cut.
+// Suggests where to cut a program, so that the ops which a target refuses are left out.
 
 #include <algorithm>
 #include <ranges>
@@ -25,7 +25,8 @@ std::vector<Value*> values_read_by(Operation& op) {
   return values;
 }
 
-/// In rising order: a value is of the highest kind among those that it is computed from.
+/// In rising order: a value is of the highest kind among those that it is computed from. `Lost`
+/// means that it needs one of the avoided ops.
 enum class Origin : std::uint8_t { Constant, Input, Computed, Lost };
 
 class CutFinder {

@@ -95,8 +95,9 @@ std::vector<CutPoint> find_points(const NamedValues& values,
   return points;
 }
 
-/// A name stands for what a value holds where it is defined, which only SSA form keeps apart from
-/// what it holds later. The values are found again by name, since some are rebuilt.
+/// A cut point means what its value holds where it is defined, but an in-place op may overwrite it
+/// later. So this makes the program functional. That rebuilds some values, which are then found
+/// again by name.
 void undo_writes(Program& program, std::vector<CutPoint>& inputs, std::vector<CutPoint>& outputs) {
   if (SharedStorage(program).writes().empty()) return;
   const auto for_each_point = [&](FunctionRef<void(CutPoint&)> visit) {
@@ -125,7 +126,7 @@ void set_outputs(Program& program, const std::vector<CutPoint>& points) {
   }
 }
 
-/// Returns the ops that stand for them, which come first in the program.
+/// Returns the input ops, which it moves to the start of the program.
 std::vector<Operation*> set_inputs(Program& program, const std::vector<CutPoint>& points) {
   const std::vector<Port> old_inputs = inputs_of(program);
   std::vector<Operation*> ops;
@@ -185,7 +186,7 @@ void renumber_feeds(const Program& program) {
   }
 }
 
-/// Paddle declares some values with the wrong rank, which does no harm until they face the user.
+/// Paddle declares some values with the wrong rank. That matters once they are inputs or outputs.
 void correct_types(const Program& program, const std::vector<CutPoint>& inputs,
                    const std::vector<CutPoint>& outputs) {
   const ShapeAnalysis analysis(program, ShapeBasis::Declared);

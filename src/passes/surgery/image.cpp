@@ -91,8 +91,9 @@ std::int64_t channels_of(const Port& input, const Surgery::Image& image) {
   return channels;
 }
 
-/// Moves into the one convolution that reads `x` all that it can do exactly. The zeros with which
-/// it pads stand for the mean, so with padding the shifts have to stay before it.
+/// If only a convolution reads `x`, folds the normalisation into its weights, and leaves in `steps`
+/// what remains to be done. Padding adds zeros to the shifted image, so with padding the shifts
+/// have to stay before the convolution.
 bool fold_into_convolution(Value& x, Normalisation& steps, bool swaps) {
   Operation* user = x.sole_user();
   if (!user || user->num_results() != 1 || user->operand(0) != &x) return false;

@@ -4,9 +4,9 @@
 
 namespace pirkit {
 
-/// Throws for the first `reshape` that mixes axes under the input sizes of `after` which it kept
-/// apart under those of `before`. A -1 beside fixed sizes does that: it takes up any change, so one
-/// larger image becomes several.
+/// `before` and `after` are analyses with the old and the new input sizes. Throws for the first
+/// `reshape` that kept some axes apart before, and mixes them now. A -1 beside fixed sizes does
+/// that: it absorbs any change of size, so one larger image becomes several.
 void check_reshapes_keep_their_axes(const Program& program, const ShapeAnalysis& before,
                                     const ShapeAnalysis& after);
 

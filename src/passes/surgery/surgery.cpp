@@ -38,7 +38,8 @@ std::set<std::string> input_names(const Program& program) {
 
 // Shapes.
 
-/// As a name, Python's `None` would make all the sizes that it stands for equal.
+/// Python's `None` means an unnamed dynamic size. Read as a name, it would make all such sizes
+/// equal.
 bool is_free_size(std::string_view text) {
   return text == "?" || text == "None";
 }

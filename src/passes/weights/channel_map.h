@@ -19,14 +19,14 @@ class ChannelMap {
   const Reals& factors() const { return factors_; }
   const Reals& offsets() const { return offsets_; }
 
-  /// Follows the map by what `op` does to its operand `x`. Returns false, and changes nothing,
-  /// unless that is such a map too, with finite constants.
+  /// Composes the map with what `op` does to its operand `x`. Returns false, and changes nothing,
+  /// unless that is a per-channel map too, with finite constants.
   bool append(const Operation& op, const Value& x);
 
-  /// Follows the map by the addition of `bias`, on the same terms.
+  /// The same for the addition of `bias`.
   bool append_bias(const Value* bias);
 
-  /// Follows the map by `x * factors + offsets`, on the same terms.
+  /// The same for `x * factors + offsets`.
   bool append_step(const Reals& factors, const Reals& offsets);
 
  private:

@@ -13,7 +13,8 @@ namespace pirkit {
 /// a pass can work on. The images have two spatial axes, and their channels come first.
 class Convolution {
  public:
-  /// What gives `result`, if that is such a convolution and nothing else reads a step of it.
+  /// The convolution that computes `result`, if there is one. If a bias is added, nothing else may
+  /// read the result without the bias.
   static std::optional<Convolution> giving(const Value& result, const SharedStorage& storage);
 
   Value* input() const { return op_->operand(0); }
@@ -23,14 +24,14 @@ class Convolution {
   bool is_padded() const;
   bool is_grouped() const { return groups_ > 1; }
 
-  /// Each of these makes it give the sum, or returns false and changes nothing.
-  /// `other` has the same input, and a window that lies within this one's.
+  /// Adds the result of `other` to this one's. Returns false, and changes nothing, unless `other`
+  /// has the same input, and a window that lies within this one's.
   bool add(const Convolution& other);
-  /// `map` applies to the input itself.
+  /// The same for a branch that only applies `map` to the input.
   bool add(const ChannelMap& map);
 
-  /// Makes it apply `map` to its input first. With padding, that is right
-  /// only if the map has no offsets.
+  /// Makes it apply `map` to its input first. With padding, that is right only if the map has no
+  /// offsets.
   void precede_by(const ChannelMap& map);
 
   /// Makes it read each of these two channels in the place of the other. It must not be grouped.

@@ -57,7 +57,8 @@ class WeightFolder {
     const bool shifts = !is_all(map.offsets(), 0);
     const std::size_t ops_added = shifts && !rule.bias ? 1 : 0;
     const bool saves_an_op = steps.size() > ops_added;
-    // A second copy of a shared weight is worth a batch norm, but not a multiplication.
+    // Scaling a shared weight stores a second copy of it. That pays off only to remove a batch
+    // norm.
     if (!normalises && (!saves_an_op || (scales && !parameter->sole_user()))) return;
 
     const std::string& name = parameter->defining_op()->attr("parameter_name").as_string();
@@ -94,7 +95,7 @@ class WeightFolder {
     Value* folded = op.result();
     if (bias)
       folded = OpBuilder(*steps.back()).op("add", {folded, bias}, {}, {last->type()}).result();
-    // The layer's own result no longer holds what its name stood for.
+    // The layer's result has other values now, so its old name would mislead.
     op.result()->set_name({});
     folded->set_name(last->name());
     last->replace_all_uses_with(folded);

@@ -36,7 +36,8 @@ struct LinearRule {
 /// Without a reader if the record has no `linear` clause.
 LinearRule parse_linear_rule(const OpDef& def);
 
-/// The weights of a layer that reads quantised values lie on a grid, which a runtime relies on.
+/// A runtime relies on the weights of a quantised layer being exact quantisation levels, so no pass
+/// may rescale them.
 bool is_quantised(const Operation& op);
 
 /// A float32 or float64 weight with the part for each channel multiplied by its factor. It is

@@ -1,4 +1,4 @@
-// Layers that were apart in training, and are one in inference.
+// Merges layers that are separate for training, but can be one layer for inference.
 
 #include <algorithm>
 #include <array>
@@ -73,7 +73,8 @@ class LayerMerger {
     layer->replace(*result, chain.source, maker_);
   }
 
-  /// Runtimes make one pass over an image for a batch norm, and keep their own layout for it.
+  /// Turns a chain of scales and biases into one batch norm. Runtimes compute that in one pass over
+  /// the image, without leaving their own memory layout.
   void join_as_batch_norm(Operation& op) {
     if (!op.is("pd_op.add") || !op.has_uses() || !is_image(op.result())) return;
     Value& result = *op.result();
@@ -162,8 +163,8 @@ class LayerMerger {
     return false;
   }
 
-  /// The longest that ends in `end`, and whose steps nothing else reads. It starts at `first` or
-  /// after it.
+  /// The longest chain that ends in `end`, and whose steps nothing else reads. It starts at `first`
+  /// or after it.
   Chain chain_to(Value& end, const LinearLayer& layer, const Value* first) const {
     const ChannelMap identity(layer, end.dtype(), storage_);
     std::vector<const Operation*> steps;

@@ -153,6 +153,7 @@ Value* LegacyOp::mutable_operand(const ValueDef& def, const Binding& binding) {
   if (const auto slot = std::ranges::find_if(binding.slots, is_filled);
       slot != binding.slots.end()) {
     Value* value = pack(exact_inputs((*slot)->name), (*slot)->is_list);
+    // The other sources are overruled. Reading them keeps `finish` from reporting them as dropped.
     for (const SlotProto* outranked : binding.slots) {
       input_variables(outranked->name);
     }

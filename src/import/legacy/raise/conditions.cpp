@@ -97,8 +97,8 @@ class Branches {
 };
 
 /// `paddle.static.nn.cond` is spelled as a conditional block, `logical_not`, another such block, a
-/// cast of the condition to a mask, and a `select_input` for each result. This takes in whichever
-/// of these follow the first block.
+/// cast of the condition to a mask, and a `select_input` for each result. This merges into one
+/// `if` whichever of these follow the first block.
 class ConditionFuser {
  public:
   ConditionFuser(Translator& translator, Branches& branches, Variable& condition)
@@ -248,7 +248,7 @@ void conditional_block_grad(LegacyOp& op) {
   branches.finish();
 }
 
-/// One that no conditional block has taken in: a chain of `if`s that only choose.
+/// A `select_input` that was not merged into a condition becomes a chain of `if`s without ops.
 void select_input(LegacyOp& op) {
   Translator& translator = op.translator();
   OpBuilder& b = op.builder();

@@ -35,7 +35,8 @@ void run(LegacyOp& op) {
   op.finish();
 }
 
-/// The one whose conditions the op meets; failing that, one with a hook that may make it so.
+/// Prefers a rule whose conditions the op meets, then one that takes its kinds of operands, and
+/// then one with a hook, which may handle the op anyway.
 const Rule& choose(Translator& translator, const OpDesc& desc, std::span<const Rule> rules) {
   if (rules.size() == 1) return rules.front();
   const Rule* best = nullptr;
@@ -52,7 +53,7 @@ const Rule& choose(Translator& translator, const OpDesc& desc, std::span<const R
   return *best;
 }
 
-/// An op that Paddle 2.6 does not declare is taken at its word.
+/// For an op that Paddle 2.6 does not declare: a prototype with the op's own slots and attributes.
 Prototype prototype_from(const OpDesc& desc, const OpDef& def) {
   Prototype proto{desc.type};
   const auto slots_of = [](const std::vector<SlotDesc>& slots, const std::vector<ValueDef>& defs) {

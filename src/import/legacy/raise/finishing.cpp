@@ -141,13 +141,14 @@ Expr truncated_to_bf16(Expr x) {
   const auto to_nearest = [](Expr value) { return cast(cast(value, DType::BF16), DType::F32); };
   const Expr size = abs(x);
   const Expr nearest = to_nearest(minimum(size, kLargest));
-  // More than half of the way to the bf16 below, and no further than that.
+  // This step is over half of the gap to the next lower bf16, and at most all of it. So
+  // `nearest - step` rounds to that bf16.
   const Expr step = maximum(nearest * 0x1p-8, kSmallest);
   const Expr truncated = where(nearest > size, to_nearest(nearest - step), nearest);
   return where(apply("isfinite", x), truncated * apply("sign", x), x);
 }
 
-/// As Paddle 3 compares them.
+/// The comparison that Paddle 3 makes between a loop's initial value and its result.
 bool are_declared_alike(Type initial, Type result) {
   if (!initial.is<TensorType>() || !result.is<TensorType>()) return initial == result;
   return std::ranges::equal(initial.dims(), result.dims(), [](auto left, auto right) {

@@ -10,7 +10,8 @@ namespace pirkit::legacy {
 
 /// One op in translation, with the rule that reads it. A hook may change what the rule will see.
 /// Slots and attributes go by their legacy names, and fields by their PIR names. Whatever is read
-/// is noted, so that `finish` can tell if something was dropped.
+/// is noted, so that `finish` can tell if something was dropped. That is why hooks sometimes read a
+/// slot or an attribute and discard it.
 class LegacyOp {
  public:
   LegacyOp(Translator& translator, const OpDesc& desc, const Rule& rule);

@@ -154,7 +154,7 @@ void matmul_grad(LegacyOp& op) {
   op.apply();
 }
 
-/// The leading dimensions of `X` are left as they are, so the result keeps their sizes and its LoD.
+/// The leading dimensions of `X` are not merged, so the result keeps their sizes and its LoD.
 void mul(LegacyOp& op) {
   const Expr x = op["X"];
   const Expr y = op["Y"];

@@ -121,7 +121,7 @@ Value* conform(Translator& translator, Block& block, Value* value, Type type) {
   if (is_empty_array(value) && !is_overwritten(*value)) {
     return translator.provisional(placeholder(builder, type));
   }
-  // This stands in the way only if something comes to read the variable.
+  // This untranslated op is provisional, so it stops a conversion only if the variable is read.
   const std::string reason = strformat("a variable is {} on one path and {} on another",
                                        to_string(value->type()), to_string(type));
   const NamedAttribute why = builder.named(kReasonAttr, translator.context().attribute(reason));

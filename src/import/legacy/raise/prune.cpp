@@ -35,7 +35,7 @@ class Pruner {
       pending_.pop_back();
       need_sources_of(*value);
     }
-    // Every unneeded use must go before the first value can.
+    // A value can be removed only when it is unused, so all unneeded uses are removed first.
     for (Operation* op : with_regions) {
       drop_unneeded_operands(*op);
     }

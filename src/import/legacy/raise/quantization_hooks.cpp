@@ -13,7 +13,7 @@ std::int64_t largest_level(LegacyOp& op) {
   return (std::int64_t{1} << (bits - 1)) - 1;
 }
 
-/// In a test, the scale is read and the statistics are left alone.
+/// In inference, the scale is read and the statistics are left alone.
 void drop_statistics(LegacyOp& op) {
   for (const std::string_view slot : {"OutScale", "OutScales", "OutState", "OutAccum"}) {
     op.set_output(slot, nullptr);
@@ -32,7 +32,7 @@ void linear_quantization(LegacyOp& op) {
   if (is_test) drop_statistics(op);
 }
 
-/// In a test, this op reads the scales that training left in its output.
+/// In inference, this op reads the scales that training left in its output.
 void quantize_channels_by_stored_scale(LegacyOp& op) {
   OpBuilder& b = op.builder();
   const std::vector<Variable*> stored = op.output_variables("OutScale");

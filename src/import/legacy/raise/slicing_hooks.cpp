@@ -125,8 +125,8 @@ void slice(LegacyOp& op) {
   op.apply();
 }
 
-/// `x[i]` is the slice from `i` to `i + 1`, and so `x[-1]` ends at 0, which is not to be taken at
-/// its word.
+/// `x[i]` is saved as the slice from `i` to `i + 1`. For `x[-1]` that gives an end of 0, which here
+/// means the end of the axis.
 void extend_last_indexes(LegacyOp& op, const Ints& dropped) {
   const Ints axes = op.attr("axes").as_ints();
   const Ints flags = op.attr("infer_flags").as_ints();
@@ -157,7 +157,7 @@ void strided_slice(LegacyOp& op) {
   op.set_attr("decrease_axis", Ints{});
   PythonBounds(op, "strides", true).rewrite();
   extend_last_indexes(op, dropped);
-  // This op never came to give rank 0.
+  // Even in Paddle 2.6 this op does not give rank 0, so one axis stays.
   if (std::ssize(dropped) == op.input("Input")->rank() && !dropped.empty()) dropped.pop_back();
   if (op.rule().legacy->forward) return strided_slice_gradient(op, dropped);
   Value* sliced = op.apply().result();

@@ -95,7 +95,7 @@ void Translator::run() {
 void Translator::finish() {
   // Whoever verifies the program will say what is wrong with one that has faults.
   const bool has_sound_regions = desc_.blocks.size() > 1 && find_faults(program_).empty();
-  // The values of a loop have had to go without sizes so far.
+  // Loop values were given dynamic sizes while their loop was built.
   if (has_sound_regions) refine_types(program_);
   if (desc_.release < release_number(3, 0)) {
     spell_out_copied_sizes(program_);
@@ -314,8 +314,8 @@ void Translator::add_output(Identifier name, Value* value, std::int64_t column) 
   outputs_.emplace(column, Output{name, value, builder_.location()});
 }
 
-/// Variables have been plain values so far. This puts the last value of each persistable one where
-/// the next run finds it.
+/// Writes to variables have become new SSA values. This stores the last value of each persistable
+/// variable, so that the next run finds it.
 void Translator::store_state() {
   for (const Variable& variable : variables_.all()) {
     Value* value = variable.value;

@@ -52,7 +52,7 @@ class Translator {
   void skip_next() { ++cursor_.next; }
   /// Whether a gradient block reads the variables of this block after it has ended.
   bool has_gradient(std::size_t block) const { return has_gradient_[block]; }
-  /// The op that defines `value` is not the model's own, and goes if nothing comes to need it.
+  /// Marks the op that defines `value` as a helper, which `prune` removes if nothing needs it.
   Value* provisional(Value* value);
 
   /// Whether anything may read what an op writes to `variable`.

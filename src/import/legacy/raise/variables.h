@@ -14,8 +14,8 @@ namespace pirkit::legacy {
 struct Variable {
   const VarDesc* desc = nullptr;
   std::size_t block = 0;       ///< That declares it; 0 for a persistable one.
-  Value* value = nullptr;      ///< The last that was written to it on the path at hand.
-  Value* initial = nullptr;    ///< The parameter or input that it is until then, once made.
+  Value* value = nullptr;      ///< The last that was written to it on the current path.
+  Value* initial = nullptr;    ///< Its parameter or input, made when it is first needed.
   bool is_shape_only = false;  ///< An `XShape`, which only gradient ops may read.
 };
 
