@@ -41,7 +41,7 @@ class HistoryParser {
     each("diverges", &HistoryParser::parse_diverges);
     history_.is_patched = !def_.functional && def_.find_clause("patched");
 
-    // What came before the op took its name is the past of another op.
+    // Changes from before the op took over its name belong to the op that had the name then.
     if (history_.displaces && !history_.displaces->only_when)
       history_.since = history_.displaces->version;
     std::erase_if(history_.changes,
@@ -222,9 +222,9 @@ bool version_has_op(Context& context, int version, const OpDef& def) {
 }
 
 bool was_narrower(Context& context, const OpDef& def, const AttrDef& attribute) {
-  const auto widens_it = [&](const versions::Change& change) {
-    return std::ranges::count(change.widened, &attribute, &versions::Change::Widened::attribute) >
-           0;
+  using versions::Change;
+  const auto widens_it = [&](const Change& change) {
+    return std::ranges::count(change.widened, &attribute, &Change::Widened::attribute) > 0;
   };
   return std::ranges::any_of(context.extension<versions::Histories>().of(def).changes, widens_it);
 }

@@ -1,4 +1,4 @@
-// Layers that were apart in training, and are one in inference.
+// Merges layers that are separate for training, but can be one layer for inference.
 
 #include <algorithm>
 #include <array>
@@ -33,13 +33,22 @@ class LayerMerger {
   explicit LayerMerger(Program& program)
       : effects_(Effects::of(program.context())), storage_(program), maker_(program) {}
 
+  /// Removing a dead result of an `if` or a `while` rebuilds the op. The storage analysis would
+  /// take its new results for values that nothing overwrites, so it is run again.
+  void remove_dead_code(Program& program) {
+    eliminate_dead_code(program);
+    storage_ = SharedStorage(program);
+  }
+
   /// A sum of convolutions of one input, as RepVGG trains it, is one convolution.
   void merge_branches(Operation& sum) {
     if (!is_sum_of_branches(sum) || merged_sums_.contains(&sum)) return;
     for (const std::size_t side : {0, 1}) {
       std::optional<Convolution> layer = Convolution::giving(*sum.operand(side), storage_);
-      if (layer && absorb(*layer, *sum.operand(1 - side)))
-        return layer->replace(absorb_further(*layer, *sum.result()), layer->input(), maker_);
+      if (!layer || !absorb(*layer, *sum.operand(1 - side))) continue;
+      Value& total = absorb_further(*layer, *sum.result());
+      layer->replace(total, layer->input(), maker_);
+      return;
     }
   }
 
@@ -51,8 +60,8 @@ class LayerMerger {
     if (!layer) return;
     Value* result = op.result();
     if (Operation* user = result->sole_user(); user && user->is("pd_op.add")) {
-      if (auto biased = Convolution::giving(*user->result(), storage_);
-          biased && user->operand(0) == result) {
+      std::optional<Convolution> biased = Convolution::giving(*user->result(), storage_);
+      if (biased && user->operand(0) == result) {
         layer = std::move(biased);
         result = user->result();
       }
@@ -64,7 +73,8 @@ class LayerMerger {
     layer->replace(*result, chain.source, maker_);
   }
 
-  /// Runtimes make one pass over an image for a batch norm, and keep their own layout for it.
+  /// Turns a chain of scales and biases into one batch norm. Runtimes compute that in one pass over
+  /// the image, without leaving their own memory layout.
   void join_as_batch_norm(Operation& op) {
     if (!op.is("pd_op.add") || !op.has_uses() || !is_image(op.result())) return;
     Value& result = *op.result();
@@ -153,8 +163,8 @@ class LayerMerger {
     return false;
   }
 
-  /// The longest that ends in `end`, and whose steps nothing else reads. It starts at `first` or
-  /// after it.
+  /// The longest chain that ends in `end`, and whose steps nothing else reads. It starts at `first`
+  /// or after it.
   Chain chain_to(Value& end, const LinearLayer& layer, const Value* first) const {
     const ChannelMap identity(layer, end.dtype(), storage_);
     std::vector<const Operation*> steps;
@@ -191,11 +201,11 @@ void merge_layers(Program& program) {
   LayerMerger merger(program);
   walk(program, [&](Operation& op) { merger.merge_branches(op); });
   if (program.op_id_limit() != first_made) {
-    eliminate_dead_code(program);
+    merger.remove_dead_code(program);
     fold_into_weights(program);
   }
   walk(program, [&](Operation& op) { merger.fold_into_next(op); });
-  eliminate_dead_code(program);
+  merger.remove_dead_code(program);
   walk(program, [&](Operation& op) {
     merger.join_as_batch_norm(op);
     merger.join_gated_residual(op);

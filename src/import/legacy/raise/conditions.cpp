@@ -97,8 +97,8 @@ class Branches {
 };
 
 /// `paddle.static.nn.cond` is spelled as a conditional block, `logical_not`, another such block, a
-/// cast of the condition to a mask, and a `select_input` for each result. This takes in whichever
-/// of these follow the first block.
+/// cast of the condition to a mask, and a `select_input` for each result. This merges into one
+/// `if` whichever of these follow the first block.
 class ConditionFuser {
  public:
   ConditionFuser(Translator& translator, Branches& branches, Variable& condition)
@@ -136,11 +136,10 @@ class ConditionFuser {
   void take_else() {
     const Variable* negation = movable_output("logical_not");
     const OpDesc* other = translator_.peek(2);
-    if (!negation || !other || !other->type.str().starts_with("conditional_block") ||
-        other->type.str().ends_with("_grad") ||
-        variable_in(other->find_input("Cond")) != negation) {
-      return;
-    }
+    if (!negation || !other) return;
+    const std::string_view type = other->type.str();
+    if (!type.starts_with("conditional_block") || type.ends_with("_grad")) return;
+    if (variable_in(other->find_input("Cond")) != negation) return;
     const AttrDesc* block = other->find_attr("sub_block");
     const AttrDesc* is_scalar = other->find_attr("is_scalar_condition");
     if (!block || block->kind != AttrKind::Block || !is_scalar ||
@@ -249,7 +248,7 @@ void conditional_block_grad(LegacyOp& op) {
   branches.finish();
 }
 
-/// One that no conditional block has taken in: a chain of `if`s that only choose.
+/// A `select_input` that was not merged into a condition becomes a chain of `if`s without ops.
 void select_input(LegacyOp& op) {
   Translator& translator = op.translator();
   OpBuilder& b = op.builder();

@@ -87,13 +87,17 @@ class EmptyValues {
 
 /// The positions in `shape` that are the constant 0.
 Ints zero_positions(const Value* shape) {
-  Ints positions;
-  const std::optional<ValueRange> parts = combined_values(shape);
-  const Ints sizes = parts ? Ints() : constant_ints(shape).value_or(Ints());
-  for (std::size_t i = 0; i < (parts ? parts->size() : sizes.size()); ++i) {
-    if (parts ? constant_int((*parts)[i]) == 0 : sizes[i] == 0) {
-      positions.push_back(static_cast<std::int64_t>(i));
+  Ints sizes;
+  if (const std::optional<ValueRange> parts = combined_values(shape)) {
+    for (const Value* part : *parts) {
+      sizes.push_back(constant_int(part).value_or(kDynamic));
     }
+  } else {
+    sizes = constant_ints(shape).value_or(Ints());
+  }
+  Ints positions;
+  for (std::int64_t i = 0; i < std::ssize(sizes); ++i) {
+    if (sizes[i] == 0) positions.push_back(i);
   }
   return positions;
 }
@@ -137,13 +141,14 @@ Expr truncated_to_bf16(Expr x) {
   const auto to_nearest = [](Expr value) { return cast(cast(value, DType::BF16), DType::F32); };
   const Expr size = abs(x);
   const Expr nearest = to_nearest(minimum(size, kLargest));
-  // More than half of the way to the bf16 below, and no further than that.
+  // This step is over half of the gap to the next lower bf16, and at most all of it. So
+  // `nearest - step` rounds to that bf16.
   const Expr step = maximum(nearest * 0x1p-8, kSmallest);
   const Expr truncated = where(nearest > size, to_nearest(nearest - step), nearest);
   return where(apply("isfinite", x), truncated * apply("sign", x), x);
 }
 
-/// As Paddle 3 compares them.
+/// The comparison that Paddle 3 makes between a loop's initial value and its result.
 bool are_declared_alike(Type initial, Type result) {
   if (!initial.is<TensorType>() || !result.is<TensorType>()) return initial == result;
   return std::ranges::equal(initial.dims(), result.dims(), [](auto left, auto right) {

@@ -94,7 +94,8 @@ bool is_unbound_marker(const Value* value) {
 }
 
 Type merged_type(Context& context, const Value* first, const Value* second, Type declared) {
-  if (!first || !second) return first || second ? (first ? first : second)->type() : declared;
+  if (!first) return second ? second->type() : declared;
+  if (!second) return first->type();
   const Type left = first->type();
   const Type right = second->type();
   if (left == right) return left;
@@ -120,7 +121,7 @@ Value* conform(Translator& translator, Block& block, Value* value, Type type) {
   if (is_empty_array(value) && !is_overwritten(*value)) {
     return translator.provisional(placeholder(builder, type));
   }
-  // This stands in the way only if something comes to read the variable.
+  // This untranslated op is provisional, so it stops a conversion only if the variable is read.
   const std::string reason = strformat("a variable is {} on one path and {} on another",
                                        to_string(value->type()), to_string(type));
   const NamedAttribute why = builder.named(kReasonAttr, translator.context().attribute(reason));
