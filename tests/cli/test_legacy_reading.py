@@ -258,3 +258,14 @@ MALFORMED = {
 @pytest.mark.parametrize("message", MALFORMED)
 def test_a_malformed_program_is_an_error(pirkit, write, message):
     assert message in pirkit.fails("print", write(MALFORMED[message]))
+
+
+def test_a_batch_size_without_its_input(pirkit, write):
+    filling = op("fill_constant_batch_size_like", "", "Out=y", shape=[1])
+    assert '"Input" is missing' in pirkit.fails("print", write(program(var("y"), filling, fetch("y"))))
+
+
+def test_a_backward_slice_of_rank_0(pirkit, write):
+    slicing = op("strided_slice", "Input=x", "Out=y", axes=[0], starts=[0], ends=[-1], strides=[-1])
+    path = write(program(feed("x", ()), var("y", ()), slicing, fetch("y")))
+    assert "rank 0" in pirkit.fails("check", path, "--target", "onnx")

@@ -118,3 +118,17 @@ $ weights out.pdiparams
 f32[2,1] 5 6
 f32[2] 100 10000
 f32[2,2] 10 200 30 400
+
+=== a write to the result of a branch is still seen once dead code is gone
+%x = data(name = "x", shape = [1,1,2,2], dtype = float32, place = anywhere) : f32[1,1,2,2]
+%g = data(name = "g", shape = [1,1,1,1], dtype = float32, place = anywhere) : f32[1,1,1,1]
+%c = data(name = "c", shape = [1], dtype = bool, place = anywhere) : bool[1]
+%w = builtin.parameter(parameter_name = "w") : f32[1]
+%r, %unused = if(%c) : f32[1,1,2,2], f32[1] { %a = sin(%x) %u = sin(%w) cf.yield(%a, %u) } { %b = cos(%x) %v = cos(%w) cf.yield(%b, %v) }
+%p = multiply(%r, %g)
+%q = relu_(%r)
+%y = add(%r, %p)
+%f = fetch(%y, name = "y", col = 0) : f32[1,1,2,2]
+--- in.pdiparams
+w f32[1] 1
+$ transform --passes layers

@@ -107,3 +107,9 @@ $ transform --shape x=1,3,8,8
 %full_int_array_0 = full_int_array(value = [0, 3, -1], dtype = int64, place = cpu) : i64[3]
 %y = reshape(%x, %full_int_array_0) : f32[1,3,64]
 %fetch_0 = fetch(%y, name = "y", col = 0) : f32[1,3,64]
+
+=== the % of a value is no part of the name of its gradient
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere) : f32[2]
+%y = tanh(%x)
+%f = fetch(%y, name = "y", col = 0) : f32[2]
+$ transform --grad %y --wrt %x --grad-weights
