@@ -77,7 +77,7 @@ Decompositions parse_decompositions(Context& context, const OpDef& def) {
     } else if (lexer.accept("same")) {
       parsed.for_complex = parsed.ordinary;
     } else {
-      // It may well name its own op, on real numbers.
+      // This formula may use its own op on real numbers, so it is left out of the check for cycles.
       Decompositions unchecked;
       parsed.for_complex = parse_decomposition(context, def, clause, lexer, unchecked);
     }

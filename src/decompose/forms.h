@@ -12,15 +12,15 @@ Exprs channels_first(const OpView& op);
 /// A normalisation with ones for an omitted scale, and zeros for an omitted bias.
 Exprs with_scale_and_bias(const OpView& op);
 
-/// A function that gives floats for integers, on floats.
+/// An elementwise op that takes integers and gives floats, with its operand cast to float first.
 Exprs integers_as_floats(const OpView& op);
 
 /// The op again, between casts from `narrow` to `dtype` and back.
 Exprs computed_in(DType dtype, DType narrow, const OpView& op);
 
-/// For a runtime that may give the memory of a branch's result to a later tensor too early. It
-/// keeps a result whose shape it knows, and one that a reshape by computed sizes reads. The op
-/// stays.
+/// For a runtime that reuses the memory of an `if`'s result too early. It does not do so if it
+/// knows the result's shape, or if a reshape with computed sizes reads the result. This adds the
+/// reshapes that ensure one or the other. The `if` itself stays.
 Exprs branch_results_pinned(const OpView& op);
 
 RewriteTable shared_workarounds();

@@ -1,4 +1,4 @@
-// Forms of an op that avoid a defect which runtimes of both formats have.
+// Forms of an op that avoid a defect which runtimes of both ONNX and .pdmodel files have.
 
 #include <algorithm>
 
@@ -8,7 +8,7 @@
 namespace pirkit {
 namespace {
 
-/// From a wider integer Paddle keeps the low bits, and the runtimes take the nearest value.
+/// In a cast to a narrower integer, Paddle keeps the low bits, but these runtimes saturate.
 Exprs wrapped_before_narrowing(const OpView& op) {
   const Expr x = op["x"];
   const DType dtype = op.dtype("dtype");
@@ -20,7 +20,7 @@ Exprs wrapped_before_narrowing(const OpView& op) {
   return {cast((wide - least) % count + least, dtype)};
 }
 
-/// For an op that is sure to broadcast only a single number on the right.
+/// For a runtime whose broadcasting is reliable only if the right operand is a single number.
 Exprs operands_of_one_shape(const OpView& op) {
   const Expr x = op["x"];
   const Expr y = op["y"];
@@ -35,8 +35,9 @@ Exprs cast_to_bool_by_comparison(const OpView& op) {
   return op.dtype("dtype") == DType::Bool ? Exprs{x != 0} : Exprs();
 }
 
-/// For a runtime that starts from the furthest finite number, and gives that for infinities alone.
-/// Halving keeps every other number clear of it, and doubling it overflows.
+/// For a runtime whose `max` starts from the lowest finite number, and so gives that number if all
+/// elements are -inf; likewise for `min`. After halving, no finite element equals that number.
+/// Doubling the result then restores finite numbers, and overflows that one to infinity.
 Exprs extremum_of_halves(const OpView& op) {
   return op["x"].dtype() == DType::F32 ? Exprs{op.remake(op["x"] * 0.5).front() * 2} : Exprs();
 }
@@ -71,7 +72,9 @@ Exprs room_for_one_window(const OpView& op) {
   return {slice(y, cut_axes, Ints(cut_axes.size(), 0), counts)};
 }
 
-/// Several runtimes take what is added along another axis of a product for its bias.
+/// Several runtimes mistake a vector that is added to a `matmul` for its bias, even if it lies
+/// along another axis than the last. This broadcasts it along the last axis, so that it is no
+/// vector.
 Exprs bias_along_last_axis(const OpView& op) {
   for (const auto& [product, other] : {std::pair{"x", "y"}, {"y", "x"}}) {
     const Expr x = op[product];

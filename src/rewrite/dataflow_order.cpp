@@ -22,7 +22,7 @@ bool keeps_its_place(Operation& op) {
   return has_effect;
 }
 
-/// Numbers new ops in the order in which a search from the results leaves them.
+/// Numbers the new ops in post-order, by a depth-first search from the results.
 class Ranks {
  public:
   Ranks(const std::vector<Operation*>& ops, std::uint32_t first_id)
@@ -34,7 +34,7 @@ class Ranks {
 
   int of(const Operation* op) const { return ranks_[op->id() - first_id_]; }
 
-  /// With a stack of its own, since an unrolled formula is a long chain.
+  /// It does not recurse, since an unrolled formula is a chain that could overflow the call stack.
   void search_from(Operation* root) {
     if (is_unseen(root)) pending_.emplace_back(root, false);
     while (!pending_.empty()) {
@@ -93,7 +93,7 @@ void order_ops(Block& block, Operation* end, std::uint32_t first_id, ValueRange 
   for (const Value* result : results) {
     if (result) ranks.search_from(result->defining_op());
   }
-  // What is left is read further on, or by nothing yet.
+  // The remaining ops have no users yet, or only users that come after these ops.
   for (Operation* op : ops) {
     if (!op->has_uses()) ranks.search_from(op);
   }

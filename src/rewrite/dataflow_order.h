@@ -7,8 +7,8 @@
 namespace pirkit {
 
 /// Orders the ops that stand just before `end` in `block`, or last if that is null, and whose ids
-/// start at `first_id`. Each comes after what its operands need, from the first operand on, and
-/// `results` are served in their order. No op crosses one that has an effect.
+/// start at `first_id`. The order is that of a depth-first search, which takes `results` and the
+/// operands of each op from first to last. No op moves across one that has an effect.
 void put_in_dataflow_order(Block& block, Operation* end, std::uint32_t first_id,
                            ValueRange results = {});
 

@@ -17,8 +17,8 @@
 namespace pirkit {
 namespace {
 
-// What one builder may compute in all: so many elements, and so many more for each of a weight.
-// Small tensors are free, since rewrites need sizes and axes as constants.
+// How many elements one builder may fold in all: a fixed number, plus some for each element of the
+// program's weights. Small tensors are free, since rewrites need sizes and axes as constants.
 constexpr std::int64_t kFoldableElements = std::int64_t{1} << 24;
 constexpr std::int64_t kFoldsPerWeight = 16;
 
@@ -193,7 +193,7 @@ Expr ExprBuilder::index(const Input& value) {
   return constant(value, index_dtype());
 }
 
-/// Each of rank 0. Nothing if that would take ops to pick a vector apart.
+/// The numbers of `list`, each of rank 0. Nothing if a computed vector would have to be split.
 std::optional<Exprs> ExprBuilder::listed_numbers(const IntList& list) {
   Exprs numbers;
   for (const Input& piece : list.pieces()) {
@@ -234,7 +234,7 @@ Expr ExprBuilder::ints(const IntList& list) {
   return concat(vectors, 0);
 }
 
-/// A list of single numbers is what Paddle 2 exports, and what its readers match on.
+/// Prefers a list of scalars to a vector, since Paddle 2 exports that and its readers expect it.
 Expr ExprBuilder::int_array(const IntList& list) {
   const std::optional<Exprs> numbers = listed_numbers(list);
   if (!numbers) return ints(list);

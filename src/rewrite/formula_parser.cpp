@@ -10,7 +10,7 @@
 namespace pirkit {
 namespace {
 
-/// Operators nest without brackets, and each level of the tree is one of recursion.
+/// Bounds the depth of recursion: a chain of operators makes a deep tree even without brackets.
 constexpr std::size_t kMostTerms = 1024;
 
 bool is_literal_word(std::string_view word) {
@@ -122,7 +122,7 @@ class FormulaParser {
   std::size_t terms_ = 0;
 };
 
-/// With the number of their arguments.
+/// The calls that the language has itself, each with its number of arguments.
 constexpr auto kSpecialForms = std::to_array<std::pair<std::string_view, std::size_t>>(
     {{"has", 1}, {"dim", 2}, {"cast_like", 2}, {"where", 3}});
 

@@ -19,8 +19,8 @@ namespace {
 /// Far above any real chain of rewrites: only a cycle reaches it.
 constexpr std::size_t kLongestAncestry = 128;
 
-// Some ops take others for each unit of an attribute. Rewrites may make so many ops in all, and so
-// many more for each of the program's.
+// Some decompositions grow with the value of an attribute. So rewrites may make only a fixed number
+// of ops, plus some for each op of the source program.
 constexpr std::size_t kSpareOps = std::size_t{1} << 20;
 constexpr std::size_t kOpsPerSourceOp = 256;
 
@@ -76,7 +76,7 @@ class Legalizer::Run {
   }
 
  private:
-  /// Whether nothing would miss the op.
+  /// Whether the op can be erased: its results are unused, and it has no effect.
   bool is_dead(const Operation& op) const {
     if (op.has_uses() || op.is_in_place() || last_ops_.contains(&op)) return false;
     return op.num_regions() > 0 || (op.num_results() > 0 && effect_of(op) != Effect::Stateful);
@@ -165,7 +165,7 @@ class Legalizer::Run {
     return outcome;
   }
 
-  /// Whether `op` is an op that `rewrite` has dealt with, made again.
+  /// Whether `rewrite` made `op` while it replaced an op of the same name.
   bool has_made(const Rewrite& rewrite, const Operation& op) const {
     Ancestry ancestry = legalizer_.ancestry_of(op);
     while (ancestry.parent && ancestry.parent->name() == op.name()) {
@@ -230,8 +230,9 @@ class Legalizer::Run {
     has_replaced_ = true;
   }
 
-  /// Formulas compute indices in the index dtype. And the analysis of the whole program knew more
-  /// sizes than a builder's look at a few ops.
+  /// Gives `replacement` the integer dtype and the static sizes of `old`. They may differ because
+  /// formulas compute indices in the index dtype, and because a builder infers sizes from only a
+  /// few ops, while `old` comes from an analysis of the whole program.
   Expr fitted(Expr replacement, Type old, bool is_new) const {
     if (!replacement.has_rank() && !assume(replacement, old.dims()).has_rank()) return replacement;
     const bool are_indices = is_integer(old.dtype()) && is_integer(replacement.dtype());
@@ -245,7 +246,7 @@ class Legalizer::Run {
     return assume(replacement, old.dims());
   }
 
-  /// A formula may make a size or a constant that it then finds no use for.
+  /// Erases the new ops that the rewrite left unused, such as sizes, and sorts the others.
   void tidy_before(Operation& op, ValueRange results) const {
     Operation* made = op.previous();
     while (made && made->id() >= first_of_rewrite_) {
@@ -282,7 +283,8 @@ class Legalizer::Run {
   Operation* last_made_ = nullptr;      // What stood before the op that was last erased.
   std::vector<bool> is_visited_;        // By op id.
   std::vector<const Value*> released_;
-  /// They stand for ops that nothing read. A program without outputs is run for such ops.
+  /// The replacements of source ops whose results were unused. They must not be erased as dead,
+  /// since in a program without outputs they are the results.
   std::unordered_set<const Operation*> last_ops_;
   bool has_replaced_ = false;
 };

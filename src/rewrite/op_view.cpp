@@ -168,7 +168,7 @@ std::optional<OpView> producer(Expr x, ListRef<std::string_view> names) {
   const OpView view(x.builder(), *op);
   const auto is_it = [&](std::string_view name) { return view.is(name); };
   if (std::ranges::none_of(names, is_it)) return std::nullopt;
-  // What it read must still be there.
+  // The caller will read the op's operands, so no in-place op may overwrite them.
   const auto has_changed = [](const Value* value) {
     return value && value->type().is<TensorType>() && is_overwritten(*value);
   };

@@ -6,7 +6,7 @@
 namespace pirkit {
 namespace {
 
-/// What holds of a value that is one or the other.
+/// The type of a value that is either `a` or `b`. Sizes on which they differ are dynamic.
 Type either_type(Expr a, Expr b) {
   if (a.dtype() != b.dtype()) {
     refuse("one branch gives {} and the other {}", to_string(a.type()), to_string(b.type()));
@@ -28,7 +28,7 @@ Expr carried_as(Expr next, Expr argument) {
   return assume(cast(next, argument.dtype()), Ints(argument.dims()));
 }
 
-/// An op that takes the block of each draft.
+/// Builds an op with one region for each draft op, moves the drafts' blocks there, and erases them.
 Operation& with_regions_of(Builder& b, std::string_view name, ValueRange operands,
                            ListRef<Type> types, ListRef<Operation*> drafts) {
   Operation& op = b.insert(
@@ -41,7 +41,8 @@ Operation& with_regions_of(Builder& b, std::string_view name, ValueRange operand
   return op;
 }
 
-/// Every trip is made. Those after the end leave the carried values as they are.
+/// Builds the body `trips` times. Once the condition is false, the remaining trips still run, but
+/// leave the carried values as they are.
 Exprs unrolled(std::int64_t trips, Expr is_running, Exprs carried,
                FunctionRef<Trip(Expr, const Exprs&)> body) {
   std::vector<Exprs> stacked;
@@ -162,7 +163,8 @@ Exprs ExprBuilder::loop(const Input& trips, Expr condition, const Exprs& initial
     for (std::size_t i = 0; i < carried.size(); ++i) {
       yielded.push_back(carried_as(trip.next[i], carried[i]));
     }
-    // An element is one row, since every runtime joins arrays and few stack them. Or it is flat,
+    // Each element gets a first axis of size 1, since every runtime can concatenate a tensor array
+    // and few can stack one. If the runtime cannot join dynamic sizes, the element is flattened,
     // and the loop carries its shape.
     for (const Expr each : trip.stacked) {
       const bool is_flat =

@@ -34,7 +34,7 @@ Expr broadcast_size(Expr a, Expr b) {
   if (a.integer() || a.is(b)) return a.integer() == 1 ? b : a;
   if (b.integer()) return b.integer() == 1 ? a : b;
   const Expr larger = maximum(a, b);
-  return larger * minimum(minimum(a, b), 1);  // Against 0, the result is 0.
+  return larger * minimum(minimum(a, b), 1);  // The result is 0 if either size is 0.
 }
 
 Exprs broadcast_sizes(Exprs a, Exprs b) {

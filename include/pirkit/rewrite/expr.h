@@ -13,8 +13,8 @@ namespace pirkit {
 
 class ExprBuilder;
 
-/// A value, and the builder that makes ops on it. Cheap to copy. The default one does not exist,
-/// and stands for an omitted operand or result.
+/// A value, and the builder that makes ops on it. Cheap to copy. A default-constructed one has no
+/// value (`exists()` is false), and stands for an omitted operand or result.
 ///
 /// It has no conversion to bool, so that `if (a == b)`, which builds an op, does not compile.
 class Expr {
@@ -23,7 +23,7 @@ class Expr {
   Expr(ExprBuilder& builder, Value* value) : builder_(&builder), value_(value) {}
 
   bool exists() const { return value_ != nullptr; }
-  /// Whether the two are one value.
+  /// Whether both refer to the same value.
   bool is(Expr other) const { return value_ == other.value_; }
 
   /// These throw unless it exists.
@@ -52,7 +52,7 @@ class Expr {
 
 using Exprs = std::vector<Expr>;
 
-/// Null for each that does not exist.
+/// The values, with null for each `Expr` that does not exist.
 std::vector<Value*> values_of(const Exprs& exprs);
 
 /// Records what the caller knows of the dimensions of `x`, and returns `x`. It builds no op.
@@ -124,7 +124,7 @@ Expr operator!(Expr x);
 /// The builder of the first Expr among `inputs`.
 ExprBuilder& builder_of(ListRef<Input> inputs);
 
-/// The dtype in which `inputs` meet. Literals count only if there is no Expr.
+/// The dtype to which `inputs` are promoted. Literals count only if there is no Expr.
 DType common_dtype(ListRef<Input> inputs);
 
 }  // namespace pirkit

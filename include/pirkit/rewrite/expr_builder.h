@@ -16,28 +16,28 @@ struct Capabilities {
   /// The widest float in which the runtime really computes.
   DType widest_float = DType::F64;
   bool has_complex = true;
-  /// Otherwise it multiplies by the reciprocal, which may lose the last bit.
+  /// If false, the runtime multiplies by the reciprocal, which may lose the last bit.
   bool divides_exactly = true;
-  /// Up to Paddle 3.0, floats within 1e-8 of each other are equal.
+  /// If false, `equal` may have a tolerance: up to Paddle 3.0, floats within 1e-8 are equal.
   bool compares_floats_exactly = false;
   /// Whether `topk` keeps equal elements in their order.
   bool sorts_stably = false;
-  /// Otherwise it joins the elements of a tensor array only if all their sizes but the first are
-  /// static.
+  /// If false, the runtime joins the elements of a tensor array only if all their sizes but the
+  /// first are static.
   bool joins_dynamic_rows = true;
-  /// Otherwise the inputs may still be given other sizes, so nothing is computed now.
+  /// If false, the inputs may still be given other sizes, so no op is folded into a constant.
   bool has_final_sizes = true;
   /// Whether weights never change, so that ops on them may be computed now.
   bool has_constant_weights = false;
   /// Whether the user is told to feed one sequence a call, so that no op needs a LoD.
   bool takes_one_sequence = false;
-  /// Otherwise a loop is written out, if it has a static limit of at most `kMostUnrolledTrips`.
+  /// If false, a loop is unrolled when it has a static limit of at most `kMostUnrolledTrips`.
   bool has_loops = true;
 };
 
 inline constexpr std::int64_t kMostUnrolledTrips = 64;
 
-/// What one trip of a loop gives.
+/// What one trip (iteration) of a loop gives.
 struct Trip {
   Exprs next;          ///< The carried values.
   Expr go_on = {};     ///< One bool. By default the loop goes on.
@@ -58,7 +58,7 @@ class ExprBuilder {
   const Capabilities& capabilities() const { return capabilities_; }
   DType index_dtype() const { return capabilities_.index_dtype; }
   Context& context() const { return ops_.context(); }
-  /// For ops that are built as they stand.
+  /// The plain builder, for ops that must be built without casts or constant folding.
   OpBuilder& ops() { return ops_; }
 
   void set_insertion_before(Operation& op);
@@ -89,7 +89,7 @@ class ExprBuilder {
   /// The size of an axis of `x`, of rank 0.
   Expr dim(Expr x, std::int64_t axis);
 
-  /// Several tensors as one value, and back.
+  /// `list` combines tensors into one value, and `parts` takes such a value apart.
   Expr list(const Exprs& tensors);
   Exprs parts(Expr list);
 

@@ -1,5 +1,5 @@
-// The words that formulas are written in. Each takes negative axes, and builds nothing where it
-// would do nothing. Any other op is one `apply` away.
+// The common ops, as functions for formulas. Each takes negative axes, and builds no op if that
+// would change nothing. Use `apply` for any other op.
 #pragma once
 
 #include <limits>
@@ -34,7 +34,7 @@ Exprs elements_of(Expr vector);
 Expr positions(Expr x, std::int64_t axis);
 /// Indices into an axis of this size, with the negative ones counted from its end.
 Expr from_the_front(Expr index, const Input& size);
-/// Whether `index` is what that has built.
+/// Whether `index` is a result of `from_the_front`, and so is not negative.
 bool is_counted_from_the_front(Expr index);
 
 // Axes.

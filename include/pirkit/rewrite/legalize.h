@@ -13,8 +13,8 @@ namespace pirkit {
 struct ConversionRules {
   Capabilities capabilities;
 
-  /// Tried first, in order, until one gives a replacement. None is tried again on an op of the same
-  /// name that came of its own work, so a rewrite may wrap the op in others.
+  /// Tried first, in order, until one gives a replacement. A rewrite is not tried again on an op of
+  /// the same name that it has made itself, so it may wrap the op in others.
   std::function<std::span<const Rewrite>(const Operation&)> rewrites;
   /// Tried next. If it gives nothing, the op is legal and stays.
   Rewrite lower;
@@ -22,9 +22,11 @@ struct ConversionRules {
   /// too, the op is an obstacle.
   Rewrite fallback;
 
-  /// Going backwards, a rule sees the producers of its operands as they were.
+  /// Visits the last op first. A rule then sees the producers of its operands before they are
+  /// rewritten.
   bool goes_backwards = false;
-  /// Whether a replacement gets the very type of the old value, even if its own says more.
+  /// Whether a replacement gets exactly the old value's type, even if its own has more static
+  /// sizes.
   bool keeps_declared_types = false;
 };
 
@@ -38,11 +40,12 @@ class Legalizer {
  public:
   explicit Legalizer(Program& program);
 
-  /// Visits each op, and then the ops that come of it. Ops that were made in vain are erased.
+  /// Visits each op, and then the ops that replace it. New ops that end up unused are erased.
   /// Throws if the rewriting does not end. Returns whether any op was replaced.
   bool run(const ConversionRules& rules);
 
-  /// One for each op of the user's program that is in the way, as far as its ops are still there.
+  /// One for each op of the user's program that could not be made legal. A refused op that has been
+  /// erased since does not count.
   std::vector<Refusal> refusals() const;
   /// Throws one error, "cannot `goal`:", that lists them. `advice` is a last line.
   void throw_if_refused(std::string_view goal, std::string advice = {}) const;
@@ -55,7 +58,7 @@ class Legalizer {
  private:
   class Run;
 
-  /// How an op came about.
+  /// The op that was being rewritten when an op was made, and the rewrite that made it.
   struct Ancestry {
     const Operation* parent = nullptr;
     const Rewrite* rewrite = nullptr;

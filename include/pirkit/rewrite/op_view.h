@@ -25,7 +25,7 @@ class OpView {
   /// Throws for an op without a record.
   const OpDef& def() const;
 
-  /// `op.is("conv2d")`, in place or not.
+  /// Whether the op has this name, as in `op.is("conv2d")`. Its in-place form matches too.
   bool is(std::string_view name) const;
   /// Whether the record has this attribute, or has this operand and it is given.
   bool has(std::string_view name) const;
@@ -58,7 +58,7 @@ class OpView {
   /// How many tensors the first result, a list, holds.
   std::int64_t result_count() const;
 
-  /// The op once more, with `changes`.
+  /// Builds a copy of the op, with `changes`.
   Exprs remake(ListRef<Override> changes = {}) const { return remake_as(op_->name(), changes); }
   /// The same with another first operand too.
   Exprs remake(Expr input, ListRef<Override> changes = {}) const;

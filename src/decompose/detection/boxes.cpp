@@ -10,7 +10,7 @@ namespace {
 
 using Reals = std::vector<double>;
 
-/// Aspect ratios that are closer than this are one.
+/// Aspect ratios that are closer than this count as equal.
 constexpr double kSameRatio = 1e-6;
 
 /// The ratios other than 1, each once.

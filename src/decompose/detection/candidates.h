@@ -7,7 +7,7 @@
 
 namespace pirkit {
 
-/// The operands of a multiclass op, with its two layouts made alike.
+/// The operands of a multiclass op, in one form for both of the layouts that the op accepts.
 struct Groups {
   static Groups of(const OpView& op);
 
@@ -38,7 +38,7 @@ Candidates best_candidates(const OpView& op, const Groups& groups, Expr count);
 /// are picked, which is the last step.
 struct Chosen {
   Expr cells;  ///< [N, L], into the flattened candidates.
-  Expr found;  ///< [N, L]. Those that are not found come last, and only fill up.
+  Expr found;  ///< [N, L]. False for the padding, which comes last.
 };
 
 /// The best `keep_top_k` of each image, best first. `scores` [G, K] is -inf where none is kept.

@@ -78,7 +78,7 @@ Expr image_of_each(Expr rows, Expr counts) {
 Expr count_by_image(Expr image_of_row, Expr images) {
   if (images.integer() == 1) return cast(shape_of(image_of_row), DType::I32);
   const Expr each_image = unsqueeze(images.builder().range(0, images), {1});
-  // Some runtimes fail on a sum of nothing, so one more row is of no image.
+  // Some runtimes fail on the sum of an empty tensor, so a row is added that belongs to no image.
   const Expr none = images.builder().full({1}, -1, image_of_row.dtype());
   return cast(count_true(each_image == concat({image_of_row, none}, 0)), DType::I32);
 }

@@ -29,7 +29,7 @@ struct Corners {
 struct Edges {
   static Edges of(Expr boxes);
   Edges transformed(FunctionRef<Expr(Expr)> change) const;
-  /// An inverted box has none.
+  /// It is 0 for an inverted box.
   Expr area(BoxUnits units) const;
 
   Expr left;

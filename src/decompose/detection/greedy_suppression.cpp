@@ -15,8 +15,8 @@ Expr any(Expr mask) {
   return count_true(flatten(mask)) > 0;
 }
 
-/// How each polygon overlaps the `best` of its group. That is dear, so it is worked out only where
-/// it `matters`, and is 0 elsewhere.
+/// How each polygon overlaps the `best` of its group. That is expensive, so it is worked out only
+/// where it `matters`, and is 0 elsewhere.
 Expr overlap_with_best(Expr polygons, Expr best, Expr matters) {
   const Expr all = merge_axes(polygons, 0, 2);
   const Expr count = dim(polygons, 1);

@@ -12,7 +12,7 @@ struct Suppression {
   BoxUnits units = BoxUnits::Continuous;
   std::optional<std::int64_t> limit = {};  ///< On the boxes that a group keeps.
   bool all_have_area = false;              ///< Whether no eligible box can be empty or inverted.
-  bool empty_boxes_stay = false;  ///< Otherwise two that touch overlap by NaN, and one goes.
+  bool empty_boxes_stay = false;           ///< If false, one of two that touch is dropped.
 };
 
 /// Which of `boxes` [G, K, 4] Paddle keeps, of those that are `eligible` [G, K]. They may also be
@@ -28,8 +28,8 @@ Expr suppress_in_loop(Expr boxes, Expr eligible, const Suppression& rule);
 /// Whether the threshold falls as boxes are kept.
 bool adapts(const Suppression& rule);
 
-/// The suppression that runtimes have turns inverted boxes over, and lets empty ones overlap
-/// nothing. This says for each box whether that may keep other boxes than Paddle does.
+/// The runtimes' own NMS ops flip inverted boxes, and give empty boxes an overlap of 0. This says
+/// for each box whether it may make such an op keep other boxes than Paddle does.
 Expr is_doubtful(Expr boxes, const Suppression& rule);
 
 }  // namespace pirkit

@@ -5,7 +5,7 @@
 namespace pirkit {
 namespace {
 
-/// An intersection that is a smaller share of the smaller polygon is a rounding error.
+/// An intersection below this fraction of the smaller polygon's area counts as a rounding error.
 constexpr double kLeastShare = 1e-5;
 
 /// The edges of polygons along the last axis, each from one point to the next.
@@ -44,7 +44,8 @@ struct Outline {
 };
 
 /// A polygon is the signed sum of the regions below its edges. So the intersection of two is a sum
-/// over the pairs of edges, and all that does not cancel of each is the area between the two.
+/// over the pairs of edges. After terms cancel, each pair contributes the area between its two
+/// edges.
 Expr intersection_area(Outline a, Outline b) {
   a.add_axis(-1);
   b.add_axis(-2);

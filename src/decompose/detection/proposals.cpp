@@ -59,7 +59,8 @@ Exprs decompose_generate_proposals(const OpView& op) {
           cast(maximum(counts, 1), DType::I32)};
 }
 
-/// For each level, the positions of its regions. Comparing sizes spares a logarithm's rounding.
+/// For each level, the positions of its regions. It compares sizes, which avoids the rounding error
+/// of a logarithm.
 Exprs regions_by_level(const OpView& op) {
   const std::int64_t lowest = op.integer("min_level");
   const std::int64_t highest = op.integer("max_level");

@@ -11,7 +11,7 @@
 namespace pirkit {
 namespace {
 
-/// A trip takes about so many pairs, which then stay in the cache.
+/// A trip handles about this many pairs of boxes, so that they fit in the CPU cache.
 constexpr std::int64_t kPairsPerTrip = 1 << 17;
 constexpr std::int64_t kFewestRanksPerTrip = 4;
 constexpr std::int64_t kMostRanksPerTrip = 32;

@@ -22,7 +22,7 @@ Ranked largest(Expr x, Expr count);
 /// The positions that sort a vector, keeping equal elements in order.
 Expr ascending_order(Expr keys);
 
-/// How many hold along the last axis.
+/// The number of true elements along the last axis.
 Expr count_true(Expr mask);
 
 /// The least float32 above `threshold` that no runtime takes for 0. It turns a `>=` into a `>`.

@@ -56,7 +56,7 @@ Exprs array_to_tensor_gradient(const Pullback& pullback) {
   if (std::ssize(declared) == gradient.rank() && declared[axis] == 1) {
     return {unsqueeze(move_axis(gradient, axis, 0), {axis + 1})};
   }
-  // Each element gets as many places as the longest has. What it has too many is never read.
+  // Each element's gradient is padded to the length of the longest. The padding is never read.
   Value* second = op.operation().result(1);
   second->set_type(b.context().tensor_type(DType::I32, {kDynamic}));
   const Expr sizes = to_index(b.wrap(second));

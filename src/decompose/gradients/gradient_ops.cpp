@@ -92,7 +92,8 @@ class GradientOp {
     return std::holds_alternative<Expr>(datum) ? std::get<Expr>(datum) : Expr();
   }
 
-  /// Its types are not inferred, since an operand may only stand in for one that is not needed.
+  /// The result types are not inferred, since an operand may be a mere stand-in for one that the
+  /// gradient does not need.
   Operation& build_forward(const Exprs& results, const Exprs& gradients) const {
     const OpDef& def = *forward_.def;
     std::vector<Setting> settings;

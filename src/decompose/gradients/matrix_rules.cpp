@@ -91,7 +91,8 @@ Exprs svd_gradient(const Pullback& pullback) {
   const Expr row = unsqueeze(s, {-2});
   const Expr column = unsqueeze(s, {-1});
   Expr gradient = matmul(u * unsqueeze(gradient_or_zeros(pullback.gradients[1], s), {-2}), vh);
-  // Each side turns within the space of its vectors, and leaves it.
+  // The gradients of U and of V each give two terms: a rotation within the span of the singular
+  // vectors, and a part that is orthogonal to it.
   const auto turn = [&](Expr product) {
     return (product - swap_axes(product, -2, -1)) * reciprocal_gaps(s * s);
   };

@@ -66,7 +66,7 @@ const GradientRule& gradient_rule_of(Context& context, const OpDef& def) {
   return parsed_once<GradientRule>(context, def, parse_gradient_rule);
 }
 
-/// A rule leaves it to this to undo broadcasting and the promotion of dtypes.
+/// Undoes broadcasting and the promotion of dtypes, so that no rule has to.
 Expr fitted_to_operand(Expr gradient, const OpView& op, std::size_t index) {
   Exprs others = op.builder().wrap(op.operation().operands());
   const Expr operand = others[index];

@@ -45,7 +45,7 @@ void check_repeatable(const std::vector<Operation*>& ops) {
   }
 }
 
-/// A copy that no builder looks through.
+/// A copy of `x` behind a barrier, so that it is neither folded nor simplified with its producer.
 Expr independent_copy(Expr x, std::vector<Operation*>& copies) {
   ExprBuilder& b = x.builder();
   if (x.type().is<VectorType>()) {

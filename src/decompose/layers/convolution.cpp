@@ -7,7 +7,7 @@
 namespace pirkit {
 namespace {
 
-/// A convolution that is padded "SAME" as one whose input is padded first.
+/// If the "SAME" padding depends on run-time sizes, a separate op pads the input first.
 Exprs decompose_convolution(const OpView& op) {
   if (Exprs moved = channels_first(op); !moved.empty()) return moved;
   const Window window(op);
@@ -16,7 +16,7 @@ Exprs decompose_convolution(const OpView& op) {
                    {{"padding_algorithm", "VALID"}, {"dilations", window.dilations}});
 }
 
-/// The whole result, which is then cut to size.
+/// Computes the result without padding, and then crops or extends it to the size that is asked for.
 Exprs decompose_transposed_convolution(const OpView& op) {
   if (Exprs moved = channels_first(op); !moved.empty()) return moved;
   const Window window(op);

@@ -25,8 +25,8 @@ Interpolation::Method method_of(const OpView& op) {
 Expr ratio_of(Expr dividend, Expr divisor) {
   const Expr real_divisor = cast(divisor, DType::F32);
   if (dividend.integer() && divisor.integer()) return cast(dividend, DType::F32) / real_divisor;
-  // A runtime may multiply by the reciprocal. Integers give the leading bits, so that the error of
-  // that falls below the last.
+  // A runtime may multiply by the reciprocal. So an integer division gives the leading bits, and
+  // the float division gives only the rest, where its error is below the last bit.
   constexpr int kShift = 1 << 12;
   const Expr shifted = dividend * kShift;
   const Expr leading = floor_div(shifted, divisor);
@@ -154,7 +154,7 @@ Expr Interpolation::gather_axis(Expr x, std::int64_t i) const {
   };
   const Expr places = method_ == Method::Linear ? apply("relu", sources(i)) : sources(i);
   if (method_ == Method::Nearest) {
-    // Adding the half would round, where Paddle adds it in f64.
+    // Paddle adds 0.5 in f64. In f32 that sum could round up, so this form avoids it.
     return at(floor(aligns_corners() ? (floor(places * 2) + 1) * 0.5 : places));
   }
   const Expr first = floor(places);
@@ -177,7 +177,7 @@ Expr Interpolation::by_gathers() const {
   return x;
 }
 
-/// Where the image shrinks, the kernel widens as much.
+/// When the image shrinks, the kernel widens by the same factor.
 Expr Interpolation::by_matrices() const {
   if (method_ == Method::Nearest) fail_invalid("nearest interpolation has no antialiasing");
   const auto centres = [&](Expr count) {

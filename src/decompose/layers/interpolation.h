@@ -24,14 +24,14 @@ class Interpolation {
   bool has_wide_scales() const { return has_wide_scales_; }
   bool aligns_corners() const { return op_.flag("align_corners"); }
   bool aligns_centres() const;
-  /// Otherwise a result of size 1 is taken from the start.
+  /// Whether a result of size 1 samples the centre of the axis. If false, it samples the start.
   bool centres_lone_sample() const;
 
-  /// The last of `out_d`, `out_h` and `out_w`.
+  /// The last `rank()` of the names `out_d`, `out_h` and `out_w`.
   std::span<const std::string_view> size_attributes() const;
   /// The operand that gives the result's sizes. `Expr()` if there is none.
   Expr given_sizes() const { return op_.has("size_tensor") ? op_["size_tensor"] : op_["out_size"]; }
-  /// Scales place the samples, whatever gives the sizes.
+  /// Whether the op has scales. They place the samples, even if an operand gives the sizes.
   bool is_scaled() const { return !fixed_scales_.empty() || computed_scales_.exists(); }
   bool is_sized_by_scales() const { return is_scaled() && !given_sizes().exists(); }
   /// Empty unless they are constants.
@@ -62,7 +62,7 @@ class Interpolation {
   Expr computed_scales_;
 };
 
-/// What Paddle's cubic kernel is made with.
+/// The coefficient `a` of Paddle's cubic convolution kernel.
 inline constexpr double kCubicSharpness = -0.75;
 
 }  // namespace pirkit

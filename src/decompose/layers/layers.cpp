@@ -123,7 +123,7 @@ Exprs decompose_position_encoding(const OpView& op) {
   const auto steps_to = [&](Expr count) { return cast(op.builder().range(0, count), x.dtype()); };
   const Expr half = floor_div(dim(x, 2), 2);
   const Expr last = maximum(half - 1, 1);
-  // The offset is 0, but for a lone wavelength, which is the longest.
+  // `last + 1 - half` is 0 unless there is only one wavelength. Paddle then takes the longest.
   const Expr exponents =
       (steps_to(half) + cast(last + 1 - half, x.dtype())) / cast(last, x.dtype());
   const Expr angles = unsqueeze(steps_to(dim(x, 1)), {1}) * exp(exponents * -std::log(10000.0));

@@ -1,5 +1,5 @@
-// The ops into which Paddle's passes for oneDNN have fused their neighbours. Paddle 2 and 3 spell
-// their attributes alike, but for case.
+// The ops into which Paddle's passes for oneDNN have fused their neighbours. Paddle 2 and 3 give
+// their attributes the same names, apart from upper and lower case.
 #pragma once
 
 #include "decompose/families.h"
@@ -18,7 +18,7 @@ std::vector<std::string_view> onednn_operands(std::string_view op_name);
 /// Such an op in plain ones. Refuses if it is quantised.
 Expr unfuse(std::string_view op_name, const Exprs& operands, FindAttribute find);
 
-/// Whether `with_epilogue` or `unfuse` goes by the attribute, if it is one that fuses ops.
+/// For an attribute that describes a fusion, whether `with_epilogue` or `unfuse` handles it.
 bool is_known_fusion(std::string_view attribute_name);
 
 }  // namespace pirkit

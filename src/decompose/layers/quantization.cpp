@@ -68,7 +68,8 @@ Expr largest_magnitude(Expr x, std::optional<std::int64_t> axis) {
   return x.builder().constant(largest, x.dtype());
 }
 
-/// In the order of Paddle's kernel, since a last bit decides on which side a half falls.
+/// The arithmetic is in the order of Paddle's kernel, since the last bit decides which way a value
+/// near a half is rounded.
 Exprs decompose_quantize(const OpView& op) {
   const Quantizer quantizer = Quantizer::of(op);
   const Expr x = op["x"];

@@ -157,7 +157,7 @@ Expr sample_nearest(const OpView& op, Halves halves) {
   const Expr last = sizes - 1;
   const Expr place = grid_places(op, op["grid"], sizes);
   Expr pixel = round_to_whole(place, halves);
-  // For volumes, those releases test the bounds before they round.
+  // For volumes, the releases that round halves away from zero test the bounds before they round.
   if (halves == Halves::AwayFromZero && x.rank() == 5)
     pixel = where(place < 0 || place > last, -2, pixel);
   // The new grid points a quarter of a pixel inward of each centre, far from any half or bound.

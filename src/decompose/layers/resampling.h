@@ -4,8 +4,8 @@
 
 namespace pirkit {
 
-/// What a `grid_sample` in nearest mode gives if it rounds so. The result is a `grid_sample` on
-/// which all releases agree.
+/// What a `grid_sample` in nearest mode gives if it rounds as `halves` says. The result is a
+/// `grid_sample` on which all releases agree.
 Expr sample_nearest(const OpView& op, Halves halves);
 
 }  // namespace pirkit

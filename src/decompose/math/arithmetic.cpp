@@ -106,7 +106,7 @@ Exprs decompose_shift(const OpView& op) {
   };
   const Expr shifted = floored(floored(x, first), second);
   if (op.flag("is_arithmetic")) return {cast(shifted, dtype)};
-  // The sign bit counts for 2 to the width.
+  // A logical shift reads a negative `x` as unsigned, which adds 2^width before the shift.
   const auto [third, fourth] = halves(width - count);
   return {cast(shifted + cast(x < 0, DType::I64) * third * fourth, dtype)};
 }

@@ -19,7 +19,7 @@ bool mixes_along(Expr y, std::int64_t axis) {
          op->integer("groups") == 1;
 }
 
-/// The op behind `y`, if it treats all elements of its first operand along `axis` alike.
+/// The producer of `y`, if a line along `axis` that is all NaN, or free of NaN, stays so in it.
 std::optional<OpView> keeper_of_nan(Expr y, std::int64_t axis) {
   std::optional<OpView> op = producer(y, {"add", "subtract", "multiply", "divide"});
   if (op) return (*op)["y"].constant() && op->input().rank() == y.rank() ? op : std::nullopt;

@@ -67,7 +67,7 @@ Exprs decompose_multinomial(const OpView& op) {
   const Expr weights = cast(op["x"], widest_float(op["x"]));
   const Expr count = op.index("num_samples");
   if (!op.flag("replacement")) {
-    // A race of exponential clocks, each as fast as its weight.
+    // Dividing each weight by exponential noise and taking the largest samples without replacement.
     return {top_k(weights / draw_exponential(op), count, -1, true).indices};
   }
   const Expr totals = cumsum(weights, -1);

@@ -9,7 +9,8 @@ constexpr double kLargestF16 = 65504;
 constexpr double kSmallestNormalF16 = 0x1p-14;
 constexpr double kSmallestF16 = 0x1p-24;
 
-/// A tensor, so that no runtime joins two steps of the arithmetic below into one.
+/// `number` as a tensor. A literal would give a `scale` op, which a runtime may merge with the next
+/// one, and so skip a rounding that the arithmetic below relies on.
 Expr single(Expr like, double number) {
   return like.builder().constant(number, like.dtype());
 }

@@ -13,7 +13,7 @@
 namespace pirkit {
 namespace {
 
-/// About ten are enough for any matrix of numbers.
+/// About ten sweeps are enough for any matrix of finite numbers.
 constexpr int kMostSweeps = 40;
 
 double epsilon_of(DType dtype) {
@@ -184,7 +184,8 @@ Exprs decompose_matrix_rank(const OpView& op) {
   return {reduce_sum(cast(values > tolerance, DType::I64), {-1})};
 }
 
-/// The solution of the least length. The driver decides which of the other results are empty.
+/// The least-squares solution of minimum norm. The driver decides which of the other results are
+/// empty.
 Exprs decompose_lstsq(const OpView& op) {
   ExprBuilder& b = op.builder();
   const std::string& driver = op.text("driver");

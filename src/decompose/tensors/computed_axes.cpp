@@ -43,7 +43,8 @@ Expr without_computed_axes(Expr x, Expr axes) {
   if (axes.size(0) == kDynamic) refuse("the number of its axes is known only at run time");
   const Expr sizes = shape_of(x);
   const Expr is_kept = 1 - reduce_max(to_index(unsqueeze(positions(sizes, 0), {1}) == axes), {1});
-  // The n-th axis that is kept comes after all those at which fewer than n are.
+  // The position of the n-th kept axis is the number of axes at which the running count of kept
+  // axes is still below n.
   const Expr wanted = x.builder().range(0, std::max<std::int64_t>(x.rank() - axes.size(0), 0));
   return reshape(
       x, gather(sizes, reduce_sum(to_index(cumsum(is_kept, 0) <= unsqueeze(wanted, {1})), {1})));
@@ -86,7 +87,8 @@ Exprs decompose_split(const OpView& op) {
       op.builder().list(split(op["x"], op.integer("axis"), where(sections == -1, rest, sections)))};
 }
 
-/// Reduces the axes one by one. Those that are done stay, so that the later ones keep their places.
+/// Reduces the axes one by one. Each keeps a size of 1 until the end, so that the other axes keep
+/// their numbers.
 Exprs decompose_computed_axes(const OpView& op) {
   if (!has_computed_axis(op)) return {};
   Expr x = op["x"];

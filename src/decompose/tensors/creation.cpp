@@ -16,8 +16,8 @@ Exprs decompose_full_batch_size_like(const OpView& op) {
   return {b.full(batch_size_like(op), op.scalar("value", dtype), dtype)};
 }
 
-/// `arange` leaves out its end, so that goes past the last element: for floats by half a step,
-/// which no rounding undoes.
+/// `arange` excludes its end, so the end is put past the last element. For floats it is half a step
+/// past, so that no rounding error changes the number of elements.
 Exprs decompose_inclusive_range(const OpView& op) {
   const DType dtype = op.dtype("dtype");
   const Expr start = op.scalar("start", dtype);
@@ -39,7 +39,7 @@ Expr evenly_spaced(const OpView& op, std::string_view count_name) {
                stop - step * cast(count - 1 - index, wide));
 }
 
-/// Cut down to whole numbers, the result would show each last bit.
+/// An integer result needs float64, since truncation turns an error in the last bit into one of 1.
 Expr in_result_dtype(const OpView& op, Expr wide) {
   return cast(is_float(op.dtype("dtype")) ? wide : in_float64(wide), op.dtype("dtype"));
 }

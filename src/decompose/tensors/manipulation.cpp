@@ -39,7 +39,8 @@ Exprs decompose_partial_sum(const OpView& op) {
   return {apply("add_n", op.builder().list(partial_columns(op)))};
 }
 
-/// The cut lies in the first of two copies, so that no part is ever empty.
+/// Slices the result out of two joined copies of `x`. Two slices of `x` would do, but one might be
+/// empty.
 Expr roll_along(Expr x, std::int64_t axis, Expr shift) {
   const Expr size = dim(x, axis);
   const Expr cut = -shift % maximum(size, 1);

@@ -52,7 +52,7 @@ Expr combine_in_rounds(Expr x, Expr rows, Expr updates, Combine combine) {
   const Expr count = dim(x, 0);
   const Expr places = positions(rows, 0);
   const auto round = [&](Expr, const Exprs& carried) {
-    // An update that is done names one more row.
+    // An update that has been applied points to a spare row at the end.
     const Expr writers = scatter_rows(b.full({count + 1}, -1, b.index_dtype()), carried[1], places,
                                       Combine::Replace);
     const Expr own = narrow(writers, 0, 0, count);

@@ -36,7 +36,7 @@ Expr binary_search(Expr sorted, Expr values, Side side) {
   return b.loop(trips, size > 0, {zeros, size}, halve)[0];
 }
 
-/// By sorts that are not stable.
+/// A stable sort, built from sorts that are not stable.
 Ranked stable_sort(Expr x, std::int64_t axis, bool largest) {
   // Each run of equal keys is sorted by one more digit of its places, so that no key overflows.
   constexpr std::int64_t kBase = 1 << 7;
@@ -77,7 +77,8 @@ Ranked stable_top_k(Expr x, const Input& count, std::int64_t axis, bool largest)
   const Expr wanted = x.builder().index(count);
   if (wanted.is(dim(x, axis)) || wanted.integer() == x.size(axis))
     return stable_sort(x, axis, largest);
-  // Only those that are wanted are sorted. Of those that equal the last of them, the first count.
+  // Selects the wanted elements first, and sorts only those. Of the elements that tie with the last
+  // wanted one, the earliest are selected.
   const Expr best = top_k(x, wanted, axis, largest).values;
   const Expr last = narrow(best, axis, -1, kEnd);
   const Expr room = reduce_sum(cast(best == last, DType::F32), {axis}, true);

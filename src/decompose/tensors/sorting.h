@@ -22,7 +22,7 @@ Ranked top_k(Expr x, const Input& count, std::int64_t axis, bool largest);
 /// The same, where equal elements must keep their order.
 Ranked stable_top_k(Expr x, const Input& count, std::int64_t axis, bool largest);
 
-/// What the first digit of a place in an axis of this size counts, for work that goes by digits.
+/// The place value of the highest digit, in `base`, of an index into an axis of this size.
 std::int64_t leading_unit(std::int64_t size, std::int64_t base);
 
 }  // namespace pirkit
