@@ -47,17 +47,18 @@ Rewrite parse_decomposition(Context& context, const OpDef& def, const Clause& cl
                                slicing_decompositions(),        solvers_decompositions(),
                                sorting_decompositions(),        special_functions_decompositions(),
                                spectra_decompositions(),        suppression_decompositions()};
-  if (Rewrite gradient = accept_gradient_of(context, def, lexer))
-    return parsed.for_complex = gradient;
+  if (Rewrite gradient = accept_gradient_of(context, def, lexer)) {
+    parsed.for_complex = gradient;
+    return gradient;
+  }
   if (Rewrite hook = accept_rewrite(context, def, lexer, families)) return hook;
 
   Formula formula = parse_clause_formula(context, def, lexer);
   for (const std::vector<Term>* terms : {&formula.locals, &formula.results}) {
     for (const Term& root : *terms) {
       for_each_term(root, [&](const Term& term) {
-        if (term.kind != Term::Kind::Literal && term.kind != Term::Kind::Name &&
-            !is_special_form(term))
-          parsed.formula_ops.push_back(term.token);
+        const bool is_op = term.kind == Term::Kind::Call || term.kind == Term::Kind::Operator;
+        if (is_op && !is_special_form(term)) parsed.formula_ops.push_back(term.token);
       });
     }
   }

@@ -31,8 +31,9 @@ Exprs tile_in_one_rank(const OpView& op) {
   const std::int64_t rank = std::max<std::int64_t>(x.rank(), std::ssize(counts));
   if (counts.empty()) return {x};
   if (x.rank() == std::ssize(counts)) return {};
-  return {apply("tile", {with_rank(x, rank), op.builder().int_array({Ints(rank - counts.size(), 1),
-                                                                     stack(counts, 0)})})};
+  const Expr widened = with_rank(x, rank);
+  const Ints ones(rank - counts.size(), 1);
+  return {apply("tile", {widened, op.builder().int_array({ones, stack(counts, 0)})})};
 }
 
 bool has_axes_in_both_branches(const Value& result) {
@@ -137,10 +138,10 @@ Exprs computed_in(DType dtype, DType narrow, const OpView& op) {
   }
   Exprs results = op.remake_as(functional_name(op.operation()), widened);
   for (const Value* old : op.operation().results()) {
+    if (!old->has_uses()) continue;
     const auto* list = old->type().get_if<VectorType>();
-    if (old->has_uses())
-      results[old->index()] =
-          recast(results[old->index()], dtype, (list ? list->elements.at(0) : old->type()).dtype());
+    const Type declared = list ? list->elements.at(0) : old->type();
+    results[old->index()] = recast(results[old->index()], dtype, declared.dtype());
   }
   return results;
 }

@@ -135,11 +135,12 @@ class Interpreter {
         index = def ? def->operand_index(argument.keyword) : std::nullopt;
       }
       const bool is_mutable = def && index && def->operands[*index].mutable_type;
-      const std::string_view field = is_mutable ? def->operands[*index].name : argument.keyword;
-      if (const auto* literal = std::get_if<Attribute>(&datum); literal && (is_mutable || !index)) {
-        settings.push_back({field, is_mutable
-                                       ? as_setting(*literal, def->operands[*index].mutable_type)
-                                       : *literal});
+      const auto* literal = std::get_if<Attribute>(&datum);
+      if (literal && is_mutable) {
+        const ValueDef& operand = def->operands[*index];
+        settings.push_back({operand.name, as_setting(*literal, operand.mutable_type)});
+      } else if (literal && !index) {
+        settings.push_back({argument.keyword, *literal});
       } else if (index) {
         inputs.resize(std::max(inputs.size(), *index + 1));
         inputs[*index] = to_input(datum);
@@ -157,6 +158,10 @@ class Interpreter {
 };
 
 }  // namespace
+
+bool has_field(const OpDef& def, std::string_view name) {
+  return def.operand_index(name) || def.find_attribute(name);
+}
 
 Datum field_of(const OpView& op, std::string_view name) {
   const std::optional<std::size_t> index = op.def().operand_index(name);

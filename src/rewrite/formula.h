@@ -46,6 +46,9 @@ void check_formula(Context& context, const Lexer& lexer, const Formula& formula,
 /// What a term stands for: a value of the program, or a number, a list or a text.
 using Datum = std::variant<Expr, Attribute>;
 
+/// Whether the record has an operand or an attribute of this name.
+bool has_field(const OpDef& def, std::string_view name);
+
 /// What the name of an operand or an attribute of `op` stands for.
 Datum field_of(const OpView& op, std::string_view name);
 

@@ -126,6 +126,10 @@ class FormulaParser {
 constexpr auto kSpecialForms = std::to_array<std::pair<std::string_view, std::size_t>>(
     {{"has", 1}, {"dim", 2}, {"cast_like", 2}, {"where", 3}});
 
+bool has_keyword(const Term& call, std::string_view keyword) {
+  return std::ranges::count(call.arguments, keyword, &Term::keyword) > 0;
+}
+
 void check_call(Context& context, const Lexer& lexer, const Term& call) {
   const std::string_view name = call.token.text;
   const OpDef* def = OpRegistry::of(context).find(qualified_name(name));
@@ -135,12 +139,9 @@ void check_call(Context& context, const Lexer& lexer, const Term& call) {
   }
   const auto positional =
       static_cast<std::size_t>(std::ranges::count(call.arguments, "", &Term::keyword));
-  const auto is_named = [&](std::string_view field) {
-    return std::ranges::count(call.arguments, field, &Term::keyword) > 0;
-  };
   for (const Term& argument : call.arguments) {
     const std::string_view field = argument.keyword;
-    if (field.empty() || def->operand_index(field) || def->find_attribute(field)) continue;
+    if (field.empty() || has_field(*def, field)) continue;
     lexer.fail_at(argument.token,
                   strformat("{} has no operand or attribute {}", name, quote(field)));
   }
@@ -149,7 +150,7 @@ void check_call(Context& context, const Lexer& lexer, const Term& call) {
                                         count_of(def->operands.size(), "operand"), positional));
   }
   for (const ValueDef& operand : std::span(def->operands).subspan(positional)) {
-    if (operand.is_optional || operand.default_value || is_named(operand.name)) continue;
+    if (operand.is_optional || operand.default_value || has_keyword(call, operand.name)) continue;
     lexer.fail_at(call.token, strformat("{} needs operand {}", name, quote(operand.name)));
   }
 }
@@ -201,11 +202,9 @@ void check_formula(Context& context, const Lexer& lexer, const Formula& formula,
     if (term.kind != Term::Kind::Call || is_special_form(term)) return;
     if (check_node && std::isupper(name.front()) != 0) return check_node(term);
     check_call(context, lexer, term);
-    for (const AttrDef& attribute :
-         OpRegistry::of(context).find(qualified_name(name))->attributes) {
-      if (attribute.default_value ||
-          std::ranges::count(term.arguments, attribute.name, &Term::keyword) > 0)
-        continue;
+    const OpDef& def = *OpRegistry::of(context).find(qualified_name(name));
+    for (const AttrDef& attribute : def.attributes) {
+      if (attribute.default_value || has_keyword(term, attribute.name)) continue;
       lexer.fail_at(term.token, strformat("{} needs attribute {}", name, quote(attribute.name)));
     }
   };
@@ -221,9 +220,7 @@ void check_formula(Context& context, const Lexer& lexer, const Formula& formula,
 Formula parse_clause_formula(Context& context, const OpDef& def, Lexer& lexer,
                              const std::function<void(const Term&)>& check_node) {
   Formula formula = parse_formula(context, lexer);
-  const auto is_field = [&](std::string_view name) {
-    return def.operand_index(name) || def.find_attribute(name);
-  };
+  const auto is_field = [&](std::string_view name) { return has_field(def, name); };
   check_formula(context, lexer, formula, is_field, check_node);
   if (formula.results.size() > def.results.size()) {
     lexer.fail_at(formula.results.back().token,

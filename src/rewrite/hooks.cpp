@@ -26,8 +26,8 @@ Rewrite successor_of(std::string_view hook) {
   return [name = rest.substr(0, rest.find('\n'))](const OpView& op) {
     const OpDef& successor = *OpRegistry::of(op.builder().context()).find(qualified_name(name));
     std::vector<Override> by_position;
-    for (std::size_t i = 0; i < std::min(successor.operands.size(), op.def().operands.size());
-         ++i) {
+    const std::size_t count = std::min(successor.operands.size(), op.def().operands.size());
+    for (std::size_t i = 0; i < count; ++i) {
       const std::string_view operand = successor.operands[i].name;
       if (!op.has(operand)) by_position.emplace_back(operand, op[op.def().operands[i].name]);
     }

@@ -58,9 +58,12 @@ class Matcher {
       const bool is_positional = i < call.arguments.size() && call.arguments[i].keyword.empty();
       const Term* term = is_positional ? &call.arguments[i] : argument(call, def.operands[i].name);
       const Attribute usual = def.operands[i].default_value;
-      if (term ? !matches(*term, operands[i])
-               : operands[i] && !(usual && holds(operands[i], usual)))
-        return false;
+      if (term) {
+        if (!matches(*term, operands[i])) return false;
+      } else if (operands[i]) {
+        // An operand that the pattern does not mention must hold its default.
+        if (!usual || !holds(operands[i], usual)) return false;
+      }
     }
     return std::ranges::all_of(def.attributes, [&](const AttrDef& attribute) {
       const Attribute value = op.attr(attribute.name);

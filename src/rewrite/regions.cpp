@@ -167,14 +167,18 @@ Exprs ExprBuilder::loop(const Input& trips, Expr condition, const Exprs& initial
     // and few can stack one. If the runtime cannot join dynamic sizes, the element is flattened,
     // and the loop carries its shape.
     for (const Expr each : trip.stacked) {
-      const bool is_flat =
-          are_flat.emplace_back(!capabilities_.joins_dynamic_rows && !is_static(each.dims()));
+      const bool is_flat = !capabilities_.joins_dynamic_rows && !is_static(each.dims());
+      are_flat.push_back(is_flat);
       const Expr element = is_flat ? flatten(each) : unsqueeze(each, {0});
-      const Expr array = scope.add_argument(
-          types.emplace_back(context().type(TensorArrayType{{each.dtype(), element.dims()}})));
+      types.push_back(context().type(TensorArrayType{{each.dtype(), element.dims()}}));
+      const Expr array = scope.add_argument(types.back());
       yielded.push_back(append(array, element));
-      if (is_flat)
-        scope.add_argument(types.emplace_back(yielded.emplace_back(shape_of(each)).type()));
+      if (is_flat) {
+        const Expr shape = shape_of(each);
+        yielded.push_back(shape);
+        types.push_back(shape.type());
+        scope.add_argument(shape.type());
+      }
       stacked_dims.push_back(each.dims());
     }
     ops_.yield(values_of(yielded));

@@ -283,7 +283,8 @@ Exprs split(Expr x, std::int64_t axis, const IntList& sizes) {
   Expr start = b.index(0);
   for (std::int64_t i = 0; i < list.size(0); ++i) {
     const Expr end = start + gather(list, i);
-    parts.push_back(narrow(x, axis, std::exchange(start, end), end));
+    parts.push_back(narrow(x, axis, start, end));
+    start = end;
   }
   return parts;
 }

@@ -50,10 +50,10 @@ std::vector<double> prior_reaches(const OpView& op) {
 }
 
 /// The column and the row of each cell of `features` [N, C, H, W], stacked along `axis`.
-Expr cell_coordinates(ExprBuilder& b, Expr features, std::int64_t axis, DType dtype) {
+Expr cell_coordinates(Expr features, std::int64_t axis, DType dtype) {
   const Expr sizes = shape_of(features, 2, 4);
-  const Expr columns = cast(b.range(0, dim(features, 3)), dtype);
-  const Expr rows = unsqueeze(cast(b.range(0, dim(features, 2)), dtype), {1});
+  const Expr columns = cast(positions(features, 3), dtype);
+  const Expr rows = unsqueeze(cast(positions(features, 2), dtype), {1});
   return stack({expand(columns, sizes), expand(rows, sizes)}, axis);
 }
 
@@ -83,7 +83,7 @@ Exprs decompose_prior_box(const OpView& op) {
   const Reals steps = {op.real("step_w"), op.real("step_h")};
   const Expr step = steps[0] == 0 || steps[1] == 0 ? image / width_and_height(features, dtype)
                                                    : b.constant(steps, dtype);
-  const Expr centers = (cell_coordinates(b, features, 2, dtype) + op.real("offset")) * step;
+  const Expr centers = (cell_coordinates(features, 2, dtype) + op.real("offset")) * step;
   const Expr boxes =
       boxes_around(b, centers, prior_reaches(op)).joined() / concat({image, image}, 0);
   return with_variances(b, op, op.flag("clip") ? clip(boxes, 0, 1) : boxes);
@@ -105,7 +105,7 @@ Exprs decompose_anchor_generator(const OpView& op) {
   const Expr features = op["input"];
   const Expr step = b.constant(stride, features.dtype());
   const Expr centers =
-      cell_coordinates(b, features, 2, features.dtype()) * step + (step - 1) * op.real("offset");
+      cell_coordinates(features, 2, features.dtype()) * step + (step - 1) * op.real("offset");
   return with_variances(b, op, boxes_around(b, centers, reaches).joined());
 }
 
@@ -181,7 +181,7 @@ Exprs decompose_yolo_box(const OpView& op) {
   const Expr image = unsqueeze(cast(widths_and_heights(op["img_size"]), dtype), {1, 3});
   const Expr cell_size = image / unsqueeze(width_and_height(x, dtype), {1});
   const double stretch = op.real("scale_x_y");
-  const Expr cells = reshape(cell_coordinates(b, x, 0, dtype), {2, -1}) - (stretch - 1) / 2;
+  const Expr cells = reshape(cell_coordinates(x, 0, dtype), {2, -1}) - (stretch - 1) / 2;
   const Expr center = (fields.shift * stretch + cells) * cell_size;
   const Expr anchor = b.constant(Tensor::from_ints(dtype, {anchors, 2, 1}, anchor_sizes));
   const Expr reach = exp(fields.growth) * (anchor / (2 * op.real("downsample_ratio")) * cell_size);

@@ -38,8 +38,10 @@ bool adapts(const Suppression& rule) {
 Expr suppress_in_loop(Expr boxes, Expr eligible, const Suppression& rule) {
   ExprBuilder& b = boxes.builder();
   const Edges all = Edges::of(are_polygons(boxes) ? bounding_boxes(boxes) : boxes);
-  const Expr ranks = b.range(0, dim(boxes, 1));
+  const Expr ranks = positions(boxes, 1);
 
+  // The loop carries which boxes are left and which are kept. If the threshold adapts, it also
+  // carries the threshold, and the largest overlap of each box with a kept one.
   const auto keep_best = [&](Expr, const Exprs& carried) {
     const Expr left = carried[0];
     const Expr best = argmax(cast(left, DType::I32), 1, true);

@@ -26,10 +26,6 @@ std::string inherited_name(std::string_view name) {
   return strformat("grad_{}", name.substr(0, name.size() - kSuffix.size()));
 }
 
-bool has_field(const OpDef& def, std::string_view name) {
-  return def.operand_index(name) || def.find_attribute(name);
-}
-
 /// One gradient op, read as its forward op and the gradients of that op's results.
 class GradientOp {
  public:

@@ -53,8 +53,7 @@ GradientRule parse_gradient_rule(Context& context, const OpDef& def) {
   }
   Formula formula = parse_formula(context, lexer);
   check_formula(context, lexer, formula, [&](std::string_view name) {
-    return def.operand_index(name) || def.find_attribute(name) || def.result_index(name) ||
-           differentiated_result(def, name);
+    return has_field(def, name) || def.result_index(name) || differentiated_result(def, name);
   });
   if (formula.results.size() > def.operands.size()) {
     lexer.fail_at(formula.results.back().token, "the op has no operand for this gradient");

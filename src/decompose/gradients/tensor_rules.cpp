@@ -50,7 +50,8 @@ Exprs concat_gradient(const Pullback& pullback) {
   Expr start = pullback.op.builder().index(0);
   for (const Expr part : pullback.op.list("x")) {
     const Expr end = start + dim(part, axis);
-    parts.push_back(narrow(pullback.out_grad(), axis, std::exchange(start, end), end));
+    parts.push_back(narrow(pullback.out_grad(), axis, start, end));
+    start = end;
   }
   return {pullback.op.builder().list(parts)};
 }

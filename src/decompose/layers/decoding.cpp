@@ -35,7 +35,7 @@ BestPaths viterbi(const Chain& chain, Expr steps) {
   ExprBuilder& b = steps.builder();
   const Expr emissions = transpose(chain.emissions, {1, 0, 2});
   const Expr lengths = unsqueeze(chain.lengths, {1});
-  const Expr same_tags = b.range(0, dim(emissions, 2));
+  const Expr same_tags = positions(emissions, 2);
 
   // At the first step and past its end, a sequence stands still and each tag points to itself.
   const auto advance = [&](Expr time, const Exprs& carried) {
@@ -88,9 +88,8 @@ Exprs decompose_crf_decoding(const OpView& op) {
 }
 
 Exprs decompose_gather_tree(const OpView& op) {
-  ExprBuilder& b = op.builder();
   const Expr ids = op["ids"];
-  const Expr beams = expand(cast(b.range(0, dim(ids, 2)), op["parents"].dtype()), shape_of(ids, 1));
+  const Expr beams = expand(cast(positions(ids, 2), op["parents"].dtype()), shape_of(ids, 1));
   return {trace_back(dim(ids, 0), beams, [&](Expr time, Expr beam) {
     return Trip{.next = {take_along(gather(op["parents"], time), beam, 1)},
                 .stacked = {take_along(gather(ids, time), beam, 1)}};
@@ -105,10 +104,9 @@ Expr is_spoken(const OpView& op, Expr tokens) {
 }
 
 Exprs decompose_ctc_align(const OpView& op) {
-  ExprBuilder& b = op.builder();
   if (!op.has("input_length")) return {align_sequences(op, 1)};
   const Expr tokens = op["input"];
-  const Expr times = b.range(0, dim(tokens, 1));
+  const Expr times = positions(tokens, 1);
   const Expr spoken = is_spoken(op, tokens) && times < reshape(op["input_length"], {-1, 1});
   const Expr order = largest(cast(spoken, DType::F32), dim(tokens, 1)).indices;
   const Expr counts = unsqueeze(count_true(spoken), {1});

@@ -106,9 +106,10 @@ Exprs decompose_fused_attention(const OpView& op) {
   y = dropped_out(op, plus_if_given(y, op["out_linear_bias"]), "dropout_rate",
                   "dropout_implementation");
   if (op.flag("add_residual")) y = x + y;
-  results.back() = normalizes_first ? y
-                                    : normalized_last_axis(y, op["ln_scale_2"], op["ln_bias_2"],
-                                                           op.attr("ln_epsilon"));
+  if (!normalizes_first) {
+    y = normalized_last_axis(y, op["ln_scale_2"], op["ln_bias_2"], op.attr("ln_epsilon"));
+  }
+  results.back() = y;
   return results;
 }
 
@@ -125,9 +126,8 @@ Exprs decompose_fused_feedforward(const OpView& op) {
   y = plus_if_given(matmul(y, op["linear2_weight"]), op["linear2_bias"]);
   y = dropped_out(op, y, "dropout2_prob", "dropout2_implementation");
   if (op.flag("add_residual")) y = x + y;
-  return {normalizes_first
-              ? y
-              : normalized_last_axis(y, op["ln2_scale"], op["ln2_bias"], op.attr("ln2_epsilon"))};
+  if (normalizes_first) return {y};
+  return {normalized_last_axis(y, op["ln2_scale"], op["ln2_bias"], op.attr("ln2_epsilon"))};
 }
 
 Exprs decompose_dropout_residual_norm(const OpView& op) {

@@ -99,10 +99,10 @@ Expr residual_sum(const OpView& op, Expr x) {
       refuse("it has a bias but no residual, which Paddle's kernels treat unalike");
     return x;
   }
-  const Expr sum = x + cast(op["residual"], x.dtype()) *
-                           (op.has("residual_alpha") ? op.real("residual_alpha") : 1);
-  return sum + weight_or(op, "bias", 0, sum,
-                         op.has("bias") ? sizes_of(sum, op.integer("begin_norm_axis")) : Exprs());
+  const double alpha = op.has("residual_alpha") ? op.real("residual_alpha") : 1;
+  const Expr sum = x + cast(op["residual"], x.dtype()) * alpha;
+  const Exprs bias_sizes = op.has("bias") ? sizes_of(sum, op.integer("begin_norm_axis")) : Exprs();
+  return sum + weight_or(op, "bias", 0, sum, bias_sizes);
 }
 
 /// Without a weight and a bias for the norm, there is only the sum.

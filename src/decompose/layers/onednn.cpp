@@ -121,8 +121,8 @@ Expr with_epilogue(Expr x, FindAttribute find) {
   x = x * real_or(find, "fused_output_scale", 1);
   x = unsqueeze(x, unsqueezed_axes(ints_in(find, "fused_unsqueeze2_axes"), x.rank()));
   x = transposed_if_asked(x, find, "fused_transpose_out");
-  return reshaped_if_asked(reshaped_if_asked(x, find, "fused_reshape_out"), find,
-                           "fused_reshape2_shape");
+  x = reshaped_if_asked(x, find, "fused_reshape_out");
+  return reshaped_if_asked(x, find, "fused_reshape2_shape");
 }
 
 std::vector<std::string_view> onednn_operands(std::string_view op_name) {

@@ -164,9 +164,10 @@ Exprs decompose_pool(const OpView& op) {
       return {kind == "max" ? pool_after_padding(image, kind, window)
                             : average_after_padding(op, window)};
     }
-  } else if (const std::optional<Ints> kernel =
-                 op.flag("global_pooling") ? std::nullopt : even_kernel(op)) {
-    return {element_count(*kernel) == 1 ? image : plain_pool(image, kind, *kernel, *kernel)};
+  } else if (!op.flag("global_pooling")) {
+    if (const std::optional<Ints> kernel = even_kernel(op)) {
+      return {element_count(*kernel) == 1 ? image : plain_pool(image, kind, *kernel, *kernel)};
+    }
   }
   return {pool_by_gathers(op, kind == "max")};
 }
@@ -205,10 +206,10 @@ Exprs decompose_max_pool_with_index(const OpView& op) {
     const Window window(op);
     for (std::int64_t i = 0; i < window.rank(); ++i) {
       const std::int64_t most = window.after[i] + (window.rounds_up ? window.strides[i] - 1 : 0);
-      if (std::max(window.before[i], window.overhang(i).integer().value_or(most)) <
-          window.kernel[i])
-        continue;
-      refuse("a window may lie wholly in the padding, where it has no index");
+      const std::int64_t overhang = window.overhang(i).integer().value_or(most);
+      if (std::max(window.before[i], overhang) >= window.kernel[i]) {
+        refuse("a window may lie wholly in the padding, where it has no index");
+      }
     }
   }
   return max_with_index(op["x"], [&](std::int64_t axis) { return spans_of(op, axis); });

@@ -55,8 +55,7 @@ Expr quantize_now(const Quantizer& quantizer, Expr x) {
 Expr largest_magnitude(Expr x, std::optional<std::int64_t> axis) {
   const std::optional<Tensor> weight = x.constant();
   if (!weight) {
-    Ints others = axes_between(0, x.rank());
-    if (axis) others.erase(others.begin() + x.axis(*axis));
+    const Ints others = other_axes(x, axis ? Ints{x.axis(*axis)} : Ints{});
     return flatten(reduce_max(abs(x), others));
   }
   const Channels channels(x, axis);

@@ -158,8 +158,9 @@ Exprs decompose_sequence_pool(const OpView& op) {
   const Expr row = pooled(x, kind);
   if (x.size(0) > 0 || (kind == "SUM" && when_empty == 0)) return {row};
   const Expr filler = b.full({1, shape_of(x, 1)}, when_empty, x.dtype());
-  return {
-      assume(narrow(concat({narrow(row, 0, 0, dim(x, 0)), filler}, 0), 0, 0, 1), filler.dims())};
+  // For an empty sequence the pooled row is cut away, so that the filler comes first.
+  const Expr rows = concat({narrow(row, 0, 0, dim(x, 0)), filler}, 0);
+  return {assume(narrow(rows, 0, 0, 1), filler.dims())};
 }
 
 Exprs decompose_sequence_softmax(const OpView& op) {

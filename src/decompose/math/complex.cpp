@@ -171,34 +171,8 @@ Exprs decompose_complex_region(const OpView& view) {
   return results;
 }
 
-}  // namespace
-
-ComplexExpr ComplexExpr::of(Expr z) {
-  if (!is_complex(z.dtype())) return {z, full_like(z, 0)};
-  if (const auto pair = producer(z, {"pirkit.complex_pair"}))
-    return {(*pair)["real"], (*pair)["imag"]};
-  if (z.builder().capabilities().has_complex) return {apply("real", z), apply("imag", z)};
-  const Exprs parts = z.builder().results("pirkit.complex_parts", {z});
-  return {parts[0], parts[1]};
-}
-
-ComplexExpr::operator Expr() const {
-  const bool has_complex = real.builder().capabilities().has_complex;
-  return apply(has_complex ? "complex" : "pirkit.complex_pair", {real, imaginary});
-}
-
-bool is_on_complex(const Operation& op) {
-  return std::ranges::any_of(op.operands(), holds_complex) ||
-         std::ranges::any_of(op.results(), holds_complex);
-}
-
-bool accept_complex_label(Lexer& lexer) {
-  Lexer ahead = lexer;
-  if (!ahead.accept("complex") || !ahead.accept(":")) return false;
-  lexer = ahead;
-  return true;
-}
-
+/// The op once on the real parts and once on the imaginary parts. Real operands are passed to both,
+/// so this suits ops that move data.
 Exprs decompose_by_parts(const OpView& op) {
   ExprBuilder& b = op.builder();
   const auto tensors_of = [&](Expr x) { return x.has_rank() ? Exprs{x} : b.parts(x); };
@@ -231,6 +205,34 @@ Exprs decompose_by_parts(const OpView& op) {
     results[i] = results[i].has_rank() ? tensors.front() : b.list(tensors);
   }
   return results;
+}
+
+}  // namespace
+
+ComplexExpr ComplexExpr::of(Expr z) {
+  if (!is_complex(z.dtype())) return {z, full_like(z, 0)};
+  if (const auto pair = producer(z, {"pirkit.complex_pair"}))
+    return {(*pair)["real"], (*pair)["imag"]};
+  if (z.builder().capabilities().has_complex) return {apply("real", z), apply("imag", z)};
+  const Exprs parts = z.builder().results("pirkit.complex_parts", {z});
+  return {parts[0], parts[1]};
+}
+
+ComplexExpr::operator Expr() const {
+  const bool has_complex = real.builder().capabilities().has_complex;
+  return apply(has_complex ? "complex" : "pirkit.complex_pair", {real, imaginary});
+}
+
+bool is_on_complex(const Operation& op) {
+  return std::ranges::any_of(op.operands(), holds_complex) ||
+         std::ranges::any_of(op.results(), holds_complex);
+}
+
+bool accept_complex_label(Lexer& lexer) {
+  Lexer ahead = lexer;
+  if (!ahead.accept("complex") || !ahead.accept(":")) return false;
+  lexer = ahead;
+  return true;
 }
 
 RewriteTable complex_decompositions() {

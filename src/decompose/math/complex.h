@@ -23,8 +23,4 @@ bool is_on_complex(const Operation& op);
 /// Takes `complex:` from the start of a clause, if it is there.
 bool accept_complex_label(Lexer& lexer);
 
-/// The op once on the real parts and once on the imaginary parts. Real operands are passed to both,
-/// so this suits ops that move data.
-Exprs decompose_by_parts(const OpView& op);
-
 }  // namespace pirkit

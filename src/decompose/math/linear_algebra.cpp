@@ -187,8 +187,13 @@ Labelled contract(Labelled a, Labelled b, const std::string& wanted) {
   std::string columns = b.labels;
   std::erase_if(columns, [&](char label) { return has_label(a, label); });
   for (const char label : a.labels) {
-    const bool is_wanted = wanted.find(label) != std::string::npos;
-    (!has_label(b, label) ? rows : is_wanted ? batch : inner) += label;
+    if (!has_label(b, label)) {
+      rows += label;
+    } else if (wanted.find(label) != std::string::npos) {
+      batch += label;
+    } else {
+      inner += label;
+    }
   }
   const std::int64_t first = std::ssize(batch);
   const std::int64_t after_rows = first + std::ssize(rows);
@@ -277,7 +282,8 @@ Exprs einsum_without_broadcast(const OpView& op) {
   Equation plain = {{}, given.result};
   Exprs tensors;
   for (const Labelled& operand : given.operands) {
-    tensors.push_back(plain.operands.emplace_back(without_broadcast_axes(operand, given)).tensor);
+    plain.operands.push_back(without_broadcast_axes(operand, given));
+    tensors.push_back(plain.operands.back().tensor);
   }
   if (plain.text() == op.text("equation")) return {};
   return op.remake(op.builder().list(tensors), {{"equation", plain.text()}});

@@ -36,8 +36,9 @@ Exprs scan(Exprs tensors, std::int64_t axis, Join join) {
   const Expr size = dim(first, axis);
   Expr distance = b.index(1);
   if (const std::optional<std::int64_t> known = size.integer()) {
-    for (std::int64_t left = *known - 1; left > 0; left /= 2, distance = distance * 2) {
+    for (std::int64_t left = *known - 1; left > 0; left /= 2) {
       tensors = join_at_distance(tensors, axis, distance, join);
+      distance = distance * 2;
     }
     return tensors;
   }

@@ -129,7 +129,7 @@ Expr digamma_float64(Expr x) {
   const Expr value = log(far) - 0.5 / far - power_series(1 / (far * far), coefficients) -
                      reduce_sum(1 / steps_from(positive), {-1});
   const Expr angle = angle_from_pole(x);
-  const Expr reflected = where(angle == 0, std::nan(""), value - pi / apply("tan", angle));
+  const Expr reflected = where(angle == 0, kNan, value - pi / apply("tan", angle));
   return where(x > 0, value, where(x == 0, -1 / x, reflected));
 }
 

@@ -202,7 +202,7 @@ Exprs decompose_lstsq(const OpView& op) {
   const Expr squares = squeeze(squared_lengths(matmul(x, solution) - y), {-2});
   const Expr are_given = is_tall && count_true(flatten(!counts)) == 0;
   Expr residuals = narrow(squares, 0, 0, where(are_given, dim(squares, 0), 0));
-  residuals = is_tall.integer() == 0 ? nothing : residuals;
+  if (is_tall.integer() == 0) residuals = nothing;
   const bool gives_values = driver == "gelsd" || driver == "gelss";
   // Paddle's releases differ on the residuals of "gelsy" and on the dtype of no rank.
   return {rounded_like(solution, op["x"]),

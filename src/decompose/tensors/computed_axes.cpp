@@ -46,8 +46,8 @@ Expr without_computed_axes(Expr x, Expr axes) {
   // The position of the n-th kept axis is the number of axes at which the running count of kept
   // axes is still below n.
   const Expr wanted = x.builder().range(0, std::max<std::int64_t>(x.rank() - axes.size(0), 0));
-  return reshape(
-      x, gather(sizes, reduce_sum(to_index(cumsum(is_kept, 0) <= unsqueeze(wanted, {1})), {1})));
+  const Expr is_earlier = cumsum(is_kept, 0) <= unsqueeze(wanted, {1});
+  return reshape(x, gather(sizes, reduce_sum(to_index(is_earlier), {1})));
 }
 
 /// For an op on one tensor. With a constant axis it is one of the core.

@@ -23,8 +23,8 @@ Exprs decompose_inclusive_range(const OpView& op) {
   const Expr start = op.scalar("start", dtype);
   const Expr step = op.scalar("step", dtype);
   const Expr steps = (op.scalar("end", dtype) - start) / step + 1;
-  return {op.builder().range(start, start + (is_float(dtype) ? floor(steps) - 0.5 : steps) * step,
-                             step)};
+  const Expr end = start + (is_float(dtype) ? floor(steps) - 0.5 : steps) * step;
+  return {op.builder().range(start, end, step)};
 }
 
 /// Each half is measured from its own end, so that both ends are exact.

@@ -65,8 +65,10 @@ Exprs decompose_pad(const OpView& op) {
   if (std::ssize(paddings) != 2 * x.rank()) refuse("it does not have two paddings for each axis");
   Ints before;
   Ints after;
-  for (std::size_t i = 0; i < paddings.size(); ++i)
-    (i % 2 == 0 ? before : after).push_back(paddings[i]);
+  for (std::size_t i = 0; i < paddings.size(); i += 2) {
+    before.push_back(paddings[i]);
+    after.push_back(paddings[i + 1]);
+  }
   return {pad(x, before, after, op.scalar("pad_value", x.dtype()))};
 }
 

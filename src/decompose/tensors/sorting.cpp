@@ -108,8 +108,8 @@ Ranked sort(Expr x, std::int64_t axis) {
 Exprs decompose_argsort(const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t axis = op.integer("axis");
-  const Ranked sorted = (op.flag("stable") ? stable_top_k : top_k)(x, dim(at_least_1d(x), axis),
-                                                                   axis, op.flag("descending"));
+  const auto rank_by = op.flag("stable") ? stable_top_k : top_k;
+  const Ranked sorted = rank_by(x, dim(at_least_1d(x), axis), axis, op.flag("descending"));
   return {sorted.values, sorted.indices};
 }
 
