@@ -90,6 +90,17 @@ class Matcher {
   Match match_;
 };
 
+/// No op computes an attribute, so in a source pattern a call cannot stand for one.
+void check_attribute_terms(Context& context, const Lexer& lexer, const Term& call) {
+  if (call.kind != Term::Kind::Call) return;
+  const OpDef* def = OpRegistry::of(context).find(qualified_name(call.token.text));
+  for (const Term& argument : call.arguments) {
+    if (def && argument.kind == Term::Kind::Call && def->find_attribute(argument.keyword)) {
+      lexer.fail_at(argument.token, "expected a name or a literal for an attribute");
+    }
+  }
+}
+
 /// The two formulas, and the texts that they point into.
 struct Formulas {
   Formulas(Context& context, std::string source_given, std::string result_given)
@@ -106,6 +117,7 @@ struct Formulas {
       if (term.kind == Term::Kind::Name) names.push_back(term.token.text);
     });
     check_formula(context, lexer, source, [](std::string_view) { return true; });
+    for_each_term(root(), [&](const Term& term) { check_attribute_terms(context, lexer, term); });
 
     lexer = Lexer(result_text, "the result pattern");
     result = parse_formula(context, lexer);
@@ -136,8 +148,12 @@ RewritePattern pattern(Context& context, std::string source, std::string result,
     ExprBuilder builder(op);
     const auto given = [&](std::string_view name) -> Datum {
       const auto value = match.values.find(name);
-      if (value == match.values.end()) return match.attributes.find(name)->second;
-      return builder.wrap(value->second);
+      if (value != match.values.end()) return builder.wrap(value->second);
+      const auto attribute = match.attributes.find(name);
+      if (attribute == match.attributes.end()) {
+        fail_invalid("{} stands for nothing in {}", quote(name), quote(formulas->source_text));
+      }
+      return attribute->second;
     };
     Replacement replacement;
     for (const Datum& datum : evaluate(formulas->result, builder, given)) {
