@@ -92,8 +92,9 @@ Ranked stable_top_k(Expr x, const Input& count, std::int64_t axis, bool largest)
 }
 
 std::int64_t leading_unit(std::int64_t size, std::int64_t base) {
+  const std::int64_t last_index = (size == kDynamic ? kEnd : size) - 1;
   std::int64_t unit = 1;
-  while (unit * base < (size == kDynamic ? kEnd : size)) {
+  while (unit <= last_index / base) {
     unit *= base;
   }
   return unit;
