@@ -164,6 +164,11 @@ Exprs decompose_local_response_norm(const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t size = op.integer("n");
   if (size < 1 || size % 2 == 0) fail_invalid("n must be odd");
+  // Each channel of the window costs ops, and the driver counts them only after this returns.
+  constexpr std::int64_t kWidestWindow = 1 << 20;
+  if (size > kWidestWindow) {
+    refuse("a window of {} channels is past the limit of {}", size, kWidestWindow);
+  }
   const std::int64_t axis = x.axis(has_channels_last(op) ? -1 : 1);
   Ints margins(x.rank(), 0);
   margins[axis] = size / 2;
