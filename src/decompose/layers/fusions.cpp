@@ -190,9 +190,10 @@ Exprs decompose_arithmetic_and_activation(const OpView& op) {
 Exprs decompose_repeated_layers(const OpView& op) {
   const Exprs weights = op.list("w");
   const Exprs biases = op.list("bias");
+  if (biases.size() < weights.size()) fail_invalid("each weight needs a bias");
   Expr y = op["x"];
   for (std::size_t i = 0; i < weights.size(); ++i) {
-    y = apply("relu", matmul(y, weights[i]) + flatten(biases.at(i)));
+    y = apply("relu", matmul(y, weights[i]) + flatten(biases[i]));
   }
   return {Expr(), y};
 }
