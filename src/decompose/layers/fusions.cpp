@@ -66,6 +66,13 @@ struct Heads {
 
 /// `matrix` has a column for each feature of each head, of the queries, the keys and the values.
 Heads project_to_heads(Expr x, Expr matrix, Expr bias, const Input& heads) {
+  if (const std::optional<double> number = heads.number()) {
+    const auto count = static_cast<std::int64_t>(*number);
+    const std::int64_t columns = matrix.size(1);
+    if (count < 1 || (columns != kDynamic && columns % (3 * count) != 0)) {
+      fail_invalid("the weight cannot be divided among {} heads", count);
+    }
+  }
   const Expr joined = plus_if_given(matmul(x, matrix), bias.exists() ? flatten(bias) : bias);
   return Heads(reshape(joined, {0, 0, 3, heads, dim(matrix, 1) / 3 / heads}));
 }
