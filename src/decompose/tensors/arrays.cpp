@@ -33,6 +33,7 @@ Exprs decompose_create_array_like(const OpView& op) {
 
 Exprs decompose_add_n_array(const OpView& op) {
   const Exprs arrays = op.list("inputs");
+  if (arrays.empty()) refuse("it adds no arrays");
   for (const Expr array : arrays) {
     const Operation* source = array.value()->defining_op();
     while (source && source->is("pd_op.array_write_")) {
