@@ -26,10 +26,6 @@ std::string inherited_name(std::string_view name) {
   return strformat("grad_{}", name.substr(0, name.size() - kSuffix.size()));
 }
 
-bool has_field(const OpDef& def, std::string_view name) {
-  return def.operand_index(name) || def.find_attribute(name);
-}
-
 /// One gradient op, read as its forward op and the gradients of that op's results.
 class GradientOp {
  public:
@@ -92,7 +88,8 @@ class GradientOp {
     return std::holds_alternative<Expr>(datum) ? std::get<Expr>(datum) : Expr();
   }
 
-  /// Its types are not inferred, since an operand may only stand in for one that is not needed.
+  /// The result types are not inferred, since an operand may be a mere stand-in for one that the
+  /// gradient does not need.
   Operation& build_forward(const Exprs& results, const Exprs& gradients) const {
     const OpDef& def = *forward_.def;
     std::vector<Setting> settings;

@@ -53,8 +53,7 @@ GradientRule parse_gradient_rule(Context& context, const OpDef& def) {
   }
   Formula formula = parse_formula(context, lexer);
   check_formula(context, lexer, formula, [&](std::string_view name) {
-    return def.operand_index(name) || def.find_attribute(name) || def.result_index(name) ||
-           differentiated_result(def, name);
+    return has_field(def, name) || def.result_index(name) || differentiated_result(def, name);
   });
   if (formula.results.size() > def.operands.size()) {
     lexer.fail_at(formula.results.back().token, "the op has no operand for this gradient");
@@ -66,7 +65,7 @@ const GradientRule& gradient_rule_of(Context& context, const OpDef& def) {
   return parsed_once<GradientRule>(context, def, parse_gradient_rule);
 }
 
-/// A rule leaves it to this to undo broadcasting and the promotion of dtypes.
+/// Undoes broadcasting and the promotion of dtypes, so that no rule has to.
 Expr fitted_to_operand(Expr gradient, const OpView& op, std::size_t index) {
   Exprs others = op.builder().wrap(op.operation().operands());
   const Expr operand = others[index];

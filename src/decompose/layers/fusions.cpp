@@ -66,6 +66,13 @@ struct Heads {
 
 /// `matrix` has a column for each feature of each head, of the queries, the keys and the values.
 Heads project_to_heads(Expr x, Expr matrix, Expr bias, const Input& heads) {
+  if (const std::optional<double> number = heads.number()) {
+    const auto count = static_cast<std::int64_t>(*number);
+    const std::int64_t columns = matrix.size(1);
+    if (count < 1 || (columns != kDynamic && columns % (3 * count) != 0)) {
+      fail_invalid("the weight cannot be divided among {} heads", count);
+    }
+  }
   const Expr joined = plus_if_given(matmul(x, matrix), bias.exists() ? flatten(bias) : bias);
   return Heads(reshape(joined, {0, 0, 3, heads, dim(matrix, 1) / 3 / heads}));
 }
@@ -106,9 +113,10 @@ Exprs decompose_fused_attention(const OpView& op) {
   y = dropped_out(op, plus_if_given(y, op["out_linear_bias"]), "dropout_rate",
                   "dropout_implementation");
   if (op.flag("add_residual")) y = x + y;
-  results.back() = normalizes_first ? y
-                                    : normalized_last_axis(y, op["ln_scale_2"], op["ln_bias_2"],
-                                                           op.attr("ln_epsilon"));
+  if (!normalizes_first) {
+    y = normalized_last_axis(y, op["ln_scale_2"], op["ln_bias_2"], op.attr("ln_epsilon"));
+  }
+  results.back() = y;
   return results;
 }
 
@@ -125,9 +133,8 @@ Exprs decompose_fused_feedforward(const OpView& op) {
   y = plus_if_given(matmul(y, op["linear2_weight"]), op["linear2_bias"]);
   y = dropped_out(op, y, "dropout2_prob", "dropout2_implementation");
   if (op.flag("add_residual")) y = x + y;
-  return {normalizes_first
-              ? y
-              : normalized_last_axis(y, op["ln2_scale"], op["ln2_bias"], op.attr("ln2_epsilon"))};
+  if (normalizes_first) return {y};
+  return {normalized_last_axis(y, op["ln2_scale"], op["ln2_bias"], op.attr("ln2_epsilon"))};
 }
 
 Exprs decompose_dropout_residual_norm(const OpView& op) {
@@ -190,9 +197,10 @@ Exprs decompose_arithmetic_and_activation(const OpView& op) {
 Exprs decompose_repeated_layers(const OpView& op) {
   const Exprs weights = op.list("w");
   const Exprs biases = op.list("bias");
+  if (biases.size() < weights.size()) fail_invalid("each weight needs a bias");
   Expr y = op["x"];
   for (std::size_t i = 0; i < weights.size(); ++i) {
-    y = apply("relu", matmul(y, weights[i]) + flatten(biases.at(i)));
+    y = apply("relu", matmul(y, weights[i]) + flatten(biases[i]));
   }
   return {Expr(), y};
 }

@@ -99,10 +99,10 @@ Expr residual_sum(const OpView& op, Expr x) {
       refuse("it has a bias but no residual, which Paddle's kernels treat unalike");
     return x;
   }
-  const Expr sum = x + cast(op["residual"], x.dtype()) *
-                           (op.has("residual_alpha") ? op.real("residual_alpha") : 1);
-  return sum + weight_or(op, "bias", 0, sum,
-                         op.has("bias") ? sizes_of(sum, op.integer("begin_norm_axis")) : Exprs());
+  const double alpha = op.has("residual_alpha") ? op.real("residual_alpha") : 1;
+  const Expr sum = x + cast(op["residual"], x.dtype()) * alpha;
+  const Exprs bias_sizes = op.has("bias") ? sizes_of(sum, op.integer("begin_norm_axis")) : Exprs();
+  return sum + weight_or(op, "bias", 0, sum, bias_sizes);
 }
 
 /// Without a weight and a bias for the norm, there is only the sum.
@@ -164,6 +164,11 @@ Exprs decompose_local_response_norm(const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t size = op.integer("n");
   if (size < 1 || size % 2 == 0) fail_invalid("n must be odd");
+  // Each channel of the window costs ops, and the driver counts them only after this returns.
+  constexpr std::int64_t kWidestWindow = 1 << 20;
+  if (size > kWidestWindow) {
+    refuse("a window of {} channels is past the limit of {}", size, kWidestWindow);
+  }
   const std::int64_t axis = x.axis(has_channels_last(op) ? -1 : 1);
   Ints margins(x.rank(), 0);
   margins[axis] = size / 2;

@@ -13,7 +13,7 @@
 namespace pirkit {
 namespace {
 
-/// About ten are enough for any matrix of numbers.
+/// About ten sweeps are enough for any matrix of finite numbers.
 constexpr int kMostSweeps = 40;
 
 double epsilon_of(DType dtype) {
@@ -184,7 +184,8 @@ Exprs decompose_matrix_rank(const OpView& op) {
   return {reduce_sum(cast(values > tolerance, DType::I64), {-1})};
 }
 
-/// The solution of the least length. The driver decides which of the other results are empty.
+/// The least-squares solution of minimum norm. The driver decides which of the other results are
+/// empty.
 Exprs decompose_lstsq(const OpView& op) {
   ExprBuilder& b = op.builder();
   const std::string& driver = op.text("driver");
@@ -201,7 +202,7 @@ Exprs decompose_lstsq(const OpView& op) {
   const Expr squares = squeeze(squared_lengths(matmul(x, solution) - y), {-2});
   const Expr are_given = is_tall && count_true(flatten(!counts)) == 0;
   Expr residuals = narrow(squares, 0, 0, where(are_given, dim(squares, 0), 0));
-  residuals = is_tall.integer() == 0 ? nothing : residuals;
+  if (is_tall.integer() == 0) residuals = nothing;
   const bool gives_values = driver == "gelsd" || driver == "gelss";
   // Paddle's releases differ on the residuals of "gelsy" and on the dtype of no rank.
   return {rounded_like(solution, op["x"]),

@@ -39,7 +39,8 @@ Exprs decompose_partial_sum(const OpView& op) {
   return {apply("add_n", op.builder().list(partial_columns(op)))};
 }
 
-/// The cut lies in the first of two copies, so that no part is ever empty.
+/// Slices the result out of two joined copies of `x`. Two slices of `x` would do, but one might be
+/// empty.
 Expr roll_along(Expr x, std::int64_t axis, Expr shift) {
   const Expr size = dim(x, axis);
   const Expr cut = -shift % maximum(size, 1);
@@ -64,8 +65,10 @@ Exprs decompose_pad(const OpView& op) {
   if (std::ssize(paddings) != 2 * x.rank()) refuse("it does not have two paddings for each axis");
   Ints before;
   Ints after;
-  for (std::size_t i = 0; i < paddings.size(); ++i)
-    (i % 2 == 0 ? before : after).push_back(paddings[i]);
+  for (std::size_t i = 0; i < paddings.size(); i += 2) {
+    before.push_back(paddings[i]);
+    after.push_back(paddings[i + 1]);
+  }
   return {pad(x, before, after, op.scalar("pad_value", x.dtype()))};
 }
 

@@ -36,7 +36,7 @@ Expr binary_search(Expr sorted, Expr values, Side side) {
   return b.loop(trips, size > 0, {zeros, size}, halve)[0];
 }
 
-/// By sorts that are not stable.
+/// A stable sort, built from sorts that are not stable.
 Ranked stable_sort(Expr x, std::int64_t axis, bool largest) {
   // Each run of equal keys is sorted by one more digit of its places, so that no key overflows.
   constexpr std::int64_t kBase = 1 << 7;
@@ -77,7 +77,8 @@ Ranked stable_top_k(Expr x, const Input& count, std::int64_t axis, bool largest)
   const Expr wanted = x.builder().index(count);
   if (wanted.is(dim(x, axis)) || wanted.integer() == x.size(axis))
     return stable_sort(x, axis, largest);
-  // Only those that are wanted are sorted. Of those that equal the last of them, the first count.
+  // Selects the wanted elements first, and sorts only those. Of the elements that tie with the last
+  // wanted one, the earliest are selected.
   const Expr best = top_k(x, wanted, axis, largest).values;
   const Expr last = narrow(best, axis, -1, kEnd);
   const Expr room = reduce_sum(cast(best == last, DType::F32), {axis}, true);
@@ -91,8 +92,9 @@ Ranked stable_top_k(Expr x, const Input& count, std::int64_t axis, bool largest)
 }
 
 std::int64_t leading_unit(std::int64_t size, std::int64_t base) {
+  const std::int64_t last_index = (size == kDynamic ? kEnd : size) - 1;
   std::int64_t unit = 1;
-  while (unit * base < (size == kDynamic ? kEnd : size)) {
+  while (unit <= last_index / base) {
     unit *= base;
   }
   return unit;
@@ -107,8 +109,8 @@ Ranked sort(Expr x, std::int64_t axis) {
 Exprs decompose_argsort(const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t axis = op.integer("axis");
-  const Ranked sorted = (op.flag("stable") ? stable_top_k : top_k)(x, dim(at_least_1d(x), axis),
-                                                                   axis, op.flag("descending"));
+  const auto rank_by = op.flag("stable") ? stable_top_k : top_k;
+  const Ranked sorted = rank_by(x, dim(at_least_1d(x), axis), axis, op.flag("descending"));
   return {sorted.values, sorted.indices};
 }
 
