@@ -138,7 +138,7 @@ void add_edits(Options& options, SaveOptions& save) {
 
 void declare_convert(Options& options, Request& request) {
   add_source(options, request);
-  options.path("DST", "The file to write: .json, .pdmodel, .onnx, .pir or .safetensors",
+  options.path("DST", "The file to write: .json, .pdmodel, .onnx, .py, .pir or .safetensors",
                request.other);
   add_weights(options, request);
   add_target(options, request.save);
@@ -207,7 +207,7 @@ int needs_python(const Request& /*request*/) {
 }
 
 constexpr auto kCommands = std::to_array<Command>({
-    {"convert", "Write a model as PIR JSON, a legacy .pdmodel, ONNX or text", declare_convert,
+    {"convert", "Write a model as PIR JSON, a legacy .pdmodel, ONNX, PyTorch or text", declare_convert,
      convert},
     {"info", "Show a model's format, inputs, outputs, parameters and op counts", declare_info,
      info},

@@ -36,6 +36,7 @@ def test_a_constraint_turns_a_match_down():
     [
         ("multiply(x, y)", "nothing(x)", "there is no op"),
         ("x * y", "x", "expected one op"),
+        ("softmax(x, axis = abs(a))", "x", "a name or a literal"),
         ("sigmoid(x)", "sum(x, 0)", "does not give"),
         ("multiply(x, y)", "multiply(y, x)", "still rewrite"),
     ],

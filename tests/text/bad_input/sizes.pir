@@ -112,3 +112,31 @@ fetch(%b, name = "y", col = 0)
 $ pirkit convert in.pir out.pdmodel --target lite
 pirkit: error: in.pir: line 5, column 1 (pd_op.split, %parts): each result needs one section
 [exit 1]
+
+=== a window of billions of channels
+%x = data(name = "x", shape = [1,4,2,2], dtype = float32, place = anywhere) : f32[1,4,2,2]
+%y = lrn(%x, n = 2000000001)
+%o = fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir --target torch
+
+=== fewer biases than weights
+%x = data(name = "x", shape = [2,2], dtype = float32, place = anywhere) : f32[2,2]
+%w = builtin.combine(%x, %x) : vec<f32[2,2], f32[2,2]>
+%b = data(name = "b", shape = [2], dtype = float32, place = anywhere) : f32[2]
+%bs = builtin.combine(%b) : vec<f32[2]>
+%r, %y = fusion_repeated_fc_relu(%x, %w, %bs) : vec<f32[2,2]>, f32[2,2]
+%o = fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir --target onnx
+
+=== attention without heads
+%x = data(name = "x", shape = [1,2,4], dtype = float32, place = anywhere) : f32[1,2,4] %w = data(name = "w", shape = [4,3,4], dtype = float32, place = anywhere) : f32[4,3,4] %b = data(name = "b", shape = [3,4], dtype = float32, place = anywhere) : f32[3,4]
+%y = multihead_matmul(%x, %w, %b, head_number = 0) : f32[1,2,4]
+%o = fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir --target onnx
+
+=== a sum of no arrays
+%l = builtin.combine() : vec<>
+%a = add_n_array(%l) : array<f32[2]>
+%y = array_length(%a)
+%o = fetch(%y, name = "y", col = 0)
+$ pirkit check in.pir --target onnx

@@ -99,3 +99,28 @@ class Model(nn.Module):
     def forward(self):
         x = self.weight.reshape(2, 2)
         return x.clone(), x * 2.0
+
+=== a sum of bools stays a bool
+%x = data(name="x", shape=[-1, 3], dtype=float32, place=anywhere) : f32[?,3]
+%s=shape64(%x)
+%n=slice(%s,starts=[0],ends=[1],axes=[0],infer_flags=[1],decrease_axis=[0])
+%a=full(shape=[],value=0,dtype=int64,place=cpu)
+%p=greater_than(%n,%a)
+%q=add(%p,%p)
+%y=cast(%q,dtype=int64)
+%o = fetch(%y, name="y", col=0)
+$ pirkit convert in.pir model.py
+$ classes model.py
+
+=== a range whose end may be below 0
+%x = data(name="x", shape=[-1, 3], dtype=float32, place=anywhere) : f32[?,3]
+%s=shape64(%x)
+%n=slice(%s,starts=[0],ends=[1],axes=[0],infer_flags=[1],decrease_axis=[0])
+%a=full(shape=[],value=0,dtype=int64,place=cpu)
+%b=full(shape=[],value=1,dtype=int64,place=cpu)
+%c=full(shape=[],value=5,dtype=int64,place=cpu)
+%e=subtract(%n,%c)
+%y=arange(%a,%e,%b,dtype=int64,place=cpu)
+%o = fetch(%y, name="y", col=0)
+$ pirkit convert in.pir model.py
+$ classes model.py

@@ -558,3 +558,10 @@ def inputs_fetched_through_idle_ops(draw: Draw) -> list[Tensor]:
         c.transpose([2, 1, 0]).transpose([2, 1, 0]),
     ]
     return [*((x - draw.weight([3])).sigmoid() for x in (a, b, c)), *map(paddle.assign, idle)]
+
+
+@case
+def square_weight_read_both_ways(draw: Draw) -> list[Tensor]:
+    x = draw.input([*draw.choice([8], [2, 4]), 16], dynamic=[0])
+    weight = draw.weight([16, 16])
+    return [x @ weight, paddle.matmul(x, weight, transpose_y=True), x.sin() @ weight.t()]
