@@ -191,6 +191,15 @@ void write_unique(Translator& t, const OpView& op) {
 
 // Creation.
 
+/// Whether `number` is a constant of 0 or more, or is a size of a tensor.
+bool is_never_negative(Expr number) {
+  if (number.real()) return *number.real() >= 0;
+  const std::optional<OpView> step = producer(number, {"cast", "flatten", "gather", "pirkit.take",
+                                                       "reshape", "slice", "squeeze", "unsqueeze"});
+  return step ? is_never_negative(step->input())
+              : producer(number, {"shape", "shape64"}).has_value();
+}
+
 void write_full(Translator& t, const OpView& op) {
   const DType dtype = op.dtype("dtype");
   const Expr value = op.scalar("value", dtype);
@@ -214,8 +223,10 @@ void write_arange(Translator& t, const OpView& op) {
   const Expr start = op.scalar("start", working);
   const Expr end = op.scalar("end", working);
   const Expr step = op.scalar("step", working);
-  if (start.real() == 0 && step.real() == 1 && t.held_numbers(end))
-    return t.give(op, t.create("torch.arange", {t.number(end)}, dtype));
+  if (start.real() == 0 && step.real() == 1 && t.held_numbers(end)) {
+    const Code count = is_never_negative(end) ? t.number(end) : call("max", {t.number(end), "0"});
+    return t.give(op, t.create("torch.arange", {count}, dtype));
+  }
   if (is_integer(dtype) && step.integer()) {
     const Expr stop = step.integer() > 0 ? maximum(start, end) : minimum(start, end);
     return t.give(
