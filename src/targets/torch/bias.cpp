@@ -38,7 +38,7 @@ bool give_layer_with_bias(Translator& t, const OpView& op, const Member& layer, 
   const Operation* sum = y.value()->sole_user();
   const Value* bias = bias_added(t, sum, y, channel_axis);
   if (!bias || !give(bias, *sum->result())) return give(nullptr, *y.value());
-  // Only the sum reads it, and that has been given.
+  // `y` needs no code, since only the sum reads it, and the layer gives the sum.
   t.bind(*y.value(), Binding::object("None"));
   return true;
 }

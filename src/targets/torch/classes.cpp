@@ -147,8 +147,8 @@ class ClassWriter {
     return all;
   }
 
-  /// The code for each of those. One on which the instances differ becomes a parameter of the
-  /// class, and so an argument of each instance.
+  /// The code for each of `arguments_in` an instance. An argument on which the instances differ
+  /// becomes a parameter of the class, and each instance passes its own value.
   std::vector<Code> share_arguments(const std::vector<Id>& instances) {
     std::vector<std::vector<Argument>> rows;
     for (const Id id : instances) {

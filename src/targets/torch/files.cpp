@@ -14,11 +14,10 @@
 namespace pirkit::torch {
 namespace {
 
-/// What the file defines, imports, or takes from Python. The helpers come on top.
+/// What the file defines, imports, or takes from Python. The names of the helpers are reserved too.
 constexpr std::string_view kGlobalNames =
     "F INPUTS INPUT_TYPES Model OUTPUTS Path ValueError abs bool enumerate float int isinstance l "
-    "len list load load_file "
-    "max min nn range self slice sum super torch tuple zip";
+    "len list load load_file max min nn range self slice sum super torch tuple zip";
 
 constexpr std::string_view kLoader = R"(
 
@@ -92,10 +91,10 @@ void copy_columns(const Tensor& matrix, std::size_t first, std::span<std::byte> 
   }
 }
 
-/// It is computed a few rows at a time, on its way to the file.
+/// The transpose is computed a few rows at a time, as it is written to the file.
 Tensor transposed(const Tensor& matrix) {
   const auto produce = [matrix](FunctionRef<void(Bytes)> consume) {
-    // More rows than a cache has ways would evict each other.
+    // The rows of a strip may all map to one set of the CPU cache, which often holds 8 lines.
     constexpr std::size_t kRowsAtOnce = 8;
     const std::size_t size = size_of(matrix.dtype());
     const auto copy = size == 2 ? copy_columns<2> : size == 4 ? copy_columns<4> : copy_columns<8>;

@@ -17,8 +17,8 @@ std::span<const Rewrite> rewrites_for(const Operation& op);
 /// Throws if a clause is wrong.
 bool has_form(Context& context, const OpDef& def);
 
-/// Whether `x`, an operand of an elementwise op, can be written as a number. That gives the result
-/// neither its dtype nor its rank, so a tensor beside it has to.
+/// Whether `x`, an operand of an elementwise op, can be written as a Python number. A number has no
+/// dtype and no rank, so another operand must be a tensor that gives those to the result.
 bool can_be_number(Translator& t, const OpView& op, Expr x);
 
 /// A tuple or a list of the integers in this operand.

@@ -37,8 +37,8 @@ std::size_t estimated_length(const Code& code) {
   return replace_marks(text, Mark::Member, [](Id) { return "self.linear1"; }).size();
 }
 
-/// No statement has an effect, and one that assigns a variable again ends its block. So a value may
-/// be computed later in its block.
+/// Moves a value that is read once into the statement that reads it. That is safe within a block:
+/// no statement has a side effect, and a variable is assigned again only at the end of a block.
 class Inliner {
  public:
   explicit Inliner(const Body& body) : reads_(count_reads(body)) {
@@ -64,14 +64,12 @@ class Inliner {
 
  private:
   static void take_operands(Statement& reader, const std::unordered_map<Id, Statement*>& movable) {
-    std::vector<Id> operands;
-    for_each_mark(reader.code, Mark::Variable, [&](Id id) { operands.push_back(id); });
     // The shortest go first, so that it is the long ones that keep a line.
     std::vector<std::pair<std::size_t, Statement*>> sources;
-    for (const Id id : operands) {
+    for_each_mark(reader.code, Mark::Variable, [&](Id id) {
       if (movable.contains(id))
         sources.emplace_back(estimated_length(movable.at(id)->code), movable.at(id));
-    }
+    });
     std::ranges::stable_sort(sources, {}, [](const auto& each) { return each.first; });
     std::size_t length = estimated_length(reader.code);
     for (const auto& [added, source] : sources) {
@@ -163,7 +161,7 @@ class FunctionWriter {
   }
 
  private:
-  /// In statements from the start. The end of a loop counts as one.
+  /// Positions, counted in statements from the start. The end of a loop counts as a statement.
   struct Lifetime {
     std::size_t first;
     std::size_t last;
@@ -175,7 +173,8 @@ class FunctionWriter {
     for (const Statement& statement : body) {
       const std::size_t start = ++now_;
       for_each_mark(statement.code, Mark::Variable, [&](Id id) { extend(id, 0, now_); });
-      // A name is free from the statement that last reads it on, but not from one that writes it.
+      // A statement may reuse the name of a variable that it is the last to read. Its own targets
+      // live at least until the next statement, so that no two of them get one name.
       for (const Id target : statement.targets) {
         extend(target, now_, now_ + 1);
       }

@@ -7,7 +7,7 @@
 
 namespace pirkit::torch {
 
-/// By variable.
+/// A count for each variable.
 using Counts = std::unordered_map<Id, std::size_t>;
 Counts count_reads(std::span<const Statement> body);
 

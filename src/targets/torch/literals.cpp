@@ -25,7 +25,8 @@ Code dtype_literal(DType dtype) {
 Code real_literal(double number, DType dtype) {
   if (std::isnan(number)) return "torch.nan";
   if (std::isinf(number)) return number < 0 ? "-torch.inf" : "torch.inf";
-  // The short digits of the largest float32 stand for a double that PyTorch finds too large.
+  // Python reads the shortest digits of the largest float32 as a slightly larger double, which
+  // PyTorch rejects as an overflow.
   const bool is_short = dtype != DType::F64 && std::abs(number) < 3.4e38;
   const Code digits =
       is_short ? strformat("{}", static_cast<float>(number)) : strformat("{}", number);

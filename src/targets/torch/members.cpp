@@ -43,11 +43,13 @@ Id Members::id_of(const Value& parameter) {
   if (const auto found = by_parameter_.find(name); found != by_parameter_.end())
     return found->second;
   if (!is_static(parameter.dims())) refuse("the size of a parameter is not known");
-  // Paddle names the biases of its layers so.
+  // Paddle gives a bias a name such as "linear_0.b_0".
   const bool is_bias = name.find(".b_") != std::string::npos;
-  return by_parameter_[name] = add_tensor(
-             is_trainable(parameter) ? Member::Kind::Parameter : Member::Kind::Buffer,
-             is_bias ? "bias" : "weight", parameter.dtype(), {"", name, parameter.dims()});
+  const auto kind = is_trainable(parameter) ? Member::Kind::Parameter : Member::Kind::Buffer;
+  const Id id = add_tensor(kind, is_bias ? "bias" : "weight", parameter.dtype(),
+                           {"", name, parameter.dims()});
+  by_parameter_[name] = id;
+  return id;
 }
 
 Code Members::parameter(const Value& value) {

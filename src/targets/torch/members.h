@@ -29,7 +29,7 @@ class Members {
   /// `layer` with these tensors. Nothing if one is no parameter, or is part of another layer.
   std::optional<Code> layer(Member layer, const std::vector<Slot>& slots);
 
-  /// `code`, where it reads the parameters that layers have taken from those layers.
+  /// `code`, with each parameter that a layer holds read through that layer: `self.conv.weight`.
   Code resolved(std::string_view code) const;
 
  private:

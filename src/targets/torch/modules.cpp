@@ -47,7 +47,7 @@ void place_control_flow(Body& body) {
   }
 }
 
-/// Each once, in the order of their first appearance.
+/// The ids of the marks of this kind, each once, in the order of their first appearance.
 std::vector<Id> marks_in(const std::vector<Code>& lines, Mark kind) {
   std::vector<Id> ids;
   std::unordered_set<Id> seen;
@@ -107,7 +107,8 @@ class Cutter {
     return common ? common->size() : 0;
   }
 
-  /// `body` lies within `depth` layers. Each run of statements in one more becomes a call.
+  /// `body` lies within `depth` layers. Each run of statements that share a deeper layer becomes a
+  /// call of a module.
   Body with_modules(Body body, std::size_t depth) {
     Body result;
     for (auto first = body.begin(); first != body.end();) {
@@ -143,7 +144,8 @@ class Cutter {
     Body body = with_modules(std::move(run), depth + 1);
     const std::vector<Code> codes = codes_of(body);
     const std::vector<Id> members = marks_in(codes, Mark::Member);
-    if (outputs.empty() || codes.size() <= (members.empty() ? kFewStatements : 1)) {
+    const bool is_worth_a_class = codes.size() > (members.empty() ? kFewStatements : 1);
+    if (outputs.empty() || !is_worth_a_class) {
       std::ranges::move(body, std::back_inserter(caller));
       return;
     }
@@ -153,7 +155,8 @@ class Cutter {
                      chains};
     const std::string key = layer + '\n' + join(module.forward.lines, "\n");
     const bool runs_again = !members.empty() && by_text_.contains(key);
-    const Id id = runs_again ? by_text_.at(key) : by_text_[key] = add(std::move(module), outputs);
+    if (!runs_again) by_text_[key] = add(std::move(module), outputs);
+    const Id id = by_text_.at(key);
     const Code arguments = variables_code(inputs) + mark(Mark::SharedMembers, id);
     caller.push_back(
         {Statement::Kind::ModuleCall, outputs, call(mark(Mark::Member, id), {arguments})});
@@ -169,28 +172,36 @@ class Cutter {
   }
 
   /// The owner of a member is the innermost module that holds all which read it.
-  void give_members_owners() {
+  std::map<Id, Id> find_owners() const {
     std::map<Id, Id> owners;
     for (const auto& [id, module] : std::views::reverse(modules_)) {
       for (const Id member : module.members) {
         Id& owner = owners.try_emplace(member, id).first->second;
-        // An owner has a higher id than what it owns.
+        // Find their common ancestor. An owner has a higher id than what it owns, so the lower of
+        // the two moves up until they meet.
         for (Id other = id; other != owner;) {
           Id& inner = other < owner ? other : owner;
           inner = owners.at(inner);
         }
       }
     }
+    return owners;
+  }
+
+  /// A module needs the members that it reads, and those that it passes to the modules that it
+  /// calls. It either owns such a member, or gets it from its caller.
+  void give_members_owners() {
+    const std::map<Id, Id> owners = find_owners();
     for (auto& [id, module] : modules_) {
-      std::vector<Code> needs;
+      std::vector<Id> needed;
       for (const Id member : module.members) {
-        needs.push_back(mark(Mark::Member, member));
-        if (!modules_.contains(member)) continue;
-        for (const Id passed : modules_.at(member).shared) {
-          needs.push_back(mark(Mark::Member, passed));
-        }
+        needed.push_back(member);
+        if (modules_.contains(member))
+          std::ranges::copy(modules_.at(member).shared, std::back_inserter(needed));
       }
-      for (const Id member : marks_in(needs, Mark::Member)) {
+      std::unordered_set<Id> seen;
+      for (const Id member : needed) {
+        if (!seen.insert(member).second) continue;
         (owners.at(member) == id ? module.owned : module.shared).push_back(member);
       }
     }

@@ -18,8 +18,8 @@ using python::tuple_of;
 /// A place in `Script::variables` or `Script::members`.
 using Id = std::size_t;
 
-/// What has no name yet stands in code as a mark: one of these control characters, which no literal
-/// has, and an id.
+/// A mark is a placeholder in code for something that has no name yet. It is one of these control
+/// characters, which no literal contains, followed by an id.
 enum class Mark : char {
   Variable = '\1',
   Member = '\2',
@@ -46,7 +46,7 @@ using Body = std::vector<Statement>;
 struct Statement {
   enum class Kind : std::uint8_t {
     Assignment,
-    ModuleCall,  ///< An assignment that has one.
+    ModuleCall,  ///< An assignment whose value has a call of a module.
     Start,       ///< An assignment of a first value, before a loop.
     Handover,    ///< An assignment of what a branch or a trip gives, at its end.
     If,
@@ -64,11 +64,12 @@ struct Statement {
 /// Each statement, and then those within it.
 void for_each_statement(std::span<const Statement> body, FunctionRef<void(const Statement&)> visit);
 
-/// Of a constructor.
+/// An argument of a constructor.
 struct Argument {
   std::string name;
   Code value;
-  /// With one, it is passed by keyword, unless it has that value. Empty for one that has to be.
+  /// Without a default, the argument is positional. With one, it is passed by keyword, and left out
+  /// if it has that value. An empty default makes a keyword that is always written.
   std::optional<Code> default_value = {};
 };
 
@@ -97,7 +98,8 @@ struct Script {
   std::vector<Member> members;
   std::vector<Id> inputs;
   Body body;
-  /// What `.half()` changes. The code names no such dtype, but where it makes the members.
+  /// The model's main float dtype, which `.half()` changes. Only `__init__` names it, and `forward`
+  /// takes it from `kLike`.
   DType float_type = DType::F32;
 };
 

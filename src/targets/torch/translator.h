@@ -15,11 +15,12 @@ inline constexpr Capabilities kCapabilities = {.index_dtype = DType::I64,
                                                .sorts_stably = true,
                                                .takes_one_sequence = true};
 
-/// How the code holds a value of the program. None of its code has an operator outside brackets.
+/// How the code holds a value of the program. Each of `codes` can be an operand as it is, since it
+/// has no operator outside brackets.
 struct Binding {
   enum class Kind : std::uint8_t {
     Object,   ///< A tensor, or a list for a tensor array.
-    Numbers,  ///< Python's, for the elements of a short vector or for a single element.
+    Numbers,  ///< Python numbers, for a short vector or a single element.
     Parts,    ///< Of a vector of tensors.
   };
 
@@ -29,7 +30,7 @@ struct Binding {
   Kind kind;
   std::vector<Code> codes = {};
   std::vector<Binding> parts = {};
-  const Value* parameter = nullptr;  ///< The one that it is.
+  const Value* parameter = nullptr;  ///< Set if the value is a parameter.
 };
 
 /// A form may build ops with `Expr` and then ask for their code. Those must have forms themselves.
@@ -37,7 +38,7 @@ class Translator {
  public:
   /// `legalizer` has made `program` legal, and knows the layers that its ops came from.
   static Script translate(Program& program, const Legalizer& legalizer);
-  /// Refuses an op that has no form, whatever gives its operands.
+  /// A trial: translates one op with placeholders as operands, and refuses if it has no form.
   static void try_out(const OpView& op);
 
   bool is_trial() const { return !legalizer_; }
@@ -49,7 +50,7 @@ class Translator {
   std::vector<Code> tensors(const Exprs& list);
   /// Null unless the code holds `x` as numbers.
   const std::vector<Code>* held_numbers(Expr x);
-  /// Whether it does, and they are integers or bools, on which Python computes as Paddle does.
+  /// Whether the code holds `x` as Python ints or bools, on which Python computes as Paddle does.
   bool is_held_as_sizes(Expr x);
   /// The elements of a tensor, or of a vector of them. Nothing if their count is not known.
   std::optional<std::vector<Code>> numbers(Expr x);
@@ -83,7 +84,7 @@ class Translator {
   void give_each(const OpView& op, std::size_t count, Code code);
   void give_numbers(const OpView& op, const std::vector<Code>& codes);
   void give_same(const OpView& op, Expr x) { bind(*op.operation().result(), binding(x)); }
-  /// Calls `layer`, and notes what that gives.
+  /// Calls `layer`, and records the name of `result` for the metadata of the weights file.
   void give_call(const Value& result, const Code& layer, const std::vector<Code>& arguments);
 
   Members& members() { return members_; }

@@ -56,7 +56,8 @@ void write_power(Translator& t, const OpView& op) {
   t.give(op, strformat("{} ** {}", t.tensor(x), t.number(op.scalar("y", x.dtype()))));
 }
 
-/// Python's `2 / x` is a product with the reciprocal, which may round otherwise.
+/// PyTorch computes `2 / x` as a product with the reciprocal, which may round differently. So a
+/// number is divided with `torch.div`.
 void write_quotient(Translator& t, const OpView& op) {
   const DType dtype = common_dtype({op["x"], op["y"]});
   const Expr x = cast(op["x"], dtype);
@@ -216,7 +217,8 @@ void write_full_like(Translator& t, const OpView& op) {
                                       keyword("dtype", t.dtype(dtype), t.dtype(op["x"].dtype()))}));
 }
 
-/// PyTorch counts the elements in float64, and fails where Paddle gives none.
+/// PyTorch counts the elements in float64, and fails if the end lies before the start, where Paddle
+/// gives an empty tensor.
 void write_arange(Translator& t, const OpView& op) {
   const DType dtype = op.dtype("dtype");
   const DType working = is_float(dtype) && size_of(dtype) < 4 ? DType::F32 : dtype;

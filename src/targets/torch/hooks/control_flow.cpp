@@ -21,7 +21,7 @@ void write_parameter(Translator& t, const OpView& op) {
   t.bind(value, binding);
 }
 
-/// The translation starts with the inputs, so it is only a trial that meets one.
+/// The real translation binds the inputs first, so only a trial gets here with one.
 void write_input(Translator& t, const OpView& op) {
   const Value& value = *op.operation().result();
   if (is_persistable(value)) return write_parameter(t, op);
@@ -164,7 +164,7 @@ void write_loop(Translator& t, const OpView& op) {
   t.add(std::move(statement));
 }
 
-// A list is never changed, so that a statement which reads it may move.
+// The code never changes a list in place, so that a statement which reads one can be inlined later.
 
 void write_array_length(Translator& t, const OpView& op) {
   t.give_numbers(op, {call("len", {t.tensor(op["x"])})});

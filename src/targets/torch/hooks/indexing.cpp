@@ -20,7 +20,8 @@ Code subscript(const Code& x, std::vector<Code> index) {
   const auto first = std::ranges::find_if_not(index, is_whole);
   if (first == index.end()) return x;
   if (first - index.begin() > 1 && !is_whole(index.back())) {
-    *index.erase(index.begin(), first - 1) = "...";
+    index.erase(index.begin(), first);
+    index.insert(index.begin(), "...");
   }
   while (is_whole(index.back())) {
     index.pop_back();
@@ -28,7 +29,8 @@ Code subscript(const Code& x, std::vector<Code> index) {
   return x + list_of(index);
 }
 
-/// Whether the slice of numbers that the code holds has been given.
+/// If the code holds the input as sizes and the bounds are constant, gives the chosen sizes and
+/// returns true.
 bool give_slice_of_sizes(Translator& t, const OpView& op, const std::vector<SliceBounds>& all) {
   const Expr x = op.input();
   if (!t.is_held_as_sizes(x) || x.rank() != 1 || all.size() != 1) return false;
@@ -67,7 +69,7 @@ void write_slice(Translator& t, const OpView& op) {
     if (!std::ranges::binary_search(dropped, bounds.axis)) {
       index[bounds.axis] = range_code(t, bounds);
     } else if (bounds.end.integer() != 1) {
-      // One element that ends at 1 may start anywhere before.
+      // A slice of one element that ends at 1 takes element 0, whatever its start is.
       index[bounds.axis] = t.number(bounds.start);
     }
   }
@@ -106,7 +108,11 @@ void write_gather(Translator& t, const OpView& op) {
     return t.give_numbers(op, picked);
   }
   std::vector<Code> index(x.rank(), ":");
-  index[axis] = !held ? t.tensor(indices) : indices.rank() == 0 ? held->front() : list_of(*held);
+  if (held) {
+    index[axis] = indices.rank() == 0 ? held->front() : list_of(*held);
+  } else {
+    index[axis] = t.tensor(indices);
+  }
   t.give(op, subscript(t.tensor(x), index));
 }
 

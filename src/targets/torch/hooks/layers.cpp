@@ -90,7 +90,7 @@ void write_layer_norm(Translator& t, const OpView& op) {
                      sizes_of(x, axis));
 }
 
-/// Refuses what PyTorch does: statistics of one element.
+/// PyTorch raises an error if it has to take the mean and the variance of a single element.
 void check_has_spread(Expr x) {
   if (x.rank() < 3 || x.rank() > 5 || size_of_axes(x, axes_between(2, x.rank())).integer() == 1)
     refuse("it has no spatial axis");

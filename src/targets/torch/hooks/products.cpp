@@ -18,7 +18,8 @@ std::optional<OpView> source_of(Expr x, ListRef<std::string_view> names) {
                                                     : producer(x, names);
 }
 
-/// Takes from `x` a multiplication or a division by a constant, and returns the factor.
+/// If `x` is a tensor times or divided by a constant, sets it to that tensor, and returns the
+/// factor. Otherwise returns 1.
 double take_factor(Translator& t, Expr& x) {
   const std::optional<OpView> op = source_of(x, {"scale", "multiply", "divide"});
   if (!op || (op->is("scale") && op->real("bias") != 0)) return 1;
@@ -28,7 +29,7 @@ double take_factor(Translator& t, Expr& x) {
   return op->is("divide") ? 1 / *factor.real() : *factor.real();
 }
 
-/// Takes from `scores` the addition of a mask, and returns that.
+/// If `scores` is a sum with a mask, sets it to the other term, and returns the mask.
 Expr take_mask(Expr& scores) {
   const std::optional<OpView> sum = source_of(scores, {"add"});
   if (!sum) return {};
@@ -45,8 +46,8 @@ Expr take_mask(Expr& scores) {
   return mask;
 }
 
-/// `product` is the one with the values. The statements for the ops before it go, unless others
-/// read them.
+/// The call for an attention that ends in `product`, which multiplies the weights and the values.
+/// The statements for its earlier ops are then dead, unless something else reads them.
 std::optional<Code> attention_code(Translator& t, const OpView& product) {
   Expr weights = product["x"];
   Code dropout;

@@ -123,6 +123,7 @@ Code split_code(Translator& t, const OpView& op, std::int64_t axis) {
   const Ints sections = op.ints("sections");
   std::vector<Code> sizes = literals_of(sections);
   if (const auto rest = std::ranges::find(sections, -1); rest != sections.end()) {
+    // The sum starts at 1 to cancel the -1.
     const std::int64_t others = std::accumulate(sections.begin(), sections.end(), std::int64_t{1});
     sizes[rest - sections.begin()] = t.number(dim(x, axis) - others);
   }
