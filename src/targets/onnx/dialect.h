@@ -24,7 +24,7 @@ class TypeSet {
   void add(DType dtype) { dtypes_.set(static_cast<std::size_t>(dtype)); }
   void add_sequences() { has_sequences_ = true; }
 
-  /// Unless none would be left.
+  /// Removes all other dtypes, unless none would be left.
   void keep_only(const std::vector<DType>& dtypes);
 
   bool has(DType dtype) const { return dtypes_.test(static_cast<std::size_t>(dtype)); }

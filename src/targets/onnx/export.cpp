@@ -115,9 +115,8 @@ class Attempt {
                     .goes_backwards = true});
     if (!succeeded()) return;
     walk(*program_, [this](const Operation& op) {
-      if (const std::string objection = find_objection(graph_.profile(), op, legalizer_);
-          !objection.empty())
-        legalizer_.refuse(op, objection);
+      const std::string objection = find_objection(graph_.profile(), op, legalizer_);
+      if (!objection.empty()) legalizer_.refuse(op, objection);
       const auto is_list = [](const Value* value) {
         return value && value->type().is<VectorType>();
       };
@@ -133,7 +132,7 @@ class Attempt {
   Graph graph_;
 };
 
-/// The first that succeeds, or the first whose obstacles no higher opset removes.
+/// Tries the opsets from `opset` up, until one succeeds or no higher one would help.
 std::unique_ptr<Attempt> attempt_from(const Program& source, const Profile& profile, int opset,
                                       const ExportOptions& options) {
   auto attempt = std::make_unique<Attempt>(source, profile, opset, options);
@@ -176,7 +175,8 @@ std::vector<const Operation*> refused_ops_in(const Program& copy, const Attempt&
   return refused;
 }
 
-/// The cut is tried, since some obstacles show only once the others are gone.
+/// Advice on `--outputs` that leave out the refused ops, or nothing. The cut is exported as a test,
+/// since some obstacles show only once the others are gone.
 std::string advised_cut(const Program& source, const Attempt& failed, const Profile& profile,
                         const ExportOptions& options, int tries_left = 4) {
   const std::unique_ptr<Program> part = with_cut_points_named(source, options);

@@ -157,8 +157,8 @@ void Graph::require_opset(int lowest, std::string_view what) {
 const Form* Graph::form(Context& context, std::string_view name) {
   auto known = forms_.find(name);
   if (known == forms_.end()) {
-    known =
-        forms_.emplace(name, form_of(context, record_of(context, name), opset_, profile_)).first;
+    const OpDef& def = record_of(context, name);
+    known = forms_.emplace(name, form_of(context, def, opset_, profile_)).first;
   }
   return known->second ? &*known->second : nullptr;
 }

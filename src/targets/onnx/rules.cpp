@@ -145,9 +145,8 @@ const Rules& rules_of(const Profile& profile, Context& context, const OpDef& def
   struct ByProfile {
     mutable std::map<const Profile*, Rules> rules;
   };
-  auto& known = parsed_once<ByProfile>(context, def, [](Context&, const OpDef&) {
-                  return ByProfile();
-                }).rules;
+  const auto none_yet = [](Context&, const OpDef&) { return ByProfile(); };
+  auto& known = parsed_once<ByProfile>(context, def, none_yet).rules;
   if (const auto found = known.find(&profile); found != known.end()) return found->second;
   return known.emplace(&profile, RuleParser(profile, context, def).parse()).first->second;
 }
@@ -158,7 +157,7 @@ const Rule* rule_for(Graph& g, const Operation& op) {
   const OpDef* def = definition(op);
   if (op.dialect() == "legacy" && op.has_attr("reason")) refuse(op.attr("reason").as_string());
   if (!def) refuse("pirkit does not know this op");
-  // A list goes away with the ops around it.
+  // The builtin ops only pack and unpack lists, and are removed with the ops that use those.
   if (op.dialect() != "builtin" && is_on_complex(op))
     refuse("it has no ONNX form for complex numbers");
   const std::map<int, Rule>& rules = rules_of(g.profile(), op.context(), *def).by_lowest_opset;
@@ -186,7 +185,7 @@ Exprs apply_rule(Graph& g, const OpView& op) {
 }
 
 std::optional<int> lowest_opset(const Profile& profile, Context& context, const OpDef& def) {
-  // It goes with its block, and so needs no rule.
+  // A yield is written as the outputs of its graph, and so needs no rule.
   if (def.name == "cf.yield") return kLowestOpset;
   const std::map<int, Rule>& rules = rules_of(profile, context, def).by_lowest_opset;
   if (rules.empty() || rules.begin()->first > profile.highest_opset) return std::nullopt;

@@ -92,7 +92,7 @@ Written write(const Profile& profile, Program& program, const SaveOptions& optio
   run_passes_for_onnx(program, profile, options);
   const std::string notice = one_sequence_notice(program, "ONNX");
   Exported exported = export_program(program, profile, wanted);
-  // Last, since the flag is no way out while anything else is in the way.
+  // This comes last, since --narrow helps only if there is no other obstacle.
   narrowed.throw_if_any(goal_of(profile), kAdviceToNarrow);
   if (!notice.empty()) exported.notes.push_back(notice);
   if (can_run_in_int8 && !options.int8 && !options.fp16) {

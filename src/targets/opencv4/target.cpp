@@ -12,7 +12,7 @@ namespace pirkit {
 
 namespace {
 
-/// A Cast changes no number.
+/// OpenCV 4's Cast to an integer keeps the fraction.
 Exprs truncated_before_casting(const OpView& op) {
   if (!is_float(op["x"].dtype()) || !is_integer(op.dtype("dtype"))) return {};
   return op.remake(apply("trunc", op["x"]));
@@ -32,7 +32,7 @@ Exprs lone_row_in_three_axes(const OpView& op) {
   return {squeeze(picked, {0})};
 }
 
-/// Such as the number of a detector's boxes.
+/// OpenCV 4 has no vectors. A constant one is an output if it is the number of a detector's boxes.
 Exprs fixed_count_as_matrix(const OpView& op) {
   if (op["x"].integer() && op["x"].rank() == 1) op.set({"x", with_rank(op["x"], 2)});
   return {};

@@ -48,7 +48,7 @@ Exprs integer_quotient_toward_zero(const OpView& op) {
   return {with_first_sign * clip(op["y"], -1, 1)};
 }
 
-/// It gives the sign bit a weight that OpenVINO's integers do not hold.
+/// A logical shift reads the sign bit as a positive number, which OpenVINO's integers do not hold.
 Exprs arithmetic_shift_only(const OpView& op) {
   if (!op.flag("is_arithmetic")) refuse("OpenVINO has no integers of 64 bits");
   return {};

@@ -90,7 +90,8 @@ Operation& undo(Operation& op, const OpDef& def, const Change& change) {
   return versions::with_result_types(op, types_of(kept));
 }
 
-/// A program that has gradients and comes with its weights computes forces or the like.
+/// Gradients do not always mean training. A program that comes with its weights may use them for
+/// inference, as a model of physics does to compute forces.
 bool is_for_inference(const Program& program) {
   if (outputs_of(program).empty()) return false;
   return !program.weights().empty() || !is_startup_or_training(program);
@@ -200,7 +201,7 @@ class Downgrader {
     const versions::History& history = histories_.of(*def);
     const Identifier name = histories_.name_in(*def, version);
     if (name.empty()) {
-      if (def->find_clause("decompose") && has_failed_) return;  // That has said why.
+      if (def->find_clause("decompose") && has_failed_) return;  // Its decomposition was refused.
       if (history.since > kNewestPirVersion) refuse("Paddle has no such op");
       refuse("the op came with {}", release_name(history.since));
     }

@@ -205,8 +205,8 @@ bool Support::has_kernel_for(DType dtype) const {
 const Form& form_of(Context& context, const OpDef& def, const Runtime& runtime) {
   auto& known = context.extension<Forms>().known;
   const auto found = known.find({&def, &runtime});
-  return found != known.end() ? found->second
-                              : known[{&def, &runtime}] = parse_form(context, def, runtime);
+  if (found != known.end()) return found->second;
+  return known[{&def, &runtime}] = parse_form(context, def, runtime);
 }
 
 const Form* form_of(const Operation& op, const Runtime& runtime) {

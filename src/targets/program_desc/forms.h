@@ -19,7 +19,7 @@ class Emitter;
 /// On an `add` or a `multiply`: its second operand is a vector that runs along this axis.
 inline constexpr std::string_view kAlignedAxisAttr = "pirkit.aligned_axis";
 
-/// Writes an op in the engine's place.
+/// A hook that writes an op for which the `legacy` rule is not enough.
 using Writer = void(Emitter& emitter, Operation& op);
 
 /// What one runtime takes of an op.

@@ -47,7 +47,8 @@ bool can_fill(Attribute value, DType dtype, const Runtime& runtime) {
   return std::abs(value.as_double()) < bound;
 }
 
-/// Has `write` fill a variable of dtype `carrier`, which is the result's or is cast to it.
+/// Appends `draft`, which makes a constant of dtype `carrier`, and a cast if the result has
+/// another.
 void write_through(Emitter& emitter, const Operation& op, DType carrier, Draft draft) {
   const Value& result = *op.result();
   const Identifier variable =

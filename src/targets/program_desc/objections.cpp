@@ -117,7 +117,7 @@ std::string find_objection(const Operation& op, const Form& form) {
   if (form.is_lacking()) return strformat("{} has no such op", runtime.name);
   if (!runtime.quirks.has_empty_tensors && computes_on_empty_tensor(op))
     return strformat("{} computes no empty tensor", runtime.name);
-  // A list goes away with the ops around it.
+  // A combine only packs a list, and is removed with the ops that use that.
   if (!runtime.capabilities.has_complex && !op.is("builtin.combine") && is_on_complex(op)) {
     return strformat("{} has no complex numbers", runtime.name);
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-// Holding one op against its form.
+// Checks whether a runtime takes an op as it is.
 
 #include <string>
 

@@ -60,7 +60,7 @@ Written write(const Runtime& runtime, Program& program, const SaveOptions& optio
   if (!runtime.is_framework) drop_unread_lods(program);
   give_legacy_meanings(program, runtime);
   const ProgramDesc desc = lower(program, runtime);
-  // Last, since the flag is no way out while anything else is in the way.
+  // This comes last, since --narrow helps only if there is no other obstacle.
   narrowed.throw_if_any(goal_of(runtime), kAdviceToNarrow);
   destination.show(program);
   write_program_desc(desc, destination.program());

@@ -96,8 +96,8 @@ Exprs lower_slice(Graph& g, const OpView& op) {
       starts.push_back(bounds.start);
       ends.push_back(end_for_onnx(x, bounds));
       steps.push_back(bounds.step);
-    } else if (bounds.end.integer() !=
-               1) {  // One element that ends at 1 may start anywhere before.
+    } else if (bounds.end.integer() != 1) {
+      // A slice of one element that ends at 1 takes element 0, whatever its start is.
       picks[bounds.axis] = bounds.start;
     }
   }
@@ -118,8 +118,12 @@ Exprs lower_flip(Graph& g, const OpView& op) {
 
 Exprs lower_pad_sides(Graph& g, const OpView& op) {
   std::string mode = op.text("mode");
-  if (mode == "circular") g.require_opset(19, "wrapping around");
-  if (mode == "circular" || mode == "replicate") mode = mode == "circular" ? "wrap" : "edge";
+  if (mode == "circular") {
+    g.require_opset(19, "wrapping around");
+    mode = "wrap";
+  } else if (mode == "replicate") {
+    mode = "edge";
+  }
   const Expr amounts = op.builder().ints({op["before"], op["after"]});
   const bool is_default = mode != "constant" || op["value"].real() == 0;
   return {g.node("Pad", {op["x"], amounts, is_default ? Expr() : op["value"]}, {{"mode", mode}})};

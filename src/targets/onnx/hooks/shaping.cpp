@@ -192,6 +192,7 @@ Exprs lower_split(Graph& g, const OpView& op) {
   if (count == 1) return {op.builder().list({x})};
   Ints sizes = op.has("sections") ? op.ints("sections") : Ints{};
   if (const auto rest = std::ranges::find(sizes, -1); rest != sizes.end()) {
+    // The sum starts at 1 to cancel the -1.
     const Expr left = dim(x, axis) - std::accumulate(sizes.begin(), sizes.end(), std::int64_t{1});
     if (!left.integer())
       return {op.builder().list(

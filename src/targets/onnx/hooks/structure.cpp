@@ -40,7 +40,7 @@ Exprs lower_nothing(Graph& /*g*/, const OpView& /*op*/) {
   return {Expr()};
 }
 
-/// A list goes away once the ops on both sides of it have.
+/// ONNX has no lists. One becomes dead code once its producer and its users are lowered.
 Exprs lower_vector(Graph& /*g*/, const OpView& op) {
   const std::optional<ValueRange> parts =
       op.is("builtin.combine") ? std::nullopt : combined_values(op.input().value());

@@ -20,7 +20,7 @@ bool cannot_be_folded(const Operation& op) {
   return op.is("pd_op.if") || op.is("pd_op.batch_norm");
 }
 
-/// Those ops, and the readers of changing weights, that depend on no input.
+/// The ops that depend on no input, and either cannot be folded or read a changing weight.
 std::vector<Operation*> wrongly_folded_ops(Program& program) {
   std::vector<bool> is_foldable(program.value_id_limit());
   const auto folds = [&](const Value* value) { return !value || is_foldable[value->id()]; };
@@ -39,7 +39,7 @@ std::vector<Operation*> wrongly_folded_ops(Program& program) {
   return found;
 }
 
-/// An equal value, though only a run tells so.
+/// `value` times a 1 that is computed from `input`, so that the predictor cannot fold it.
 Value* depending_on(OpBuilder& b, Value* input, Value* value) {
   Value* count = b.value("scale", {b.value("numel", {input})}, {{"bias", 1}});
   Value* one = b.value("cast", {b.value("minimum", {count, b.scalar(DType::I64, 1)})},

@@ -181,12 +181,13 @@ void keep_outputs_apart(Program& program) {
 /// run.
 bool writes_amiss(const Operation& op) {
   const OpDef* def = op.is_in_place() ? definition(op) : nullptr;
-  return def && std::ranges::any_of(def->overwrites, [&](Alias alias) {
-           const Value* target = op.operand(alias.operand);
-           if (!target) return false;
-           if (runs_in_onednn(op) && alias.operand == 0 && !target->sole_user()) return true;
-           return defined_by(target, "pd_op.full") && target->block() != op.block();
-         });
+  if (!def) return false;
+  return std::ranges::any_of(def->overwrites, [&](Alias alias) {
+    const Value* target = op.operand(alias.operand);
+    if (!target) return false;
+    if (runs_in_onednn(op) && alias.operand == 0 && !target->sole_user()) return true;
+    return defined_by(target, "pd_op.full") && target->block() != op.block();
+  });
 }
 
 }  // namespace

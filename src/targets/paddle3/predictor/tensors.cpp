@@ -78,7 +78,7 @@ Exprs outer_product_as_multiply(const OpView& op) {
   return {column * (transposes_y ? swap_axes(y, -1, -2) : y)};
 }
 
-/// The gradient of a matrix with one column is such a product.
+/// The gradient of a matrix with one column is an outer product, which oneDNN leaves unset too.
 Exprs gradient_as_products(const OpView& op) {
   const auto is_matrix = [](const Value* value) { return is_f32(value) && value->rank() == 2; };
   if (op.flag("transpose_x") || op.flag("transpose_y") ||
@@ -141,7 +141,7 @@ Exprs lone_element_by_gather(const OpView& op) {
   return {apply("gather", {kept, 0})};
 }
 
-/// So does its product of two vectors.
+/// oneDNN's product of two vectors gives shape [1] for rank 0.
 Exprs vectors_as_dot(const OpView& op) {
   return takes_f32(op) && op.result_type().rank() == 0 ? op.remake_as("dot") : Exprs();
 }
@@ -151,6 +151,7 @@ Exprs with_every_section(const OpView& op) {
   const Ints sections = op.known_ints("sections").value_or(Ints());
   const auto open = std::ranges::find(sections, -1);
   if (!op.known_ints("axis") || open == sections.end() || open + 1 == sections.end()) return {};
+  // The sum starts at 1 to cancel the -1.
   const Expr rest = dim(op["x"], op.integer("axis")) -
                     std::accumulate(sections.begin(), sections.end(), std::int64_t{1});
   op.set({"sections", op.builder().int_array(

@@ -97,10 +97,8 @@ Exprs range_in_one_dtype(const OpView& op) {
 /// `sum` widens small integers by default, which not every reader of the legacy op does.
 Exprs sum_in_its_own_dtype(const OpView& op) {
   const DType dtype = op.result_type().dtype();
-  return op["x"].dtype() == dtype
-             ? Exprs()
-             : op.remake(cast(op["x"], dtype),
-                         {{"dtype", is_float(dtype) ? DType::Undefined : dtype}});
+  if (op["x"].dtype() == dtype) return {};
+  return op.remake(cast(op["x"], dtype), {{"dtype", is_float(dtype) ? DType::Undefined : dtype}});
 }
 
 /// Paddle 3 keeps the range in attributes; the legacy op has that of its bit length.

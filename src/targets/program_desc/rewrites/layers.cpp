@@ -9,7 +9,8 @@
 namespace pirkit::legacy {
 namespace {
 
-/// Paddle 3 then gives an empty result. Paddle 2.6 fails, and OpenVINO gives one window.
+/// If no window fits, Paddle 3 gives an empty result. Paddle 2.6 fails, and OpenVINO gives one
+/// window.
 Exprs some_window_fits(const OpView& op) {
   if (!slides(op) || !op.known_ints("kernel_size")) return {};
   const Window window(op);

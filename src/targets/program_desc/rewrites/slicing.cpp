@@ -15,7 +15,7 @@ Exprs whole_assignment_as_expand(const OpView& op) {
   return op.ints("axes").empty() ? decompose(op) : Exprs();
 }
 
-/// Simpler than moving the bounds inside, which takes the size of the axis.
+/// A flip and a forward slice. Unlike moving the bounds inside, this needs no size of an axis.
 Exprs backward_slice_by_flip(const OpView& op) {
   const Ints known = op.known_ints("strides").value_or(Ints{});
   if (std::ranges::all_of(known, [](std::int64_t step) { return step >= 0; })) return {};
