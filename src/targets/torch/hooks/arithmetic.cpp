@@ -56,7 +56,8 @@ void write_power(Translator& t, const OpView& op) {
   t.give(op, strformat("{} ** {}", t.tensor(x), t.number(op.scalar("y", x.dtype()))));
 }
 
-/// Python's `2 / x` is a product with the reciprocal, which may round otherwise.
+/// PyTorch computes `2 / x` as a product with the reciprocal, which may round differently. So a
+/// number is divided with `torch.div`.
 void write_quotient(Translator& t, const OpView& op) {
   const DType dtype = common_dtype({op["x"], op["y"]});
   const Expr x = cast(op["x"], dtype);
@@ -191,6 +192,15 @@ void write_unique(Translator& t, const OpView& op) {
 
 // Creation.
 
+/// Whether `number` is a constant of 0 or more, or is a size of a tensor.
+bool is_never_negative(Expr number) {
+  if (number.real()) return *number.real() >= 0;
+  const std::optional<OpView> step = producer(number, {"cast", "flatten", "gather", "pirkit.take",
+                                                       "reshape", "slice", "squeeze", "unsqueeze"});
+  return step ? is_never_negative(step->input())
+              : producer(number, {"shape", "shape64"}).has_value();
+}
+
 void write_full(Translator& t, const OpView& op) {
   const DType dtype = op.dtype("dtype");
   const Expr value = op.scalar("value", dtype);
@@ -207,15 +217,18 @@ void write_full_like(Translator& t, const OpView& op) {
                                       keyword("dtype", t.dtype(dtype), t.dtype(op["x"].dtype()))}));
 }
 
-/// PyTorch counts the elements in float64, and fails where Paddle gives none.
+/// PyTorch counts the elements in float64, and fails if the end lies before the start, where Paddle
+/// gives an empty tensor.
 void write_arange(Translator& t, const OpView& op) {
   const DType dtype = op.dtype("dtype");
   const DType working = is_float(dtype) && size_of(dtype) < 4 ? DType::F32 : dtype;
   const Expr start = op.scalar("start", working);
   const Expr end = op.scalar("end", working);
   const Expr step = op.scalar("step", working);
-  if (start.real() == 0 && step.real() == 1 && t.held_numbers(end))
-    return t.give(op, t.create("torch.arange", {t.number(end)}, dtype));
+  if (start.real() == 0 && step.real() == 1 && t.held_numbers(end)) {
+    const Code count = is_never_negative(end) ? t.number(end) : call("max", {t.number(end), "0"});
+    return t.give(op, t.create("torch.arange", {count}, dtype));
+  }
   if (is_integer(dtype) && step.integer()) {
     const Expr stop = step.integer() > 0 ? maximum(start, end) : minimum(start, end);
     return t.give(
