@@ -207,8 +207,8 @@ int needs_python(const Request& /*request*/) {
 }
 
 constexpr auto kCommands = std::to_array<Command>({
-    {"convert", "Write a model as PIR JSON, a legacy .pdmodel, ONNX, PyTorch or text", declare_convert,
-     convert},
+    {"convert", "Write a model as PIR JSON, a legacy .pdmodel, ONNX, PyTorch or text",
+     declare_convert, convert},
     {"info", "Show a model's format, inputs, outputs, parameters and op counts", declare_info,
      info},
     {"print", "Show a program in the text form", declare_print, print},

@@ -262,7 +262,9 @@ def test_a_malformed_program_is_an_error(pirkit, write, message):
 
 def test_a_batch_size_without_its_input(pirkit, write):
     filling = op("fill_constant_batch_size_like", "", "Out=y", shape=[1])
-    assert '"Input" is missing' in pirkit.fails("print", write(program(var("y"), filling, fetch("y"))))
+    assert '"Input" is missing' in pirkit.fails(
+        "print", write(program(var("y"), filling, fetch("y")))
+    )
 
 
 def test_a_backward_slice_of_rank_0(pirkit, write):

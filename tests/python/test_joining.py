@@ -101,7 +101,10 @@ def test_a_tilde_is_the_home_folder(example, tmp_path, monkeypatch):
 
 def test_a_cloned_parameter_gives_its_weight_to_no_other():
     declare = '%{0} = builtin.parameter(parameter_name = "{0}") : f32[2]\n'.format
-    model, other = pirkit.parse("pir 1\n" + declare("w") + declare("v")), pirkit.parse("pir 1\n" + declare("w"))
+    model, other = (
+        pirkit.parse("pir 1\n" + declare("w") + declare("v")),
+        pirkit.parse("pir 1\n" + declare("w")),
+    )
     model.weights["v"] = other.weights["w"] = np.ones(2, "float32")
     pirkit.Builder.at_end(model.program.body).clone(other.program.body.ops[0])
     assert set(model.weights) == {"v", "w_1"}

@@ -118,6 +118,8 @@ pirkit: error: in.pir: line 5, column 1 (pd_op.split, %parts): each result needs
 %y = lrn(%x, n = 2000000001)
 %o = fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target torch
+pirkit: error: in.pir: cannot write it for PyTorch: pd_op.lrn (1 op, at line 3, column 1, %y): a window of 2000000001 channels is past the limit of 1048576
+[exit 1]
 
 === fewer biases than weights
 %x = data(name = "x", shape = [2,2], dtype = float32, place = anywhere) : f32[2,2]
@@ -127,12 +129,16 @@ $ pirkit check in.pir --target torch
 %r, %y = fusion_repeated_fc_relu(%x, %w, %bs) : vec<f32[2,2]>, f32[2,2]
 %o = fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target onnx
+pirkit: error: in.pir: line 6, column 1 (pd_op.fusion_repeated_fc_relu, %r): each weight needs a bias
+[exit 1]
 
 === attention without heads
 %x = data(name = "x", shape = [1,2,4], dtype = float32, place = anywhere) : f32[1,2,4] %w = data(name = "w", shape = [4,3,4], dtype = float32, place = anywhere) : f32[4,3,4] %b = data(name = "b", shape = [3,4], dtype = float32, place = anywhere) : f32[3,4]
 %y = multihead_matmul(%x, %w, %b, head_number = 0) : f32[1,2,4]
 %o = fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target onnx
+pirkit: error: in.pir: line 3, column 1 (pd_op.multihead_matmul, %y): the weight cannot be divided among 0 heads
+[exit 1]
 
 === a sum of no arrays
 %l = builtin.combine() : vec<>
@@ -140,3 +146,5 @@ $ pirkit check in.pir --target onnx
 %y = array_length(%a)
 %o = fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target onnx
+pirkit: error: in.pir: cannot export to ONNX: pd_op.add_n_array (1 op, at line 3, column 1, %a): it adds no arrays
+[exit 1]

@@ -132,3 +132,17 @@ f32[2,2] 10 200 30 400
 --- in.pdiparams
 w f32[1] 1
 $ transform --passes layers
+%x = data(name = "x", shape = [1, 1, 2, 2], dtype = float32, place = anywhere) : f32[1,1,2,2]
+%g = data(name = "g", shape = [1, 1, 1, 1], dtype = float32, place = anywhere) : f32[1,1,1,1]
+%c = data(name = "c", shape = [1], dtype = bool, place = anywhere) : bool[1]
+%r = if(%c) : f32[1,1,2,2] {
+  %a = sin(%x) : f32[1,1,2,2]
+  cf.yield(%a)
+} {
+  %b = cos(%x) : f32[1,1,2,2]
+  cf.yield(%b)
+}
+%p = multiply(%r, %g) : f32[1,1,2,2]
+%q = relu_(%r) : f32[1,1,2,2]
+%y = add(%r, %p) : f32[1,1,2,2]
+%f = fetch(%y, name = "y", col = 0) : f32[1,1,2,2]

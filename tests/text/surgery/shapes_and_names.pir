@@ -113,3 +113,12 @@ $ transform --shape x=1,3,8,8
 %y = tanh(%x)
 %f = fetch(%y, name = "y", col = 0) : f32[2]
 $ transform --grad %y --wrt %x --grad-weights
+%x = data(name = "x", shape = [2], dtype = float32, place = anywhere) : f32[2]
+%y@GRAD = data(name = "y@GRAD", shape = [2], dtype = float32, place = anywhere) : f32[2]
+%y = tanh(%x) : f32[2]
+%multiply_0 = multiply(%y, %y) : f32[2]
+%full_0 = full(shape = [], value = 1.0, dtype = float32, place = cpu) : f32[]
+%subtract_0 = subtract(%full_0, %multiply_0) : f32[2]
+%x@GRAD = multiply(%y@GRAD, %subtract_0) : f32[2]
+%f = fetch(%y, name = "y", col = 0) : f32[2]
+%fetch_1 = fetch(%x@GRAD, name = "x@GRAD", col = 1) : f32[2] (persistable)

@@ -110,7 +110,16 @@ class Model(nn.Module):
 %y=cast(%q,dtype=int64)
 %o = fetch(%y, name="y", col=0)
 $ pirkit convert in.pir model.py
+wrote model.py and model.safetensors
 $ classes model.py
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("like", torch.empty(0), persistent=False)
+
+    def forward(self, x):
+        n = x.shape[0] > 0
+        return self.like.new_tensor(int(n or n), dtype=torch.int64)
 
 === a range whose end may be below 0
 %x = data(name="x", shape=[-1, 3], dtype=float32, place=anywhere) : f32[?,3]
@@ -123,4 +132,13 @@ $ classes model.py
 %y=arange(%a,%e,%b,dtype=int64,place=cpu)
 %o = fetch(%y, name="y", col=0)
 $ pirkit convert in.pir model.py
+wrote model.py and model.safetensors
 $ classes model.py
+class Model(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("like", torch.empty(0), persistent=False)
+
+    def forward(self, x):
+        n = x.shape[0] - 5
+        return torch.arange(max(n, 0), dtype=torch.int64, device=self.like.device)
