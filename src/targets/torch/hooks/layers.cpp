@@ -1,5 +1,5 @@
-// Normalisations, embeddings, dropout and recurrent layers. Each is one of PyTorch's layers where
-// its weights are parameters of its own, and otherwise a function.
+// Normalisations, activations, embeddings, dropout and recurrent layers. Each is one of PyTorch's
+// layers where its weights are parameters of its own, and otherwise a function.
 
 #include <cmath>
 
@@ -127,6 +127,15 @@ void write_instance_norm(Translator& t, const OpView& op) {
   give_norm_function(t, op, "F.instance_norm", {}, {-1});
 }
 
+/// It saves a tensor by overwriting one that nothing else reads. That has to be a new tensor, and
+/// one that its op does not need for its gradient.
+void write_relu(Translator& t, const OpView& op) {
+  const Value& x = *op["x"].value();
+  const bool is_spare = x.sole_user() && x.block() == op.operation().block() && x.index() == 0 &&
+                        producer(op["x"], {"add", "batch_norm", "conv2d"});
+  t.give(op, call("F.relu", {t.tensor(op["x"]), keyword("inplace", is_spare)}));
+}
+
 void write_prelu(Translator& t, const OpView& op) {
   const bool is_by_channel = op.text("mode") == "channel";
   if (op.text("mode") == "element" || (is_by_channel && has_channels_last(op)))
@@ -234,10 +243,15 @@ void write_rnn(Translator& t, const OpView& op) {
 
 HookTable<Form> layer_forms() {
   return {
-      {"batch_norm", write_batch_norm}, {"layer_norm", write_layer_norm},
-      {"group_norm", write_group_norm}, {"instance_norm", write_instance_norm},
-      {"prelu", write_prelu},           {"embedding", write_embedding},
-      {"dropout", write_dropout},       {"rnn", write_rnn},
+      {"batch_norm", write_batch_norm},
+      {"layer_norm", write_layer_norm},
+      {"group_norm", write_group_norm},
+      {"instance_norm", write_instance_norm},
+      {"relu", write_relu},
+      {"prelu", write_prelu},
+      {"embedding", write_embedding},
+      {"dropout", write_dropout},
+      {"rnn", write_rnn},
   };
 }
 
