@@ -95,12 +95,11 @@ target_include_directories(pirkit SYSTEM PRIVATE ${PIRKIT_C_INCLUDE_DIRS})
 target_link_libraries(pirkit PRIVATE ${PIRKIT_C_LIBRARIES})
 target_link_options(pirkit INTERFACE "$<$<PLATFORM_ID:Linux>:LINKER:--as-needed>")
 
-# Loading the C++ runtime takes a third of a small conversion. A shared simdjson would load it anyway.
+# Loading shared libraries takes a third of a small conversion. The system's simdjson is one, so only a
+# build from the pinned releases can do without them.
 function(pirkit_link_for_quick_start target)
-  if(MINGW)
+  if(MINGW OR (LINUX AND PIRKIT_PINNED_DEPENDENCIES))
     target_link_options(${target} PRIVATE -static)
-  elseif(NOT simdjson_FOUND AND LINUX)
-    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
   endif()
 endfunction()
 

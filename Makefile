@@ -12,6 +12,7 @@
 #
 # For other platforms, each with a tool chain of its own. `make test-windows` and so on test them.
 #
+#   make static    build-static/pirkit, which runs on any x86-64 Linux
 #   make windows   build-windows/pirkit.exe
 #   make arm64     build-arm64/pirkit
 #   make web       build-web/site/index.html
@@ -29,7 +30,7 @@ TEST_PACKAGES := $(BUILD_PACKAGES) libgtest-dev libgmock-dev librapidcheck-dev
 CLANG_PACKAGES := $(TEST_PACKAGES) clang-19 libclang-rt-19-dev
 
 .PHONY: all package demo test test-torch lint format sanitize race fuzz bench clean
-.PHONY: windows arm64 web wheels test-windows test-arm64 test-web test-wheels check-release
+.PHONY: static windows arm64 web wheels test-windows test-arm64 test-web test-wheels check-release
 
 all:
 	@$(INSTALL) $(BUILD_PACKAGES)
@@ -103,11 +104,16 @@ fuzz: all
 	cmake --build --preset fuzz
 	python3 -m fuzz
 
-bench: package
+bench: package static
 	@$(INSTALL) libbenchmark-dev time
-	cmake --preset release -DPIRKIT_BENCH=ON
-	cmake --build --preset release --target bench_stages bench_floor
+	cmake --preset static -DPIRKIT_BENCH=ON
+	cmake --build build-static --target bench_stages bench_floor
 	$(PYTHON) -m bench $(SECTIONS)
+
+static:
+	@$(INSTALL) cmake ninja-build g++
+	cmake --preset static
+	cmake --build build-static --target pirkit-cli
 
 windows:
 	@$(INSTALL) cmake ninja-build g++-mingw-w64-x86-64-posix

@@ -92,6 +92,7 @@ def resnet50_ms(feed_file: str, source: str) -> list[float]:
     import torch
     import torchvision
 
+    torch.set_num_threads(1)
     image = torch.from_numpy(np.load(feed_file)["x"])
     models = [runpy.run_path(source)["load"](), torchvision.models.resnet50().eval()]
     with torch.no_grad():

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from tools.oracle.engines import ROOT
 
-PIRKIT = Path(os.environ.get("PIRKIT", ROOT / "build/pirkit"))
+PIRKIT = Path(os.environ.get("PIRKIT", ROOT / "build-static/pirkit"))
 SCRATCH = ROOT / "build/bench-files"
 FRESH = SCRATCH / "fresh"  # Emptied before each timed command.
 

@@ -7,9 +7,9 @@ import statistics
 import sys
 
 from . import zoo
-from .measure import FRESH, PIRKIT, empty_destination, median_ms, print_table, process_ms, run
+from .measure import FRESH, PIRKIT, ROOT, empty_destination, median_ms, print_table, process_ms, run
 
-PACKAGE_PARENT = PIRKIT.parent / "python"
+PACKAGE_PARENT = ROOT / "build/python"
 
 TIME_IMPORTS = """
 import sys, time

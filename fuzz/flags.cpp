@@ -20,7 +20,8 @@ std::string target_flags(Chooser& choose) {
                                                "torch"};
   if (choose.one_in(32)) return "";
   if (choose.one_in(3)) {
-    const Target& target = choose.among(builtin_targets());
+    const std::span<const Target> targets = builtin_targets();
+    const Target& target = choose.among(targets);
     return " --target " + target.name + (target.computes_in_32_bits ? " --narrow" : "");
   }
   if (!choose.one_in(3)) return strformat(" --target {}", choose.among(kLargeTargets));

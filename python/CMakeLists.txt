@@ -39,7 +39,10 @@ install(DIRECTORY "${PROJECT_BINARY_DIR}/licenses" DESTINATION pirkit OPTIONAL C
 if(simdjson_FOUND)
   get_target_property(simdjson_kind simdjson::simdjson TYPE)
   if(simdjson_kind STREQUAL "SHARED_LIBRARY")
-    set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN")
+    set_target_properties(_core PROPERTIES BUILD_RPATH "$ORIGIN" INSTALL_RPATH "$ORIGIN")
+    # A RUNPATH would hide the search path of conda's Python. The system's older C++ runtime would then
+    # load, and PyTorch could not be imported afterwards.
+    target_link_options(_core PRIVATE "$<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>")
     install(FILES "$<TARGET_FILE:simdjson::simdjson>" DESTINATION pirkit
       RENAME "$<TARGET_SONAME_FILE_NAME:simdjson::simdjson>" COMPONENT wheel EXCLUDE_FROM_ALL)
   endif()

@@ -3,6 +3,7 @@
 #include "formats/archive/archive.h"
 
 #include <cstdlib>
+#include <functional>
 
 #include "harness.h"
 
@@ -13,7 +14,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   fuzz::succeeds([&] {
     for (const auto& [path, member] : read_archive(hold_bytes(std::string(bytes)))) {
       if (path.is_absolute() || *path.begin() == "..") std::abort();
-      const std::string copy(member->text());
+      // The sanitizer sees a member that reaches past its buffer only when it is read.
+      std::hash<std::string_view>()(member->text());
     }
   });
   return 0;

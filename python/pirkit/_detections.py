@@ -11,8 +11,12 @@ ROW_WIDTHS = (6, 10)  # A class, a score, and two corners or four.
 
 
 def are_detections(rows: Array) -> bool:
+    """The classes must be whole numbers, and the scores at most 1 in size."""
     is_table = rows.ndim == 2 and rows.shape[1] in ROW_WIDTHS and rows.dtype.kind == "f"
-    return is_table and len(rows) > 0 and bool((rows[:, 0] == rows[:, 0].round()).all())
+    if not is_table or len(rows) == 0:
+        return False
+    classes, scores = rows[:, 0], rows[:, SCORE]
+    return bool((classes == classes.round()).all() and (np.abs(scores) <= 1).all())
 
 
 def in_own_units(rows: Array, reference: Array) -> Array:

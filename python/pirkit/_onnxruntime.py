@@ -17,8 +17,11 @@ CPU = ["CPUExecutionProvider"]
 def require(module: str, packages: str = "'pirkit[run]'") -> Any:
     try:
         return importlib.import_module(module)
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         cause = f"this needs {module}; install it with: pip install {packages}"
+        raise MissingDependencyError(cause) from error
+    except ImportError as error:
+        cause = f"this needs {module}, which is installed but does not load: {error}"
         raise MissingDependencyError(cause) from error
 
 

@@ -93,6 +93,12 @@ void Block::clear_ops() {
   }
 }
 
+void Block::erase_ops_after(const Operation* last_kept) {
+  while (last_ != last_kept) {
+    last_->erase();
+  }
+}
+
 // Positional arguments.
 
 Value* Block::make_argument(Type type) {

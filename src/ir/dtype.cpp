@@ -66,9 +66,17 @@ bool holds_all_of(DType wide, DType narrow) {
   return is_integer(narrow) && (is_unsigned(narrow) || !is_unsigned(wide));
 }
 
+DType real_part(DType dtype) {
+  if (!is_complex(dtype)) return dtype;
+  return dtype == DType::C64 ? DType::F32 : DType::F64;
+}
+
 DType promote(DType a, DType b) {
   if (a == b) return a;
-  if (is_complex(a) || is_complex(b)) return std::max(a, b);
+  if (is_complex(a) || is_complex(b)) {
+    const bool is_wide = real_part(a) == DType::F64 || real_part(b) == DType::F64;
+    return is_wide ? DType::C128 : DType::C64;
+  }
   if (is_float(a) != is_float(b)) return is_float(a) ? a : b;
   for (const DType wide : {a, b, DType::I16, DType::I32, DType::I64, DType::F32}) {
     if (is_float(wide) == is_float(a) && holds_all_of(wide, a) && holds_all_of(wide, b)) {

@@ -66,6 +66,12 @@ Exprs unrolled(std::int64_t trips, Expr is_running, Exprs carried,
   return carried;
 }
 
+/// What a loop's array of stacked values, or the shape beside it, holds before the first trip.
+Expr empty_of(ExprBuilder& b, Type type) {
+  if (type.is<TensorType>()) return b.full(type.dims(), 0, type.dtype());
+  return b.wrap(b.ops().op("create_array", {}, {{"dtype", type.dtype()}}, {type}).result());
+}
+
 }  // namespace
 
 Expr append(Expr array, Expr element) {
@@ -184,10 +190,7 @@ Exprs ExprBuilder::loop(const Input& trips, Expr condition, const Exprs& initial
     ops_.yield(values_of(yielded));
   }
   for (const Type type : std::span(types).subspan(1 + initial.size())) {
-    operands.push_back(
-        type.is<TensorType>()
-            ? full(type.dims(), 0, type.dtype())
-            : wrap(ops_.op("create_array", {}, {{"dtype", type.dtype()}}, {type}).result()));
+    operands.push_back(empty_of(*this, type));
   }
   Operation& made = with_regions_of(ops_, "pd_op.while", values_of(operands), types, {draft});
 

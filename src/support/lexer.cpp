@@ -10,10 +10,6 @@
 namespace pirkit {
 namespace {
 
-bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 /// Whether `c` is a UTF-8 continuation byte.
 bool continues_character(char c) {
   return (c & 0xc0) == 0x80;

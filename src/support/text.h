@@ -21,6 +21,11 @@ std::string shell_word(std::string_view text);
 
 bool is_utf8(std::string_view text);
 
+/// Unlike `std::isdigit`, this takes any `char` and does not depend on the locale.
+inline bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
 /// `text` without the byte order mark that some editors put before UTF-8.
 std::string_view without_bom(std::string_view text);
 

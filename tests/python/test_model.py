@@ -174,6 +174,14 @@ def test_a_missing_runtime_names_the_install_command(model, monkeypatch):
         model(IMAGE)
 
 
+def test_a_runtime_that_does_not_load_gives_its_own_cause(model, monkeypatch, tmp_path):
+    (tmp_path / "onnxruntime.py").write_text("raise ImportError('DLL load failed')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "onnxruntime", raising=False)
+    with pytest.raises(pirkit.MissingDependencyError, match="does not load: DLL load failed"):
+        model(IMAGE)
+
+
 def test_errors_are_typed_and_carry_their_parts(tmp_path):
     with pytest.raises(pirkit.FileError):
         pirkit.load(tmp_path / "absent")

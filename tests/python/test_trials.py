@@ -104,3 +104,9 @@ def changed(row, column, by):
 def test_detections_are_a_set(rows, counts, agrees):
     inputs = {"x": np.ones([1, 3, 32, 32], "float32")}
     assert compare(detector(ROWS, counts), detector(rows, counts), inputs).agrees == agrees
+
+
+def test_a_table_without_scores_keeps_its_order():
+    table = ROWS * np.float32([1, 100, 1, 1, 1, 1])
+    inputs = {"x": np.ones([1, 3, 32, 32], "float32")}
+    assert not compare(detector(table), detector(table[::-1]), inputs).agrees

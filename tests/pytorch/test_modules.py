@@ -153,7 +153,8 @@ def test_the_commands_of_the_guide(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     guide = (ROOT / "docs/guides/pytorch.md").read_text("utf-8")
-    convert, compare = (line.split() for line in re.findall("^pirkit (.*)", guide, re.MULTILINE))
+    commands = re.findall("```sh\npirkit (.*)", guide)
+    assert commands
     environment = os.environ | {"PYTHONPATH": str(ROOT / "build/python")}
-    for words in (convert, compare):
+    for words in map(str.split, commands):
         subprocess.run([sys.executable, "-m", "pirkit", *words], env=environment, check=True)

@@ -62,6 +62,8 @@ class Block {
   void push_back(Operation& op) { insert(nullptr, op); }
   /// Erases every op. Throws if something outside still uses one of their results.
   void clear_ops();
+  /// Erases the ops after `last_kept`, the last one first. With null, that is every op.
+  void erase_ops_after(const Operation* last_kept);
 
   // Positional arguments. Erasing one that is used is an error.
   ValueRange arguments() const { return std::span<Value* const>(arguments_); }

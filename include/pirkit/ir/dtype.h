@@ -47,6 +47,9 @@ std::size_t size_of(DType dtype);
 /// Whether a cast keeps every value.
 bool holds_all_of(DType wide, DType narrow);
 
+/// The dtype of one part of a complex number. Any other dtype is its own.
+DType real_part(DType dtype);
+
 /// The dtype in which values of two dtypes meet. Throws if there is none.
 DType promote(DType a, DType b);
 

@@ -27,11 +27,19 @@ Expr ratio_of(Expr dividend, Expr divisor) {
   if (dividend.integer() && divisor.integer()) return cast(dividend, DType::F32) / real_divisor;
   // A runtime may multiply by the reciprocal. So an integer division gives the leading bits, and
   // the float division gives only the rest, where its error is below the last bit.
-  constexpr int kShift = 1 << 12;
-  const Expr shifted = dividend * kShift;
-  const Expr leading = floor_div(shifted, divisor);
-  const Expr rest = cast(shifted - leading * divisor, DType::F32) / real_divisor;
-  return (cast(leading, DType::F32) + rest) * (1.0 / kShift);
+  // It is a long division with two digits, so that sizes below 2^25 stay within 32 bits.
+  constexpr int kBase = 64;
+  Expr rest = dividend;
+  const auto next_digit = [&] {
+    const Expr shifted = rest * kBase;
+    const Expr digit = floor_div(shifted, divisor);
+    rest = shifted - digit * divisor;
+    return cast(digit, DType::F32);
+  };
+  const Expr first = next_digit();
+  const Expr second = next_digit();
+  const Expr leading = first * kBase + second;
+  return (leading + cast(rest, DType::F32) / real_divisor) * (1.0 / (kBase * kBase));
 }
 
 /// For a distance up to 1 if `is_near`, and else from 1 to 2.

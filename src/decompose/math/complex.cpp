@@ -8,10 +8,6 @@
 namespace pirkit {
 namespace {
 
-DType part_dtype(DType complex) {
-  return complex == DType::C128 ? DType::F64 : DType::F32;
-}
-
 Type type_of_parts(Context& context, Type type) {
   if (const auto* list = type.get_if<VectorType>()) {
     VectorType parts = *list;
@@ -21,7 +17,7 @@ Type type_of_parts(Context& context, Type type) {
     return context.type(std::move(parts));
   }
   const bool has_parts = type.is<TensorType>() && is_complex(type.dtype());
-  return has_parts ? context.tensor_type(part_dtype(type.dtype()), type.dims()) : type;
+  return has_parts ? context.tensor_type(real_part(type.dtype()), type.dims()) : type;
 }
 
 bool holds_complex(const Value* value) {
@@ -42,7 +38,7 @@ Expr squared_magnitude(ComplexExpr z) {
 }
 
 ComplexExpr as_result(const OpView& op, ComplexExpr z) {
-  const DType dtype = part_dtype(op.result_type().dtype());
+  const DType dtype = real_part(op.result_type().dtype());
   return {cast(z.real, dtype), cast(z.imaginary, dtype)};
 }
 
@@ -99,7 +95,7 @@ Exprs decompose_complex_literal(const OpView& op) {
     reals.push_back(source.context().attribute(complex_number(number).real));
     imaginaries.push_back(source.context().attribute(complex_number(number).imaginary));
   }
-  const DType dtype = part_dtype(op.dtype("dtype"));
+  const DType dtype = real_part(op.dtype("dtype"));
   const Ints dims = op.ints("shape");
   return {ComplexExpr{literal_of(b, dtype, dims, reals), literal_of(b, dtype, dims, imaginaries)}};
 }
@@ -110,8 +106,8 @@ Exprs decompose_complex_full(const OpView& op) {
   const ComplexExpr fill = ComplexExpr::of(op["value"]);
   const DType dtype = op.result_type().dtype();
   if (!is_complex(dtype)) return {b.full(sizes, fill.real, dtype)};
-  return {ComplexExpr{b.full(sizes, fill.real, part_dtype(dtype)),
-                      b.full(sizes, fill.imaginary, part_dtype(dtype))}};
+  return {ComplexExpr{b.full(sizes, fill.real, real_part(dtype)),
+                      b.full(sizes, fill.imaginary, real_part(dtype))}};
 }
 
 /// For an op that reads only the shape of its operand.
@@ -143,7 +139,7 @@ Exprs decompose_complex_region(const OpView& view) {
     if (!holds_complex(value)) return value->type();
     Ints dims = value->dims();
     dims.push_back(2);
-    return b.context().tensor_type(part_dtype(value->dtype()), dims);
+    return b.context().tensor_type(real_part(value->dtype()), dims);
   };
   for_each_block(op, [&](Block& block) {
     stack_parts(*block.last_op());

@@ -124,10 +124,6 @@ bool is_upper(char each) {
   return each >= 'A' && each <= 'Z';
 }
 
-bool is_digit(char each) {
-  return each >= '0' && each <= '9';
-}
-
 bool is_alphanumeric(char each) {
   return is_lower(each) || is_upper(each) || is_digit(each);
 }

@@ -181,11 +181,6 @@ bool are_constant(ListRef<Dim> dims) {
   return std::ranges::all_of(dims, [](const Dim& dim) { return dim.constant().has_value(); });
 }
 
-DType real_part(DType dtype) {
-  if (!is_complex(dtype)) return dtype;
-  return dtype == DType::C64 ? DType::F32 : DType::F64;
-}
-
 ValueShape shaped_like(const ValueShape& tensor) {
   return ValueShape::tensor(tensor.dtype, tensor.dims);
 }

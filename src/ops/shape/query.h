@@ -128,9 +128,6 @@ std::vector<bool> marked_axes(ListRef<std::int64_t> axes, std::int64_t rank);
 
 bool are_constant(ListRef<Dim> dims);
 
-/// The dtype of the two parts of a complex number. Any other dtype stays as it is.
-DType real_part(DType dtype);
-
 /// A tensor with the dtype and the sizes of `tensor`, whose elements are unknown.
 ValueShape shaped_like(const ValueShape& tensor);
 ValueShape vector_of(std::vector<ValueShape> parts);

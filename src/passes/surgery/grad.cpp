@@ -62,12 +62,6 @@ std::string path_through_failure(const Sweep& sweep, std::uint32_t first_gradien
   });
 }
 
-void erase_ops_from(const Program& program, const Operation* last_kept) {
-  while (program.body().last_op() != last_kept) {
-    program.body().last_op()->erase();
-  }
-}
-
 /// "x@GRAD", as Paddle calls it, or "x@GRAD@GRAD" if that is taken.
 std::string unused_gradient_name(const std::vector<Port>& ports, std::string name) {
   do {
@@ -121,7 +115,7 @@ std::vector<Value*> build_gradients(Program& program, ValueRange of, ValueRange 
   } catch (const Error& error) {
     const bool is_refusal = error.kind() == ErrorKind::Unconvertible && sweep.failed_op();
     const std::string path = is_refusal ? path_through_failure(sweep, first_gradient_op) : "";
-    erase_ops_from(program, last_forward);
+    program.body().erase_ops_after(last_forward);
     if (!is_refusal) throw;
     refuse("cannot differentiate {}: {}\nIt lies on the path {}", describe(*sweep.failed_op()),
            error.cause(), path);

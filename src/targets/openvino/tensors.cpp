@@ -147,6 +147,28 @@ Exprs empty_expansion_as_fill(const OpView& op) {
   return {cast(op.builder().full(sizes, 0, DType::F32), x.dtype())};
 }
 
+/// The same, for a size that is known only at run time, such as the number of detections.
+Exprs expansion_cut_to_computed_sizes(const OpView& op) {
+  const Expr x = op["x"];
+  const Exprs sizes = elements_of(op.int_list("shape"));
+  const Ints& dims = op.result_type().dims();
+  Ints axes;
+  Exprs ends;
+  for (const std::int64_t axis : axes_between(0, std::ssize(sizes))) {
+    const std::int64_t own_axis = axis + x.rank() - std::ssize(sizes);
+    const bool may_grow = own_axis < 0 || x.size(own_axis) == 1 || x.size(own_axis) == kDynamic;
+    if (!may_grow || dims.at(axis) != kDynamic || sizes[axis].integer()) continue;
+    axes.push_back(axis);
+    ends.push_back(sizes[axis]);
+  }
+  if (axes.empty()) return {};
+  const Expr expanded = op.remake().front();
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    ends[i] = minimum(abs(ends[i]), 1) * dim(expanded, axes[i]);
+  }
+  return {slice(expanded, axes, Ints(axes.size(), 0), ends)};
+}
+
 /// OpenVINO tiles one axis after another, and may mix up the layouts in between.
 Exprs several_axes_by_expand(const OpView& op) {
   const Exprs counts = elements_of(op.int_list("repeat_times"));
@@ -268,6 +290,7 @@ RewriteTable openvino_tensor_rewrites() {
       {"integers_reduced_as_floats", integers_reduced_as_floats},
       {"first_of_equals", first_of_equals},
       {"empty_expansion_as_fill", empty_expansion_as_fill},
+      {"expansion_cut_to_computed_sizes", expansion_cut_to_computed_sizes},
       {"several_axes_by_expand", several_axes_by_expand},
       {"dynamic_squeeze_as_reshape", dynamic_squeeze_as_reshape},
       {"scalars_as_vectors", scalars_as_vectors},

@@ -25,6 +25,12 @@ TEST(Float16, RoundsToTheNearestAndThenToEven) {
   }
 }
 
+TEST(Promote, KeepsThePrecisionOfARealBesideAComplexNumber) {
+  EXPECT_EQ(promote(DType::F64, DType::C64), DType::C128);
+  EXPECT_EQ(promote(DType::C64, DType::F32), DType::C64);
+  EXPECT_EQ(promote(DType::I64, DType::C64), DType::C64);
+}
+
 TEST(Float16, HasTheRangeOfBinary16) {
   EXPECT_EQ(value_of(1), 0x1p-24);
   EXPECT_EQ(value_of(0x3c00), 1);

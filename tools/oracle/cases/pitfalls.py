@@ -176,6 +176,13 @@ def empty_cache(draw: Draw) -> Tensor:
 
 
 @case(releases=PIR)
+def row_for_each_of_nothing(draw: Draw) -> Tensor:
+    scores = draw.given(np.array([1, -1, 2], "float32"), np.array([-1, -2, -3], "float32"))
+    count = (scores > 0).astype("int32").sum()
+    return draw.input([1, 4]).expand([count, 4])
+
+
+@case(releases=PIR)
 def status_of_one_factorization(draw: Draw) -> list[Tensor]:
     return list(paddle.linalg.lu(draw.input([3, 2]), get_infos=True))
 
@@ -219,3 +226,12 @@ def sequences_from_a_batch_of_images(draw: Draw) -> list[Tensor]:
     tokens = paddle.topk(rows, 1)[1]
     (text,) = raw_op("ctc_align", {"Input": tokens}, {"Output": "int64"}, blank=0)
     return [pooled, ahead, text]
+
+
+@case
+def long_signal_resized(draw: Draw) -> Tensor:
+    """Half a minute of sound, whose length times 4,096 does not fit in 32 bits."""
+    x = draw.given(*(np.arange(count, dtype="float32")[None, None, None] for count in (601, 7)))
+    signal = x.tile([1, 1, 1, 1000])
+    doubled = F.interpolate(signal, [1, paddle.shape(signal)[3] * 2])
+    return doubled[..., :16]

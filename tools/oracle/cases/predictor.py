@@ -63,6 +63,12 @@ def uncommon_layers(draw: Draw) -> list[Tensor]:
 
 
 @case
+def masked_logits(draw: Draw) -> Tensor:
+    x = draw.input([3, 6], dynamic=[0])
+    return F.log_softmax(x - (x < 0).astype("float32") * 1000, draw.choice(0, -1))
+
+
+@case
 def uncommon_arithmetic(draw: Draw) -> list[Tensor]:
     x, column = draw.input([3, 6], low=1, dynamic=[0]), draw.input([3, 1], dynamic=[0])
     wide = x.astype("float64")

@@ -62,12 +62,6 @@ const Value* storage_of(const Value* value) {
   return value;
 }
 
-void erase_after(Block& block, const Operation* last_kept) {
-  while (block.last_op() != last_kept) {
-    block.last_op()->erase();
-  }
-}
-
 }  // namespace
 
 Translator::Translator(const ProgramDesc& desc, Program& program)
@@ -215,7 +209,7 @@ void Translator::translate(const OpDesc& op) {
     cursor_ = cursor;
     depth_ = depth;
     variables_.undo(mark);
-    erase_after(builder.block(), last_op);
+    builder.block().erase_ops_after(last_op);
     keep_untranslated(op, error.cause());
   }
 }

@@ -95,6 +95,13 @@ Exprs softplus_with_its_threshold(const OpView& op) {
   return {where(op["x"] * op.real("beta") > op.real("threshold"), op["x"], smooth)};
 }
 
+/// Paddle's own kernel raises each logit to within 64 of the largest, and oneDNN does not.
+Exprs logits_near_the_largest(const OpView& op) {
+  const Expr x = op["x"];
+  if (x.dtype() != DType::F32 || x.rank() == 0) return {};
+  return op.remake(maximum(x - reduce_max(x, {op.integer("axis")}, true), -64));
+}
+
 }  // namespace
 
 RewriteTable layer_workarounds() {
@@ -106,6 +113,7 @@ RewriteTable layer_workarounds() {
       {"prelu_with_channels_first", prelu_with_channels_first},
       {"leaky_relu_as_prelu", leaky_relu_as_prelu},
       {"softplus_with_its_threshold", softplus_with_its_threshold},
+      {"logits_near_the_largest", logits_near_the_largest},
   };
 }
 

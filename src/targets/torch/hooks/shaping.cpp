@@ -44,7 +44,7 @@ void write_reshape(Translator& t, const OpView& op) {
   std::optional<std::vector<Code>> sizes = t.numbers(op["shape"]);
   if (!sizes || (std::ranges::any_of(*sizes, is_computed) && !depends_only_on_sizes(op["shape"])))
     return t.give(op, call("reshape", {t.tensor(x), sizes_code(t, op, "shape")}));
-  for (std::int64_t axis = 0; axis < std::min(std::ssize(*sizes), x.rank()); ++axis) {
+  for (std::int64_t axis = 0; axis < std::min<std::int64_t>(std::ssize(*sizes), x.rank()); ++axis) {
     if ((*sizes)[axis] == "0") (*sizes)[axis] = size_code(t, x, axis);
   }
   // PyTorch cannot infer a size beside one that is 0.
