@@ -62,6 +62,12 @@ RewriteTable suppression_decompositions();
 /// Throws if a `decompose` clause of the record is wrong, or leads back to the op.
 void check_decomposition(Context& context, const OpDef& def);
 
+/// For an operand whose rank no shape rule checks.
+inline Expr operand_of_rank(const OpView& op, std::string_view name, std::int64_t rank) {
+  if (op[name].rank() != rank) fail_invalid("{} must have rank {}", name, rank);
+  return op[name];
+}
+
 /// The widest float in which the runtime computes.
 inline DType widest_float(Expr x) {
   return x.builder().capabilities().widest_float;

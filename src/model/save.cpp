@@ -77,6 +77,10 @@ SaveOptions with_dictionary(SaveOptions options, Format format,
   return options;
 }
 
+bool asks_for_edits(const SaveOptions& options) {
+  return !options.surgery.empty() || options.optimize == true || !options.passes.empty();
+}
+
 /// Applies the surgery and the passes to a verified `program`, and writes it to `destination`.
 /// Paddle's weights file is left to the caller.
 Written write_program(Program& program, Format format, const SaveOptions& options,
@@ -86,8 +90,18 @@ Written write_program(Program& program, Format format, const SaveOptions& option
   check_weights(program);
   // Weights that are not written must not be folded into others either.
   if (options.program_only) program.weights().clear();
+  // Real files have harmless faults, so one counts only if a rewrite then goes wrong. By that time
+  // the faulty op may have been replaced, so the faults are found first. PIR needs few rewrites.
+  const bool stays_pir = format == Format::PirJson || format == Format::Text;
+  std::vector<Fault> faults;
+  if (!stays_pir || asks_for_edits(options)) faults = find_shape_faults(program);
   Written written;
-  blame(program, [&] { written = transform_and_write(program, target, options, destination); });
+  try {
+    blame(program, [&] { written = transform_and_write(program, target, options, destination); });
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::Internal) throw_if_any(faults);
+    throw;
+  }
   return written;
 }
 
@@ -205,9 +219,7 @@ void Model::check(const SaveOptions& options) const {
     verify_edits();
     check_weights(*program_);
     throw_if_any(find_shape_faults(*program_));
-    const bool edits =
-        !options.surgery.empty() || options.optimize == true || !options.passes.empty();
-    if (format == Format::Text && !options.target && !edits) return;
+    if (format == Format::Text && !options.target && !asks_for_edits(options)) return;
     NullDestination nowhere;
     write_program(clone().program(), format, options, nowhere);
   });

@@ -1,5 +1,7 @@
 #include "ops/obstacles.h"
 
+#include <stdexcept>
+
 #include "ops/bad_edit.h"
 #include "pirkit/ops/shape_analysis.h"
 #include "pirkit/ops/verify.h"
@@ -9,13 +11,18 @@
 namespace pirkit {
 
 void blame(const Program& program, FunctionRef<void()> work) {
+  std::string cause;
   try {
     work();
+    return;
   } catch (const BadEdit& error) {
-    // A rewrite that stops midway can leave a region that the shape analysis must not see.
-    if (find_faults(program).empty()) throw_if_any(find_shape_faults(program));
-    fail_internal("a rewrite went wrong: {}", error.cause());
+    cause = error.cause();
+  } catch (const std::logic_error& error) {
+    cause = error.what();  // Such as an index past the axes that a wrong type declares.
   }
+  // A rewrite that stops midway can leave a region that the shape analysis must not see.
+  if (find_faults(program).empty()) throw_if_any(find_shape_faults(program));
+  fail_internal("a rewrite went wrong: {}", cause);
 }
 
 std::optional<std::string> refusal_of(const Operation& op, FunctionRef<void()> convert) {

@@ -11,8 +11,8 @@
 
 namespace pirkit {
 
-/// Runs `work`, which rewrites `program`. If that ends in a `BadEdit`, the error is the program's
-/// where one of its own ops cannot run, and an internal one otherwise.
+/// Runs `work`, which rewrites `program`. If that ends in a `BadEdit` or a `std::logic_error`, the
+/// error is the program's where one of its own ops cannot run, and an internal one otherwise.
 void blame(const Program& program, FunctionRef<void()> work);
 
 /// Runs `convert`, which deals with `op`, and returns the reason if it refuses. Every other error

@@ -18,7 +18,8 @@ constexpr double kLevelMargin = 1e-6;
 Corners proposed_boxes(ExprBuilder& b, const OpView& op, Expr positions, Expr image,
                        BoxUnits units) {
   const auto at_positions = [&](Expr table) { return gather(reshape(table, {-1, 4}), positions); };
-  const Expr all_deltas = reshape(transpose(op["bbox_deltas"], {0, 2, 3, 1}), {0, -1, 4});
+  const Expr all_deltas =
+      reshape(transpose(operand_of_rank(op, "bbox_deltas", 4), {0, 2, 3, 1}), {0, -1, 4});
   const Expr first_rows = unsqueeze(b.range(0, dim(all_deltas, 0)) * dim(all_deltas, 1), {1});
   const Expr deltas = gather(reshape(all_deltas, {-1, 4}), positions + first_rows);
   const Exprs change = split(at_positions(op["variances"]) * deltas, -1, {2, 2});
@@ -37,7 +38,7 @@ Expr is_large_enough(const OpView& op, const Corners& boxes, Expr image, BoxUnit
 Exprs decompose_generate_proposals(const OpView& op) {
   ExprBuilder& b = op.builder();
   const BoxUnits units = pixels_if(op.flag("pixel_offset"));
-  const Expr scores = reshape(transpose(op["scores"], {0, 2, 3, 1}), {0, -1});
+  const Expr scores = reshape(transpose(operand_of_rank(op, "scores", 4), {0, 2, 3, 1}), {0, -1});
   const Ranked best = largest(scores, at_most(dim(scores, 1), limit_from(op, "pre_nms_top_n", 1)));
   const Expr image = unsqueeze(widths_and_heights(op["im_shape"]), {1});
   const Corners corners = proposed_boxes(b, op, best.indices, image, units);

@@ -217,6 +217,7 @@ Exprs Sweep::run(const Exprs& inputs, const Exprs& outputs, const Exprs& gradien
     current_ = op;
     go_back_through(*op);
   }
+  current_ = nullptr;
   Exprs results;
   for (const Value* input : held_inputs.values()) {
     results.push_back(gradient_of(input));

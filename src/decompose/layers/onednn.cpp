@@ -5,6 +5,7 @@
 
 #include "decompose/layers/activations.h"
 #include "pirkit/ops/registry.h"
+#include "support/text.h"
 
 namespace pirkit {
 namespace {
@@ -48,7 +49,11 @@ Expr reshaped_if_asked(Expr x, FindAttribute find, std::string_view name) {
 }
 
 Expr transposed_if_asked(Expr x, FindAttribute find, std::string_view name) {
-  return ints_in(find, name).empty() ? x : transpose(x, ints_in(find, name));
+  const Ints order = ints_in(find, name);
+  if (order.empty()) return x;
+  if (!std::ranges::is_permutation(order, axes_between(0, x.rank())))
+    fail_invalid("{} is no order of {} axes", quote(name), x.rank());
+  return transpose(x, order);
 }
 
 /// The plain op, with those of its attributes that the fused one has.

@@ -132,8 +132,10 @@ Exprs decompose_channel_shuffle(const OpView& op) {
 
 Exprs decompose_temporal_shift(const OpView& op) {
   if (Exprs moved = channels_first(op); !moved.empty()) return moved;
-  const Expr x = op["x"];
+  const Expr x = operand_of_rank(op, "x", 4);
   const std::int64_t frames = positive(op, "seg_num");
+  if (x.size(0) != kDynamic && x.size(0) % frames != 0)
+    fail_invalid("{} images are no whole number of clips of {}", x.size(0), frames);
   const Expr clips = merge_axes(reshape(x, {-1, frames, shape_of(x, 1)}), 3, 5);
   const Expr padded = pad(clips, {0, 1, 0, 0}, {0, 1, 0, 0});
   const Expr count = cast(dim(x, 1), DType::F32);

@@ -22,7 +22,7 @@ Expr hidden_weight(const OpView& op) {
 }
 
 Expr projected_input(const OpView& op) {
-  if (!op.has("weight_x")) return op["input"];
+  if (!op.has("weight_x")) return operand_of_rank(op, "input", 2);
   if (!is_float(op["x"].dtype()) || !is_float(op["weight_x"].dtype())) refuse("it is quantised");
   return matmul(op["x"], op["weight_x"]);
 }

@@ -164,6 +164,8 @@ Exprs decompose_eigh(const OpView& op) {
 
 Exprs decompose_matrix_rank(const OpView& op) {
   const Expr x = op["x"];
+  const bool may_be_square = x.size(-1) == x.size(-2) || !is_static({x.size(-1), x.size(-2)});
+  if (op.flag("hermitian") && !may_be_square) fail_invalid("a hermitian matrix must be square");
   const Expr values = op.flag("hermitian") ? abs(apply("eigvalsh", x)) : singular_values(x);
   const auto per_matrix = [&](Expr given) { return unsqueeze(cast(given, values.dtype()), {-1}); };
   const Expr longer_side = cast(maximum(dim(x, -2), dim(x, -1)), values.dtype());

@@ -56,8 +56,15 @@ ValueShape rnn(const ShapeQuery& query) {
   return ValueShape::tensor(x.dtype, {x.dims[0], x.dims[1], width});
 }
 
-ValueShape determinant(const ShapeQuery& query) {
+/// The shape of a batch of matrices, which must be square.
+ValueShape square_matrices(const ShapeQuery& query) {
   const ValueShape& x = query.tensor_from_rank(0, 2);
+  agreed(x.dims.end()[-2], x.dims.back(), "the sides");
+  return shaped_like(x);
+}
+
+ValueShape determinant(const ShapeQuery& query) {
+  const ValueShape x = square_matrices(query);
   return ValueShape::tensor(x.dtype, batch_of(x.dims));
 }
 
@@ -87,7 +94,7 @@ ValueShape singular_vectors(const ShapeQuery& query) {
 
 /// `solve(matrices, right-hand sides)`
 ValueShape solve(const ShapeQuery& query) {
-  const ValueShape& matrices = query.tensor_from_rank(0, 2);
+  const ValueShape matrices = square_matrices(query);
   return ValueShape::tensor(matrices.dtype,
                             matrix_product(matrices.dims, query.tensor(1).dims, false, false));
 }
@@ -198,6 +205,7 @@ HookTable<ShapeRule> matrix_rules() {
       {"spectrum", spectrum},
       {"solve", solve},
       {"solve_vectors", solve_vectors},
+      {"square_matrices", square_matrices},
   };
 }
 

@@ -105,6 +105,10 @@ ValueShape layer_statistics(const ShapeQuery& query) {
 ValueShape rms_statistics(const ShapeQuery& query) {
   const ValueShape& x = query.tensor(0);
   const std::size_t count = std::min(query.constants("normalized_shape").size(), x.dims.size());
+  if (count > 0 && query.has("scale")) {
+    agreed(product(subrange(x.dims, x.dims.size() - count)), product(query.tensor("scale").dims),
+           "normalised sizes");
+  }
   return ValueShape::tensor(statistics_dtype(x.dtype), subrange(x.dims, 0, x.dims.size() - count));
 }
 

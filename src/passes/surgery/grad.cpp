@@ -9,6 +9,7 @@
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/shape_analysis.h"
+#include "pirkit/ops/verify.h"
 #include "pirkit/passes/grad.h"
 #include "pirkit/passes/passes.h"
 #include "support/text.h"
@@ -94,6 +95,7 @@ std::vector<Value*> build_gradients(Program& program, ValueRange of, ValueRange 
            describe(*writes.front()));
   }
   adopt_types(program, ShapeAnalysis(program));
+  verify(program);  // A declared type may have hidden a fault.
 
   std::vector<Operation*> forward;
   for (Operation& op : program.body()) {

@@ -90,7 +90,7 @@ pirkit: error: in.pir: line 3, column 1 (pd_op.softmax, %y): there is no axis -5
 %y = cholesky(%x) : f32[1,5]
 fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir
-pirkit: error: in.pir: line 3, column 1 (pd_op.cholesky, %y): inner sizes 5 and 1 must be equal: x is f32[1,5]
+pirkit: error: in.pir: line 3, column 1 (pd_op.cholesky, %y): the sides 1 and 5 must be equal: x is f32[1,5]
 [exit 1]
 
 === boxes without an axis for the batch
@@ -147,4 +147,47 @@ pirkit: error: in.pir: line 3, column 1 (pd_op.multihead_matmul, %y): the weight
 %o = fetch(%y, name = "y", col = 0)
 $ pirkit check in.pir --target onnx
 pirkit: error: in.pir: cannot export to ONNX: pd_op.add_n_array (1 op, at line 3, column 1, %a): it adds no arrays
+[exit 1]
+
+=== a solver with a matrix that is not square
+%a = data(name = "a", shape = [4, 1], dtype = float32, place = anywhere)
+%b = data(name = "b", shape = [1, 3], dtype = float32, place = anywhere)
+%y = cholesky_solve(%b, %a) : f32[4,3]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: line 4, column 1 (pd_op.cholesky_solve, %y): the sides 4 and 1 must be equal: x is f32[1,3], y is f32[4,1]
+[exit 1]
+
+=== the rank of a hermitian matrix that is not square
+%x = data(name = "x", shape = [4, 3], dtype = float32, place = anywhere)
+%y = matrix_rank(%x, tol = 0.0, hermitian = true) : i64[]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: line 3, column 1 (pd_op.matrix_rank, %y): a hermitian matrix must be square
+[exit 1]
+
+=== a norm with a scale of another size
+%x = data(name = "x", shape = [2, 4], dtype = float32, place = anywhere)
+%w = data(name = "w", shape = [33], dtype = float32, place = anywhere)
+%y, %r = rms_norm(%x, %w, normalized_shape = [4]) : f32[2,4], f32[2]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: line 4, column 1 (pd_op.rms_norm, %y): normalised sizes 4 and 33 must be equal: x is f32[2,4], scale is f32[33]
+[exit 1]
+
+=== images that make no whole clips
+%x = data(name = "x", shape = [6, 8, 4, 4], dtype = float32, place = anywhere)
+%y = temporal_shift(%x, seg_num = 4)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: line 3, column 1 (pd_op.temporal_shift, %y): 6 images are no whole number of clips of 4
+[exit 1]
+
+=== a sequence of matrices in a gru
+%x = data(name = "x", shape = [5, 9, 9], dtype = float32, place = anywhere)
+%w = data(name = "w", shape = [3, 9], dtype = float32, place = anywhere)
+%a, %b, %c, %y = gru(%x, _, %w, _)
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.onnx
+pirkit: error: in.pir: line 4, column 1 (pd_op.gru, %a): input must have rank 2
 [exit 1]

@@ -132,7 +132,7 @@ std::optional<Size> size_in(Expr number) {
       pick ? producer(before_conversions(pick->input()), {"shape", "shape64"}) : std::nullopt;
   const std::optional<Ints> start = shape ? pick->known_ints("starts") : std::nullopt;
   if (!start || start->size() != 1 || pick->input().rank() != 1 ||
-      std::abs(start->front()) >= shape->input().rank())
+      start->front() >= shape->input().rank() || start->front() <= -shape->input().rank())
     return std::nullopt;
   return Size{shape->input(), shape->input().axis(start->front())};
 }
