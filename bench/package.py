@@ -6,8 +6,10 @@ import importlib
 import statistics
 import sys
 
+from tools.oracle.engines import ROOT
+
 from . import zoo
-from .measure import FRESH, PIRKIT, ROOT, empty_destination, median_ms, print_table, process_ms, run
+from .measure import FRESH, PIRKIT, empty_destination, median_ms, print_table, process_ms, run
 
 PACKAGE_PARENT = ROOT / "build/python"
 

@@ -81,6 +81,13 @@ ValueShape spectrum(const ShapeQuery& query) {
   return ValueShape::tensor(real_part(x.dtype), concatenated(batch_of(x.dims), {count}));
 }
 
+/// The same from `svdvals`, whose kernel merges the axes of the batch.
+ValueShape spectrum_by_rows(const ShapeQuery& query) {
+  ValueShape out = spectrum(query);
+  if (out.rank() > 2) out.dims = {product(batch_of(query.tensor(0).dims)), out.dims.back()};
+  return out;
+}
+
 /// `singular_vectors(x, full_matrices)`: the left ones as the first result, and else the right.
 ValueShape singular_vectors(const ShapeQuery& query) {
   const ValueShape& x = query.tensor_from_rank(0, 2);
@@ -203,6 +210,7 @@ HookTable<ShapeRule> matrix_rules() {
       {"sign_and_determinant", sign_and_determinant},
       {"singular_vectors", singular_vectors},
       {"spectrum", spectrum},
+      {"spectrum_by_rows", spectrum_by_rows},
       {"solve", solve},
       {"solve_vectors", solve_vectors},
       {"square_matrices", square_matrices},

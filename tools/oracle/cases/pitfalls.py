@@ -235,3 +235,10 @@ def long_signal_resized(draw: Draw) -> Tensor:
     signal = x.tile([1, 1, 1, 1000])
     doubled = F.interpolate(signal, [1, paddle.shape(signal)[3] * 2])
     return doubled[..., :16]
+
+
+@case
+def gates_like_a_hard_swish(draw: Draw) -> list[Tensor]:
+    x, y = (draw.input([2, 3, 4, 4], low=-4, high=4, dynamic=[0]) for _ in range(2))
+    steep, usual = F.hardsigmoid(x, 0.2, 0.5), F.hardsigmoid(y, 1 / 6, 0.5)
+    return [x * steep, x * usual, F.hardsigmoid(y + 1) * (y + 2), F.sigmoid(y) * x]

@@ -50,6 +50,14 @@ Exprs lower_multiply(Graph& g, const OpView& op) {
   return {g.node("Mul", {op["x"], op["y"]})};
 }
 
+/// OpenCV takes any product with a HardSigmoid for a HardSwish if both attributes spell that out,
+/// and then ignores the other factor. So an offset that is ONNX's default is left unsaid.
+Exprs lower_hardsigmoid(Graph& g, const OpView& op) {
+  std::vector<Setting> attributes = {{"alpha", op.real("slope")}};
+  if (op.real("offset") != 0.5) attributes.push_back({"beta", op.real("offset")});
+  return {g.node("HardSigmoid", {op["x"]}, attributes)};
+}
+
 Exprs lower_extreme_of_two(Graph& g, const OpView& op) {
   const Expr x = op["x"];
   const Expr y = op["y"];
@@ -183,6 +191,7 @@ HookTable<Lowering> arithmetic_lowerings() {
       {"cast", lower_cast},
       {"scale_and_shift", lower_scale_and_shift},
       {"multiply", lower_multiply},
+      {"hardsigmoid", lower_hardsigmoid},
       {"extreme_of_two", lower_extreme_of_two},
       {"clip", lower_clip},
       {"remainder", lower_remainder},
