@@ -4,6 +4,7 @@
 #include <array>
 
 #include "decompose/layers/activations.h"
+#include "ops/bad_edit.h"
 #include "pirkit/ops/registry.h"
 #include "support/text.h"
 
@@ -63,7 +64,12 @@ Expr plain_op(std::string_view name, ListRef<Input> operands, FindAttribute find
   for (const AttrDef& attribute : OpRegistry::of(context).find(qualified_name(name))->attributes) {
     if (const Attribute value = find(attribute.name)) settings.push_back({attribute.name, value});
   }
-  return apply(name, operands, settings);
+  try {
+    return apply(name, operands, settings);
+  } catch (const BadEdit& error) {
+    // A fused op has no shape rule, so this is the first look at the model's own operands.
+    fail_invalid("{}", error.cause());
+  }
 }
 
 Expr unfused_convolution(const Exprs& operands, FindAttribute find) {

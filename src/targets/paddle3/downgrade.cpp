@@ -91,9 +91,10 @@ Operation& undo(Operation& op, const OpDef& def, const Change& change) {
 }
 
 /// Gradients do not always mean training. A program that comes with its weights may use them for
-/// inference, as a model of physics does to compute forces.
+/// inference, as a model of physics does to compute forces. So may one that needs no weights.
 bool is_for_inference(const Program& program) {
   if (outputs_of(program).empty()) return false;
+  if (is_training(program) && parameters_of(program).empty()) return true;
   return !program.weights().empty() || !is_startup_or_training(program);
 }
 
@@ -230,13 +231,15 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target, 
   // A PIR program without a target stays as it is.
   const bool may_change = target || version == kNoPirVersion;
   workarounds = workarounds && may_change && is_for_inference(program);
+  if (workarounds) versions::spell_out_gradients(program);
   if (program.header().version == kNoPirVersion || workarounds) isolate_updates(program);
   Obstacles obstacles;
   if (newest_reader != program.header().version) {
     bridge_divergences(program, [&](const Operation&) { return newest_reader; }, obstacles);
   }
   // From here on, having no version means being bound for every release.
-  if (target && program.header().version == kNoPirVersion) program.header().version = *target;
+  if (version == kNoPirVersion || program.header().version == kNoPirVersion)
+    program.header().version = version;
   if (version == kNoPirVersion || target > kOldestPirVersion) {
     versions::mend_inputs_named_as_outputs(program, notes);
   }

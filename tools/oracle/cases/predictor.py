@@ -63,6 +63,38 @@ def uncommon_layers(draw: Draw) -> list[Tensor]:
 
 
 @case
+def shared_dividend(draw: Draw) -> list[Tensor]:
+    x = draw.input([2, 3], dynamic=[0])
+    shared = x * 4
+    quotient = shared / (x.abs() + 1)
+    whole = shared.astype("int32").astype("float32")
+    return [(quotient + whole) * shared]
+
+
+@case
+def vectors_that_are_no_bias(draw: Draw) -> list[Tensor]:
+    x, row = draw.input([1, 4, 4, 4]), draw.weight([4])
+    convolved = F.conv2d(x, draw.weight([4, 4, 1, 1]))
+    return [convolved + row, paddle.matmul(x, draw.input([4]), True, True)]
+
+
+@case
+def batch_norm_with_channels_last(draw: Draw) -> Tensor:
+    norm = paddle.nn.BatchNorm2D(4, data_format="NHWC")
+    norm.eval()
+    x = draw.input([2, 5, 3, 2], dynamic=[0])
+    return norm(F.conv2d(x, draw.weight([4, 2, 1, 1]), data_format="NHWC"))
+
+
+@case
+def gradients_with_broadcasting(draw: Draw) -> list[Tensor]:
+    x, row = draw.input([2, 3], dynamic=[0]), draw.input([1, 3], low=1)
+    x.stop_gradient = row.stop_gradient = False
+    energy = ((row - x).tanh() * x / row).sum()
+    return list(paddle.static.gradients([energy], [x, row]))
+
+
+@case
 def masked_logits(draw: Draw) -> Tensor:
     x = draw.input([3, 6], dynamic=[0])
     return F.log_softmax(x - (x < 0).astype("float32") * 1000, draw.choice(0, -1))

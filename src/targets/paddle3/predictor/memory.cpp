@@ -30,8 +30,10 @@ bool comes_from_onednn(const Value& value) {
   return op && runs_in_onednn(*op) && value.type().is<TensorType>();
 }
 
-/// Paddle 3.3 keeps arithmetic on a tensor of rank 0 for its own kernels.
+/// Paddle 3.3 keeps quotients, most casts, and arithmetic on a tensor of rank 0 for its own
+/// kernels.
 bool surely_runs_in_onednn(const Operation& op) {
+  if (op.is("pd_op.divide") || op.is("pd_op.cast")) return false;
   const auto is_scalar = [](const Value* operand) {
     return operand && operand->type().is<TensorType>() && operand->rank() == 0;
   };

@@ -66,6 +66,13 @@ Exprs scalar_unsqueezed(const OpView& op) {
   return takes_f32(op) && op["x"].rank() == 0 ? Exprs{at_least_1d(op["x"])} : Exprs();
 }
 
+/// Paddle does not transpose a vector, and oneDNN fails if it is asked to.
+Exprs vector_untransposed(const OpView& op) {
+  if (takes_f32(op) && op["x"].rank() == 1) op.set({"transpose_x", false});
+  if (takes_f32(op) && op["y"].rank() == 1) op.set({"transpose_y", false});
+  return {};
+}
+
 /// oneDNN leaves the result unset where a transposed factor has an inner size of 1.
 Exprs outer_product_as_multiply(const OpView& op) {
   const Expr x = op["x"];
@@ -76,18 +83,6 @@ Exprs outer_product_as_multiply(const OpView& op) {
   if (x.size(transposes_x ? -2 : -1) != 1 && y.size(transposes_y ? -1 : -2) != 1) return {};
   const Expr column = transposes_x ? swap_axes(x, -1, -2) : x;
   return {column * (transposes_y ? swap_axes(y, -1, -2) : y)};
-}
-
-/// The gradient of a matrix with one column is an outer product, which oneDNN leaves unset too.
-Exprs gradient_as_products(const OpView& op) {
-  const auto is_matrix = [](const Value* value) { return is_f32(value) && value->rank() == 2; };
-  if (op.flag("transpose_x") || op.flag("transpose_y") ||
-      !std::ranges::all_of(op.operation().operands(), is_matrix))
-    return {};
-  const Expr gradient = op["out_grad"];
-  if (std::ranges::count(gradient.dims(), 1) == 0) return {};
-  return {apply("matmul", {gradient, op["y"]}, {{"transpose_y", true}}),
-          apply("matmul", {op["x"], gradient}, {{"transpose_x", true}})};
 }
 
 /// Whether `result` has more axes than `operand`, or may be larger along one of size 1.
@@ -105,6 +100,19 @@ Exprs unfused_from_smaller_layer(const OpView& op) {
     if (definition(*term->defining_op())->find_clause("linear") &&
         grows(*term, *op.operation().result()))
       copy_operand(op, i);
+  }
+  return {};
+}
+
+/// The predictor takes any vector that is added to a convolution for a bias of its channels.
+Exprs unfused_from_vector(const OpView& op) {
+  for (const std::size_t i : {0, 1}) {
+    const Value* term = op.operation().operand(i);
+    const Value* other = op.operation().operand(1 - i);
+    const bool is_convolved =
+        is_f32(term) && producer(op.builder().wrap(op.operation().operand(i)),
+                                 {"conv2d", "depthwise_conv2d", "conv2d_transpose", "conv3d"});
+    if (is_convolved && is_f32(other) && other->rank() == 1) copy_operand(op, i);
   }
   return {};
 }
@@ -179,8 +187,9 @@ RewriteTable tensor_workarounds() {
       {"cast_before_summing", cast_before_summing},
       {"scalar_unsqueezed", scalar_unsqueezed},
       {"outer_product_as_multiply", outer_product_as_multiply},
-      {"gradient_as_products", gradient_as_products},
       {"unfused_from_smaller_layer", unfused_from_smaller_layer},
+      {"vector_untransposed", vector_untransposed},
+      {"unfused_from_vector", unfused_from_vector},
       {"unfused_from_passing_weight", unfused_from_passing_weight},
       {"dividend_expanded", dividend_expanded},
       {"lone_element_by_gather", lone_element_by_gather},

@@ -4,8 +4,13 @@
 #include <unordered_map>
 
 #include "decompose/forms.h"
+#include "decompose/gradients/gradient_ops.h"
+#include "import/pir/versions.h"
 #include "ops/record_parser.h"
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/interface.h"
 #include "pirkit/ops/registry.h"
+#include "pirkit/passes/passes.h"
 #include "support/format.h"
 #include "targets/paddle3/predictor/folding.h"
 #include "targets/paddle3/predictor/memory.h"
@@ -30,7 +35,20 @@ std::vector<Rewrite> parse_workarounds(Context& context, const OpDef& def, int r
   return needed;
 }
 
+bool is_optimizer(const Operation& op) {
+  const OpDef* def = definition(op);
+  return def && def->operand_index("param");
+}
+
 }  // namespace
+
+void spell_out_gradients(Program& program) {
+  if (!is_training(program) || any_op(program, is_optimizer)) return;
+  make_functional(program);
+  adopt_newest_meanings(program);
+  decompose_gradient_ops(program, {}, [](const Operation&) { return true; });
+  isolate_storage(program);
+}
 
 bool runs_in_onednn(const Operation& op) {
   const OpDef* def = definition(op);
@@ -46,8 +64,9 @@ void work_around_predictor(Program& program, int newest_reader, ConversionRules 
   std::unordered_map<const OpDef*, std::vector<Rewrite>> by_op;
   rules.rewrites = [&](const Operation& op) -> std::span<const Rewrite> {
     const OpDef* def = definition(op);
-    // Other ops may see what an in-place op writes, so it has to stay.
-    if (!def || op.is_in_place()) return {};
+    // Other ops may see what an in-place op writes, so it has to stay. In inference, a
+    // `batch_norm_` writes nothing.
+    if (!def || (op.is_in_place() && !is_pure(op))) return {};
     const auto [known, is_new] = by_op.try_emplace(def);
     if (is_new) known->second = parse_workarounds(program.context(), *def, newest_reader);
     return known->second;

@@ -14,6 +14,10 @@ namespace pirkit::versions {
 void work_around_predictor(Program& program, int newest_reader, ConversionRules rules,
                            Obstacles& obstacles);
 
+/// Many of oneDNN's gradient kernels are wrong, so gradient ops are decomposed, unless the program
+/// has an optimiser. If any is, the program then has the meanings of the newest version.
+void spell_out_gradients(Program& program);
+
 /// Whether the op has an `onednn` clause, and a dtype for which oneDNN has a kernel.
 bool runs_in_onednn(const Operation& op);
 
