@@ -242,3 +242,8 @@ def gates_like_a_hard_swish(draw: Draw) -> list[Tensor]:
     x, y = (draw.input([2, 3, 4, 4], low=-4, high=4, dynamic=[0]) for _ in range(2))
     steep, usual = F.hardsigmoid(x, 0.2, 0.5), F.hardsigmoid(y, 1 / 6, 0.5)
     return [x * steep, x * usual, F.hardsigmoid(y + 1) * (y + 2), F.sigmoid(y) * x]
+
+
+@case
+def angle_at_static_sizes(draw: Draw) -> Tensor:
+    return paddle.atan2(draw.input([4, 4]), draw.input([4, 4]))
