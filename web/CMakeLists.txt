@@ -4,10 +4,12 @@ pirkit_internal_target(pirkit-module)
 target_link_libraries(pirkit-module PRIVATE pirkit-commands)
 target_link_options(pirkit-module PRIVATE
   # A higher level would run wasm-opt, and conda-forge's is too old for its own Emscripten.
-  -O1 -Wl,--strip-all -Wno-version-check
+  -O1 -Wl,--strip-all,--compress-relocations -Wno-version-check
   -sMODULARIZE -sEXPORT_NAME=createPirkit -sSINGLE_FILE -sENVIRONMENT=worker,node
   -sINVOKE_RUN=0 -sEXPORTED_RUNTIME_METHODS=callMain,FS -sFORCE_FILESYSTEM -sDYNAMIC_EXECUTION=0
   -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=8MB -sINITIAL_MEMORY=32MB)
+# Parsing arguments takes no time, and its code is a large part of the download.
+target_compile_options(pirkit-commands PRIVATE -Os)
 set_target_properties(pirkit-module PROPERTIES
   OUTPUT_NAME module RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 
