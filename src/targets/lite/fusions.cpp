@@ -63,6 +63,13 @@ Exprs vector_that_is_no_bias(const OpView& op) {
   return {op["x"] + reshape(y, dims)};
 }
 
+/// `opt` starts to fold a weight of any rank into a convolution, and aborts if it is no vector.
+Exprs shaped_bias_unfolded(const OpView& op) {
+  const bool is_weight = defined_by(op["y"].value(), "builtin.parameter") != nullptr;
+  if (is_weight && op["y"].rank() > 1 && convolution_behind(op["x"])) separate_from_input(op);
+  return {};
+}
+
 /// Transposes around a softmax of axis -1 are dropped, even if the second does not undo the first.
 Exprs softmax_axis_from_the_front(const OpView& op) {
   if (op.integer("axis") == -1 && producer(op["x"], {"transpose"}))
@@ -78,6 +85,7 @@ RewriteTable lite_fusion_rewrites() {
       {"apart_from_transposed_convolution", apart_from_transposed_convolution},
       {"early_bias_unfolded", early_bias_unfolded},
       {"vector_that_is_no_bias", vector_that_is_no_bias},
+      {"shaped_bias_unfolded", shaped_bias_unfolded},
       {"softmax_axis_from_the_front", softmax_axis_from_the_front},
   };
 }

@@ -38,8 +38,13 @@ void remove_gradient_ops(Program& program, const Runtime& runtime) {
   if (are_its_own || !is_training(program)) return;
   // With the many values that then leave a branch, OpenVINO gives wrong numbers and Lite stops.
   Obstacles obstacles;
+  // After `--optimize` the stacks are gone, and only the gradient ops in the regions are left.
+  const bool has_stacks =
+      any_op(program, [](const Operation& op) { return op.is("cf.tuple_pop"); });
   walk(program, [&](const Operation& op) {
-    if (runtime.is_framework || !op.is("cf.tuple_pop")) return;
+    const bool shows_it =
+        has_stacks ? op.is("cf.tuple_pop") : computes_gradient(op) && op.block()->parent_op();
+    if (runtime.is_framework || !shows_it) return;
     obstacles.add(op, strformat("{} cannot run the gradient of a branch or a loop", runtime.name));
   });
   obstacles.throw_if_any(goal_of(runtime), "Export the model to ONNX.");
