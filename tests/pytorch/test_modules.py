@@ -154,7 +154,7 @@ def test_the_commands_of_the_guide(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     guide = (ROOT / "docs/guides/pytorch.md").read_text("utf-8")
     commands = re.findall("```sh\npirkit (.*)", guide)
-    assert commands
+    assert [command.split()[0] for command in commands] == ["convert", "compare"]
     environment = os.environ | {"PYTHONPATH": str(ROOT / "build/python")}
     for words in map(str.split, commands):
         subprocess.run([sys.executable, "-m", "pirkit", *words], env=environment, check=True)
