@@ -135,7 +135,8 @@ Exprs whole_power_as_product(const OpView& op) {
 Exprs last_index_to_the_end(const OpView& op) {
   const Ints dropped = sorted_axes(op.input(), op.ints("decrease_axis"));
   const Ints starts = op.known_ints("starts").value_or(Ints());
-  if (dropped.empty() || std::ranges::count(starts, -1) == 0) return {};
+  const bool may_end_at_0 = std::ranges::count(op.known_ints("ends").value_or(Ints{0}), 0) > 0;
+  if (dropped.empty() || std::ranges::count(starts, -1) == 0 || !may_end_at_0) return {};
   IntList ends;
   for (const SliceBounds& bounds : bounds_of(op)) {
     const bool is_last =

@@ -74,7 +74,7 @@ def test_a_target_must_fit_the_extension(pirkit, tmp_path):
 @pytest.mark.parametrize("target", FOR_ANY_SIZE)
 @pytest.mark.parametrize(
     "name",
-    ["runtime_edges/suppression_of_ordinary_boxes", "indexing/getitem", "elementwise/rounding"],
+    ["image_edges/suppression_of_ordinary_boxes", "indexing/getitem", "elementwise/rounding"],
 )
 def test_the_other_forms_mean_the_same(pirkit, sample, name, target):
     source = sample(f"{name}@3.3.1")

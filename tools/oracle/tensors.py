@@ -13,6 +13,8 @@ FLOATS = ("float32", "float32", "float64")
 NUMBERS = (*FLOATS, "int32", "int64")
 ANY = (*NUMBERS, "bool")
 INDICES = ("int32", "int64")
+# Every runtime takes these. A case keeps to them where it can, since one refused op hides the rest.
+COMMON = ("float32", *INDICES)
 
 
 class Sizes:

@@ -17,7 +17,10 @@ Exprs constant_input_computed(const OpView& op) {
   return {};
 }
 
+/// An `if` with a constant condition stays as it is, since a runtime keeps only one of its
+/// branches.
 void tie_results_to_an_input(const OpView& op, bool (*is_constant)(Expr)) {
+  if (depends_only_on_sizes(op.input())) return;
   for (const std::size_t side : {0, 1}) {
     Operation& yield = *op.operation().body(side).last_op();
     op.builder().set_insertion_before(yield);
@@ -30,16 +33,14 @@ void tie_results_to_an_input(const OpView& op, bool (*is_constant)(Expr)) {
 
 /// For a runtime that takes a constant from one branch for the result of both. It knows all sizes.
 Exprs constant_results_computed(const OpView& op) {
-  if (!depends_only_on_sizes(op.input())) tie_results_to_an_input(op, depends_only_on_sizes);
+  tie_results_to_an_input(op, depends_only_on_sizes);
   return {};
 }
 
 /// For a runtime that overwrites a constant which a branch gives. It folds only static sizes.
 Exprs static_results_computed(const OpView& op) {
-  const auto is_constant = [](Expr x) {
-    return element_count(x.dims()) > 0 && depends_only_on_sizes(x);
-  };
-  if (!depends_only_on_sizes(op.input())) tie_results_to_an_input(op, is_constant);
+  tie_results_to_an_input(
+      op, [](Expr x) { return element_count(x.dims()) > 0 && depends_only_on_sizes(x); });
   return {};
 }
 

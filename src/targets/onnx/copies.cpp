@@ -171,7 +171,8 @@ void add_protective_copies(Program& program, Graph& graph) {
       isolate_branches(op, copier);
     }
   };
-  walk(program, protect_regions, WalkOrder::Post);
+  if (quirks.loops_share_memory || quirks.branches_share_memory)
+    walk(program, protect_regions, WalkOrder::Post);
   if (quirks.loses_shared_outputs) copy_outputs(program, copier, is_read_by_a_node);
   if (quirks.moves_squeezes) copy_outputs(program, copier, follows_a_squeeze);
   if (copier.has_copied()) make_initializers(program);

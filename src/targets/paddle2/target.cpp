@@ -13,19 +13,20 @@ namespace pirkit {
 namespace {
 
 std::vector<Rewrite> predictor_workarounds(Context& context, const OpDef& def) {
-  return versions::workarounds_for(context, def, kNoPirVersion);
+  return predictor::workarounds_for(context, def, kNoPirVersion);
 }
 
 }  // namespace
 
 Target paddle2_target() {
-  static const legacy::Runtime kRuntime = {.name = "Paddle 2.6",
-                                           .keyword = "paddle2",
-                                           .rewrites = {legacy::paddle2_rewrites()},
-                                           .is_framework = true,
-                                           .workarounds = {.prepare = versions::spell_out_gradients,
-                                                           .rewrites = predictor_workarounds,
-                                                           .guard = versions::guard_fusions}};
+  static const legacy::Runtime kRuntime = {
+      .name = "Paddle 2.6",
+      .keyword = "paddle2",
+      .rewrites = {legacy::paddle2_rewrites()},
+      .is_framework = true,
+      .workarounds = {.prepare = predictor::spell_out_gradients,
+                      .rewrites = predictor_workarounds,
+                      .guard = predictor::guard_fusions}};
   return legacy::make_target("paddle-2.6", kRuntime);
 }
 

@@ -119,7 +119,7 @@ class Downgrader {
     replace_ops(has_op, obstacles);
     earlier_version_ = std::exchange(program_.header().version, version);
     if (newest_reader)
-      versions::work_around_predictor(program_, *newest_reader, rules_for(has_op), obstacles);
+      predictor::apply_workarounds(program_, *newest_reader, rules_for(has_op), obstacles);
     has_failed_ = !obstacles.empty();
     // New ops get inferred types, which may contradict those that a model declares wrongly.
     if (program_.op_id_limit() > ops_at_first_) verify(program_);
@@ -231,7 +231,7 @@ std::vector<std::string> downgrade(Program& program, std::optional<int> target, 
   // A PIR program without a target stays as it is.
   const bool may_change = target || version == kNoPirVersion;
   workarounds = workarounds && may_change && is_for_inference(program);
-  if (workarounds) versions::spell_out_gradients(program);
+  if (workarounds) predictor::spell_out_gradients(program);
   if (program.header().version == kNoPirVersion || workarounds) isolate_updates(program);
   Obstacles obstacles;
   if (newest_reader != program.header().version) {

@@ -50,7 +50,7 @@ Target paddle3_target(std::string name, std::optional<int> version) {
           .write = std::bind_front(write, version),
           .reach = reach,
           .keywords = {"predictor", "onednn"},
-          .check_record = versions::check_predictor_clause,
+          .check_record = predictor::check_clause,
           .has_workarounds = true};
 }
 

@@ -10,7 +10,7 @@
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/op_builder.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 namespace {
 
 bool is_changing_weight(const Value* value) {
@@ -48,7 +48,8 @@ std::vector<Operation*> wrongly_folded_ops(Program& program) {
   return found;
 }
 
-/// `value` times a 1 that is computed from `input`, so that the predictor cannot fold it.
+/// `value` times a 1 that is computed from `input`, so that the predictor cannot fold it. Unlike an
+/// ONNX runtime, it folds no size. So the 1 comes from a size, and `input` may be empty.
 Value* depending_on(OpBuilder& b, Value* input, Value* value) {
   Value* count = b.value("scale", {b.value("numel", {input})}, {{"bias", 1}});
   Value* one = b.value("cast", {b.value("minimum", {count, b.scalar(DType::I64, 1)})},
@@ -74,4 +75,4 @@ void guard_against_folding(Program& program) {
   }
 }
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

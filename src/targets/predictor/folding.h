@@ -2,11 +2,11 @@
 
 #include "pirkit/ir/program.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 
 /// As it loads a model, the predictor computes each op whose operands are constants and weights. It
 /// fails at such an `if` or `batch_norm`, and a weight that the model changes would seem to stay as
 /// it is. This makes those depend on an input.
 void guard_against_folding(Program& program);
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

@@ -6,7 +6,7 @@
 #include "import/pir/interpolation.h"
 #include "targets/predictor/workarounds.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 namespace {
 
 bool is_plain_enlargement(const OpView& op) {
@@ -32,7 +32,7 @@ Exprs bilinear_as_trilinear(const OpView& op) {
   if (op["x"].rank() != 4) refuse("it needs a tensor of rank 4");
   // Paddle 3.3 derives other sizes from a scale than the form below does.
   if (op.operation().program().header().version >= kFirstWithWideScales)
-    spell_out_interpolated_sizes(op, Side::Newer);
+    versions::spell_out_interpolated_sizes(op, versions::Side::Newer);
   Exprs sizes = op.list("size_tensor");
   if (!sizes.empty()) sizes.insert(sizes.begin(), b.full({1}, 1, DType::I32));
   std::vector<double> factors = op.reals("scale");
@@ -50,7 +50,7 @@ Exprs bilinear_as_trilinear(const OpView& op) {
   // For a size of 1, the bilinear kernel of every release samples as the older trilinear one does.
   Operation& made = *volume.value()->defining_op();
   b.set_insertion_before(made);
-  bridge_interpolation(OpView(b, made), Side::Older);
+  versions::bridge_interpolation(OpView(b, made), versions::Side::Older);
   b.set_insertion_after(made);
   return {squeeze(volume, {2})};
 }
@@ -70,4 +70,4 @@ RewriteTable interpolation_workarounds() {
   };
 }
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

@@ -7,7 +7,7 @@
 #include "pirkit/decompose.h"
 #include "targets/predictor/workarounds.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 namespace {
 
 /// oneDNN normalises over the last axis alone.
@@ -144,4 +144,4 @@ RewriteTable layer_workarounds() {
   };
 }
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

@@ -19,7 +19,7 @@
 #include "support/text.h"
 #include "targets/predictor/workarounds.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 namespace {
 
 /// Paddle has no `tile` for a higher rank.
@@ -277,4 +277,4 @@ void guard_memory(Program& program) {
   keep_outputs_apart(program);
 }
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

@@ -2,7 +2,7 @@
 
 #include "pirkit/ir/program.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 
 /// Adds the copies without which the predictor overwrites a value that is still needed, or hands
 /// oneDNN a value that it cannot take.
@@ -12,4 +12,4 @@ void guard_memory(Program& program);
 /// from misreading each other's layouts.
 void guard_fusions(Program& program);
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

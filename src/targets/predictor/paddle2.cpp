@@ -7,7 +7,7 @@
 #include "pirkit/ir/walk.h"
 #include "targets/predictor/workarounds.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 namespace {
 
 /// oneDNN cannot read a tensor of rank 0 that one of Paddle's own kernels has made.
@@ -149,4 +149,4 @@ RewriteTable paddle2_workarounds() {
   };
 }
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

@@ -10,7 +10,7 @@
 #include "pirkit/ops/registry.h"
 #include "targets/predictor/workarounds.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 namespace {
 
 bool is_f32(const Value* value) {
@@ -245,4 +245,4 @@ RewriteTable tensor_workarounds() {
   };
 }
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

@@ -16,7 +16,7 @@
 #include "targets/predictor/folding.h"
 #include "targets/predictor/memory.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 namespace {
 
 bool is_optimizer(const Operation& op) {
@@ -71,8 +71,8 @@ bool runs_in_onednn(const Operation& op) {
   return dtype == DType::F32 || dtype == DType::I8 || dtype == DType::U8;
 }
 
-void work_around_predictor(Program& program, int newest_reader, ConversionRules rules,
-                           Obstacles& obstacles) {
+void apply_workarounds(Program& program, int newest_reader, ConversionRules rules,
+                       Obstacles& obstacles) {
   std::unordered_map<const OpDef*, std::vector<Rewrite>> by_op;
   rules.rewrites = [&](const Operation& op) -> std::span<const Rewrite> {
     const OpDef* def = definition(op);
@@ -93,8 +93,8 @@ void work_around_predictor(Program& program, int newest_reader, ConversionRules 
   guard_memory(program);
 }
 
-void check_predictor_clause(Context& context, const OpDef& def) {
+void check_clause(Context& context, const OpDef& def) {
   workarounds_for(context, def, kNewestPirVersion);
 }
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor

@@ -7,7 +7,7 @@
 #include "rewrite/hooks.h"
 #include "rewrite/once.h"
 
-namespace pirkit::versions {
+namespace pirkit::predictor {
 
 /// The rewrites in the `predictor` clause of `def` that serve a reader of this PIR version. That of
 /// Paddle 2.6 is `kNoPirVersion`.
@@ -16,8 +16,8 @@ std::vector<Rewrite> workarounds_for(Context& context, const OpDef& def, int rea
 /// For Paddle 3. `newest_reader` is the version of the newest release that is to run the program.
 /// Ops mean what they do in the version of its header. `rules` deal with the ops that the
 /// workarounds make.
-void work_around_predictor(Program& program, int newest_reader, ConversionRules rules,
-                           Obstacles& obstacles);
+void apply_workarounds(Program& program, int newest_reader, ConversionRules rules,
+                       Obstacles& obstacles);
 
 /// Many of oneDNN's gradient kernels are wrong, so gradient ops are decomposed, unless the program
 /// has an optimiser. If any is, the program then has the meanings of the newest version.
@@ -31,11 +31,11 @@ void keep_factors_in_one_role(Program& program);
 bool runs_in_onednn(const Operation& op);
 
 /// Parses the `predictor` clause of `def`, and throws if it is wrong.
-void check_predictor_clause(Context& context, const OpDef& def);
+void check_clause(Context& context, const OpDef& def);
 
 RewriteTable interpolation_workarounds();
 RewriteTable layer_workarounds();
 RewriteTable paddle2_workarounds();
 RewriteTable tensor_workarounds();
 
-}  // namespace pirkit::versions
+}  // namespace pirkit::predictor
