@@ -98,8 +98,11 @@ target_link_options(pirkit INTERFACE "$<$<PLATFORM_ID:Linux>:LINKER:--as-needed>
 # Loading shared libraries takes a third of a small conversion. The system's simdjson is one, so only a
 # build from the pinned releases can do without them.
 function(pirkit_link_for_quick_start target)
-  if(MINGW OR (LINUX AND PIRKIT_PINNED_DEPENDENCIES))
+  if(MINGW)
     target_link_options(${target} PRIVATE -static)
+  elseif(LINUX AND PIRKIT_PINNED_DEPENDENCIES)
+    # With plain -static, the first exception sorts the unwind table, which takes 3 ms.
+    target_link_options(${target} PRIVATE -static-pie)
   endif()
 endfunction()
 
