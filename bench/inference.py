@@ -7,7 +7,7 @@ import numpy as np
 
 from . import zoo
 from .conversion import in_engine, paddle2onnx_command
-from .measure import FRESH, PIRKIT, empty_destination, print_table, process_ms, run
+from .measure import FRESH, PIRKIT, Command, empty_destination, print_table, process_ms, run
 
 PUBLISHED_OCR = {
     "ppocrv5-mobile-det-v1": (1, 3, 640, 640),
@@ -88,15 +88,21 @@ def torch_speed() -> None:
 
 
 def int8_speed() -> None:
-    models = zoo.SHARED / "cases/int8"
-    empty_destination()
-    exports = {"float": ["float"], "quantised": ["quantized"], "--int8": ["quantized", "--int8"]}
-    paths = [FRESH / f"{index}.onnx" for index in range(len(exports))]
-    for path, (source, *flags) in zip(paths, exports.values()):
-        run([PIRKIT, "convert", models / source, path, *flags])
-    feed = random_feed((1, 3, 128, 128))
-    times = in_engine("runtimes", "inference_ms", "onnxruntime", feed, *paths)
-    print_table("A quantised model in ONNX Runtime, ms", list(exports), {"int8": times})
+    small, published = zoo.SHARED / "cases/int8", zoo.SHARED / "corpus/legacy"
+    twins = {
+        "small net": (small / "float", small / "quantized", 128),
+        "ppocrv3-det": (published / "ppocrv3-det-2.2", published / "ppocrv3-det-qat-2.2", 640),
+    }
+    rows = {}
+    for name, (floats, quantised, size) in twins.items():
+        empty_destination()
+        exports: list[Command] = [[floats], [quantised], [quantised, "--int8"]]
+        paths = [FRESH / f"{index}.onnx" for index in range(len(exports))]
+        for path, (source, *flags) in zip(paths, exports):
+            run([PIRKIT, "convert", source, path, *flags])
+        feed = random_feed((1, 3, size, size))
+        rows[name] = in_engine("runtimes", "inference_ms", "onnxruntime", feed, *paths)
+    print_table("Quantised models in ONNX Runtime, ms", ["float", "quantised", "--int8"], rows)
 
 
 def onnx_cleanliness() -> None:

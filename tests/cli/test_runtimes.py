@@ -270,6 +270,15 @@ def test_int8_leaves_nothing_between_a_layer_and_its_quantiser(pirkit, sample, t
     np.testing.assert_allclose(run(fast, x), wanted, atol=0.05 * np.abs(wanted).max())
 
 
+@pytest.mark.parametrize("name", ["normalised_network", "bias_of_a_dead_channel"])
+def test_int8_stays_within_a_few_levels_of_paddle(pirkit, sample, tmp_path, name):
+    source, fast = sample(f"quantization/{name}@3.3.1"), tmp_path / "fast.onnx"
+    pirkit.ok("convert", source, fast, "--int8")
+    assert "BatchNormalization" not in nodes_of(fast)
+    (x,), (wanted,) = (np.load(source / f"{kind}0.npz").values() for kind in ("feed", "result"))
+    np.testing.assert_allclose(run(fast, x), wanted, atol=2.5 * 4 / 127)
+
+
 def test_int8_needs_a_quantised_model(pirkit, tmp_path):
     message = pirkit.fails("convert", CLASSIFIER, tmp_path / "m.onnx", "--int8", status=2)
     assert "this one is not" in message

@@ -20,7 +20,7 @@
 #include "targets/onnx/dim_names.h"
 #include "targets/onnx/fuse.h"
 #include "targets/onnx/half_precision.h"
-#include "targets/onnx/int8.h"
+#include "targets/onnx/integer_layers.h"
 #include "targets/onnx/objections.h"
 #include "targets/onnx/rules.h"
 #include "targets/onnx/unread_results.h"
@@ -65,7 +65,7 @@ class Attempt {
 
   Exported finished(const ShapeAnalysis& shapes) && {
     fuse_nodes(*program_, capabilities());
-    if (options_.int8) avoid_saturating_products(*program_, capabilities());
+    if (options_.int8) prepare_integer_layers(*program_, graph_);
     give_regions_own_results(*program_, graph_);
     make_initializers(*program_);
     sweep(*program_);

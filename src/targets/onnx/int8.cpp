@@ -2,7 +2,6 @@
 
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
-#include "pirkit/ops/constants.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/ops/traits.h"
 #include "targets/onnx/rules.h"
@@ -44,28 +43,6 @@ bool prepare_for_int8(Program& program, const Profile& profile, bool is_wanted) 
          profile.runtime);
   }
   return has_nodes;
-}
-
-void avoid_saturating_products(Program& program, const Capabilities& capabilities) {
-  ExprBuilder b(program.body(), capabilities);
-  walk(program, [&](Operation& layer) {
-    if (!layer.is("onnx.Conv") && !layer.is("onnx.MatMul") && !layer.is("onnx.Gemm")) return;
-    const Operation* input = defined_by(layer.operand(0), "onnx.DequantizeLinear");
-    Operation* weight = defined_by(layer.operand(1), "onnx.DequantizeLinear");
-    if (!input || !weight || input->operand(0)->dtype() != DType::I8) return;
-    const std::optional<Tensor> levels = constant_tensor(weight->operand(0));
-    if (!levels || levels->dtype() != DType::I8) return;
-    constexpr std::int64_t kMiddle = 128;
-    Ints shifted = levels->to_ints();
-    for (std::int64_t& level : shifted) {
-      level += kMiddle;
-    }
-    b.set_insertion_before(*weight);
-    const Expr unsigned_levels = b.constant(Tensor::from_ints(DType::U8, levels->dims(), shifted));
-    const Expr zero_point =
-        b.constant(Tensor::from_ints(DType::U8, weight->operand(1)->dims(), {kMiddle}));
-    weight->set_operands({unsigned_levels.value(), weight->operand(1), zero_point.value()});
-  });
 }
 
 }  // namespace pirkit::onnx

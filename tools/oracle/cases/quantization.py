@@ -129,6 +129,28 @@ def linear_pair(draw: Draw) -> Tensor:
 
 
 @case
+def normalised_network(draw: Draw) -> Tensor:
+    """As quantisation-aware training leaves it, with two channels that have died."""
+    x = draw.input([1, 4, 3, 3], dynamic=[0])
+    for activation in (F.relu, F.hardswish, F.relu):
+        filters = fake_by_channel(draw.weight([4, 4, 3, 3], low=-0.3, high=0.3), 0)
+        x = F.conv2d(fake(x, draw.parameter(np.float32([4]))), filters, padding=1)
+        factors = draw.parameter(np.float32([0.7, -0.5, 1e-12, 0]))
+        mean, variance, shift = (draw.weight([4], low=0.5, high=1) for _ in range(3))
+        x = activation(F.batch_norm(x, mean, variance, factors, shift))
+    return fake(x, draw.parameter(np.float32([4])))
+
+
+@case
+def bias_of_a_dead_channel(draw: Draw) -> Tensor:
+    """In steps of those tiny weights, the bias is far beyond an int32."""
+    values = draw.array([2, 2, 1, 1]) * np.float32([1, 1e-12]).reshape(2, 1, 1, 1)
+    x = fake(draw.input([1, 2, 3, 3], dynamic=[0]), scale(draw))
+    x = F.conv2d(x, fake_by_channel(draw.parameter(values), 0), draw.weight([2], low=0.5, high=1))
+    return fake(x, draw.parameter(np.float32([4])))
+
+
+@case
 def network(draw: Draw) -> Tensor:
     """Runtimes fuse these patterns into integer kernels, which must not change the results."""
     is_fake = draw.bool() or not is_legacy()
