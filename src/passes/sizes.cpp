@@ -13,23 +13,6 @@ namespace {
 /// How much of the arithmetic behind a list of sizes is inspected.
 constexpr std::size_t kMostOpsOfSizes = 256;
 
-/// Whether a size of `tensor` depends on data, as that of `nonzero` does. Only the nearest ops that
-/// lead to it are searched.
-bool is_sized_by_data(const Value* tensor) {
-  std::vector<const Value*> open = {tensor};
-  for (std::size_t i = 0; i < std::min(open.size(), kMostOpsOfSizes); ++i) {
-    const Operation* op = open[i] ? open[i]->defining_op() : nullptr;
-    if (!op || (open[i]->type().is<TensorType>() && is_static(open[i]->dims()))) continue;
-    if (op->is("pd_op.nonzero") || op->is("onnx.NonMaxSuppression")) return true;
-    if (op->is("pirkit.scatter_nd")) {
-      open.push_back(op->operand(0));
-    } else {
-      std::ranges::copy(op->operands(), std::back_inserter(open));
-    }
-  }
-  return false;
-}
-
 class SizeSearch {
  public:
   explicit SizeSearch(bool allows_placeholders) : allows_placeholders_(allows_placeholders) {}
@@ -61,6 +44,22 @@ class SizeSearch {
 };
 
 }  // namespace
+
+bool is_sized_by_data(const Value* tensor) {
+  std::vector<const Value*> open = {tensor};
+  for (std::size_t i = 0; i < std::min(open.size(), kMostOpsOfSizes); ++i) {
+    const Operation* op = open[i] ? open[i]->defining_op() : nullptr;
+    if (!op || (open[i]->type().is<TensorType>() && is_static(open[i]->dims()))) continue;
+    if (op->is("pd_op.nonzero") || op->is("onnx.NonMaxSuppression") || has_trait(*op, "suppresses"))
+      return true;
+    if (op->is("pirkit.scatter_nd")) {
+      open.push_back(op->operand(0));
+    } else {
+      std::ranges::copy(op->operands(), std::back_inserter(open));
+    }
+  }
+  return false;
+}
 
 bool depends_only_on_sizes(Expr x) {
   return x.constant() || SizeSearch(true).is_made_of_sizes(x.value());

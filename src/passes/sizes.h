@@ -5,6 +5,10 @@
 
 namespace pirkit {
 
+/// Whether a size of `tensor` depends on data, as that of `nonzero` does. Only the nearest ops that
+/// lead to it are searched.
+bool is_sized_by_data(const Value* tensor);
+
 /// Whether `x` is computed from literals, weights and the sizes of tensors alone.
 bool depends_only_on_sizes(Expr x);
 

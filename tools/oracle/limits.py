@@ -34,8 +34,9 @@ LIMITS = [
     # It stops at a tensor that turns out empty.
     Limit("paddle-2.6", "empty_tensors|slice_bounds", "must not empty|meta data must be valid"),
     Limit("paddle-2.6", "of_nothing", "expand_v2 op must be greater than 0"),
+    Limit("paddle-2.6", "arithmetic_on_a_selection", r"must be valid|expand_shape\[i\]:0"),
     Limit("lite", CASES_THAT_MAY_BE_EMPTY, LITE_ON_EMPTY),
-    Limit("lite", "of_nothing", r"expand_shape\[i\] >= x_shape"),
+    Limit("lite", "of_nothing|arithmetic_on_a_selection", r"expand_shape\[i\] >= x_shape"),
     # It has no tensors whose rank varies.
     Limit("openvino", "squeeze_to_varying_rank|squeeze_that_keeps", "reshape pattern"),
     # They stop at an empty tensor too.

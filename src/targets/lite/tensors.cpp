@@ -4,6 +4,7 @@
 
 #include "decompose/forms.h"
 #include "decompose/tensors/scatter.h"
+#include "passes/sizes.h"
 #include "targets/lite/rewrites.h"
 
 namespace pirkit::legacy {
@@ -21,6 +22,19 @@ Exprs logic_as_arithmetic(const OpView& op) {
   const Expr first = to_index(op["x"]);
   const Expr count = first + to_index(op["y"]);
   return {op.is("logical_xor") ? count == 1 : count > (op.is("logical_and") ? 1 : 0)};
+}
+
+/// Paddle-Lite broadcasts to the larger of two sizes. So it would invent a row where a selection,
+/// such as a detector's boxes, turns out empty.
+Exprs selection_without_broadcast(const OpView& op) {
+  const Expr x = op["x"];
+  const Expr y = op["y"];
+  const bool has_selection = is_sized_by_data(x.value()) || is_sized_by_data(y.value());
+  if (!has_selection || have_one_shape(x, y)) return {};
+  const Exprs both = broadcast_together({x, y});
+  op.set({"x", both[0]});
+  op.set({"y", both[1]});
+  return {};
 }
 
 Exprs float_remainder_by_floor(const OpView& op) {
@@ -161,6 +175,7 @@ RewriteTable lite_tensor_rewrites() {
   return {
       {"apart_unless_a_channel_shuffle", apart_unless_a_channel_shuffle},
       {"float_equality_by_order", float_equality_by_order},
+      {"selection_without_broadcast", selection_without_broadcast},
       {"logic_as_arithmetic", logic_as_arithmetic},
       {"float_remainder_by_floor", float_remainder_by_floor},
       {"quotient_rounded_down", quotient_rounded_down},

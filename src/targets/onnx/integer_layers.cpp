@@ -40,7 +40,8 @@ std::optional<std::int64_t> channel_axis_of(const Operation& node) {
 /// Whether a node reads `value` that keeps it from a QuantizeLinear, whatever the runtime moves or
 /// folds. If one could reach it, the runtime would quantise float weights again, and less finely.
 bool stays_in_floats(const Value& value) {
-  constexpr std::array kBarriers = {"onnx.HardSwish", "onnx.HardSigmoid", "onnx.Sigmoid", "onnx.Conv", "onnx.ConvTranspose"};
+  constexpr std::array kBarriers = {"onnx.HardSwish", "onnx.HardSigmoid", "onnx.Sigmoid",
+                                    "onnx.Conv", "onnx.ConvTranspose"};
   const auto is_computed = [](const Value* operand) { return !constant_tensor(operand); };
   return std::ranges::any_of(value.uses(), [&](const Use& use) {
     const Operation& reader = use.user();
@@ -81,7 +82,8 @@ class ChannelwiseLayer {
     const Reals shift = reals_of(norm->operand(2));
     const Reals mean = reals_of(norm->operand(3));
     const Reals variance = reals_of(norm->operand(4));
-    if (std::min({scale.size(), shift.size(), mean.size(), variance.size()}) < steps_.size()) return;
+    if (std::min({scale.size(), shift.size(), mean.size(), variance.size()}) < steps_.size())
+      return;
     const double epsilon = norm->attr("epsilon").as_double();
     for (std::size_t channel = 0; channel < steps_.size(); ++channel) {
       const double factor = scale[channel] / std::sqrt(variance[channel] + epsilon);

@@ -152,3 +152,13 @@ def last_element_by_a_tensor(draw: Draw) -> list[Tensor]:
     vector, table = draw.input([4], dynamic=draw.choice([], [0])), draw.weight([3, 4])
     fed, fixed = draw.given(np.array(-1), np.array(-2)), paddle.full([], -1, "int64")
     return [vector[fed], vector[fixed], table[fixed] * vector[0], table[fed]]
+
+
+@case(releases=PIR)
+def arithmetic_on_a_selection(draw: Draw) -> list[Tensor]:
+    """The first run selects nothing, as when a detector finds no box."""
+    x = draw.given(draw.array([3, 4], low=-2, high=-1), draw.array([3, 4], low=0.5))
+    places = paddle.nonzero(x > 0).astype("float32") + 1
+    function = draw.choice(paddle.add, paddle.subtract, paddle.multiply, paddle.divide)
+    others = [draw.weight(shape, low=0.5) for shape in ([2], [1, 2], [1])]
+    return [function(*draw.choice((places, y), (y, places))) for y in others]
