@@ -95,6 +95,25 @@ def test_the_other_forms_of_a_loop_mean_the_same(pirkit, sample, name, target):
     assert differences(source, exported.parent) == ""
 
 
+def test_a_loop_for_openvino_gives_no_tensor_twice(pirkit, tmp_path):
+    ops = """%n = full(shape = [], value = 9.0, dtype = float32, place = cpu)
+        %c = less_than(%x, %n)
+        %r0, %r1, %r2 = while(%c, %x, %x, %n) : f32[], f32[], f32[] {
+          ^(%a0: f32[], %a1: f32[], %a2: f32[])
+          %p = multiply(%a1, %a2)
+          %s = add(%a0, %p)
+          %d = less_than(%s, %n)
+          cf.yield(%d, %s, %s, %s)
+        }
+        %y = add(%r0, %r2)"""
+    exported = tmp_path / "m.onnx"
+    pirkit.ok("convert", program(tmp_path, [], ops), exported, "--target", "openvino")
+    (body,) = (n.attribute[0].g for n in onnx.load(exported).graph.node if n.op_type == "Loop")
+    makers = {node.output[0]: node.op_type for node in body.node}
+    assert [makers[output.name] for output in body.output[1:]] == ["Add", "Max", "Max"]
+    assert run(exported, np.array(0.5, "float32")) == 60
+
+
 def test_a_loop_for_opencv_reads_no_computed_value_from_outside(pirkit, sample, tmp_path):
     source = sample("control_flow/loop_with_state@3.3.1")
     pirkit.ok("convert", source, tmp_path / "m.onnx", "--target", "opencv")

@@ -99,6 +99,29 @@ void isolate_loop(Operation& original, Copier& copier) {
   }
 }
 
+/// Each repeat of a tensor that the body gives becomes the maximum of the one before and itself.
+/// `Copier` would not do, since this runtime drops a Where with a constant condition.
+void separate_equal_results(Operation& loop, Graph& graph) {
+  Operation& yield = *loop.body().last_op();
+  ExprBuilder b(yield);
+  graph.use(b);
+  std::unordered_map<const Value*, Value*> last_given;
+  for (std::size_t i = 0; i < yield.num_operands(); ++i) {
+    Value* given = yield.operand(i);
+    if (!given->type().is<TensorType>()) continue;
+    const Value* source = given;
+    while (const Operation* identity = defined_by(source, "onnx.Identity")) {
+      source = identity->operand(0);
+    }
+    const auto [last, is_first] = last_given.try_emplace(source, given);
+    if (is_first) continue;
+    const Expr x = b.wrap(last->second);
+    last->second = graph.node(x.dtype() == DType::Bool ? "Or" : "Max", {x, x}).value();
+    last->second->set_type(given->type());
+    yield.set_operand(i, last->second);
+  }
+}
+
 /// What a branch gives is a copy. So is an image that it reads, since a copy has the plain layout.
 void isolate_branches(Operation& choice, Copier& copier) {
   const auto is_image = [](const Value* value) {
@@ -167,12 +190,13 @@ void add_protective_copies(Program& program, Graph& graph) {
   const auto protect_regions = [&](Operation& op) {
     if (quirks.loops_share_memory && op.is("onnx.Loop")) {
       isolate_loop(op, copier);
+    } else if (quirks.confuses_equal_loop_results && op.is("onnx.Loop")) {
+      separate_equal_results(op, graph);
     } else if (quirks.branches_share_memory && op.is("onnx.If")) {
       isolate_branches(op, copier);
     }
   };
-  if (quirks.loops_share_memory || quirks.branches_share_memory)
-    walk(program, protect_regions, WalkOrder::Post);
+  walk(program, protect_regions, WalkOrder::Post);
   if (quirks.loses_shared_outputs) copy_outputs(program, copier, is_read_by_a_node);
   if (quirks.moves_squeezes) copy_outputs(program, copier, follows_a_squeeze);
   if (copier.has_copied()) make_initializers(program);

@@ -25,6 +25,8 @@ struct Quirks {
   bool loops_share_memory = false;
   /// Likewise for a branch. There it also forgets that it holds an image's channels in blocks.
   bool branches_share_memory = false;
+  /// If a loop's body gives one tensor twice, it mixes up the results when it drops an unread one.
+  bool confuses_equal_loop_results = false;
   /// It may reuse the memory of a branch's result before that is read.
   bool loses_branch_results = false;
   /// It fuses a node into the next although its result is an output.

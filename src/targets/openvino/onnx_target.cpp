@@ -17,6 +17,7 @@ Target onnx_openvino_target() {
                  .divides_inexactly = true,
                  .sorts_unstably = true,
                  .keeps_initial_sizes = true,
+                 .confuses_equal_loop_results = true,
                  .loses_branch_results = true,
                  .suppresses_at_threshold = true,
                  .needs_static_ranks = true,
