@@ -15,6 +15,7 @@
 #include "pirkit/passes/surgery.h"
 #include "support/format.h"
 #include "support/text.h"
+#include "targets/onnx/branch_buffers.h"
 #include "targets/onnx/clean_up.h"
 #include "targets/onnx/copies.h"
 #include "targets/onnx/dim_names.h"
@@ -75,6 +76,7 @@ class Attempt {
     }
     give_regions_own_results(*program_, graph_);
     add_protective_copies(*program_, graph_);
+    if (graph_.quirks().branches_share_memory) reserve_buffers_for_branches(*program_, graph_);
     name_everything(*program_, legalizer_);
     if (graph_.quirks().misplaces_unread_results) leave_out_unread_results(*program_);
 

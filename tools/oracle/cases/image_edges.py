@@ -96,3 +96,10 @@ def scale_too_small_to_grow(draw: Draw) -> Tensor:
 def cubic_with_channels_last(draw: Draw) -> Tensor:
     x = draw.input([1, 4, 5, 2], dynamic=[1, 2])
     return F.interpolate(x, scale_factor=2, mode="bicubic", data_format="NHWC")
+
+
+@case
+def suppression_of_inverted_boxes_twice(draw: Draw) -> Tensor:
+    """Both runs take the branch with Paddle's own rule. The first may spoil OpenCV's buffers."""
+    boxes = draw.given(*(random_boxes(draw, [15], 3, least=-0.5) for _ in range(2)))
+    return paddle.vision.ops.nms(boxes, 0.1)

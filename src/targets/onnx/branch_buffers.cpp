@@ -1,0 +1,36 @@
+#include "targets/onnx/branch_buffers.h"
+
+#include "pirkit/ir/walk.h"
+#include "pirkit/ops/interface.h"
+#include "targets/onnx/clean_up.h"
+
+namespace pirkit::onnx {
+
+void reserve_buffers_for_branches(Program& program, Graph& graph) {
+  std::vector<Operation*> makers;
+  walk(program, [&](const Operation& yield) {
+    if (!yield.is("cf.yield") || !yield.parent_op()->is("onnx.If")) return;
+    for (const Value* result : yield.operands()) {
+      if (result->block() == yield.block()) makers.push_back(result->defining_op());
+    }
+  });
+  const std::vector<Port> inputs = inputs_of(program);
+  if (makers.empty() || inputs.empty()) return;
+  Operation& input = *inputs.front().op;
+  if (input.previous()) input.move_before(*program.body().first_op());
+  ExprBuilder b(input);
+  b.set_insertion_after(input);
+  graph.use(b);
+  const Expr size = graph.node("Size", {b.wrap(inputs.front().value)});
+  Exprs tokens;
+  while (tokens.size() < makers.size()) {
+    tokens.push_back(graph.node("Add", {size, std::ssize(tokens) + 1}));
+  }
+  for (std::size_t i = 0; i < makers.size(); ++i) {
+    b.set_insertion_before(*makers[i]);
+    graph.node("Size", {tokens[i]});
+  }
+  make_initializers(program);
+}
+
+}  // namespace pirkit::onnx
