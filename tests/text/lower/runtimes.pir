@@ -191,18 +191,25 @@ pir 1, json_version = 1
 fetch(%y, name = "y", col = 0)
 $ pirkit print in.pir --target opencv
 pir 1
+%constant_27 = builtin.parameter(parameter_name = "constant_27") : i64[]
+%constant_26 = builtin.parameter(parameter_name = "constant_26") : i64[]
+%x = data(name = "x", shape = [3], dtype = float32, place = anywhere) : f32[3]
+%Size = onnx.Size(%x, pirkit.node_name = "Size") : i64
+%Add = onnx.Add(%Size, %constant_26, pirkit.node_name = "Add") : i64
+%Add_1 = onnx.Add(%Size, %constant_27, pirkit.node_name = "Add_1") : i64
 %constant_18 = builtin.parameter(parameter_name = "constant_18") : f32[]
 %constant_17 = builtin.parameter(parameter_name = "constant_17") : f32[]
 %constant_16 = builtin.parameter(parameter_name = "constant_16") : bool[]
-%x = data(name = "x", shape = [3], dtype = float32, place = anywhere) : f32[3]
 %holds = data(name = "holds", shape = [], dtype = bool, place = anywhere) : bool[]
 %outer = onnx.Sin(%x, pirkit.node_name = "outer") : f32[3]
 %y = onnx.If(%holds, pirkit.node_name = "y") : f32[3] {
   %Identity = onnx.Identity(%outer, pirkit.node_name = "Identity") : f32[3]
+  %Size_1 = onnx.Size(%Add, pirkit.node_name = "Size_1") : i64
   %Where = onnx.Where(%constant_16, %Identity, %constant_17, pirkit.node_name = "Where") : f32[3]
   cf.yield(%Where)
 } {
   %other = onnx.Cos(%x, pirkit.node_name = "other") : f32[3]
+  %Size_2 = onnx.Size(%Add_1, pirkit.node_name = "Size_2") : i64
   %Where_1 = onnx.Where(%constant_16, %other, %constant_18, pirkit.node_name = "Where_1") : f32[3]
   cf.yield(%Where_1)
 }
@@ -221,18 +228,25 @@ pir 1
 fetch(%y, name = "y", col = 0)
 $ pirkit print in.pir --target opencv
 pir 1
+%constant_50 = builtin.parameter(parameter_name = "constant_50") : i64[]
+%constant_49 = builtin.parameter(parameter_name = "constant_49") : i64[]
+%x = data(name = "x", shape = [-1], dtype = float32, place = anywhere) : f32[?]
+%Size = onnx.Size(%x, pirkit.node_name = "Size") : i64
+%Add = onnx.Add(%Size, %constant_49, pirkit.node_name = "Add") : i64
+%Add_1 = onnx.Add(%Size, %constant_50, pirkit.node_name = "Add_1") : i64
 %constant_41 = builtin.parameter(parameter_name = "constant_41") : f32[]
 %constant_40 = builtin.parameter(parameter_name = "constant_40") : f32[]
 %constant_39 = builtin.parameter(parameter_name = "constant_39") : bool[]
-%x = data(name = "x", shape = [-1], dtype = float32, place = anywhere) : f32[?]
 %holds = data(name = "holds", shape = [], dtype = bool, place = anywhere) : bool[]
 %y = onnx.If(%holds, pirkit.node_name = "y") : f32[?] {
   %"zeros/Shape" = onnx.Shape(%x, pirkit.node_name = "zeros/Shape") : i64[1]
   %zeros = onnx.ConstantOfShape(%"zeros/Shape", value = scalar<float32, 0.0:f64>, pirkit.node_name = "zeros") : f32[?]
+  %Size_1 = onnx.Size(%Add, pirkit.node_name = "Size_1") : i64
   %Where = onnx.Where(%constant_39, %zeros, %constant_40, pirkit.node_name = "Where") : f32[?]
   cf.yield(%Where)
 } {
   %other = onnx.Cos(%x, pirkit.node_name = "other") : f32[?]
+  %Size_2 = onnx.Size(%Add_1, pirkit.node_name = "Size_2") : i64
   %Where_1 = onnx.Where(%constant_39, %other, %constant_41, pirkit.node_name = "Where_1") : f32[?]
   cf.yield(%Where_1)
 }
