@@ -18,12 +18,13 @@ Expr per_channel(Expr constant, Expr x) {
   return expand(flatten(constant), {x.size(1)});
 }
 
+/// Float64 is left out, since tract fails on such a Gemm.
 bool is_product_of_matrices(const Operation& op) {
   const auto is_matrix = [](const Value* value) {
     return value->type().is<TensorType>() && value->rank() == 2;
   };
   return op.is("onnx.MatMul") && is_float(op.result()->dtype()) &&
-         std::ranges::all_of(op.operands(), is_matrix);
+         op.result()->dtype() != DType::F64 && std::ranges::all_of(op.operands(), is_matrix);
 }
 
 /// Makes the node behind `x` add `other` too, if it can.

@@ -188,3 +188,9 @@ def later_results_as_bools(draw: Draw) -> list[Tensor]:
     first, second = (x * (x > 0).cast(x.dtype)).split(2)
     values, indices = x.topk(2, 0)
     return [first * 2, second.cast("bool"), values, indices.cast("bool")]
+
+
+@case
+def float64_layer_with_a_bias(draw: Draw) -> Tensor:
+    weights, bias = (draw.parameter(draw.array(shape, "float64")) for shape in ([3, 4], [4]))
+    return draw.input([2, 3], "float64", dynamic=[0]) @ weights + bias

@@ -162,3 +162,8 @@ def arithmetic_on_a_selection(draw: Draw) -> list[Tensor]:
     function = draw.choice(paddle.add, paddle.subtract, paddle.multiply, paddle.divide)
     others = [draw.weight(shape, low=0.5) for shape in ([2], [1, 2], [1])]
     return [function(*draw.choice((places, y), (y, places))) for y in others]
+
+
+@case
+def sum_over_axes_of_one_operand(draw: Draw) -> Tensor:
+    return paddle.einsum("ijk,jl->l", draw.input([2, 4, 3]), draw.input([4, 4]))
