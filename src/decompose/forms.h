@@ -15,6 +15,9 @@ Exprs with_scale_and_bias(const OpView& op);
 /// An elementwise op that takes integers and gives floats, with its operand cast to float first.
 Exprs integers_as_floats(const OpView& op);
 
+/// An elementwise op whose operands "x" and "y" are first broadcast to one shape.
+Exprs with_operands_broadcast(const OpView& op);
+
 /// The op again, between casts from `narrow` to `dtype` and back.
 Exprs computed_in(DType dtype, DType narrow, const OpView& op);
 

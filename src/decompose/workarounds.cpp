@@ -27,8 +27,7 @@ Exprs operands_of_one_shape(const OpView& op) {
   const Expr x = op["x"];
   const Expr y = op["y"];
   if (have_one_shape(x, y) || (element_count(y.dims()) == 1 && y.rank() <= x.rank())) return {};
-  const Exprs both = broadcast_together({x, y});
-  return op.remake(both[0], {{"y", both[1]}});
+  return with_operands_broadcast(op);
 }
 
 Exprs cast_to_bool_by_comparison(const OpView& op) {
@@ -130,6 +129,11 @@ Exprs whole_power_as_product(const OpView& op) {
     power = power * x;
   }
   return {exponent < 0 ? 1 / power : power};
+}
+
+Exprs with_operands_broadcast(const OpView& op) {
+  const Exprs both = broadcast_together({op["x"], op["y"]});
+  return op.remake(both[0], {{"y", both[1]}});
 }
 
 Exprs last_index_to_the_end(const OpView& op) {

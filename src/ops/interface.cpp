@@ -17,6 +17,14 @@ std::vector<Port> inputs_of(const Program& program) {
   return inputs;
 }
 
+Value* hoist_first_input(Program& program) {
+  const std::vector<Port> inputs = inputs_of(program);
+  if (inputs.empty()) return nullptr;
+  const Port& first = inputs.front();
+  if (first.op->previous()) first.op->move_before(*program.body().first_op());
+  return first.value;
+}
+
 std::vector<Port> outputs_of(const Program& program) {
   std::vector<Port> outputs;
   for (Operation& op : program.body()) {

@@ -19,6 +19,10 @@ struct Port {
 /// In the order in which they are fed.
 std::vector<Port> inputs_of(const Program& program);
 
+/// Moves the first input to the start of the program, so that any op may read it, and returns it.
+/// Null if there is no input.
+Value* hoist_first_input(Program& program);
+
 /// In the order of their `col`.
 std::vector<Port> outputs_of(const Program& program);
 

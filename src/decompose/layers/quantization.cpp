@@ -10,24 +10,6 @@ namespace {
 
 constexpr float kScaleGuard = 1e-6F;
 
-/// Tells which position along an axis each element of a constant has.
-class Channels {
- public:
-  Channels(Expr x, std::optional<std::int64_t> axis) {
-    if (!axis) return;
-    count_ = static_cast<std::size_t>(x.size(*axis));
-    const Ints inner(x.dims().begin() + x.axis(*axis) + 1, x.dims().end());
-    stride_ = static_cast<std::size_t>(element_count(inner).value_or(1));
-  }
-
-  std::size_t count() const { return count_; }
-  std::size_t of(std::size_t element) const { return element / stride_ % count_; }
-
- private:
-  std::size_t count_ = 1;
-  std::size_t stride_ = 1;
-};
-
 /// In float32, as Paddle computes it.
 double level_of(const Quantizer& quantizer, float x, float scale) {
   const float inverse = 1 / (scale <= kLeastScale ? scale + kScaleGuard : scale);
@@ -169,6 +151,13 @@ Exprs decompose_dequantize_linear(const OpView& op) {
 }
 
 }  // namespace
+
+Channels::Channels(Expr x, std::optional<std::int64_t> axis) {
+  if (!axis) return;
+  count_ = static_cast<std::size_t>(x.size(*axis));
+  const Ints inner(x.dims().begin() + x.axis(*axis) + 1, x.dims().end());
+  stride_ = static_cast<std::size_t>(element_count(inner).value_or(1));
+}
 
 Quantizer Quantizer::of(const OpView& op) {
   const bool rounds_away = op.has("rounds_away") && op.flag("rounds_away");

@@ -14,6 +14,20 @@ enum class Rounding : std::uint8_t {
 /// Paddle adds a guard to a scale that is no larger than this before it divides by it.
 inline constexpr float kLeastScale = 1e-30F;
 
+/// Tells which position along an axis each element of a constant has. Without an axis, all elements
+/// are in one channel.
+class Channels {
+ public:
+  Channels(Expr x, std::optional<std::int64_t> axis);
+
+  std::size_t count() const { return count_; }
+  std::size_t of(std::size_t element) const { return element / stride_ % count_; }
+
+ private:
+  std::size_t count_ = 1;
+  std::size_t stride_ = 1;
+};
+
 struct Quantizer {
   /// That of a `pirkit.quantize` or a `pirkit.dequantize`.
   static Quantizer of(const OpView& op);

@@ -30,11 +30,7 @@ Exprs selection_without_broadcast(const OpView& op) {
   const Expr x = op["x"];
   const Expr y = op["y"];
   const bool has_selection = is_sized_by_data(x.value()) || is_sized_by_data(y.value());
-  if (!has_selection || have_one_shape(x, y)) return {};
-  const Exprs both = broadcast_together({x, y});
-  op.set({"x", both[0]});
-  op.set({"y", both[1]});
-  return {};
+  return has_selection && !have_one_shape(x, y) ? with_operands_broadcast(op) : Exprs();
 }
 
 Exprs float_remainder_by_floor(const OpView& op) {

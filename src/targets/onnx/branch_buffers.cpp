@@ -14,14 +14,12 @@ void reserve_buffers_for_branches(Program& program, Graph& graph) {
       if (result->block() == yield.block()) makers.push_back(result->defining_op());
     }
   });
-  const std::vector<Port> inputs = inputs_of(program);
-  if (makers.empty() || inputs.empty()) return;
-  Operation& input = *inputs.front().op;
-  if (input.previous()) input.move_before(*program.body().first_op());
-  ExprBuilder b(input);
-  b.set_insertion_after(input);
+  Value* input = makers.empty() ? nullptr : hoist_first_input(program);
+  if (!input) return;
+  ExprBuilder b(program.body());
+  b.set_insertion_after(*input->defining_op());
   graph.use(b);
-  const Expr size = graph.node("Size", {b.wrap(inputs.front().value)});
+  const Expr size = graph.node("Size", {b.wrap(input)});
   Exprs tokens;
   while (tokens.size() < makers.size()) {
     tokens.push_back(graph.node("Add", {size, std::ssize(tokens) + 1}));

@@ -65,7 +65,7 @@ class Attempt {
   const Legalizer& legalizer() const { return legalizer_; }
 
   Exported finished(const ShapeAnalysis& shapes) && {
-    fuse_nodes(*program_, capabilities());
+    fuse_nodes(*program_, graph_);
     if (options_.int8) prepare_integer_layers(*program_, graph_);
     give_regions_own_results(*program_, graph_);
     make_initializers(*program_);

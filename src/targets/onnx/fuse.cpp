@@ -4,6 +4,7 @@
 
 #include "pirkit/ir/walk.h"
 #include "pirkit/rewrite/functions.h"
+#include "targets/onnx/export.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -18,23 +19,24 @@ Expr per_channel(Expr constant, Expr x) {
   return expand(flatten(constant), {x.size(1)});
 }
 
-/// Float64 is left out, since tract fails on such a Gemm.
-bool is_product_of_matrices(const Operation& op) {
+/// Whether `op` is a product of matrices for which the runtime has a Gemm.
+bool can_become_gemm(const Operation& op, Graph& graph) {
   const auto is_matrix = [](const Value* value) {
     return value->type().is<TensorType>() && value->rank() == 2;
   };
-  return op.is("onnx.MatMul") && is_float(op.result()->dtype()) &&
-         op.result()->dtype() != DType::F64 && std::ranges::all_of(op.operands(), is_matrix);
+  if (!op.is("onnx.MatMul") || !std::ranges::all_of(op.operands(), is_matrix)) return false;
+  const Form* gemm = graph.form(op.context(), "Gemm");
+  return gemm && gemm->types.at("T").has(op.result()->dtype());
 }
 
 /// Makes the node behind `x` add `other` too, if it can.
-bool fuse_bias(Expr x, Expr other) {
+bool fuse_bias(Expr x, Expr other, Graph& graph) {
   const Operation* user = x.value()->sole_user();
   Operation* layer = x.value()->defining_op();
   if (!user || !layer || user->block() != layer->block() || !x.has_rank()) return false;
   const bool has_bias = layer->is("onnx.Conv") || layer->is("onnx.ConvTranspose") ||
                         (layer->is("onnx.Gemm") && !layer->has_attr("beta"));
-  if (!has_bias && !is_product_of_matrices(*layer)) return false;
+  if (!has_bias && !can_become_gemm(*layer, graph)) return false;
 
   ExprBuilder& b = x.builder();
   b.set_insertion_before(*layer);
@@ -48,13 +50,13 @@ bool fuse_bias(Expr x, Expr other) {
 
 }  // namespace
 
-void fuse_nodes(Program& program, const Capabilities& capabilities) {
-  ExprBuilder b(program.body(), capabilities);
+void fuse_nodes(Program& program, Graph& graph) {
+  ExprBuilder b(program.body(), capabilities_of(graph.quirks()));
   walk(program, [&](Operation& op) {
     if (!op.is("onnx.Add")) return;
     for (const std::size_t side : {0, 1}) {
       Value* x = op.operand(side);
-      if (!fuse_bias(b.wrap(x), b.wrap(op.operand(1 - side)))) continue;
+      if (!fuse_bias(b.wrap(x), b.wrap(op.operand(1 - side)), graph)) continue;
       x->set_name(op.result()->name());
       return op.replace_with({x});
     }

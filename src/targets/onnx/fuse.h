@@ -1,11 +1,11 @@
 #pragma once
 
-#include "pirkit/rewrite/expr_builder.h"
+#include "targets/onnx/graph.h"
 
 namespace pirkit::onnx {
 
 /// Moves a constant that is added to a Conv, a ConvTranspose or a product of matrices into that
 /// node.
-void fuse_nodes(Program& program, const Capabilities& capabilities);
+void fuse_nodes(Program& program, Graph& graph);
 
 }  // namespace pirkit::onnx

@@ -5,9 +5,11 @@
 #include <cmath>
 #include <limits>
 
+#include "decompose/layers/quantization.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/constants.h"
+#include "targets/onnx/export.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -57,11 +59,11 @@ class ChannelwiseLayer {
  public:
   /// `weights` is the DequantizeLinear of `levels`.
   static std::optional<ChannelwiseLayer> read(Operation& node, const Operation& weights,
-                                              const Tensor& levels) {
+                                              Expr levels) {
     const std::optional<std::int64_t> axis = channel_axis_of(node);
-    if (!axis || levels.size() == 0) return std::nullopt;
+    if (!axis || has_empty_axis(levels.dims())) return std::nullopt;
     ChannelwiseLayer layer(node, levels, *axis);
-    const auto channels = static_cast<std::size_t>(levels.dims()[*axis]);
+    const auto channels = layer.channels_.count();
     layer.steps_ = reals_of(weights.operand(1));
     if (layer.steps_.size() == 1) {
       layer.steps_.resize(channels, layer.steps_.front());
@@ -85,6 +87,7 @@ class ChannelwiseLayer {
     if (std::min({scale.size(), shift.size(), mean.size(), variance.size()}) < steps_.size())
       return;
     const double epsilon = norm->attr("epsilon").as_double();
+    if (!std::ranges::all_of(variance, [&](double each) { return each + epsilon > 0; })) return;
     for (std::size_t channel = 0; channel < steps_.size(); ++channel) {
       const double factor = scale[channel] / std::sqrt(variance[channel] + epsilon);
       steps_[channel] *= factor;
@@ -107,7 +110,7 @@ class ChannelwiseLayer {
     }
     Reals levels = weights();
     for (std::size_t i = 0; i < levels.size(); ++i) {
-      const double level = std::round(levels[i] / steps[channel_of(i)]);
+      const double level = std::round(levels[i] / steps[channels_.of(i)]);
       levels[i] = std::clamp(level, kLowestLevel, kHighestLevel);
     }
     const Expr bytes = b.constant(Tensor::from_doubles(DType::I8, levels_.dims(), levels));
@@ -117,18 +120,13 @@ class ChannelwiseLayer {
   }
 
  private:
-  ChannelwiseLayer(Operation& node, const Tensor& levels, std::int64_t axis)
-      : node_(&node), levels_(levels), axis_(axis) {
-    const Ints inner(levels.dims().begin() + axis + 1, levels.dims().end());
-    stride_ = static_cast<std::size_t>(element_count(inner).value_or(1));
-  }
-
-  std::size_t channel_of(std::size_t element) const { return element / stride_ % steps_.size(); }
+  ChannelwiseLayer(Operation& node, Expr levels, std::int64_t axis)
+      : node_(&node), levels_(*levels.constant()), axis_(axis), channels_(levels, axis) {}
 
   Reals weights() const {
     Reals values = levels_.to_doubles();
     for (std::size_t i = 0; i < values.size(); ++i) {
-      values[i] *= steps_[channel_of(i)];
+      values[i] *= steps_[channels_.of(i)];
     }
     return values;
   }
@@ -143,7 +141,7 @@ class ChannelwiseLayer {
   Operation* node_;
   Tensor levels_;
   std::int64_t axis_;
-  std::size_t stride_ = 1;
+  Channels channels_;
   Reals steps_;  // A batch norm may make some negative.
   Reals bias_;
 };
@@ -169,7 +167,7 @@ void rewrite_by_channel(Operation& node, ExprBuilder& b, Graph& graph) {
   if (!operands) return;
   const Reals input_steps = reals_of(operands->input->operand(1));
   std::optional<ChannelwiseLayer> layer =
-      ChannelwiseLayer::read(node, *operands->weights, operands->levels);
+      ChannelwiseLayer::read(node, *operands->weights, b.wrap(operands->weights->operand(0)));
   if (!layer || input_steps.size() != 1 || input_steps.front() <= 0) return;
   layer->absorb_batch_norm();
   b.set_insertion_before(node);

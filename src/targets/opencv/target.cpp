@@ -66,8 +66,7 @@ Exprs float64_operands_whole(const OpView& op) {
     return element_count(number.dims()) == 1 && number.rank() <= other.rank();
   };
   if (is_number_for(op["x"], op["y"]) || is_number_for(op["y"], op["x"])) return {};
-  const Exprs both = broadcast_together({op["x"], op["y"]});
-  return op.remake(both[0], {{"y", both[1]}});
+  return with_operands_broadcast(op);
 }
 
 /// OpenCV's ScatterElements fails on more indices than there are places along the axis.

@@ -60,17 +60,14 @@ Value* depending_on(OpBuilder& b, Value* input, Value* value) {
 }  // namespace
 
 void guard_against_folding(Program& program) {
-  const std::vector<Port> inputs = inputs_of(program);
-  if (inputs.empty() || !inputs.front().value->type().is<TensorType>()) return;
   const std::vector<Operation*> ops = wrongly_folded_ops(program);
-  if (ops.empty()) return;
-  const Port& input = inputs.front();
-  if (input.op->previous()) input.op->move_before(*program.body().first_op());
+  Value* input = ops.empty() ? nullptr : hoist_first_input(program);
+  if (!input || !input->type().is<TensorType>()) return;
   for (Operation* op : ops) {
     OpBuilder b(*op);
     for (std::size_t i = 0; i < op->num_operands(); ++i) {
       if (cannot_be_folded(*op) ? i > 0 : !is_changing_weight(op->operand(i))) continue;
-      op->set_operand(i, depending_on(b, input.value, op->operand(i)));
+      op->set_operand(i, depending_on(b, input, op->operand(i)));
     }
   }
 }
