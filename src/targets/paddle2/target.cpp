@@ -6,6 +6,7 @@
 #include "import/pir/versions.h"
 #include "targets/builtin.h"
 #include "targets/paddle2/rewrites.h"
+#include "targets/predictor/folding.h"
 #include "targets/predictor/memory.h"
 #include "targets/predictor/workarounds.h"
 
@@ -14,6 +15,11 @@ namespace {
 
 std::vector<Rewrite> predictor_workarounds(Context& context, const OpDef& def) {
   return predictor::workarounds_for(context, def, kNoPirVersion);
+}
+
+void guard_for_predictor(Program& program) {
+  predictor::guard_branches_against_folding(program);
+  predictor::guard_fusions(program);
 }
 
 }  // namespace
@@ -26,7 +32,7 @@ Target paddle2_target() {
       .is_framework = true,
       .workarounds = {.prepare = predictor::spell_out_gradients,
                       .rewrites = predictor_workarounds,
-                      .guard = predictor::guard_fusions}};
+                      .guard = guard_for_predictor}};
   return legacy::make_target("paddle-2.6", kRuntime);
 }
 

@@ -9,6 +9,7 @@
 #include "pirkit/ops/access.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/op_builder.h"
+#include "pirkit/ops/traits.h"
 
 namespace pirkit::predictor {
 namespace {
@@ -17,10 +18,14 @@ bool is_changing_weight(const Value* value) {
   return value && value->type().is<TensorType>() && is_state(*value) && is_overwritten(*value);
 }
 
+bool is_branch(const Operation& op) {
+  return op.is("pd_op.if");
+}
+
 /// Folding needs every result, and many kernels do not give one that only training reads. It works
 /// for `dequantize_linear`, whose result should stay a weight.
 bool cannot_be_folded(const Operation& op) {
-  if (op.is("pd_op.if")) return true;
+  if (is_branch(op) || has_trait(op, "predictor.unfoldable")) return true;
   if (op.num_results() < 2 || op.num_operands() == 0 || op.is("pd_op.dequantize_linear"))
     return false;
   const Value* x = op.operand(0);
@@ -28,8 +33,14 @@ bool cannot_be_folded(const Operation& op) {
   return takes_floats && !std::ranges::all_of(op.results(), &Value::has_uses);
 }
 
-/// The ops that depend on no input, and either cannot be folded or read a changing weight.
-std::vector<Operation*> wrongly_folded_ops(Program& program) {
+bool is_folded_wrongly(const Operation& op) {
+  return cannot_be_folded(op) || std::ranges::any_of(op.operands(), is_changing_weight);
+}
+
+using OpTest = bool (*)(const Operation&);
+
+/// The ops that are at risk and depend on no input.
+std::vector<Operation*> wrongly_folded_ops(Program& program, OpTest is_at_risk) {
   std::vector<bool> is_foldable(program.value_id_limit());
   const auto folds = [&](const Value* value) { return !value || is_foldable[value->id()]; };
   std::vector<Operation*> found;
@@ -37,7 +48,7 @@ std::vector<Operation*> wrongly_folded_ops(Program& program) {
     if (op.is("pd_op.data") || op.is("pd_op.feed")) return;
     if (op.is_in_place() && !is_pure(op) && !op.is("pd_op.assign_value_")) return;
     if (!std::ranges::all_of(op.operands(), folds) || op.is("cf.yield")) return;
-    if (cannot_be_folded(op) || std::ranges::any_of(op.operands(), is_changing_weight)) {
+    if (is_at_risk(op)) {
       found.push_back(&op);
       return;
     }
@@ -57,10 +68,8 @@ Value* depending_on(OpBuilder& b, Value* input, Value* value) {
   return b.value(value->dtype() == DType::Bool ? "logical_and" : "multiply", {value, one});
 }
 
-}  // namespace
-
-void guard_against_folding(Program& program) {
-  const std::vector<Operation*> ops = wrongly_folded_ops(program);
+void tie_to_an_input(Program& program, OpTest is_at_risk) {
+  const std::vector<Operation*> ops = wrongly_folded_ops(program, is_at_risk);
   Value* input = ops.empty() ? nullptr : hoist_first_input(program);
   if (!input || !input->type().is<TensorType>()) return;
   for (Operation* op : ops) {
@@ -70,6 +79,16 @@ void guard_against_folding(Program& program) {
       op->set_operand(i, depending_on(b, input, op->operand(i)));
     }
   }
+}
+
+}  // namespace
+
+void guard_against_folding(Program& program) {
+  tie_to_an_input(program, is_folded_wrongly);
+}
+
+void guard_branches_against_folding(Program& program) {
+  tie_to_an_input(program, is_branch);
 }
 
 }  // namespace pirkit::predictor

@@ -9,4 +9,7 @@ namespace pirkit::predictor {
 /// it is. This makes those depend on an input.
 void guard_against_folding(Program& program);
 
+/// The part of that which Paddle 2.6 needs too.
+void guard_branches_against_folding(Program& program);
+
 }  // namespace pirkit::predictor

@@ -125,9 +125,21 @@ void copy_for(Value& value, FunctionRef<bool(const Use&)> needs_copy) {
   value.replace_uses_if(copy.result(), needs_copy);
 }
 
-/// oneDNN's convolutions store their channels in blocks, and most of its ops keep that layout. Its
-/// `matmul` takes any operand for plain.
-void unblock_factors(Program& program) {
+/// oneDNN's `matmul` takes any operand for plain.
+bool is_factor(const Use& use) {
+  return use.user().is("pd_op.matmul");
+}
+
+/// Paddle 3 also lets oneDNN cut through a block of channels, at which it stops.
+bool is_factor_or_cut(const Use& use) {
+  const Operation& op = use.user();
+  const bool cuts = op.is("pd_op.slice") || op.is("pd_op.split") || op.is("pd_op.split_with_num");
+  return is_factor(use) || cuts;
+}
+
+/// oneDNN's convolutions may store their channels in blocks, and most of its ops keep that layout.
+/// Which ones do so depends on the processor.
+void unblock(Program& program, bool (*needs_plain_layout)(const Use&)) {
   std::vector<bool> is_blocked(program.value_id_limit());
   const auto blocked = [&](const Value* value) { return value && is_blocked[value->id()]; };
   std::vector<Value*> found;
@@ -143,7 +155,7 @@ void unblock_factors(Program& program) {
     }
   });
   for (Value* value : found) {
-    copy_for(*value, [](const Use& use) { return use.user().is("pd_op.matmul"); });
+    copy_for(*value, needs_plain_layout);
   }
 }
 
@@ -248,7 +260,7 @@ bool writes_amiss(const Operation& op) {
 }  // namespace
 
 void guard_fusions(Program& program) {
-  unblock_factors(program);
+  unblock(program, is_factor);
   walk(program, keep_from_fusing);
   keep_factors_in_one_role(program);
 }
@@ -258,7 +270,7 @@ void guard_memory(Program& program) {
   if (needs_functional_form) make_functional(program);
   if (needs_functional_form || !find_control_flow(program).empty()) isolate_storage(program);
 
-  unblock_factors(program);
+  unblock(program, is_factor_or_cut);
 
   const Readers readers(program);
   const std::uint32_t limit = program.op_id_limit();

@@ -69,3 +69,26 @@ ops:
       1  pd_op.sign
       1  pd_op.subtract
       1  pd_op.tile
+
+=== only Paddle 3 gets a copy before it cuts the channels of a convolution
+%x = data(name = "x", shape = [1, 16, 5, 5], dtype = float32, place = anywhere)
+%w = data(name = "w", shape = [16, 1, 3, 3], dtype = float32, place = anywhere)
+%c = depthwise_conv2d(%x, %w, groups = 16, dilations = [2, 2])
+%from = full_int_array(value = [1], dtype = int64, place = cpu)
+%to = full_int_array(value = [3], dtype = int64, place = cpu)
+%y = slice(%c, %from, %to, axes = [1], infer_flags = [1], decrease_axis = [])
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir new.json --target paddle-3.3
+wrote new.json
+$ pirkit convert in.pir old.pdmodel --target paddle-2.6
+wrote old.pdmodel
+$ pirkit diff old.pdmodel new.json
+inputs: the same
+outputs: the same
+ops: 2 added
+weights: not compared
+
+added %full_int_array_0 = full_int_array(value = [1], dtype = int64, place = cpu) : i64[1]
+added %tile_0 = tile(%depthwise_conv2d_0, %full_int_array_0) : f32[1,16,1,1]
+2 differences
+[exit 1]

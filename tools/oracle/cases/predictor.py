@@ -319,3 +319,32 @@ def transposed_product_of_one_term(draw: Draw) -> list[Tensor]:
         paddle.matmul(x.transpose([0, 2, 1]), x.cos().transpose([0, 2, 1]), transpose_x=True),
         heads.transpose([0, 2, 1, 3]) @ (heads * 2).reshape([0, 5, 2, 1]).transpose([0, 2, 3, 1]),
     ]
+
+
+@case
+def channels_cut_after_a_convolution(draw: Draw) -> list[Tensor]:
+    """With AVX2, these two layers store their channels in blocks of 8."""
+    x = draw.input([2, 16, 7, 7], dynamic=[0])
+    dilated = F.conv2d(x, draw.weight([16, 1, 3, 3]), padding=2, dilation=2, groups=16)
+    enlarged = F.conv2d_transpose(x, draw.weight([16, 8, 3, 3]), stride=2, groups=2)
+    return [F.relu(dilated)[:, 1:3], *paddle.split(enlarged, 4, 1)]
+
+
+@case
+def branch_without_an_input(draw: Draw) -> Tensor:
+    weight = draw.weight([3]).erf()
+    chosen = paddle.static.nn.cond(weight.sum() > 0, lambda: weight + 1, lambda: weight * 2)
+    return draw.input([3]) + chosen
+
+
+@case(releases=["2.6.2"])
+def facts_about_weights(draw: Draw) -> list[Tensor]:
+    """Paddle 3 cannot run its own export of this."""
+    x, first, second = draw.input([1]), draw.weight([3, 3]), draw.weight([3, 3])
+    facts = [
+        paddle.allclose(first, second),
+        paddle.equal_all(first, second),
+        paddle.linalg.matrix_rank(first),
+        paddle.unique(draw.weight([9], "int64", low=0, high=4), return_index=True)[1],
+    ]
+    return [x + fact.cast("float32") for fact in facts]
