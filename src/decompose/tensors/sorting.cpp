@@ -109,7 +109,8 @@ Ranked sort(Expr x, std::int64_t axis) {
 Exprs decompose_argsort(const OpView& op) {
   const Expr x = op["x"];
   const std::int64_t axis = op.integer("axis");
-  const auto rank_by = op.flag("stable") ? stable_top_k : top_k;
+  // Without `stable`, Paddle still keeps the order of equal elements in a short row.
+  const auto rank_by = op.is_used("indices") ? stable_top_k : top_k;
   const Ranked sorted = rank_by(x, dim(at_least_1d(x), axis), axis, op.flag("descending"));
   return {sorted.values, sorted.indices};
 }

@@ -194,3 +194,9 @@ def later_results_as_bools(draw: Draw) -> list[Tensor]:
 def float64_layer_with_a_bias(draw: Draw) -> Tensor:
     weights, bias = (draw.parameter(draw.array(shape, "float64")) for shape in ([3, 4], [4]))
     return draw.input([2, 3], "float64", dynamic=[0]) @ weights + bias
+
+
+@case
+def places_of_equal_values(draw: Draw) -> list[Tensor]:
+    x = draw.input([3, 9], dynamic=[0]).floor()
+    return [paddle.argsort(x), paddle.argsort(x, descending=True)]
