@@ -87,12 +87,9 @@ class Readers {
     return found != counts_.end() && found->second > 1;
   }
 
- private:
-  static std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
-    return (hash ^ (hash >> 29) ^ more) * 0x9e3779b97f4a7c15;
-  }
-
+  /// Takes in an op that is new, or whose operands have changed.
   void add(const Operation& op) {
+    hashes_.resize(op.program().value_id_limit());
     std::uint64_t hash = mixed(op.name().index(), op.num_regions() > 0 ? op.id() : 0);
     for (const Value* operand : op.operands()) {
       hash = mixed(hash, hash_of(operand));
@@ -105,6 +102,11 @@ class Readers {
     for (const Value* result : op.results()) {
       hashes_[result->id()] = mixed(hash, result->index());
     }
+  }
+
+ private:
+  static std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
+    return (hash ^ (hash >> 29) ^ more) * 0x9e3779b97f4a7c15;
   }
 
   std::vector<std::uint64_t> hashes_;  // By value id.
@@ -220,6 +222,30 @@ void keep_lists_intact(Program& program, const Readers& readers) {
   }
 }
 
+/// The predictor replaces a list in a region by an equal one from outside. It then frees the
+/// elements before the region runs. A copy of one element makes the two lists differ.
+void keep_lists_in_their_blocks(Program& program) {
+  Readers readers(program);
+  std::unordered_map<std::uint64_t, const Operation*> last_made;
+  const auto has_twin_outside = [&](const Operation& list) {
+    const Operation*& twin = last_made[readers.hash_of(list.result())];
+    const bool is_elsewhere = twin && twin->parent_op() != list.parent_op();
+    if (is_elsewhere && (!twin->parent_op() || twin->parent_op()->contains(list))) return true;
+    twin = &list;
+    return false;
+  };
+  walk(program, [&](Operation& op) {
+    if (!op.is("builtin.combine") || op.num_operands() == 0) return;
+    const Value* first = op.operand(0);
+    if (!first || !first->type().is<TensorType>() || is_overwritten(*first)) return;
+    while (has_twin_outside(op)) {
+      copy_operand(op, 0);
+      readers.add(*op.operand(0)->defining_op());
+      readers.add(op);
+    }
+  });
+}
+
 /// The predictor merges equal ops, and then finds only one of the outputs that they give. Chains of
 /// copies differ in their length.
 void keep_outputs_apart(Program& program) {
@@ -268,7 +294,8 @@ void guard_fusions(Program& program) {
 void guard_memory(Program& program) {
   const bool needs_functional_form = any_op(program, writes_amiss);
   if (needs_functional_form) make_functional(program);
-  if (needs_functional_form || !find_control_flow(program).empty()) isolate_storage(program);
+  const bool has_regions = !find_control_flow(program).empty();
+  if (needs_functional_form || has_regions) isolate_storage(program);
 
   unblock(program, is_factor_or_cut);
 
@@ -286,6 +313,7 @@ void guard_memory(Program& program) {
       });
     }
   });
+  if (has_regions) keep_lists_in_their_blocks(program);
   keep_outputs_apart(program);
 }
 

@@ -348,3 +348,18 @@ def facts_about_weights(draw: Draw) -> list[Tensor]:
         paddle.unique(draw.weight([9], "int64", low=0, high=4), return_index=True)[1],
     ]
     return [x + fact.cast("float32") for fact in facts]
+
+
+@case
+def equal_lists_inside_and_outside(draw: Draw) -> Tensor:
+    """The computed end of each slice is a list of one tensor."""
+    x = draw.input([2, 3], dynamic=[0])
+
+    def first_rows(y: Tensor) -> Tensor:
+        return y[: paddle.shape(x)[0] - 1]
+
+    return paddle.static.nn.while_loop(
+        lambda count, _: count < 3,
+        lambda count, total: [count + 1, (total + first_rows(x.sin())).sin()],
+        [paddle.zeros([], "int64"), first_rows(x).cos()],
+    )[1]
