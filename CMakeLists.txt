@@ -79,7 +79,8 @@ set_source_files_properties(src/support/version.cpp PROPERTIES
 # One must define FMT_HEADER_ONLY before anything includes fmt, and the other is generated.
 set_source_files_properties(src/support/format.cpp embedded_records.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
-if(PIRKIT_UNITY)
+# Only for GCC, where it was measured. Tools that wrap Clang do not all read precompiled headers.
+if(PIRKIT_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_precompile_headers(pirkit PRIVATE <algorithm> <cmath> <filesystem> <functional> <map>
     <memory> <ranges> <span> <unordered_map> <unordered_set> <variant> <fmt/core.h>)
 endif()

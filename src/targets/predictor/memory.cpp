@@ -11,12 +11,10 @@
 #include "passes/isolate_storage.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/access.h"
-#include "pirkit/ops/interface.h"
 #include "pirkit/ops/op_builder.h"
 #include "pirkit/ops/registry.h"
 #include "pirkit/passes/passes.h"
-#include "support/format.h"
-#include "support/text.h"
+#include "targets/predictor/merged_ops.h"
 #include "targets/predictor/workarounds.h"
 
 namespace pirkit::predictor {
@@ -69,50 +67,6 @@ bool reads_repeatedly(const Operation& reader, const Value& value) {
   return loop && !is_defined_inside(value, *loop);
 }
 
-/// Counts the readers that each value has once the predictor has merged equal ops. Values that
-/// merely hash alike count together, which costs a needless copy at worst.
-class Readers {
- public:
-  explicit Readers(const Program& program) : hashes_(program.value_id_limit()) {
-    walk(program, [this](const Operation& op) { add(op); });
-  }
-
-  std::uint64_t hash_of(const Value* value) const {
-    if (!value) return 0;
-    return value->defining_op() ? hashes_[value->id()] : value->id();
-  }
-
-  bool are_several(const Value& value) const {
-    const auto found = counts_.find(hash_of(&value));
-    return found != counts_.end() && found->second > 1;
-  }
-
-  /// Takes in an op that is new, or whose operands have changed.
-  void add(const Operation& op) {
-    hashes_.resize(op.program().value_id_limit());
-    std::uint64_t hash = mixed(op.name().index(), op.num_regions() > 0 ? op.id() : 0);
-    for (const Value* operand : op.operands()) {
-      hash = mixed(hash, hash_of(operand));
-      ++counts_[hash_of(operand)];
-    }
-    const OpDef* def = definition(op);
-    for (const NamedAttribute& attr : op.attrs()) {
-      if (!def || def->find_attribute(attr.name)) hash = mixed(hash, attr.value.index());
-    }
-    for (const Value* result : op.results()) {
-      hashes_[result->id()] = mixed(hash, result->index());
-    }
-  }
-
- private:
-  static std::uint64_t mixed(std::uint64_t hash, std::uint64_t more) {
-    return (hash ^ (hash >> 29) ^ more) * 0x9e3779b97f4a7c15;
-  }
-
-  std::vector<std::uint64_t> hashes_;  // By value id.
-  std::unordered_map<std::uint64_t, int> counts_;
-};
-
 /// `tile` copies, runs outside oneDNN, and has no in-place form.
 void copy_for(Value& value, FunctionRef<bool(const Use&)> needs_copy) {
   bool is_needed = false;
@@ -136,7 +90,7 @@ bool is_factor(const Use& use) {
 bool is_factor_or_cut(const Use& use) {
   const Operation& op = use.user();
   const bool cuts = op.is("pd_op.slice") || op.is("pd_op.split") || op.is("pd_op.split_with_num");
-  return is_factor(use) || cuts;
+  return is_factor(use) || (cuts && use.index() == 0 && runs_in_onednn(op));
 }
 
 /// oneDNN's convolutions may store their channels in blocks, and most of its ops keep that layout.
@@ -218,53 +172,6 @@ void keep_lists_intact(Program& program, const Readers& readers) {
       // One copy alone could be merged with a copy that the overwriting op reads.
       copy_operand(*op, i);
       copy_operand(*op, i);
-    }
-  }
-}
-
-/// The predictor replaces a list in a region by an equal one from outside. It then frees the
-/// elements before the region runs. A copy of one element makes the two lists differ.
-void keep_lists_in_their_blocks(Program& program) {
-  Readers readers(program);
-  std::unordered_map<std::uint64_t, const Operation*> last_made;
-  const auto has_twin_outside = [&](const Operation& list) {
-    const Operation*& twin = last_made[readers.hash_of(list.result())];
-    const bool is_elsewhere = twin && twin->parent_op() != list.parent_op();
-    if (is_elsewhere && (!twin->parent_op() || twin->parent_op()->contains(list))) return true;
-    twin = &list;
-    return false;
-  };
-  walk(program, [&](Operation& op) {
-    if (!op.is("builtin.combine") || op.num_operands() == 0) return;
-    const Value* first = op.operand(0);
-    if (!first || !first->type().is<TensorType>() || is_overwritten(*first)) return;
-    while (has_twin_outside(op)) {
-      copy_operand(op, 0);
-      readers.add(*op.operand(0)->defining_op());
-      readers.add(op);
-    }
-  });
-}
-
-/// The predictor merges equal ops, and then finds only one of the outputs that they give. Chains of
-/// copies differ in their length.
-void keep_outputs_apart(Program& program) {
-  constexpr int kLongestChain = 32;
-  const std::vector<Port> outputs = outputs_of(program);
-  if (outputs.size() < 2) return;
-  const Readers readers(program);
-  std::unordered_map<std::size_t, int> counts;
-  for (const Port& output : outputs) {
-    const Value* value = output.value;
-    const int length = value->type().is<TensorType>() ? counts[readers.hash_of(value)]++ : 0;
-    if (length > kLongestChain) {
-      refuse(
-          "more than {} outputs equal {}, and the predictor would lose them; "
-          "--no-workarounds keeps them",
-          kLongestChain, quote(output.name));
-    }
-    for (int i = 0; i < length; ++i) {
-      copy_operand(*output.op, 0);
     }
   }
 }
