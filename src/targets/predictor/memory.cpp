@@ -111,7 +111,7 @@ void unblock(Program& program, bool (*needs_plain_layout)(const Use&)) {
     }
   });
   for (Value* value : found) {
-    copy_for(*value, needs_plain_layout);
+    copy_for(*value, [&](const Use& use) { return needs_plain_layout(use); });
   }
 }
 
