@@ -17,10 +17,7 @@ Exprs constant_input_computed(const OpView& op) {
   return {};
 }
 
-/// An `if` with a constant condition stays as it is, since a runtime keeps only one of its
-/// branches.
 void tie_results_to_an_input(const OpView& op, bool (*is_constant)(Expr)) {
-  if (depends_only_on_sizes(op.input())) return;
   for (const std::size_t side : {0, 1}) {
     Operation& yield = *op.operation().body(side).last_op();
     op.builder().set_insertion_before(yield);
@@ -31,9 +28,10 @@ void tie_results_to_an_input(const OpView& op, bool (*is_constant)(Expr)) {
   }
 }
 
-/// For a runtime that takes a constant from one branch for the result of both. It knows all sizes.
+/// For a runtime that takes a constant from one branch for the result of both. It knows all sizes,
+/// and keeps only one branch if they decide the condition.
 Exprs constant_results_computed(const OpView& op) {
-  tie_results_to_an_input(op, depends_only_on_sizes);
+  if (!depends_only_on_sizes(op.input())) tie_results_to_an_input(op, depends_only_on_sizes);
   return {};
 }
 

@@ -94,3 +94,13 @@ def regions_of_a_weight(draw: Draw) -> Tensor:
 def loop_on_weights(draw: Draw) -> Tensor:
     solution = paddle.linalg.lstsq(draw.weight([4, 3]), draw.weight([4, 2]))[0]
     return solution + draw.input([1])
+
+
+@case
+def weights_chosen_without_data(draw: Draw) -> list[Tensor]:
+    """A weight decides the first branch, and a size the second."""
+    x, weight = draw.input([2, 3], dynamic=[0]), draw.weight([3]).erf()
+    return [
+        x + paddle.static.nn.cond(holds, lambda: weight + 1, lambda: weight * 2)
+        for holds in (weight.sum() > 0, paddle.shape(x)[0] > 1)
+    ] + [draw.input([3]) + paddle.static.nn.cond(weight.max() > 0, weight.sin, weight.cos)]
