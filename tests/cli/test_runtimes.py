@@ -95,6 +95,20 @@ def test_the_other_forms_of_a_loop_mean_the_same(pirkit, sample, name, target):
     assert differences(source, exported.parent) == ""
 
 
+@pytest.mark.parametrize("target", FOR_ANY_SIZE)
+def test_a_branch_that_leaves_a_value_out_is_refused(pirkit, tmp_path, target):
+    ops = """%s = sin(%x)
+        %c = less_than(%x, %s)
+        %y = if(%c) : f32[] {
+          cf.yield(_)
+        } {
+          cf.yield(%s)
+        }"""
+    source = program(tmp_path, [], ops)
+    message = pirkit.fails("convert", source, tmp_path / "m.onnx", "--target", target)
+    assert "leaves a value out" in message
+
+
 def test_a_loop_for_openvino_gives_no_tensor_twice(pirkit, tmp_path):
     ops = """%n = full(shape = [], value = 9.0, dtype = float32, place = cpu)
         %c = less_than(%x, %n)

@@ -7,6 +7,7 @@
 #include "decompose/forms.h"
 #include "decompose/math/complex.h"
 #include "ops/record_parser.h"
+#include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
 #include "rewrite/formula.h"
 #include "support/text.h"
@@ -169,9 +170,19 @@ const Rule* rule_for(Graph& g, const Operation& op) {
 
 }  // namespace
 
+bool leaves_a_value_out(const Operation& op) {
+  bool is_found = false;
+  for_each_block(op, [&](const Block& block) {
+    if (!block.empty() && std::ranges::count(block.last_op()->operands(), nullptr) > 0)
+      is_found = true;
+  });
+  return is_found;
+}
+
 std::span<const Rewrite> rewrites_for(const Profile& profile, const Operation& op) {
   const OpDef* def = definition(op);
-  return def ? rules_of(profile, op.context(), *def).rewrites : std::span<const Rewrite>();
+  if (!def || leaves_a_value_out(op)) return {};
+  return rules_of(profile, op.context(), *def).rewrites;
 }
 
 void require_rule(Graph& g, const Operation& op) {

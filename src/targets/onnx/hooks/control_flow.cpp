@@ -9,6 +9,7 @@
 #include "pirkit/ops/access.h"
 #include "targets/onnx/barriers.h"
 #include "targets/onnx/hooks.h"
+#include "targets/onnx/rules.h"
 
 namespace pirkit::onnx {
 namespace {
@@ -25,10 +26,7 @@ void check_regions(Graph& g, const Operation& op) {
     refuse("branches and loops are nested past the limit of {}, which ONNX runtimes can parse",
            kMostNestedRegions);
   }
-  for_each_block(op, [](const Block& block) {
-    if (std::ranges::count(block.last_op()->operands(), nullptr) > 0)
-      refuse("its body leaves a value out");
-  });
+  if (leaves_a_value_out(op)) refuse("its body leaves a value out");
   for (const Value* result : op.results()) {
     if (!result->type().dense())
       refuse("it gives {}, which is not a tensor", to_string(result->type()));
