@@ -32,15 +32,18 @@ std::string_view record_name(std::string_view name) {
 class OpRegistry::Index {
  public:
   explicit Index(Context& context) : context_(context) {
-    // A file may extend an op whose record is in a later file.
-    std::vector<std::vector<RecordText>> files;
+    std::vector<RecordText> extensions;
     for (const RecordFile file : embedded_record_files()) {
-      for (const RecordText& record : files.emplace_back(split_records(file))) {
-        if (!record.is_extension) add(record);
+      for (const RecordText& record : split_records(file)) {
+        if (record.is_extension) {
+          extensions.push_back(record);
+        } else {
+          add(record);
+        }
       }
     }
-    for (const RecordText& record : std::views::join(files)) {
-      if (record.is_extension) add(record);
+    for (const RecordText& extension : extensions) {
+      add(extension);
     }
   }
 
@@ -87,9 +90,8 @@ class OpRegistry::Index {
 
   std::vector<const OpDef*> find_by_clause(std::string_view keyword, std::string_view word) {
     std::vector<const OpDef*> defs;
-    const std::uint64_t hash = hash_text(word);
-    for (const ClauseHead& head : clause_index(keyword)) {
-      if (head.hash == hash && head.word == word) defs.push_back(&parsed(*head.entry));
+    for (const auto& [indexed_word, entry] : clause_index(keyword)) {
+      if (indexed_word == word) defs.push_back(&parsed(*entry));
     }
     return by_name(std::move(defs));
   }
@@ -115,15 +117,8 @@ class OpRegistry::Index {
     bool exists() const { return !record.text.empty(); }
   };
 
-  /// The first word of a clause, and its op.
-  struct ClauseHead {
-    std::uint64_t hash;
-    std::string_view word;
-    Entry* entry;
-  };
-
-  /// The heads of all clauses that have one keyword.
-  using ClauseIndex = std::vector<ClauseHead>;
+  /// The first word of each clause that has some keyword, and its op.
+  using ClauseIndex = std::vector<std::pair<std::string_view, Entry*>>;
 
   static std::vector<const OpDef*> by_name(std::vector<const OpDef*> defs) {
     std::ranges::sort(defs, {}, [](const OpDef* def) { return def->name.str(); });
@@ -188,9 +183,7 @@ class OpRegistry::Index {
     }
     ClauseIndex& index = by_clause_[std::string(keyword)];
     entries_.for_each([&](Entry& entry) {
-      const auto note = [&](std::string_view word) {
-        index.push_back({hash_text(word), word, &entry});
-      };
+      const auto note = [&](std::string_view word) { index.emplace_back(word, &entry); };
       if (entry.exists()) for_each_clause_head(entry.record, keyword, note);
       for (const RecordText& extension : entry.extensions) {
         // The tables of the targets have no clause that is looked up in this way.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "ops/control_flow.h"
 #include "ops/effects.h"
 #include "ops/storage.h"
 #include "pirkit/ir/walk.h"
@@ -18,14 +19,10 @@ bool is_changing_weight(const Value* value) {
   return value && value->type().is<TensorType>() && is_state(*value) && is_overwritten(*value);
 }
 
-bool is_branch(const Operation& op) {
-  return op.is("pd_op.if");
-}
-
 /// Folding needs every result, and many kernels do not give one that only training reads. It works
 /// for `dequantize_linear`, whose result should stay a weight.
 bool cannot_be_folded(const Operation& op) {
-  if (is_branch(op) || has_trait(op, "predictor.unfoldable")) return true;
+  if (is_if(op) || has_trait(op, "predictor.unfoldable")) return true;
   if (op.num_results() < 2 || op.num_operands() == 0 || op.is("pd_op.dequantize_linear"))
     return false;
   const Value* x = op.operand(0);
@@ -88,7 +85,7 @@ void guard_against_folding(Program& program) {
 }
 
 void guard_branches_against_folding(Program& program) {
-  tie_to_an_input(program, is_branch);
+  tie_to_an_input(program, is_if);
 }
 
 }  // namespace pirkit::predictor
