@@ -7,7 +7,7 @@ option(PIRKIT_PYTHON "Build the Python extension" OFF)
 option(PIRKIT_BENCH "Build the benchmarks" OFF)
 option(PIRKIT_FUZZ "Build the fuzzers, with Clang" OFF)
 option(PIRKIT_WERROR "Treat warnings as errors" OFF)
-option(PIRKIT_UNITY "Compile each folder as one file, which is several times faster" ON)
+option(PIRKIT_UNITY "Compile each layer as one file, which is several times faster" ON)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -32,6 +32,8 @@ function(pirkit_internal_target target)
       -ffp-contract=off
       # GCC gives these for std::variant, and for anonymous namespaces in a unity build.
       "$<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized;-Wno-subobject-linkage>"
+      # GCC collects no garbage until it holds this many kB, which saves it a twentieth of its time.
+      "$<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1000000>"
       # Clang gives this inside the std::stable_sort of libstdc++ 12.
       "$<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>"
       $<$<BOOL:${PIRKIT_WERROR}>:-Werror>)
@@ -42,7 +44,9 @@ function(pirkit_internal_target target)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)
     string(REPLACE "${PROJECT_SOURCE_DIR}/" "" folder "${folder}")
-    string(MAKE_C_IDENTIFIER "${folder}" group)
+    # The folders of one layer use the same templates, which are then compiled once.
+    string(REGEX REPLACE "^(src/[^/]+)/.*" "\\1" layer "${folder}")
+    string(MAKE_C_IDENTIFIER "${layer}" group)
     set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
   endforeach()
 endfunction()

@@ -6,7 +6,7 @@ namespace pirkit {
 namespace {
 
 /// `matrices` times 1 - factor * vector * adjoint(vector), from the left.
-Expr reflected(Expr matrices, Expr vector, Expr factor) {
+Expr times_reflector(Expr matrices, Expr vector, Expr factor) {
   return matrices - vector * (factor * matmul(adjoint(vector), matrices));
 }
 
@@ -78,7 +78,7 @@ Householder::Householder(Expr matrices) {
     const Expr is_done = squared_lengths(below) + squared_lengths(top - real_part(top)) == 0;
     const Expr factor = where(is_done, 0, (target - top) / where(is_done, 1, target));
     const Expr vector = where(rows == k, 1, below / where(is_done, 1, top - target));
-    return Exprs{reflected(carried[0], vector, conjugate(factor)),
+    return Exprs{times_reflector(carried[0], vector, conjugate(factor)),
                  where(columns == k, vector, carried[1]), where(columns == k, factor, carried[2])};
   };
   const Expr zeros = full_like(matrices, 0);
@@ -94,7 +94,7 @@ Expr Householder::q(Expr columns) const {
   const Expr count = shorter_side(r);
   const auto step = [&](Expr trip, const Exprs& carried) {
     const Expr k = count - 1 - trip;
-    return Exprs{reflected(carried[0], column_of(vectors, k), column_of(factors, k))};
+    return Exprs{times_reflector(carried[0], column_of(vectors, k), column_of(factors, k))};
   };
   return for_each_column(count, {identities(r, dim(r, -2), columns)}, step)[0];
 }

@@ -31,7 +31,7 @@ Tensor take_range(const Tensor& tensor, std::int64_t axis, std::int64_t start, s
 }
 
 /// Joins `parts`, which agree in the dimensions before `axis`.
-Tensor join(const Evaluation& e, const Tensors& parts, std::int64_t axis) {
+Tensor joined_parts(const Evaluation& e, const Tensors& parts, std::int64_t axis) {
   const std::int64_t at = normalize_axis(axis, std::ssize(e.dims));
   const std::int64_t rows = *element_count(ListRef<std::int64_t>(e.dims).first(at));
   std::int64_t size = 0;
@@ -137,11 +137,11 @@ Tensors meshgrid(const Evaluation& e) {
 }
 
 Tensors concat(const Evaluation& e) {
-  return {join(e, e.list(0), e.integer(1))};
+  return {joined_parts(e, e.list(0), e.integer(1))};
 }
 
 Tensors stack(const Evaluation& e) {
-  return {join(e, e.list(0), e.op.attr("axis").as_int())};
+  return {joined_parts(e, e.list(0), e.op.attr("axis").as_int())};
 }
 
 Tensors split_evenly(const Evaluation& e) {

@@ -137,9 +137,10 @@ ResultTerms parse_terms(Context& context, const OpDef& def) {
 }
 
 /// Evaluates the terms of one op.
-class Evaluator {
+class ClauseEvaluator {
  public:
-  Evaluator(const Operation& op, const OpDef& def, ShapeLookup lookup, FunctionRef<Dim()> symbol)
+  ClauseEvaluator(const Operation& op, const OpDef& def, ShapeLookup lookup,
+                  FunctionRef<Dim()> symbol)
       : op_(op), def_(def), lookup_(lookup), new_symbol_(symbol) {}
 
   ValueShape result(const ResultTerm& term, std::size_t index) {
@@ -248,7 +249,7 @@ std::vector<ValueShape> apply_shape_rule(const Operation& op, ShapeLookup lookup
   if (!has_shape_rule(op)) refuse("{} has no shape rule", op.name().str());
   const OpDef& def = *definition(op);
   const ResultTerms& terms = terms_of(op.context(), def);
-  Evaluator evaluator(op, def, lookup, new_symbol);
+  ClauseEvaluator evaluator(op, def, lookup, new_symbol);
   std::vector<ValueShape> shapes;
   shapes.reserve(op.num_results());
   for (std::size_t i = 0; i < op.num_results(); ++i) {
