@@ -11,11 +11,14 @@ class SideTable {
  public:
   template <class Key>
   Item& operator[](Key key) {
-    if (key.index() >= items_.size()) items_.resize(2 * key.index() + 1);
+    if (key.index() >= items_.size()) grow_past(key.index());
     return items_[key.index()];
   }
 
  private:
+  // Out of line, so that a look-up is small enough to be inlined.
+  [[gnu::noinline]] void grow_past(std::size_t index) { items_.resize(2 * index + 1); }
+
   std::vector<Item> items_;
 };
 

@@ -145,7 +145,8 @@ class OpRegistry::Index {
     by_clause_.clear();
   }
 
-  const OpDef* look_up(Identifier full_name) {
+  // Out of line, so that `find`, which every op goes through many times, stays small.
+  [[gnu::noinline]] const OpDef* look_up(Identifier full_name) {
     const std::string_view name = record_name(full_name);
     if (qualified_name(name) != full_name.str()) return nullptr;
     if (Entry* entry = entries_.find(name); entry && entry->exists()) return &parsed(*entry);
