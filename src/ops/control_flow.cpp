@@ -33,6 +33,10 @@ Operation* yield_of(const Block& block) {
   return last && last->is("cf.yield") ? last : nullptr;
 }
 
+bool leaves_a_value_out(const Operation& op) {
+  return op.is("cf.yield") && std::ranges::count(op.operands(), nullptr) > 0;
+}
+
 LoopValue loop_value(const Operation& loop, std::size_t index) {
   const Block& body = loop.body();
   return {.initial = loop.operand(index + 1),

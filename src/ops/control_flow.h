@@ -21,6 +21,9 @@ std::vector<Operation*> find_control_flow(const Program& program);
 /// The `cf.yield` that ends `block`; null if there is none.
 Operation* yield_of(const Block& block);
 
+/// Whether `op` is a `cf.yield` with an omitted operand, as in the branches of a second derivative.
+bool leaves_a_value_out(const Operation& op);
+
 /// One value that a `while` carries, at the four places where it appears.
 struct LoopValue {
   Value* initial;

@@ -6,6 +6,7 @@
 
 #include "decompose/forms.h"
 #include "decompose/math/complex.h"
+#include "ops/control_flow.h"
 #include "ops/record_parser.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/registry.h"
@@ -170,18 +171,17 @@ const Rule* rule_for(Graph& g, const Operation& op) {
 
 }  // namespace
 
-bool leaves_a_value_out(const Operation& op) {
+bool body_leaves_a_value_out(const Operation& op) {
   bool is_found = false;
   for_each_block(op, [&](const Block& block) {
-    if (!block.empty() && std::ranges::count(block.last_op()->operands(), nullptr) > 0)
-      is_found = true;
+    if (!block.empty() && leaves_a_value_out(*block.last_op())) is_found = true;
   });
   return is_found;
 }
 
 std::span<const Rewrite> rewrites_for(const Profile& profile, const Operation& op) {
   const OpDef* def = definition(op);
-  if (!def || leaves_a_value_out(op)) return {};
+  if (!def || body_leaves_a_value_out(op)) return {};
   return rules_of(profile, op.context(), *def).rewrites;
 }
 

@@ -7,7 +7,7 @@
 namespace pirkit::onnx {
 
 /// Whether a region of the op yields an omitted value, which ONNX cannot do.
-bool leaves_a_value_out(const Operation& op);
+bool body_leaves_a_value_out(const Operation& op);
 /// The rewrites that the op's `onnx rewrite` clause names. None if it leaves a value out.
 std::span<const Rewrite> rewrites_for(const Profile& profile, const Operation& op);
 /// Refuses unless the op has a rule for the graph's opset, or needs none.

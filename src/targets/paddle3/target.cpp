@@ -1,10 +1,9 @@
 // The releases of Paddle 3. downgrade.cpp undoes what src/import/pir says of each op's past, and
 // ../predictor avoids the forms that the CPU predictor gets wrong.
 
-#include <algorithm>
-
 #include "formats/pir_json/pir_json.h"
 #include "import/pir/versions.h"
+#include "ops/control_flow.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/passes/pipeline.h"
 #include "support/format.h"
@@ -16,14 +15,10 @@
 namespace pirkit {
 namespace {
 
-bool omits_a_yielded_value(const Operation& op) {
-  return op.is("cf.yield") && std::ranges::count(op.operands(), nullptr) > 0;
-}
-
 Written write(std::optional<int> target, Program& program, const SaveOptions& options,
               Destination& destination) {
   // Paddle 3.0 cannot run a branch that leaves results out, as those of a second derivative do.
-  if (target == kOldestPirVersion && any_op(program, omits_a_yielded_value))
+  if (target == kOldestPirVersion && any_op(program, leaves_a_value_out))
     run_passes(program, {"functional"});
   std::vector<std::string> notes = downgrade(program, target, options.workarounds);
   destination.show(program);

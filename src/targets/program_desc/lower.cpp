@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/control_flow.h"
 #include "passes/lod.h"
 #include "pirkit/ir/walk.h"
 #include "pirkit/ops/constants.h"
@@ -73,9 +74,7 @@ void keep_relu6_from_relu(Program& program) {
 /// A legacy block has a variable for each result, and cannot leave one unset.
 void find_omitted_yields(const Program& program, Obstacles& obstacles) {
   walk(program, [&](const Operation& op) {
-    if (op.is("cf.yield") && std::ranges::count(op.operands(), nullptr) > 0) {
-      obstacles.add(op, "it leaves a value out");
-    }
+    if (leaves_a_value_out(op)) obstacles.add(op, "it leaves a value out");
   });
 }
 

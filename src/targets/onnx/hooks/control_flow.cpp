@@ -26,7 +26,7 @@ void check_regions(Graph& g, const Operation& op) {
     refuse("branches and loops are nested past the limit of {}, which ONNX runtimes can parse",
            kMostNestedRegions);
   }
-  if (leaves_a_value_out(op)) refuse("its body leaves a value out");
+  if (body_leaves_a_value_out(op)) refuse("its body leaves a value out");
   for (const Value* result : op.results()) {
     if (!result->type().dense())
       refuse("it gives {}, which is not a tensor", to_string(result->type()));
