@@ -81,6 +81,12 @@ bool asks_for_edits(const SaveOptions& options) {
   return !options.surgery.empty() || options.optimize == true || !options.passes.empty();
 }
 
+/// PIR needs few rewrites, except that a target may need the gradient ops decomposed.
+bool is_much_rewritten(const Program& program, Format format, const SaveOptions& options) {
+  const bool stays_pir = format == Format::PirJson || format == Format::Text;
+  return !stays_pir || asks_for_edits(options) || (options.target && is_training(program));
+}
+
 /// Applies the surgery and the passes to a verified `program`, and writes it to `destination`.
 /// Paddle's weights file is left to the caller.
 Written write_program(Program& program, Format format, const SaveOptions& options,
@@ -91,10 +97,9 @@ Written write_program(Program& program, Format format, const SaveOptions& option
   // Weights that are not written must not be folded into others either.
   if (options.program_only) program.weights().clear();
   // Real files have harmless faults, so one counts only if a rewrite then goes wrong. By that time
-  // the faulty op may have been replaced, so the faults are found first. PIR needs few rewrites.
-  const bool stays_pir = format == Format::PirJson || format == Format::Text;
+  // the faulty op may have been replaced, so the faults are found first.
   std::vector<Fault> faults;
-  if (!stays_pir || asks_for_edits(options)) faults = find_shape_faults(program);
+  if (is_much_rewritten(program, format, options)) faults = find_shape_faults(program);
   Written written;
   try {
     blame(program, [&] { written = transform_and_write(program, target, options, destination); });

@@ -49,6 +49,15 @@ void forward_parts(const Value& list) {
   }
 }
 
+/// The readers of a list rely on its declared length.
+void check_length(const Value& old, const Value& replacement) {
+  const auto* declared = old.type().get_if<VectorType>();
+  const auto* made = replacement.type().get_if<VectorType>();
+  if (!declared || !made || declared->elements.size() == made->elements.size()) return;
+  fail_invalid("it gives {} tensors where {} are expected", made->elements.size(),
+               declared->elements.size());
+}
+
 const Clause* users_decomposition(const Operation& op) {
   const Clause* clause = definition(op) ? definition(op)->find_clause("decompose") : nullptr;
   return clause && !clause->is_builtin ? clause : nullptr;
@@ -211,6 +220,7 @@ class Legalizer::Run {
       if (!replacement.exists()) {
         pirkit::refuse("its result {} is used, and has no form in other ops", old->index());
       }
+      check_length(*old, *replacement.value());
       const bool is_new = replacement.value()->id() >= first_new_value;
       if (old->type().is<TensorType>()) replacement = fitted(replacement, old->type(), is_new);
       if (is_last) last_ops_.insert(replacement.value()->defining_op());

@@ -175,8 +175,10 @@ ValueShape yolo_box(const ShapeQuery& query) {
 /// The number of detections in each image. With scores of rank 2, `rois_num` tells the images.
 ValueShape detection_counts(const ShapeQuery& query) {
   const ValueShape& scores = query.tensor_from_rank("scores", 2);
-  query.tensor("bboxes", 3);
+  const ValueShape& boxes = query.tensor("bboxes", 3);
   if (scores.rank() > 3) fail_invalid("the scores must have rank 2 or 3");
+  agreed(boxes.dims[0], scores.dims[0], "first sizes of the boxes and the scores");
+  agreed(boxes.dims[1], scores.dims.back(), "numbers of boxes and of scores");
   if (scores.rank() == 3) return ValueShape::tensor(DType::I32, {scores.dims[0]});
   return ValueShape::tensor(
       DType::I32, {query.has("rois_num") ? product(query.tensor("rois_num").dims) : Dim()});

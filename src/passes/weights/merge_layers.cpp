@@ -16,6 +16,8 @@ namespace {
 
 /// How many scales and biases in a row are looked at.
 constexpr std::size_t kLongestChain = 8;
+/// A batch norm needs four numbers for each channel, even if the chain has only scalars.
+constexpr std::int64_t kMostChannels = 1 << 16;
 
 bool is_image(const Value* value) {
   return value && value->type().is<TensorType>() && value->rank() == 4;
@@ -79,7 +81,8 @@ class LayerMerger {
     if (!op.is("pd_op.add") || !op.has_uses() || !is_image(op.result())) return;
     Value& result = *op.result();
     const std::int64_t channels = result.dims()[1];
-    if (channels < 1 || result.dtype() != DType::F32 || !follows_a_layer(result)) return;
+    if (channels < 1 || channels > kMostChannels) return;
+    if (result.dtype() != DType::F32 || !follows_a_layer(result)) return;
     const Chain chain =
         chain_to(result, {.channels = channels, .rank = 4, .channel_axis = 1}, nullptr);
     if (chain.length < 2) return;

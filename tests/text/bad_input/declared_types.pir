@@ -47,3 +47,20 @@ $ pirkit convert in.pir out.onnx --opset 12
 pirkit: error: in.pir: cannot export to ONNX opset 12: pd_op.solve (1 op, at line 5, column 1, %z): it needs a tensor that has an axis
 The part before that can be exported with --outputs y
 [exit 1]
+
+=== a gradient op that cannot be decomposed, after a condition that is declared wrongly
+%x = data(name = "x", shape = [], dtype = float32, place = anywhere)
+%w = data(name = "w", shape = [3, 3], dtype = float32, place = anywhere)
+%zeros = full(shape = [2], value = 0.0, dtype = float32) : f32[]
+%c = greater_than(%x, %zeros) : bool[]
+%y = if(%c) : f32[] {
+  cf.yield(%x)
+} {
+  cf.yield(%x)
+}
+%dx, %dw = matmul_grad(%x, %w, %x, transpose_x = false, transpose_y = false) : f32[], f32[3,3]
+%ds = sin_grad(%x, %dx) : f32[]
+fetch(%ds, name = "ds", col = 0)
+$ pirkit convert in.pir out.json --target paddle-3.1
+pirkit: error: in.pir: line 4, column 1 (pd_op.full, %zeros): result 0 is declared f32[], but it is f32[2]
+[exit 1]

@@ -191,3 +191,43 @@ fetch(%y, name = "y", col = 0)
 $ pirkit convert in.pir out.onnx
 pirkit: error: in.pir: line 4, column 1 (pd_op.gru, %a): input must have rank 2
 [exit 1]
+
+=== a split into fewer parts than it declares
+%x = data(name = "x", shape = [6], dtype = bool, place = anywhere)
+%axis = full(shape = [1], value = 0.0, dtype = int32)
+%parts = split_with_num(%x, %axis, num = 1) : vec<bool[3], bool[3]>
+%a, %b = builtin.split(%parts) : bool[3], bool[3]
+fetch(%b, name = "b", col = 0)
+$ pirkit convert in.pir out.pdmodel --target lite
+pirkit: error: in.pir: line 4, column 1 (pd_op.split_with_num, %parts): it gives 1 tensors where 2 are expected
+[exit 1]
+
+=== a split into no parts
+%x = data(name = "x", shape = [6], dtype = float32, place = anywhere)
+%axis = full(shape = [2147483647], value = 0.0, dtype = int32) : i32[1]
+%parts = split_with_num(%x, %axis, num = 0) : vec<bool[3], bool[3]>
+%a, %b = builtin.split(%parts) : bool[3], bool[3]
+fetch(%b, name = "b", col = 0)
+$ pirkit convert in.pir out.onnx --target openvino
+pirkit: error: in.pir: line 4, column 1 (pd_op.split_with_num, %parts): it gives 0 tensors where 2 are expected
+[exit 1]
+
+=== more scores than boxes
+%boxes = data(name = "boxes", shape = [-1, 3, 4], dtype = float32, place = anywhere)
+%scores = data(name = "scores", shape = [-1, 3, 12], dtype = float32, place = anywhere)
+%y, %index, %counts = multiclass_nms3(%boxes, %scores, _, score_threshold = 0.1, nms_top_k = 4, keep_top_k = 4) : f32[?,6], i32[?,1], i32[?]
+fetch(%y, name = "y", col = 0)
+$ pirkit convert in.pir out.pdmodel --target openvino
+pirkit: error: in.pir: line 4, column 1 (pd_op.multiclass_nms3, %y): numbers of boxes and of scores 3 and 12 must be equal: bboxes is f32[s0,3,4], scores is f32[s1,3,12]
+[exit 1]
+
+=== a layer that declares a huge number of channels
+%x = data(name = "x", shape = [1, 2, 1, 1], dtype = float32, place = anywhere)
+%filter = builtin.parameter(parameter_name = "filter") : f32[2,2,1,1]
+%layer = conv2d(%x, %filter) : f32[1,2000000000000,1,1]
+%y = add(%layer, %layer) : f32[1,2000000000000,1,1]
+fetch(%y, name = "y", col = 0)
+--- in.pdiparams
+filter f32[2,2,1,1] 1
+$ pirkit convert in.pir out.onnx
+wrote out.onnx
