@@ -76,7 +76,8 @@ Exprs first_part_computed(const OpView& op) {
 
 /// Likewise for the first factor of a product.
 Exprs first_factor_computed(const OpView& op) {
-  if (producer(op["x"], {"builtin.parameter"})) copy_operand(op.operation(), 0);
+  const Expr first = op[op.def().operands.front().name];
+  if (producer(first, {"builtin.parameter"})) copy_operand(op.operation(), 0);
   return {};
 }
 

@@ -274,3 +274,11 @@ def fused_fc(draw: Draw) -> Tensor:
     inputs = {"Input": draw.input([2, 3, 4], dynamic=[0]), "W": draw.weight([4, 5])}
     inputs["Bias"] = draw.weight([5])
     return single("fc", inputs, in_num_col_dims=2, activation_type=draw.choice("", "relu"))
+
+
+@case(releases=LEGACY)
+def fused_layers_on_weights(draw: Draw) -> list[Tensor]:
+    layer = {"Input": draw.weight([3, 4]), "W": draw.weight([4, 5]), "Bias": draw.weight([5])}
+    product = single("mul", {"X": draw.weight([3, 4]), "Y": draw.weight([4, 5])})
+    x = draw.input([1])
+    return [single("fc", layer) + x, product + draw.weight([5]) + x]
