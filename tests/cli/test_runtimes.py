@@ -303,6 +303,15 @@ def test_int8_leaves_nothing_between_a_layer_and_its_quantiser(pirkit, sample, t
     np.testing.assert_allclose(run(fast, x), wanted, atol=0.05 * np.abs(wanted).max())
 
 
+def test_opencv_cannot_fuse_a_layer_with_its_quantiser(pirkit, sample, tmp_path):
+    """Its integer kernels round the bias, which moves some values to the next level."""
+    source, path = sample("quantization/network@2.6.2"), tmp_path / "m.onnx"
+    pirkit.ok("convert", source, path, "--target", "opencv")
+    nodes = onnx.load(path).graph.node
+    made_by = {node.output[0]: node.op_type for node in nodes}
+    assert {made_by.get(n.input[0]) for n in nodes if n.op_type == "QuantizeLinear"} == {"Max"}
+
+
 @pytest.mark.parametrize("name", ["normalised_network", "bias_of_a_dead_channel"])
 def test_int8_stays_within_a_few_levels_of_paddle(pirkit, sample, tmp_path, name):
     source, fast = sample(f"quantization/{name}@3.3.1"), tmp_path / "fast.onnx"
@@ -382,3 +391,44 @@ def test_openvino_cannot_see_the_first_size_of_a_tensor_that_grows(pirkit, tmp_p
     assert initial.op_type == "Reshape"
     assert initial.input[1] in makers
     assert run(tmp_path / "a.onnx", np.ones((2, 3), "float32")).shape == (2, 12)
+
+
+def test_tract_refuses_a_second_branch_unless_a_size_decides_it(pirkit, tmp_path):
+    def two_branches(second_condition):
+        ops = f"""%s = sin(%x)
+            %first = less_than(%x, %s)
+            %size = numel(%x)
+            %second = {second_condition}
+            %z = if(%first) : f32[?] {{
+              %low = exp(%x)
+              cf.yield(%low)
+            }} {{
+              cf.yield(%s)
+            }}
+            %y = if(%second) : f32[?] {{
+              %high = cos(%z)
+              cf.yield(%high)
+            }} {{
+              cf.yield(%z)
+            }}"""
+        return ["convert", program(tmp_path, [-1], ops), tmp_path / "m.onnx", "--target", "tract"]
+
+    assert "a second branch" in pirkit.fails(*two_branches("less_than(%s, %x)"))
+    pirkit.ok(*two_branches("cast(%size, dtype = bool)"))
+
+
+@pytest.mark.parametrize(("variance", "norms"), [(1.0, 0), (-1.0, 1)])
+def test_int8_folds_a_batch_norm_only_if_its_factor_is_a_number(pirkit, tmp_path, variance, norms):
+    ops = f"""%one = full(shape = [1], value = 1.0, dtype = float32)
+        %zero = full(shape = [1], value = 0.0, dtype = float32)
+        %variance = full(shape = [1], value = {variance}, dtype = float32)
+        %levels = full(shape = [1, 1, 1, 1], value = 3.0, dtype = float32)
+        %w, %w1, %w2, %w3 = dequantize_linear(%levels, %one, %zero, _, _, quant_axis = 0)
+        %q, %q1, %q2, %q3 = quantize_linear(%x, %one, %zero, _, _, quant_axis = -1)
+        %d, %d1, %d2, %d3 = dequantize_linear(%q, %one, %zero, _, _, quant_axis = -1)
+        %layer = conv2d(%d, %w)
+        %y, %y1, %y2, %y3, %y4, %y5 = batch_norm(%layer, %zero, %variance, %one, %zero,
+            is_test = true, momentum = 0.9, epsilon = 0.001, data_format = "NCHW",
+            use_global_stats = true, trainable_statistics = false)"""
+    pirkit.ok("convert", program(tmp_path, [1, 1, 2, 2], ops), tmp_path / "m.onnx", "--int8")
+    assert nodes_of(tmp_path / "m.onnx").count("BatchNormalization") == norms

@@ -54,6 +54,13 @@ Exprs logarithm_apart_from_sum(const OpView& op) {
   return producer(op["x"], {"add", "scale"}) ? op.remake(kept_apart(op["x"])) : Exprs();
 }
 
+/// For a runtime that fuses a layer norm which is written out, into a kernel that is less exact.
+Exprs deviation_apart_from_quotient(const OpView& op) {
+  const std::optional<OpView> centred = producer(op["x"], {"subtract"});
+  if (!centred || !producer((*centred)["y"], {"mean"}) || !producer(op["y"], {"sqrt"})) return {};
+  return op.remake({{"y", kept_apart(op["y"])}});
+}
+
 /// For a runtime whose layer fails on an input of the model itself.
 Exprs input_copied(const OpView& op) {
   const Expr x = op.input();
@@ -97,6 +104,7 @@ RewriteTable barrier_rewrites() {
       {"input_copied", input_copied},
       {"result_kept_apart", result_kept_apart},
       {"logarithm_apart_from_sum", logarithm_apart_from_sum},
+      {"deviation_apart_from_quotient", deviation_apart_from_quotient},
   };
 }
 

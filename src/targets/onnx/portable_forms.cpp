@@ -253,6 +253,16 @@ Exprs scaled_sizes_in_integers(const OpView& op) {
   return {};
 }
 
+/// For a runtime that takes a variance as E[x*x] - E[x]^2, which loses its digits far from zero.
+Exprs centred_first(const OpView& op) {
+  const Expr x = op["x"];
+  const std::int64_t first = op.has("begin_norm_axis") ? x.axis(op.integer("begin_norm_axis")) : 2;
+  const bool gives_statistics =
+      std::ranges::any_of(op.operation().results().subspan(1), &Value::has_uses);
+  if (first >= x.rank() || gives_statistics) return {};
+  return op.remake(x - reduce_mean(x, axes_between(first, x.rank()), true));
+}
+
 }  // namespace
 
 RewriteTable portable_forms() {
@@ -278,6 +288,7 @@ RewriteTable portable_forms() {
       {"flip_by_moving", flip_by_moving},
       {"plain_interpolation_only", plain_interpolation_only},
       {"scaled_sizes_in_integers", scaled_sizes_in_integers},
+      {"centred_first", centred_first},
   };
 }
 

@@ -121,7 +121,8 @@ Target opencv_target() {
                  .computes_integers_in_double = true,
                  .miscounts_float_ranges = true,
                  .cubic_resize_only_enlarges = true,
-                 .grid_coordinates_overflow = true}};
+                 .grid_coordinates_overflow = true,
+                 .fuses_into_integer_kernels = true}};
   return onnx::make_target("opencv", kProfile);
 }
 

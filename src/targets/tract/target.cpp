@@ -3,6 +3,8 @@
 
 #include "targets/onnx/target.h"
 
+#include "ops/control_flow.h"
+#include "passes/sizes.h"
 #include "targets/builtin.h"
 
 namespace pirkit {
@@ -22,6 +24,19 @@ Exprs rising_range(const OpView& op) {
       -op.remake({{"start", -op["start"]}, {"end", -op["end"]}, {"step", -op["step"]}}).front()};
 }
 
+/// tract gives every If the same name, and then fails on the second one of a graph. It keeps no If
+/// whose condition is decided by sizes.
+Exprs only_branch_of_its_block(const OpView& op) {
+  const auto is_kept = [&](const Operation& each) {
+    return is_if(each) && !depends_only_on_sizes(op.builder().wrap(each.operand(0)));
+  };
+  if (!is_kept(op.operation())) return {};
+  for (const Operation* before = op.operation().previous(); before; before = before->previous()) {
+    if (is_kept(*before)) refuse("the runtime cannot load a second branch in the same graph");
+  }
+  return {};
+}
+
 }  // namespace
 
 Target tract_target() {
@@ -29,6 +44,7 @@ Target tract_target() {
       .runtime = "tract",
       .keyword = "tract",
       .rewrites = {{{"integer_square_as_product", integer_square_as_product},
+                    {"only_branch_of_its_block", only_branch_of_its_block},
                     {"rising_range", rising_range}}},
       .highest_opset = 18,
       .quirks = {.has_no_loops = true,

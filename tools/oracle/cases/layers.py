@@ -1,5 +1,6 @@
 """Matrix products, normalisations, embeddings and losses."""
 
+import numpy as np
 import paddle
 import paddle.nn.functional as F
 
@@ -108,3 +109,20 @@ def add_position_encoding(draw: Draw) -> list[Tensor]:
     x = draw.input([2, draw.int(1, 40), 2 * draw.int(1, 5)], dtype, dynamic=draw.choice([], [0, 1]))
     weights = {"alpha": draw.float(-2, 2), "beta": draw.float(-2, 2)}
     return raw_op("add_position_encoding", {"X": x}, {"Out": dtype}, **weights)
+
+
+@case
+def norms_far_from_zero(draw: Draw) -> list[Tensor]:
+    """As in a dull image. A variance of the form E[x*x] - E[x]**2 loses its digits there."""
+    shape = [2, 4, *draw.choice([2, 4], [8, 8], [3, 17])]
+    x = draw.input(shape, low=98, high=102, dynamic=draw.choice([], [0]))
+    row = shape[draw.int(2, 3) :]
+    scale, bias = (draw.weight([int(np.prod(row))]) for _ in range(2))
+    centred = x - x.mean(-1, keepdim=True)
+    by_hand = centred / ((centred**2).mean(-1, keepdim=True) + 1e-5).sqrt()
+    return [
+        F.layer_norm(x, row, scale, bias),
+        F.instance_norm(x, weight=draw.weight([4]), bias=draw.weight([4])),
+        by_hand * draw.weight(shape[-1:]) + draw.weight(shape[-1:]),
+        x.std([2, 3]),
+    ]
