@@ -47,6 +47,13 @@ Exprs apart_from_transposed_convolution(const OpView& op) {
   return {};
 }
 
+/// A `tanh` that is fused with a sum or a product gives NaN for large numbers. `opt` first removes
+/// some ops between the two, so any op before it is a risk.
+Exprs apart_from_any_op(const OpView& op) {
+  if (!producer(op.input(), {"data", "pirkit.barrier"})) separate_from_input(op);
+  return {};
+}
+
 /// A `scale` is folded into a convolution as if it added its bias last.
 Exprs early_bias_unfolded(const OpView& op) {
   if (!op.flag("bias_after_scale") && convolution_behind(op.input())) separate_from_input(op);
@@ -83,6 +90,7 @@ RewriteTable lite_fusion_rewrites() {
   return {
       {"shared_weights_unfolded", shared_weights_unfolded},
       {"apart_from_transposed_convolution", apart_from_transposed_convolution},
+      {"apart_from_any_op", apart_from_any_op},
       {"early_bias_unfolded", early_bias_unfolded},
       {"vector_that_is_no_bias", vector_that_is_no_bias},
       {"shaped_bias_unfolded", shaped_bias_unfolded},

@@ -200,3 +200,19 @@ def float64_layer_with_a_bias(draw: Draw) -> Tensor:
 def places_of_equal_values(draw: Draw) -> list[Tensor]:
     x = draw.input([3, 9], dynamic=[0]).floor()
     return [paddle.argsort(x), paddle.argsort(x, descending=True)]
+
+
+@case
+def saturated_activations(draw: Draw) -> list[Tensor]:
+    """A kernel that is fused with the op before it may overflow where the plain one does not."""
+    x, y = (draw.input([1, 4, 4, 4], low=-150, high=150, dynamic=[0]) for _ in range(2))
+    layers = [
+        lambda: x + y,
+        lambda: x - draw.weight([4]),
+        lambda: x * draw.weight([4, 1, 1]),
+        lambda: x * 0.9 + 1,
+        lambda: F.linear(x, draw.weight([4, 4]), draw.weight([4])),
+        lambda: F.conv2d(x, draw.weight([4, 4, 1, 1]), draw.weight([4])),
+    ]
+    activations = [paddle.tanh, F.sigmoid, F.silu, F.gelu, F.mish, F.softplus, F.elu]
+    return [activation(draw.choice(*layers)()) for activation in activations] + [(y + x[0]).tanh()]
