@@ -20,6 +20,11 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
 
+# GCC takes up to 2 GB for a layer, so a small machine compiles fewer at once.
+cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+math(EXPR compilers "${megabytes} / 2500 + 1")
+set_property(GLOBAL APPEND PROPERTY JOB_POOLS pirkit_layers=${compilers})
+
 # Warnings, private include paths and unity groups, for the library and for everything that tests its insides.
 function(pirkit_internal_target target)
   target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
@@ -51,6 +56,11 @@ function(pirkit_internal_target target)
   endforeach()
 endfunction()
 
+# For code whose own speed does not matter, since it spends its time in calls to other code.
+function(pirkit_optimize_lightly target)
+  target_compile_options(${target} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O1>)
+endfunction()
+
 # The library.
 
 file(GLOB_RECURSE record_files CONFIGURE_DEPENDS ops/*.ops src/targets/*.ops)
@@ -67,12 +77,22 @@ if(WIN32)
 else()
   list(FILTER library_sources EXCLUDE REGEX "_windows\\.cpp$")
 endif()
-add_library(pirkit STATIC ${library_sources} embedded_records.cpp)
+file(GLOB_RECURSE cold_sources src/decompose/*.cpp src/diff/*.cpp src/model/*.cpp)
+list(REMOVE_ITEM library_sources ${cold_sources})
+add_library(pirkit-cold OBJECT ${cold_sources})
+pirkit_internal_target(pirkit-cold)
+pirkit_optimize_lightly(pirkit-cold)
+target_compile_features(pirkit-cold PRIVATE cxx_std_20)
+target_include_directories(pirkit-cold PRIVATE include)
+set_source_files_properties(${cold_sources} PROPERTIES UNITY_GROUP cold)
+
+add_library(pirkit STATIC ${library_sources} embedded_records.cpp $<TARGET_OBJECTS:pirkit-cold>)
 add_library(pirkit::pirkit ALIAS pirkit)
 include(cmake/EmbedText.cmake)
 pirkit_embed_text(view::page_template model/view/page.h model/view/page.html)
 pirkit_embed_text(torch::helpers_source targets/torch/files.h targets/torch/helpers.py)
 pirkit_internal_target(pirkit)
+set_target_properties(pirkit pirkit-cold PROPERTIES JOB_POOL_COMPILE pirkit_layers)
 target_compile_features(pirkit PUBLIC cxx_std_20)
 target_include_directories(pirkit PUBLIC
   "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
@@ -85,8 +105,9 @@ set_source_files_properties(src/support/format.cpp embedded_records.cpp PROPERTI
   SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
 # Only for GCC, where it was measured. Tools that wrap Clang do not all read precompiled headers.
 if(PIRKIT_UNITY AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-  target_precompile_headers(pirkit PRIVATE <algorithm> <cmath> <filesystem> <functional> <map>
-    <memory> <ranges> <span> <unordered_map> <unordered_set> <variant> <fmt/core.h>)
+  target_precompile_headers(pirkit PRIVATE <algorithm> <chrono> <cmath> <filesystem> <map>
+    <numeric> <ranges> <set> <unordered_set> <pirkit/ir/builder.h> <pirkit/ir/walk.h>
+    <support/format.h>)
 endif()
 
 function(pirkit_use_simdjson target)

@@ -5,6 +5,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(pirkit-commands STATIC ${sources})
 pirkit_internal_target(pirkit-commands)
+pirkit_optimize_lightly(pirkit-commands)
 target_include_directories(pirkit-commands INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(pirkit-commands PUBLIC pirkit Threads::Threads)
 
