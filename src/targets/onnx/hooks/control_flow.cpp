@@ -86,6 +86,8 @@ Expr initial_value(const OpView& op, std::size_t index) {
 /// `initial` again, where the sizes that `argument` leaves open seem to depend on the data.
 Expr with_hidden_sizes(Graph& g, Expr initial, const Value& argument) {
   if (!initial.has_rank() || is_static(argument.dims())) return initial;
+  if (initial.rank() != argument.rank())
+    refuse("a loop turns {} into {}", to_string(initial.type()), to_string(argument.type()));
   const Expr count = reduce_sum(to_index(flatten(corner_of_an_input(initial.builder()) != 0)), {0});
   const Expr zero = minimum(count, 0);
   Exprs sizes = sizes_of(initial);
