@@ -72,6 +72,19 @@ Exprs ascending_axes(const OpView& op, Side origin) {
   return {};
 }
 
+/// Up to Paddle 3.0, a `target_shape` without a -1 overrules the shape of `y`.
+Exprs size_to_expand_to(const OpView& op, Side origin) {
+  const Ints target = op.ints("target_shape");
+  if (!op.has("y") || !op["y"].has_rank() || !is_static(target) || target == op["y"].dims())
+    return {};
+  if (origin == Side::Newer) {
+    op.set({"target_shape", op["y"].dims()});
+  } else if (std::ssize(target) == op["y"].rank()) {
+    op.operation().set_operand(1, nullptr);
+  }
+  return {};
+}
+
 /// Up to Paddle 3.0, the rank of a matrix is an i32.
 Exprs width_of_rank(const OpView& op, Side origin) {
   ExprBuilder& b = op.builder();
@@ -167,6 +180,7 @@ HookTable<Bridge> bridges() {
       {"pole_at_zero", pole_at_zero},
       {"rounding_of_integers", rounding_of_integers},
       {"shrink_at_threshold", shrink_at_threshold},
+      {"size_to_expand_to", size_to_expand_to},
       {"width_of_rank", width_of_rank},
   };
 }

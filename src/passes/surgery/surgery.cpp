@@ -9,6 +9,7 @@
 #include "passes/surgery/grad.h"
 #include "passes/surgery/image.h"
 #include "passes/surgery/regrouping.h"
+#include "pirkit/ir/walk.h"
 #include "pirkit/ops/interface.h"
 #include "pirkit/ops/shape_analysis.h"
 #include "pirkit/ops/verify.h"
@@ -88,6 +89,15 @@ bool admits(const Ints& declared, const Ints& dims) {
   });
 }
 
+/// An `expand_as` repeats the shape of `y` in an attribute, which older releases prefer.
+void update_target_shapes(Program& program) {
+  walk(program, [&](Operation& op) {
+    const Value* y = op.is("pd_op.expand_as") ? op.operand(1) : nullptr;
+    if (y && y->type().is<TensorType>())
+      op.set_attr("target_shape", program.context().array_attribute<std::int64_t>(y->dims()));
+  });
+}
+
 void set_shapes(Program& program, const std::vector<Surgery::InputShape>& shapes) {
   const std::vector<Port> inputs = inputs_of(program);
   const ShapeAnalysis before(program);
@@ -106,6 +116,7 @@ void set_shapes(Program& program, const std::vector<Surgery::InputShape>& shapes
   }
   try {
     recompute_types(program);
+    if (departs_from_declared) update_target_shapes(program);
     verify(program);  // A condition may no longer be one bool.
     if (departs_from_declared)
       check_reshapes_keep_their_axes(program, before, ShapeAnalysis(program));

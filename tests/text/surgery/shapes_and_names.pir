@@ -122,3 +122,14 @@ $ transform --grad %y --wrt %x --grad-weights
 %x@GRAD = multiply(%y@GRAD, %subtract_0) : f32[2]
 %f = fetch(%y, name = "y", col = 0) : f32[2]
 %fetch_1 = fetch(%x@GRAD, name = "x@GRAD", col = 1) : f32[2] (persistable)
+
+=== a new shape reaches the attribute of an expand_as
+%x = data(name = "x", shape = [1], dtype = float32, place = anywhere)
+%y = data(name = "y", shape = [2], dtype = float32, place = anywhere)
+%z = expand_as(%x, %y, target_shape = [2])
+fetch(%z, name = "z", col = 0)
+$ transform --shape y=5
+%x = data(name = "x", shape = [1], dtype = float32, place = anywhere) : f32[1]
+%y = data(name = "y", shape = [5], dtype = float32, place = anywhere) : f32[5]
+%z = expand_as(%x, %y, target_shape = [5]) : f32[5]
+%fetch_0 = fetch(%z, name = "z", col = 0) : f32[5]

@@ -6,7 +6,7 @@ import paddle.nn.functional as F
 from paddle import _C_ops
 
 from ..draw import Draw, Tensor, case
-from ..raw import NEWEST
+from ..raw import NEWEST, is_legacy, raw_op
 
 SINCE_3_2 = ["3.2.2", "3.3.1"]
 
@@ -272,3 +272,14 @@ def dtypes_that_gained_kernels(draw: Draw) -> list[Tensor]:
 def interpolate_static_size_by_fed_scale(draw: Draw) -> Tensor:
     scales = draw.given(np.array([1.1, 0.7], "float32"), np.array([0.9, 1.9], "float32"))
     return F.interpolate(draw.input([1, 1, 10, 50]), scale_factor=scales)
+
+
+@case
+def expand_as_with_a_stale_shape(draw: Draw) -> list[Tensor]:
+    """Releases differ on whether the attribute or the second operand gives the shape."""
+    x = draw.input([2, 1])
+    y = paddle.expand(x, draw.given(np.int32([2, 3]), np.int32([2, 4])))
+    if is_legacy():
+        inputs = {"X": x, "Y": y}
+        return [*raw_op("expand_as_v2", inputs, {"Out": "float32"}, target_shape=[2, 2]), y * 2]
+    return [_C_ops.expand_as(x, y, [2, 2]), y * 2]
