@@ -40,7 +40,7 @@ class ItemParser {
   void parse_rewrites(std::vector<Rewrite>& rewrites) {
     std::vector<RewriteTable> families = {
         common_rewrites(), arithmetic_rewrites(), attribute_rewrites(), indexing_rewrites(),
-        layer_rewrites(),  shaping_rewrites(),    slicing_rewrites()};
+        layer_rewrites(),  loop_rewrites(),       shaping_rewrites(),   slicing_rewrites()};
     families.insert(families.end(), form_.runtime->rewrites.begin(), form_.runtime->rewrites.end());
     pirkit::parse_rewrites(context_, def_, lexer_, families, rewrites);
   }

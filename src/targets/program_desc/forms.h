@@ -80,6 +80,7 @@ RewriteTable arithmetic_rewrites();
 RewriteTable attribute_rewrites();
 RewriteTable indexing_rewrites();
 RewriteTable layer_rewrites();
+RewriteTable loop_rewrites();
 RewriteTable shaping_rewrites();
 RewriteTable slicing_rewrites();
 

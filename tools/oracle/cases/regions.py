@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
+import numpy as np
 import paddle
 import paddle.nn.functional as F
 
@@ -244,3 +245,25 @@ def layers_around_a_branch(draw: Draw) -> list[Tensor]:
 
     results = paddle.static.nn.cond(x.mean() > 0, first, second)
     return [result.flip(1) * x + stored for result in results]
+
+
+@case(compare="unit")
+def values_that_change_places(draw: Draw) -> list[Tensor]:
+    """A runtime that updates one value after another may overwrite one that is still needed."""
+    dtype, count = draw.choice("float32", "float32", "int32", "bool"), draw.int(2, 3)
+    dynamic = draw.choice([], [0], [0])
+    start = [draw.input([2, 3], dynamic=dynamic).scale(9).cast(dtype) for _ in range(count)]
+    trips = draw.given(np.array(2), np.array(3))
+    ways = [
+        paddle.assign,
+        lambda x: paddle.assign(x.reshape([-1]).reshape([-1, 3])),
+        lambda x: paddle.assign(x.unsqueeze(0).squeeze(0)),
+        lambda x: x.cast("float32").scale(1).cast(dtype),
+    ]
+
+    def step(trip: Tensor, *values: Tensor) -> list[Tensor]:
+        return [trip + 1, *(draw.choice(*ways)(x) for x in [*values[1:], values[0]])]
+
+    first = [paddle.zeros([], "int64"), *start]
+    results = paddle.static.nn.while_loop(lambda trip, *_: trip < trips, step, first)[1:]
+    return [x.cast("float32") * 2 for x in results[: draw.int(1, count)]]
