@@ -92,12 +92,6 @@ Exprs negative_by_sign(const OpView& op) {
   return {minimum(apply("sign", negative->input()), 0)};
 }
 
-/// OpenVINO fuses a quotient by a float64 constant into a reduction, and then leaves most of it 0.
-Exprs float64_divisor_as_factor(const OpView& op) {
-  if (op["y"].dtype() != DType::F64 || !op["y"].constant()) return {};
-  return {op["x"] * (1 / op["y"])};
-}
-
 /// OpenVINO takes some products with a constant for a PRelu. If that is a vector with as many
 /// elements as there are channels, it then lies along those, and not along the last axis.
 Exprs factors_in_full_rank(const OpView& op) {
@@ -160,6 +154,15 @@ Exprs integers_reduced_as_floats(const OpView& op) {
   if (!is_integer(op["x"].dtype()) || element_count(op.result_type().dims()) == 1) return {};
   return {cast(op.remake(cast(op["x"], DType::F32), {{"dtype", DType::Undefined}}).front(),
                op.result_type().dtype())};
+}
+
+/// OpenVINO fuses arithmetic with a constant into the reduction before it. At rank 3, it then reads
+/// the wrong elements of the constant. It also gets to that rank by removing axes of size 1.
+Exprs reduction_at_rank_3_apart(const OpView& op) {
+  const Expr x = op["x"];
+  const std::int64_t least_rank = x.rank() - std::ranges::count(x.dims(), 1);
+  if (!is_float(op.result_type().dtype()) || x.rank() < 3 || least_rank > 3) return {};
+  return onnx::result_kept_apart(op);
 }
 
 /// Among equals OpenVINO finds any one, and Paddle the first. That is the furthest from the end.
@@ -318,7 +321,6 @@ RewriteTable openvino_tensor_rewrites() {
       {"integer_remainder_by_quotient", integer_remainder_by_quotient},
       {"angle_in_the_first_quadrant", angle_in_the_first_quadrant},
       {"negative_by_sign", negative_by_sign},
-      {"float64_divisor_as_factor", float64_divisor_as_factor},
       {"factors_in_full_rank", factors_in_full_rank},
       {"column_apart_from_product", column_apart_from_product},
       {"operand_copied_in_a_loop", operand_copied_in_a_loop},
@@ -327,6 +329,7 @@ RewriteTable openvino_tensor_rewrites() {
       {"rounded_to_bf16_already", rounded_to_bf16_already},
       {"narrow_integers_in_i64", narrow_integers_in_i64},
       {"integers_reduced_as_floats", integers_reduced_as_floats},
+      {"reduction_at_rank_3_apart", reduction_at_rank_3_apart},
       {"first_of_equals", first_of_equals},
       {"empty_expansion_as_fill", empty_expansion_as_fill},
       {"expansion_cut_to_computed_sizes", expansion_cut_to_computed_sizes},

@@ -19,6 +19,13 @@ def usual(draw: Draw, value: float) -> float:
     return value if draw.int(0, 2) else value * 0.75 + 0.125
 
 
+def by_channel(draw: Draw, x: Tensor) -> Tensor:
+    """Arithmetic with a weight for each channel, which a runtime may fuse into the op before."""
+    x = F.relu(x) if draw.bool() else x
+    sizes = [max(size, 1) if axis == 1 else 1 for axis, size in enumerate(x.shape)]
+    return x + draw.weight(sizes) if draw.bool() else x * draw.weight(sizes)
+
+
 @case
 def norms_written_out(draw: Draw) -> list[Tensor]:
     x = draw.input([2, 4, 3, 4])
@@ -176,3 +183,70 @@ def forms_that_were_fused_wrongly(draw: Draw) -> list[Tensor]:
 def column_after_a_product(draw: Draw) -> Tensor:
     product = draw.input([2, 4, 4, 4], dynamic=[0]).sin() @ draw.weight([4, 4])
     return F.leaky_relu(draw.weight([1]) - product) * draw.weight([4, 1, 1])
+
+
+@case
+def arithmetic_after_a_reduction(draw: Draw) -> list[Tensor]:
+    """Mostly at rank 3, as in the pooling over time of a speech model."""
+    rank = draw.choice(3, 3, 3, 3, 2, 4)
+    x = draw.input([3, 4, 5, 6][:rank], dynamic=draw.choice([], [0]))
+    axis = draw.choice(-1, -1, 0, 1)
+    keeps = draw.bool()
+    reductions = [
+        lambda x: x.sum(axis, keepdim=keeps),
+        lambda x: x.mean(axis, keepdim=keeps),
+        lambda x: x.max(axis, keepdim=keeps),
+        lambda x: x.amin(axis, keepdim=keeps),
+        lambda x: x.prod(axis, keepdim=keeps),
+        lambda x: x.logsumexp(axis, keepdim=keeps),
+        lambda x: x.std(axis, keepdim=keeps),
+        lambda x: paddle.norm(x, draw.choice(1, 2), axis, keeps),
+        lambda x: x.unsqueeze(2).mean(-1, keepdim=keeps),
+        lambda x: x.unsqueeze(1).sum(-1, keepdim=keeps).squeeze(1),
+        lambda x: x.flatten(min(2, rank - 1)).mean(-1, keepdim=keeps),
+        lambda x: x.sum(-1, keepdim=True).unsqueeze(-1).sum(0, keepdim=True),
+        lambda x: x.argmax(axis, keepdim=keeps).astype("float32"),
+        lambda x: (x > 0).any(axis, keepdim=keeps).astype("float32"),
+        lambda x: (x * 9).astype("int32").sum(axis, keepdim=keeps).astype("float32"),
+    ]
+    if rank == 3:
+        reductions += [
+            lambda x: F.adaptive_avg_pool1d(x, 1),
+            lambda x: F.adaptive_max_pool1d(x, 1),
+            lambda x: F.avg_pool1d(x, 5).squeeze(2),
+            lambda x: paddle.einsum("nct->nc", x),
+        ]
+    return [by_channel(draw, step((x + index).sin())) for index, step in enumerate(reductions)]
+
+
+@case
+def float64_reduction_divided(draw: Draw) -> list[Tensor]:
+    x = draw.input([3, 4, 5], "float64", dynamic=draw.choice([], [0]))
+    reduced = [
+        x.sum(1),
+        x.sin().mean([1, 2]),
+        x.cos().unsqueeze(2).max(-1),
+        F.adaptive_avg_pool1d(x, 1),
+    ]
+    return [y / paddle.full([1], 1.7, "float64") for y in reduced]
+
+
+@case
+def arithmetic_after_a_layer_of_any_rank(draw: Draw) -> list[Tensor]:
+    rank = draw.choice(3, 3, 5)
+    sizes = [4, 4, 4, 2, 4][:rank]
+    x = draw.input(sizes, dynamic=draw.choice([], [0]))
+    convolve, pool = (F.conv1d, F.avg_pool1d) if rank == 3 else (F.conv3d, F.avg_pool3d)
+    mode, layout = ("linear", "NCW") if rank == 3 else ("trilinear", "NCDHW")
+    layers = [
+        lambda x: F.layer_norm(x, sizes[draw.choice(-1, -2) :]),
+        lambda x: F.instance_norm(x, weight=draw.weight([4]), bias=draw.weight([4])),
+        lambda x: F.normalize(x, axis=draw.choice(1, -1)),
+        lambda x: F.softmax(x, draw.choice(1, -1)),
+        lambda x: F.interpolate(x, scale_factor=2, mode=mode, data_format=layout),
+        lambda x: convolve(x, draw.weight([4, 4] + [1] * (rank - 2))),
+        lambda x: pool(x, 2),
+        lambda x: x @ draw.weight([4, 4]),
+        lambda x: x.cumsum(-1),
+    ]
+    return [by_channel(draw, layer((x + index).sin())) for index, layer in enumerate(layers)]
