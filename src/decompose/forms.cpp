@@ -24,6 +24,13 @@ Exprs nothing_to_reduce(const OpView& op) {
   return op.input().rank() == 0 ? Exprs{op.input()} : Exprs();
 }
 
+/// For a runtime that stops at the sum of a tensor which is always empty.
+Exprs empty_sum_as_zeros(const OpView& op) {
+  const Type type = op.result_type();
+  if (!has_empty_axis(op["x"].dims()) || !is_static(type.dims())) return {};
+  return {op.builder().full(type.dims(), 0, type.dtype())};
+}
+
 Exprs empty_parts_left_out(const OpView& op) {
   Exprs parts = op.list("x");
   const auto is_empty = [](Expr part) { return has_empty_axis(part.dims()); };
@@ -164,6 +171,7 @@ RewriteTable common_rewrites() {
   RewriteTable all = {
       {"whole_already", whole_already},
       {"nothing_to_reduce", nothing_to_reduce},
+      {"empty_sum_as_zeros", empty_sum_as_zeros},
       {"empty_parts_left_out", empty_parts_left_out},
       {"decomposed", decompose},
       {"tile_in_one_rank", tile_in_one_rank},

@@ -32,7 +32,11 @@ CASES_THAT_NEED_64_BITS = (
 
 LIMITS = [
     # It stops at a tensor that turns out empty.
-    Limit("paddle-2.6", "empty_tensors|slice_bounds", "must not empty|meta data must be valid"),
+    Limit(
+        "paddle-2.6",
+        "empty_tensors|slice_bounds|least_squares",
+        "must not empty|meta data must be valid",
+    ),
     Limit("paddle-2.6", "of_nothing", "expand_v2 op must be greater than 0"),
     Limit("paddle-2.6", "arithmetic_on_a_selection", r"must be valid|expand_shape\[i\]:0"),
     Limit("lite", CASES_THAT_MAY_BE_EMPTY, LITE_ON_EMPTY),

@@ -66,9 +66,10 @@ class Copier {
     if (constant_tensor(&original)) return &original;
     ExprBuilder b(place);
     graph_.use(b);
-    const DType dtype = original.dtype();
+    const Expr source = b.wrap(&original);
+    const DType dtype = source.dtype();
     const DType wide = is_float(dtype) ? DType::F32 : DType::I32;
-    const Expr x = converted(b.wrap(&original), size_of(dtype) < size_of(wide) ? wide : dtype);
+    const Expr x = converted(source, size_of(dtype) < size_of(wide) ? wide : dtype);
     const Expr chosen = graph_.node("Where", {b.constant(true, DType::Bool), x, ++copies_});
     Value* copy = converted(chosen, dtype).value();
     copy->set_type(original.type());

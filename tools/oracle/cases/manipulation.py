@@ -194,6 +194,12 @@ def empty_tensors(draw: Draw) -> Tensor:
 
 
 @case(releases=["3.3.1"])
+def sum_over_an_empty_axis(draw: Draw) -> list[Tensor]:
+    x = draw.input([3, 4], draw.choice(*FLOATS, "int32"))
+    return [x + x[:, 2:2].sum(), x + x[:, 1:1].sum(1, keepdim=True)]
+
+
+@case(releases=["3.3.1"])
 def narrow_dtypes(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 2, 3, least=2)
     x = sizes.input(["int32"], 0, 100).astype(draw.choice("uint8", "int16", "int8", "float16"))

@@ -120,6 +120,12 @@ def squeeze_of_dynamic_axes(draw: Draw) -> Tensor:
 
 
 @case
+def two_ops_at_a_rank_that_varies(draw: Draw) -> Tensor:
+    x = draw.given(draw.array([3, 1, 2, 4]), draw.array([1, 1, 2, 4]))
+    return x.squeeze().unsqueeze(0).argmax(-1)
+
+
+@case
 def products_that_wrap_around(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 1, 2, least=3)
     return sizes.input(["int32"], -9999, 9999).prod(sizes.axes(0) or None, draw.bool())

@@ -98,8 +98,7 @@ Exprs lower_prod(Graph& g, const OpView& op) {
 Exprs lower_extreme(Graph& g, const OpView& op) {
   const Reduction reduction = Reduction::of(op);
   const Expr x = op["x"];
-  const Expr extreme =
-      reduction.by_node(g, op.is("max") || op.is("amax") ? "ReduceMax" : "ReduceMin", x);
+  const Expr extreme = reduction.by_node(g, op.is("max") ? "ReduceMax" : "ReduceMin", x);
   if (!is_float(x.dtype()) || reduction.axes.empty()) return {extreme};
   if (reduction.axes.size() == 1 && has_no_lone_nan(x, reduction.axes[0])) return {extreme};
   // The sum of the magnitudes is NaN if an element is, and otherwise below none of them.
