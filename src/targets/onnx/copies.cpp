@@ -171,6 +171,25 @@ void copy_outputs(const Program& program, Copier& copier, bool (*needs_copy)(con
   }
 }
 
+/// An empty constant has no elements to copy, so a node makes a tensor of its sizes.
+void compute_empty_outputs(Program& program, Graph& graph) {
+  std::unordered_map<const Value*, Value*> computed;
+  for (const Port& output : outputs_of(program)) {
+    const std::optional<Tensor> tensor = constant_tensor(output.value);
+    if (!tensor || tensor->byte_size() > 0) continue;
+    Value*& empty = computed[output.value];
+    if (!empty) {
+      ExprBuilder b(*output.op);
+      graph.use(b);
+      const Expr zeros = graph.node("ConstantOfShape", {b.int_array(output.value->dims())});
+      empty = graph.node("Cast", {zeros}, {{"to", tensor->dtype()}}).value();
+      empty->set_type(output.value->type());
+    }
+    output.op->set_operand(0, empty);
+  }
+  if (!computed.empty()) make_initializers(program);
+}
+
 /// A large constant is a layer's weight, which may be shared, unless it is joined.
 void unshare_constants(Operation& node) {
   constexpr std::size_t kLargestCopiedBytes = 4096;
@@ -201,6 +220,7 @@ void add_protective_copies(Program& program, Graph& graph) {
   if (quirks.loses_shared_outputs) copy_outputs(program, copier, is_read_by_a_node);
   if (quirks.moves_squeezes) copy_outputs(program, copier, follows_a_squeeze);
   if (copier.has_copied()) make_initializers(program);
+  if (quirks.loses_sizes_of_empty_constants) compute_empty_outputs(program, graph);
   if (quirks.reads_a_constant_once) {
     walk(program, [](Operation& op) {
       if (op.dialect() == "onnx") unshare_constants(op);

@@ -33,6 +33,8 @@ struct Quirks {
   bool loses_shared_outputs = false;
   /// It swaps a Squeeze with the node after it, which keeps its name if it gives an output.
   bool moves_squeezes = false;
+  /// It reads an empty initializer as a tensor of rank 0.
+  bool loses_sizes_of_empty_constants = false;
   /// It makes a layer of some constants, and then fails on the next node that reads one.
   bool reads_a_constant_once = false;
   /// NonMaxSuppression drops a box whose overlap equals the threshold.

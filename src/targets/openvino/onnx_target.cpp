@@ -19,6 +19,7 @@ Target onnx_openvino_target() {
                  .keeps_initial_sizes = true,
                  .confuses_equal_loop_results = true,
                  .loses_branch_results = true,
+                 .loses_sizes_of_empty_constants = true,
                  .suppresses_at_threshold = true,
                  .needs_static_ranks = true,
                  .cubic_resize_only_enlarges = true}};

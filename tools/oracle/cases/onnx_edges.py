@@ -125,6 +125,12 @@ def two_ops_at_a_rank_that_varies(draw: Draw) -> Tensor:
     return x.squeeze().unsqueeze(0).argmax(-1)
 
 
+@case(releases=["3.3.1"])
+def outputs_that_are_always_empty(draw: Draw) -> list[Tensor]:
+    x = draw.input([1, 2, 3])
+    return [x * 2, x[1:].sum(-1), paddle.zeros([2, 0], "bool"), paddle.zeros([0, 3], "int32")]
+
+
 @case
 def products_that_wrap_around(draw: Draw) -> Tensor:
     sizes = Sizes(draw, 1, 2, least=3)
